@@ -1,5 +1,7 @@
+import random
 import subprocess
 import sys
+from itertools import combinations
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -60,6 +62,18 @@ def test_the_title_outranks_the_body_and_ties_go_by_id(folder):
     add(folder, "xz", "seal", title="Walrus")
     assert found(folder, "walrus") == ["xz", "xa", "xb", "xc"]
     assert found(folder, "walrus", "--limit", 2) == ["xz", "xa"]
+
+
+def test_hits_come_best_first_however_many_are_read(folder):
+    chance, words = random.Random(0), ["walrus", "narwhal", "beluga", "dugong", "seal"]
+    for number in range(120):
+        add(folder, f"c{number}", " ".join(chance.choices(words, [40, 9, 3, 1, 20], k=number % 17)))
+    memory = Memory(start=folder.root)
+    for count in range(1, 5):
+        for query in combinations(words[:4], count):
+            ranking = memory.run(lambda m: m.ranker(m.bundles())).rank(" ".join(query))
+            in_order = [ranking.scores[key] for key in ranking.best_first()]
+            assert in_order == sorted(ranking.scores.values(), reverse=True)
 
 
 def test_the_whole_name_outranks_its_scattered_parts(folder):

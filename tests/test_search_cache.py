@@ -10,6 +10,7 @@ import pytest
 
 from okf_memory.operations.memory import Memory
 from okf_memory.operations.search import Query, search
+from okf_memory.repo import stamps
 from okf_memory.search.ranking import Ranker
 from okf_memory.store import cache, sweep
 from searching import add, found, scores
@@ -60,7 +61,7 @@ def test_an_updated_cache_equals_a_rebuilt_one(folder, seed):
 
 def test_a_same_size_edit_within_one_clock_tick(folder, monkeypatch):
     # On a coarse clock the two versions have one stamp.
-    monkeypatch.setattr(sweep, "stamp_of", lambda status: status.st_size)
+    monkeypatch.setattr(stamps, "_TELLTALES", lambda status: status.st_size)
     monkeypatch.setattr("time.time_ns", lambda: path.stat().st_mtime_ns + 1)
     path = add(folder, "a", "walrus")
     server = Memory(start=folder.root)
@@ -79,6 +80,18 @@ def test_a_same_size_edit_that_restores_the_time(folder, monkeypatch):
         add(folder, "a", "beluga")
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert (found(folder, "walrus"), found(folder, "beluga")) == ([], ["a"])
+
+
+@pytest.mark.parametrize("name", ["in/b", "out/a"])
+def test_a_rename_that_keeps_the_stamp(folder, monkeypatch, name):
+    # Not every file system gives a renamed file a new ctime.
+    monkeypatch.setattr(stamps, "_TELLTALES", lambda status: status.st_ino)
+    monkeypatch.setattr(cache, "is_settled", lambda status: True)
+    monkeypatch.setattr(sweep, "is_settled", lambda status: False)
+    path = add(folder, "in/a", "walrus")
+    assert found(folder, "walrus") == ["in/a"]
+    os.renames(path, folder / f"knowledge/{name}.md")
+    assert found(folder, "walrus") == [name]
 
 
 def test_after_git_checkout(project):
@@ -173,7 +186,7 @@ DAMAGES = {
     "postings": run_sql("UPDATE postings SET packed = x'01'"),
     "records": run_sql("UPDATE concepts SET record = '{'"),
     "shape of records": run_sql("UPDATE concepts SET record = '[1]'"),
-    "stamps": run_sql("UPDATE stamps SET stamps = x'ff'"),
+    "stamps": run_sql("UPDATE stamps SET digest = NULL, stamps = x'ff'"),
 }
 
 

@@ -68,7 +68,8 @@ def related_section(prose: str) -> tuple[int, int] | None:
 
 
 def is_external(href: str) -> bool:
-    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*:|//|@[\w-]+/", href))
+    may_be = ":" in href or href.startswith(("//", "@"))
+    return may_be and bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*:|//|@[\w-]+/", href))
 
 
 @lru_cache(maxsize=10_000)
@@ -83,8 +84,8 @@ def target_path(source: str, href: str) -> str | None:
         from urllib.parse import unquote
 
         path = unquote(path)
-    folder = "" if path.startswith("/") else posixpath.dirname(source)
-    return posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+    folder = "" if path.startswith("/") else source[: source.rfind("/") + 1]
+    return posixpath.normpath(folder + path.lstrip("/"))
 
 
 def candidate_ids(source_id: str, link: Link) -> Iterator[str]:

@@ -39,8 +39,9 @@ def apply_edits(text: str, edits: list[Edit]) -> str:
 
 def one_line(text: str, width: int | None = None) -> str:
     """`text` without line breaks or control characters, cut to `width`."""
-    printable = text if text.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-    flat = " ".join(printable.split())
+    flat = " ".join(text.split())
+    if not flat.isprintable():
+        flat = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", flat).split())
     return flat if width is None or len(flat) <= width else flat[: width - 1] + "…"
 
 

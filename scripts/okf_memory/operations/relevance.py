@@ -48,7 +48,7 @@ def strong_hits(memory: Memory, prompt: str) -> list[tuple[Bundle, Concept]]:
         found = [
             weight * (_BODY_WEIGHT if fields == FIELD_BITS["body"] else 1)
             for weight, matches in zip(weights, ranking.matches, strict=True)
-            if (fields := matches.fields.get(hit.key))
+            if (fields := matches.fields_of(hit.key))
         ]
         is_strong = sum(found) >= max(_ENOUGH_EVIDENCE, _ENOUGH_SHARE * sum(weights))
         is_strong = is_strong and len(found) >= min(2, len(weights))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
@@ -18,10 +18,13 @@ from okf_memory.operations.recall import (
     tier_of,
 )
 from okf_memory.repo.drift import is_expired
-from okf_memory.search.ranking import DOC_BITS, Ranking
+from okf_memory.search.ranking import DOC_BITS, Ranker, Ranking
 from okf_memory.search.snippets import passage, snippet
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.settings import user_choices
+
+if TYPE_CHECKING:
+    from okf_memory.search.meaning import Meanings
 
 _TIER_SCORES = dict(zip(TIERS, (30, 20, 10), strict=True))
 _PRIORITIES = {"project": 100, "local": 80, "user": 50}
@@ -55,15 +58,17 @@ def search(memory: Memory, query: Query) -> list[dict[str, Any]]:
     if query.limit < 1:
         raise Refusal(f"The limit must be from 1 to {limits.SEARCH_HITS}.")
     bundles = memory.bundles(query.scope)
-    # Ranking may have to write, so it comes before the lock, and another process can cut in.
+    # Indexing has to write, so it comes before the lock, and another process can cut in.
     for _ in range(_ATTEMPTS):
-        generations = [bundle.cache.generation for bundle in bundles]
-        ranking = _ranking(memory, bundles, words)
+        ranker = memory.ranker(bundles) if words else Ranker([])
+        meanings = _meanings(memory, ranker, words)
         with ExitStack() as stack:
             for bundle in bundles:
                 stack.enter_context(bundle.cache.database.reading())
+            ranking = ranker.rank(words)
+            ranking = meanings.fused_with(ranking, words) if meanings else ranking
             hits = _hits(memory, bundles, query._replace(query=words), ranking)
-            if generations == [bundle.cache.generation for bundle in bundles]:
+            if all(index.is_current for index in ranker.indexes):
                 break
     return hits
 
@@ -99,16 +104,12 @@ def _hits(
     return list(hits.values())
 
 
-def _ranking(memory: Memory, bundles: list[Bundle], words: str) -> Ranking:
-    if not words:
-        return Ranking({}, [])
-    ranker = memory.ranker(bundles)
-    ranking = ranker.rank(words)
-    if user_choices().get("semantic"):
-        from okf_memory.operations.semantic import with_meaning
+def _meanings(memory: Memory, ranker: Ranker, words: str) -> "Meanings | None":
+    if not (words and user_choices().get("semantic")):
+        return None
+    from okf_memory.operations.semantic import meanings_for
 
-        return with_meaning(memory, ranker, ranking, words)
-    return ranking
+    return meanings_for(memory, ranker, words)
 
 
 def _for_path(

@@ -16,7 +16,7 @@ from okf_memory.store.settings import save_user_choices, user_choices
 if TYPE_CHECKING:
     from okf_memory.search.meaning import Meanings
     from okf_memory.search.model import Model
-    from okf_memory.search.ranking import Ranker, Ranking
+    from okf_memory.search.ranking import Ranker
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -53,15 +53,15 @@ def embed_ahead(memory: Memory) -> None:
             raise
 
 
-def with_meaning(memory: Memory, ranker: "Ranker", words: "Ranking", query: str) -> "Ranking":
-    """`words` fused with the ranking by meaning, or alone, with a warning, if there is no model."""
+def meanings_for(memory: Memory, ranker: "Ranker", query: str) -> "Meanings | None":
+    """None if the model cannot read `query`, or, with a warning, if there is no model."""
     try:
         model = _load(_folder_of(chosen()))
     except CannotRun as error:
         again = okf("config", "semantic", chosen())
         memory.warnings.append(f"Searched by words only. {error} Mend it, or run: {again}")
-        return words
-    return _meanings(model, ranker).fused_with(words, query) if model.reads(query) else words
+        return None
+    return _meanings(model, ranker) if model.reads(query) else None
 
 
 @lru_cache(maxsize=1)

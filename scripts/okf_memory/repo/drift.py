@@ -93,12 +93,14 @@ def compare(tree: "CodeTree", concept: Concept, baseline: "Baseline", reworded: 
 
 def _split_missing(tree: "CodeTree", keys: set[str]) -> tuple[list[str], set[str]]:
     """Keys that are missing, and those that this checkout was never meant to have."""
+    if not keys:
+        return [], set()
     from okf_memory.format.refs import folders_above, parse_ref
 
     def with_folders(path: str) -> set[str]:
         return {*folders_above(path), path}
 
-    left_out = set(tree.left_out) if keys else set()
+    left_out = set(tree.left_out)
     above = {folder for path in left_out for folder in with_folders(path)}
     places = {key: parse_ref(key.removesuffix("/")).fixed_folder for key in keys}
     unseen = {key for key, path in places.items() if path in above or with_folders(path) & left_out}

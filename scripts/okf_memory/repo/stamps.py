@@ -4,11 +4,31 @@ import os
 import time
 from operator import attrgetter
 
-TELLTALES = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+_TELLTALES = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+# Through its folder's descriptor, a `stat` looks up one name and not a whole path.
+_HAS_DESCRIPTORS = os.stat in os.supports_dir_fd
 
 
 def stamp_of(status: os.stat_result) -> int:
-    return hash(TELLTALES(status))
+    return hash(_TELLTALES(status))
+
+
+def stamps_in(folder: str, names: list[str]) -> tuple[dict[str, int], dict[str, OSError]]:
+    """The stamp of each of a folder's files, or else the error."""
+    stamps, errors, stat = {}, {}, os.stat
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _HAS_DESCRIPTORS else None
+    start = os.path.join(folder, "") if descriptor is None else ""
+    try:
+        for name in names:
+            try:
+                # `stamp_of`, without a call: half of a server's search is spent in this loop.
+                stamps[name] = hash(_TELLTALES(stat(start + name, dir_fd=descriptor)))
+            except OSError as error:
+                errors[name] = error
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+    return stamps, errors
 
 
 def is_settled(status: os.stat_result) -> bool:

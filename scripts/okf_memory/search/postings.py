@@ -1,10 +1,10 @@
 """The inverted index, kept in step with the parse cache one concept at a time."""
 
 import sqlite3
-from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
+from struct import Struct
 
 from okf_memory.format.concept import Concept
 from okf_memory.progress import tracked
@@ -14,8 +14,8 @@ from okf_memory.store.cache import ConceptCache, concept_from
 # How many times a term counts in each field.
 WEIGHTS = {"title": 2, "tags": 2, "description": 2, "id": 1, "body": 1}
 FIELD_BITS = {field: 1 << place for place, field in enumerate(WEIGHTS)}
-# A posting is this many numbers: the doc, the term's count, the doc's length, the fields' bits.
-WIDTH = 4
+# The doc, the term's count, the doc's length, the fields' bits. Floats are quicker to score.
+POSTING = Struct("IffI")
 _MOST_PARAMETERS = 999  # of a statement, in older SQLite
 
 
@@ -39,21 +39,25 @@ class Postings:
                 state = self._update()
         self.generation, _, self.count, self.total_length = state
 
-    def of(self, terms: Iterable[str]) -> dict[str, "array[int]"]:
+    @property
+    def is_current(self) -> bool:
+        return bool(self.generation == self.cache.generation)
+
+    def of(self, terms: Iterable[str]) -> dict[str, bytes]:
         """The postings of those of `terms` that have any."""
         found, wanted = {}, list(terms)
         for start in range(0, len(wanted), _MOST_PARAMETERS):
             some = wanted[start : start + _MOST_PARAMETERS]
             query = f"SELECT term, packed FROM postings WHERE term IN ({','.join('?' * len(some))})"
             for term, packed in self._database.execute(query, some):
-                if not isinstance(packed, bytes) or len(packed) % (4 * WIDTH):
+                if not isinstance(packed, bytes) or len(packed) % POSTING.size:
                     raise sqlite3.DatabaseError("cached postings are damaged")
-                found[term] = array("I", packed)
+                found[term] = packed
         return found
 
     def having(self, term: str) -> int:
         size = self._database.value("SELECT length(packed) FROM postings WHERE term = ?", term)
-        return int(size or 0) // (4 * WIDTH)
+        return int(size or 0) // POSTING.size
 
     def starting_with(self, prefix: str, most: int) -> list[str]:
         query = "SELECT term FROM postings WHERE term > ? AND term < ? LIMIT ?"
@@ -79,16 +83,15 @@ class Postings:
             for term in database.value("SELECT terms FROM indexed WHERE doc = ?", doc).split():
                 removed.setdefault(term, set()).add(doc)
             execute("DELETE FROM indexed WHERE doc = ?", [doc])
-        added: dict[str, array[int]] = {}
+        added: dict[str, bytearray] = {}
         for doc in tracked(sorted(current - indexed), "indexing"):
             self._index(doc, added)
         touched = sorted(removed.keys() | added.keys())
         stored = self.of(touched) if indexed else {}
         for term in touched:
-            packed = _without(stored.pop(term, array("I")), removed.get(term, set()))
-            packed.extend(added.get(term, ()))
+            packed = _without(stored.pop(term, b""), removed.get(term, ())) + added.get(term, b"")
             if packed:
-                execute("REPLACE INTO postings VALUES (?, ?)", (term, packed.tobytes()))
+                execute("REPLACE INTO postings VALUES (?, ?)", (term, packed))
             else:
                 execute("DELETE FROM postings WHERE term = ?", [term])
         count, total = execute("SELECT count(length), total(length) FROM indexed").fetchone()
@@ -97,7 +100,7 @@ class Postings:
         database.save()
         return state
 
-    def _index(self, doc: int, added: dict[str, "array[int]"]) -> None:
+    def _index(self, doc: int, added: dict[str, bytearray]) -> None:
         query = "SELECT record, body FROM concepts JOIN bodies USING (doc) WHERE doc = ?"
         record, body = self._database.execute(query, [doc]).fetchone()
         concept = concept_from(record)
@@ -110,15 +113,26 @@ class Postings:
         length = counts.total()
         for term, count in counts.items():
             if term not in added:
-                added[term] = array("I")
-            added[term].extend((doc, count, length, bits[term]))
+                added[term] = bytearray()
+            added[term] += POSTING.pack(doc, count, length, bits[term])
         row = doc, length if concept.is_concept else None, " ".join(counts)
         self._database.execute("INSERT INTO indexed VALUES (?, ?, ?)", row)
 
 
-def _without(packed: "array[int]", docs: set[int]) -> "array[int]":
-    numbers = packed[::WIDTH]  # ascending, since a changed concept gets a new, higher number
+def fields_in(packed: bytes, doc: int) -> int:
+    """The fields' bits, for a doc that is among these postings."""
+    return int(POSTING.unpack_from(packed, _offset(packed, doc))[-1])
+
+
+def _offset(packed: bytes, doc: int) -> int:
+    # Docs ascend, since a changed concept gets a new, higher number.
+    docs = memoryview(packed).cast("I")[::4]
+    return bisect_left(docs, doc) * POSTING.size
+
+
+def _without(packed: bytes, docs: Iterable[int]) -> bytearray:
+    kept = bytearray(packed)
     for doc in sorted(docs, reverse=True):
-        place = bisect_left(numbers, doc) * WIDTH
-        del packed[place : place + WIDTH]
-    return packed
+        start = _offset(packed, doc)
+        del kept[start : start + POSTING.size]
+    return kept

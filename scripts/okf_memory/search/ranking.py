@@ -1,12 +1,10 @@
 """BM25 over one or more bundles, as if they were one, so that their scores compare."""
 
 import math
-from array import array
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from okf_memory.search.postings import FIELD_BITS, WIDTH, Postings
+from okf_memory.search.postings import FIELD_BITS, POSTING, Postings, fields_in
 from okf_memory.search.spelling import completions, corrections
 from okf_memory.search.tokens import word_terms, words_of
 
@@ -17,6 +15,7 @@ _PREFIX_WEIGHT, _TYPO_WEIGHT = 0.4, 0.7
 _ENOUGH_EXACT = 10
 _MOST_WORDS_FORGIVEN = 32
 _MOST_TERMS_KEPT = 20_000
+_PAGE = 12  # the hits that most callers read, and a look beyond them
 
 
 def idf(count: int, having: int) -> float:
@@ -24,37 +23,31 @@ def idf(count: int, having: int) -> float:
     return math.log(1 + (count - having + 0.5) / (having + 0.5))
 
 
-class Fields:
-    """The bits of the fields that hold one term. Looked up late, as few hits are shown."""
-
-    def __init__(self, postings: dict[int, "array[int]"]) -> None:
-        self._postings = postings  # by the bundle's place
-
-    def get(self, key: int) -> int:
-        place, doc = divmod(key, 2**DOC_BITS)
-        packed = self._postings.get(place, array("I"))
-        at = bisect_left(range(0, len(packed), WIDTH), doc, key=packed.__getitem__) * WIDTH
-        return packed[at + 3] if at < len(packed) and packed[at] == doc else 0
-
-
 class Matches(NamedTuple):
-    """One term's score, and the fields it is in, for each hit that has it."""
+    """One term's score for each hit that has it."""
 
     term: str
     scores: dict[int, float]
-    fields: Fields
+    postings: list[bytes]  # from each bundle
     instead_of: str = ""  # the query's word, if this term only resembles it
+
+    def fields_of(self, key: int) -> int:
+        """The bits of the fields that hold the term. Looked up late, as few hits are shown."""
+        place, doc = divmod(key, 2**DOC_BITS)
+        return fields_in(self.postings[place], doc) if key in self.scores else 0
 
 
 class Ranking(NamedTuple):
     scores: dict[int, float]
-    matches: list[Matches]
+    matches: list[Matches]  # the commonest term first
     passages: Mapping[int, int] = {}  # for each hit by meaning, its closest passage
 
     def best_first(self) -> Iterator[int]:
         """The weak hits are many, and are sorted only for a caller who reads that far."""
         scores = self.scores
-        bar = max(scores.values(), default=0) / 2
+        # The hits on one rare term show cheaply what score a page of hits is sure to reach.
+        sample = next((m.scores for m in reversed(self.matches) if len(m.scores) >= _PAGE), None)
+        bar = sorted(map(scores.__getitem__, sample))[-_PAGE] if sample else 0.0
         strong = [key for key, score in scores.items() if score >= bar]
         yield from sorted(strong, key=scores.__getitem__, reverse=True)
         yield from sorted(scores, key=scores.__getitem__, reverse=True)[len(strong) :]
@@ -62,7 +55,7 @@ class Ranking(NamedTuple):
     def matched_on(self, key: int) -> list[str]:
         bits = 0
         for matches in self.matches:
-            bits |= matches.fields.get(key) if key in matches.scores else 0
+            bits |= matches.fields_of(key)
         fields = [field for field, bit in FIELD_BITS.items() if bits & bit]
         return [*fields, "meaning"] if key in self.passages else fields
 
@@ -100,10 +93,7 @@ class Ranker:
         scores = found[0].scores.copy() if found else {}
         for matches in found[1:]:
             for key, score in matches.scores.items():
-                if key in scores:
-                    scores[key] += score
-                else:
-                    scores[key] = score
+                scores[key] = scores.get(key, 0.0) + score
         return Ranking(scores, found)
 
     def exact(self, term: str) -> Matches:
@@ -119,20 +109,17 @@ class Ranker:
 
     def _load(self, terms: Iterable[str]) -> None:
         new = [term for term in terms if term not in self._exact]
-        found = [index.of(new) for index in self.indexes]
         fixed, per_length = K1 * (1 - B), K1 * B / (self._average_length or 1)
+        found = [index.of(new) for index in self.indexes]
         for term in new:
-            lists = {place: of[term] for place, of in enumerate(found) if term in of}
-            weight = idf(self.count, sum(map(len, lists.values())) // WIDTH) * (K1 + 1)
+            postings = [of.get(term, b"") for of in found]
+            weight = idf(self.count, sum(map(len, postings)) // POSTING.size) * (K1 + 1)
             scores: dict[int, float] = {}
-            for place, packed in lists.items():
-                docs, counts, lengths = packed[::WIDTH], packed[1::WIDTH], packed[2::WIDTH]
-                keys = [place << DOC_BITS | doc for doc in docs] if place else docs
-                scores |= {
-                    key: weight * count / (fixed + per_length * length + count)
-                    for key, count, length in zip(keys, counts, lengths, strict=True)
-                }
-            self._exact[term] = Matches(term, scores, Fields(lists))
+            for place, packed in enumerate(postings):
+                first = place << DOC_BITS
+                for doc, count, length, _ in POSTING.iter_unpack(packed):
+                    scores[first + doc] = weight * count / (fixed + per_length * length + count)
+            self._exact[term] = Matches(term, scores, postings)
 
     def _near_to(self, word: str) -> list[Matches]:
         if word not in self._near:
@@ -165,7 +152,7 @@ class Ranker:
                     best[key] = max(best.get(key, (0.0, "")), (score, term))
         if best and exact.scores:
             weight = min(weight, 0.9 * min(exact.scores.values()) / max(best.values())[0])
-        found = {term: Matches(term, {}, self.exact(term).fields, word) for term in sorted(terms)}
+        found = {term: Matches(term, {}, self.exact(term).postings, word) for term in sorted(terms)}
         for key, (score, term) in best.items():
             found[term].scores[key] = score * weight
         return [matches for matches in found.values() if matches.scores]

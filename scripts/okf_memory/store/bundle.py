@@ -47,7 +47,7 @@ class Bundle:
         self.root = git_root or self._given_root or os.path.dirname(self.path)  # refs start here
         journal.settle(self.path)
         self.files = self._sweeper.sweep()
-        self.cache.refresh(self.files.stamps)
+        self.cache.refresh(self.files)
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
 

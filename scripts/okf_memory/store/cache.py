@@ -13,6 +13,7 @@ from okf_memory.format.links import Link, candidate_ids
 from okf_memory.progress import tracked
 from okf_memory.repo.stamps import is_settled
 from okf_memory.store.database import Database, decode
+from okf_memory.store.sweep import Sweep
 
 _LOOK_AGAIN = 0
 _FILES_AT_ONCE = 500
@@ -22,22 +23,23 @@ class ConceptCache:
     def __init__(self, bundle: str) -> None:
         self._bundle = bundle
         self.database = Database(bundle)
-        self._stamps: dict[str, int] = {}
-        self._untyped: set[str] = set()
-        self._generation: object = None
+        self._files = Sweep()
+        self._untyped: set[str] | None = None
 
-    def refresh(self, stamps: dict[str, int]) -> None:
-        # Another process may have cached other text since, as across two checkouts.
-        if self._generation != self.generation:
-            self._adopt(self.generation, self._stored_stamps())
-        if stamps == self._stamps:
+    def refresh(self, files: Sweep) -> None:
+        self._files, self._untyped = files, None
+        # Asked each time: another process may have cached other text, as across two checkouts.
+        if self.database.value("SELECT digest FROM stamps") == files.digest:
             return
-        known = self._stamps
+        known, stamps = self._stored_stamps(), files.stamps
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
-        paths = tracked(sorted([*changed, *(known.keys() - stamps.keys())]), "reading")
+        changed += known.keys() - stamps.keys()
+        if not changed:  # but the files came in another order, or there are none
+            self._update([])
+        paths = tracked(sorted(changed), "reading")
         # In parts, so that a first read that is cut off, as a hook's may be, keeps its work.
         for first in paths:
-            self._update(chain([first], islice(paths, _FILES_AT_ONCE - 1)), stamps)
+            self._update(chain([first], islice(paths, _FILES_AT_ONCE - 1)))
 
     @property
     def generation(self) -> int:
@@ -68,14 +70,17 @@ class ConceptCache:
         return [row[0] for row in self.database.execute("SELECT DISTINCT type FROM concepts")]
 
     def has(self, concept_id: str) -> bool:
-        # Without a query, since every link of every hit is resolved through this.
-        return f"{concept_id}.md" in self._stamps and concept_id not in self._untyped
+        # Without a query each, since every link of every hit is resolved through this.
+        if self._untyped is None:
+            rows = self.database.execute("SELECT id FROM concepts WHERE NOT is_concept")
+            self._untyped = {row[0] for row in rows}
+        return self._files.has(f"{concept_id}.md") and concept_id not in self._untyped
 
     def links_naming(self, concept_id: str) -> list[tuple[str, Link]]:
         """Links, with their sources, that may lead to `concept_id`."""
-        query = "SELECT source, link FROM links WHERE name = ?"
+        query = "SELECT source, href, kind, relation, line FROM links WHERE name = ?"
         rows = self.database.execute(query, [name_of(concept_id)])
-        return [(source, Link(*decode(link))) for source, link in rows]
+        return [(source, Link(*link)) for source, *link in rows]
 
     def hashes(self) -> dict[int, str]:
         """The hash of each concept's file, by doc number."""
@@ -89,9 +94,9 @@ class ConceptCache:
         query = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
         return [(doc, tier, refs.split("\0")) for doc, tier, refs in self.database.execute(query)]
 
-    def _update(self, paths: Iterable[str], stamps: dict[str, int]) -> None:
+    def _update(self, paths: Iterable[str]) -> None:
         with self.database.writing():
-            stored = self._stored_stamps()
+            stored, stamps = self._stored_stamps(), self._files.stamps
             for path in paths:
                 if stored.get(path) == stamps.get(path):
                     continue  # Another process has seen to it.
@@ -99,15 +104,11 @@ class ConceptCache:
                     stored.pop(path, None)
                 else:
                     stored[path] = stamp
+            digest = self._files.digest if stored == stamps else None
             self.database.execute(
-                "REPLACE INTO stamps (rowid, stamps) VALUES (1, ?)", [marshal.dumps(stored)]
+                "REPLACE INTO stamps (rowid, digest, stamps) VALUES (1, ?, ?)",
+                (digest, marshal.dumps(stored)),
             )
-            self._adopt(self.generation, stored)
-
-    def _adopt(self, generation: int, stamps: dict[str, int]) -> None:
-        untyped = self.database.execute("SELECT id FROM concepts WHERE NOT is_concept")
-        self._generation, self._stamps = generation, stamps
-        self._untyped = {row[0] for row in untyped}
 
     def _stored_stamps(self) -> dict[str, int]:
         stored = self.database.value("SELECT stamps FROM stamps")
@@ -169,8 +170,8 @@ class ConceptCache:
         execute("INSERT INTO bodies VALUES (?, ?)", (doc, body))
         for link in concept.links if concept.is_concept else ():
             if target := next(candidate_ids(concept.id, link), None):
-                row = doc, name_of(target), concept.id, json.dumps(link)
-                execute("INSERT INTO links VALUES (?, ?, ?, ?)", row)
+                row = doc, name_of(target), concept.id, *link
+                execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def name_of(concept_id: str) -> str:

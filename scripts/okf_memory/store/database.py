@@ -15,12 +15,12 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 5
+_REVISION = 8
 _UNUSED_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS stamps (stamps BLOB);
+CREATE TABLE IF NOT EXISTS stamps (digest INTEGER, stamps BLOB);
 CREATE TABLE IF NOT EXISTS concepts (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, name TEXT, hash TEXT,
     is_concept INTEGER, live INTEGER, governance TEXT, refs TEXT, type TEXT, record TEXT);
@@ -29,7 +29,8 @@ CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name);
 CREATE INDEX IF NOT EXISTS bound ON concepts (governance, refs) WHERE live AND refs IS NOT NULL;
 CREATE INDEX IF NOT EXISTS untyped ON concepts (id) WHERE NOT is_concept;
 CREATE TABLE IF NOT EXISTS bodies (doc INTEGER PRIMARY KEY, body TEXT);
-CREATE TABLE IF NOT EXISTS links (doc INTEGER, name TEXT, source TEXT, link TEXT);
+CREATE TABLE IF NOT EXISTS links (
+    doc INTEGER, name TEXT, source TEXT, href TEXT, kind TEXT, relation TEXT, line INTEGER);
 CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
 CREATE INDEX IF NOT EXISTS links_by_doc ON links (doc);
 CREATE TABLE IF NOT EXISTS indexed (doc INTEGER PRIMARY KEY, length INTEGER, terms TEXT);

@@ -39,9 +39,8 @@ def bundles_above(start: str) -> Iterator[str]:
 def resolve_bundle(given: str | None, start: str) -> str:
     """The bundle that a command means, from its argument or the folder it runs in."""
     if given is None:
-        here = os.path.realpath(start)
-        found = find_bundle(here) or (here if declared_version(here) else None)
-        if found is None:
+        found = find_bundle(start) or (declared_version(start) and os.path.realpath(start))
+        if not found:
             raise CannotRun(
                 f"There is no bundle here. Run /okf-init, or create an empty one: {okf('init')}",
                 no_bundle=True,

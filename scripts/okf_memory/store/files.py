@@ -35,7 +35,7 @@ def read_bytes(bundle: str, path: str) -> bytes | None:
     if not os.path.isfile(real):
         return None
     try:
-        with open(real, "rb") as file:
+        with open(real, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             limits.enforce(f"The size of {path}", size, limits.GENERATED_FILE_BYTES, "Split it.")
             return file.read()

@@ -1,21 +1,33 @@
 """One quick look at every file of a bundle, to learn which have changed."""
 
 import os
+import zlib
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from okf_memory.format.concept import RESERVED
 from okf_memory.locations import is_inside
-from okf_memory.repo.stamps import TELLTALES, is_settled, stamp_of
+from okf_memory.repo.stamps import is_settled, stamp_of, stamps_in
 from okf_memory.store.database import Database
 
-# Through its folder's descriptor, a `stat` looks up one name and not a whole path.
-_HAS_DESCRIPTORS = os.stat in os.supports_dir_fd
 
+class Sweep:
+    def __init__(self) -> None:
+        # By folder and name, the stamp of each file that may be a concept.
+        self.folders: dict[str, dict[str, int]] = {}
+        self.digest = 0  # one stamp for them all
+        self.reserved: list[str] = []  # indexes and logs
+        self.skipped: dict[str, str] = {}  # what was passed over, and why
 
-class Sweep(NamedTuple):
-    stamps: dict[str, int]  # for each file that may be a concept
-    reserved: list[str]  # indexes and logs
-    skipped: dict[str, str]  # what was passed over, and why
+    @cached_property
+    def stamps(self) -> dict[str, int]:
+        """The same by path, which a search of unchanged files does without."""
+        folders = self.folders.items()
+        return {prefix + name: stamp for prefix, files in folders for name, stamp in files.items()}
+
+    def has(self, path: str) -> bool:
+        folder, slash, name = path.rpartition("/")
+        return name in self.folders.get(folder + slash, ())
 
 
 class _Listing(NamedTuple):
@@ -25,6 +37,7 @@ class _Listing(NamedTuple):
     folders: list[str]
     reserved: list[str]
     skipped: dict[str, str]
+    checksum: int = 0  # of the files' paths, whose `hash` would differ in each process
 
 
 class Sweeper:
@@ -36,7 +49,7 @@ class Sweeper:
         self._known: dict[str, list[Any]] = database.recall("listings") or {}
 
     def sweep(self) -> Sweep:
-        found, folders = Sweep({}, [], {}), [""]
+        found, folders = Sweep(), [""]
         known: dict[str, list[Any]] = {}
         while folders:
             prefix = folders.pop()
@@ -51,7 +64,7 @@ class Sweeper:
 
     def _visit(self, prefix: str, found: Sweep, known: dict[str, list[Any]]) -> list[str]:
         """Add one folder's files to `found`, and return its folders."""
-        folder = os.path.join(self._bundle, prefix)
+        folder = self._bundle + os.sep + prefix
         stamp = _folder_stamp(folder)
         if stamp is not None and self._known.get(prefix, [None])[0] == stamp:
             listing, lasts = _Listing(*self._known[prefix][1:]), True
@@ -59,9 +72,15 @@ class Sweeper:
             listing, lasts = _list(self._bundle, folder)
         if stamp is not None and lasts:
             known[prefix] = [stamp, *listing]
-        found.reserved.extend(prefix + name for name in listing.reserved)
-        found.skipped.update((prefix + name, why) for name, why in listing.skipped.items())
-        _stamp_files(folder, prefix, listing.files, found)
+        for name in listing.reserved:
+            found.reserved.append(prefix + name)
+        for name, why in listing.skipped.items():
+            found.skipped[prefix + name] = why
+        stamps, errors = stamps_in(folder, listing.files)
+        for name, error in errors.items():
+            found.skipped[prefix + name] = _unreadable(error)
+        found.folders[prefix] = stamps
+        found.digest = hash((found.digest, listing.checksum, *stamps.values()))
         return [f"{prefix}{name}/" for name in listing.folders]
 
 
@@ -85,22 +104,8 @@ def _list(bundle: str, folder: str) -> tuple[_Listing, bool]:
                     listing.files.append(name)
             except OSError as error:
                 listing.skipped[name], lasts = _unreadable(error), False
-    return listing, lasts
-
-
-def _stamp_files(folder: str, prefix: str, names: list[str], found: Sweep) -> None:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _HAS_DESCRIPTORS else None
-    stamps, start, stat = found.stamps, folder if descriptor is None else "", os.stat
-    try:
-        for name in names:
-            try:
-                # `stamp_of`, without a call: half of a server's search is spent in this loop.
-                stamps[prefix + name] = hash(TELLTALES(stat(start + name, dir_fd=descriptor)))
-            except OSError as error:
-                found.skipped[prefix + name] = _unreadable(error)
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
+    checksum = zlib.crc32(os.fsencode("\0".join([folder, *listing.files])))
+    return listing._replace(checksum=checksum), lasts
 
 
 def _folder_stamp(folder: str) -> int | None:
