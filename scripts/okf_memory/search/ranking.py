@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import NamedTuple
 
 from okf_memory.search.postings import FIELD_BITS, POSTING, Postings, fields_in
@@ -82,24 +83,21 @@ class Ranker:
         """Terms are ORed. A `forgiving` search also tries prefixes and one-letter typos."""
         if len(self._exact) + len(self._near) + len(self._having) > _MOST_TERMS_KEPT:
             self._exact, self._near, self._having = {}, {}, {}
-        words = words_of(query)
-        terms = [term for word in words for term in word_terms(word)]
-        terms = terms or [word.lower() for word in words]
-        self._load(distinct := dict.fromkeys(terms))
-        found = [self._exact[term] for term in distinct]
-        for word in dict.fromkeys(words[:_MOST_WORDS_FORGIVEN]) if forgiving else ():
-            found += self._near_to(word)
+        words = {word: word_terms(word) for word in words_of(query)}
+        terms = dict.fromkeys(chain(*words.values())) or dict.fromkeys(map(str.lower, words))
+        self._load(terms)
+        found = [self._exact[term] for term in terms]
+        for word, parts in islice(words.items(), _MOST_WORDS_FORGIVEN if forgiving else 0):
+            if parts and len((exact := self._exact[parts[-1]]).scores) < _ENOUGH_EXACT:
+                if word not in self._near:
+                    self._near[word] = self._near_to(word, exact)
+                found += self._near[word]
         found.sort(key=lambda matches: len(matches.scores), reverse=True)
         scores = found[0].scores.copy() if found else {}
         for matches in found[1:]:
             for key, score in matches.scores.items():
                 scores[key] = scores.get(key, 0.0) + score
         return Ranking(scores, found)
-
-    def exact(self, term: str) -> Matches:
-        if term not in self._exact:
-            self._load([term])
-        return self._exact[term]
 
     def having(self, term: str) -> int:
         """How many concepts have `term`."""
@@ -108,28 +106,23 @@ class Ranker:
         return self._having[term]
 
     def _load(self, terms: Iterable[str]) -> None:
-        new = [term for term in terms if term not in self._exact]
+        if not (new := [term for term in terms if term not in self._exact]):
+            return
         fixed, per_length = K1 * (1 - B), K1 * B / (self._average_length or 1)
         found = [index.of(new) for index in self.indexes]
         for term in new:
             postings = [of.get(term, b"") for of in found]
             weight = idf(self.count, sum(map(len, postings)) // POSTING.size) * (K1 + 1)
-            scores: dict[int, float] = {}
-            for place, packed in enumerate(postings):
-                first = place << DOC_BITS
-                for doc, count, length, _ in POSTING.iter_unpack(packed):
-                    scores[first + doc] = weight * count / (fixed + per_length * length + count)
+            scores = {
+                place << DOC_BITS | doc if place else doc: (
+                    weight * count / (fixed + per_length * length + count)
+                )
+                for place, packed in enumerate(postings)
+                for doc, count, length, _ in POSTING.iter_unpack(packed)
+            }
             self._exact[term] = Matches(term, scores, postings)
 
-    def _near_to(self, word: str) -> list[Matches]:
-        if word not in self._near:
-            self._near[word] = self._find_near(word)
-        return self._near[word]
-
-    def _find_near(self, word: str) -> list[Matches]:
-        terms = word_terms(word)
-        if not terms or len((exact := self.exact(terms[-1])).scores) >= _ENOUGH_EXACT:
-            return []
+    def _near_to(self, word: str, exact: Matches) -> list[Matches]:
         longer = {term for index in self.indexes for term in completions(index, word)}
         longer.discard(exact.term)
         found = self._as_one_term(word, longer, _PREFIX_WEIGHT, exact)
@@ -147,12 +140,14 @@ class Ranker:
         self._load(terms)
         best: dict[int, tuple[float, str]] = {}
         for term in terms:
-            for key, score in self.exact(term).scores.items():
+            for key, score in self._exact[term].scores.items():
                 if key not in exact.scores:
                     best[key] = max(best.get(key, (0.0, "")), (score, term))
         if best and exact.scores:
             weight = min(weight, 0.9 * min(exact.scores.values()) / max(best.values())[0])
-        found = {term: Matches(term, {}, self.exact(term).postings, word) for term in sorted(terms)}
+        found = {
+            term: Matches(term, {}, self._exact[term].postings, word) for term in sorted(terms)
+        }
         for key, (score, term) in best.items():
             found[term].scores[key] = score * weight
         return [matches for matches in found.values() if matches.scores]

@@ -63,6 +63,9 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=100_000)
 def word_terms(word: str) -> tuple[str, ...]:
     """A word's parts, and for a compound name the whole too, so that an exact match wins."""
+    if word.isascii() and word.isalpha() and word[1:].islower():  # as most words are
+        plain = word.lower()
+        return () if plain in STOP_WORDS else (_stemmer("english")([plain])[0][:_LONGEST_TERM],)
     if is_unspaced(word):
         return tuple(word[i : i + 2] for i in range(max(len(word) - 1, 1)))
     parts = parts_of(word)
