@@ -34,7 +34,8 @@ class Concept(NamedTuple):
         return f"{self.id}.md"
 
     def text(self, key: str) -> str:
-        return as_text(self.fields.get(key))
+        value = self.fields.get(key, "")
+        return value if isinstance(value, str) else as_text(value)
 
     @property
     def type(self) -> str:
@@ -69,7 +70,8 @@ class Concept(NamedTuple):
 
     @property
     def refs(self) -> list[str]:
-        value = self.fields.get("code_refs")
+        if (value := self.fields.get("code_refs")) is None:
+            return []
         items = [value] if isinstance(value, str) else as_list(value)
         texts = [as_text(next(iter(i), "") if isinstance(i, dict) else i).strip() for i in items]
         if isinstance(value, str):

@@ -26,7 +26,8 @@ def claims_human(actor: str) -> bool:
 
 
 def trust_of(concept: Concept) -> Trust:
-    recorded = verifications(concept)
+    if not (recorded := verifications(concept)):
+        return Trust("unverified", False)
     actors = [as_text(item["by"]) for item in recorded if _counts(item, concept)]
     if any(actor.startswith("human:") for actor in actors):
         return Trust("human-reviewed", False)

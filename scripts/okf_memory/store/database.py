@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 8
+_REVISION = 9
 _UNUSED_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 BEGIN IMMEDIATE;

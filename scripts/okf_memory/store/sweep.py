@@ -3,7 +3,7 @@
 import os
 import zlib
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from okf_memory.format.concept import RESERVED
 from okf_memory.locations import is_inside
@@ -38,6 +38,7 @@ class _Listing(NamedTuple):
     reserved: list[str]
     skipped: dict[str, str]
     checksum: int = 0  # of the files' paths, whose `hash` would differ in each process
+    stamp: int | None = None  # the folder's, if this holds for as long as that does
 
 
 class Sweeper:
@@ -45,12 +46,12 @@ class Sweeper:
 
     def __init__(self, bundle: str, database: Database) -> None:
         self._bundle, self._database = bundle, database
-        # For each folder, its stamp and then its listing.
-        self._known: dict[str, list[Any]] = database.recall("listings") or {}
+        stored = database.recall("listings") or {}
+        self._known = {prefix: _Listing(*listing) for prefix, listing in stored.items()}
 
     def sweep(self) -> Sweep:
         found, folders = Sweep(), [""]
-        known: dict[str, list[Any]] = {}
+        known: dict[str, _Listing] = {}
         while folders:
             prefix = folders.pop()
             try:
@@ -62,16 +63,14 @@ class Sweeper:
             self._database.remember("listings", known)
         return found
 
-    def _visit(self, prefix: str, found: Sweep, known: dict[str, list[Any]]) -> list[str]:
+    def _visit(self, prefix: str, found: Sweep, known: dict[str, _Listing]) -> list[str]:
         """Add one folder's files to `found`, and return its folders."""
         folder = self._bundle + os.sep + prefix
-        stamp = _folder_stamp(folder)
-        if stamp is not None and self._known.get(prefix, [None])[0] == stamp:
-            listing, lasts = _Listing(*self._known[prefix][1:]), True
-        else:
-            listing, lasts = _list(self._bundle, folder)
-        if stamp is not None and lasts:
-            known[prefix] = [stamp, *listing]
+        status, listing = os.stat(folder), self._known.get(prefix)
+        if listing is None or listing.stamp != stamp_of(status):
+            listing = _list(self._bundle, folder, status)
+        if listing.stamp is not None:
+            known[prefix] = listing
         for name in listing.reserved:
             found.reserved.append(prefix + name)
         for name, why in listing.skipped.items():
@@ -84,9 +83,10 @@ class Sweeper:
         return [f"{prefix}{name}/" for name in listing.folders]
 
 
-def _list(bundle: str, folder: str) -> tuple[_Listing, bool]:
-    """The listing, and whether it holds for as long as the folder is unchanged."""
-    listing, lasts = _Listing([], [], [], {}), True
+def _list(bundle: str, folder: str, status: os.stat_result) -> _Listing:
+    listing = _Listing([], [], [], {})
+    # A change to a folder might not show on Windows, or on FAT and its kind.
+    lasts = os.name == "posix" and status.st_mtime_ns % 10**9 != 0 and is_settled(status)
     with os.scandir(folder) as entries:
         for entry in (entry for entry in entries if entry.name[0] != "."):
             name, is_link = entry.name, entry.is_symlink()
@@ -105,14 +105,7 @@ def _list(bundle: str, folder: str) -> tuple[_Listing, bool]:
             except OSError as error:
                 listing.skipped[name], lasts = _unreadable(error), False
     checksum = zlib.crc32(os.fsencode("\0".join([folder, *listing.files])))
-    return listing._replace(checksum=checksum), lasts
-
-
-def _folder_stamp(folder: str) -> int | None:
-    """None where a change to the folder might not show: on Windows, and on FAT and its kind."""
-    status = os.stat(folder)
-    is_precise = os.name == "posix" and status.st_mtime_ns % 10**9
-    return stamp_of(status) if is_precise and is_settled(status) else None
+    return listing._replace(checksum=checksum, stamp=stamp_of(status) if lasts else None)
 
 
 def _unreadable(error: OSError) -> str:
