@@ -76,6 +76,13 @@ def test_hits_come_best_first_however_many_are_read(folder):
             assert in_order == sorted(ranking.scores.values(), reverse=True)
 
 
+def test_the_snippet_shows_the_most_telling_word(folder):
+    for number in range(5):
+        add(folder, f"c{number}", "Read the file.")
+    add(folder, "a", f"Read the file. {'Other matters follow. ' * 20}Walruses are locked.")
+    assert folder.json("search", "read file walrus")[0]["snippet"] == "Walruses are locked."
+
+
 def test_the_whole_name_outranks_its_scattered_parts(folder):
     add(folder, "parts", "Get the name of each user.")
     add(folder, "whole", "Never call getUserName from a background job, as it blocks.")

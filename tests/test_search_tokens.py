@@ -73,24 +73,24 @@ FILLER = "Some other matter is set out here at length. " * 20
     ],
 )
 def test_a_snippet_opens_at_the_best_sentence(body, query, opening):
-    assert snippet(body, set(terms_of(query))).startswith(opening)
+    assert snippet(body, terms_of(query)).startswith(opening)
 
 
 @pytest.mark.parametrize("heading", ["# Related Concepts", "## Related", "### related concepts\r"])
 def test_a_snippet_stops_before_the_related_links(heading):
     body = f"Jobs are retried.\n\n{heading}\n- [Queues](queues.md)"
-    assert snippet(body, {"retri"}) == "Jobs are retried."
-    assert "Queues" in snippet(body, {"queue"})
+    assert snippet(body, ["retri"]) == "Jobs are retried."
+    assert "Queues" in snippet(body, ["queue"])
 
 
 @pytest.mark.parametrize("shift", range(6))
 def test_a_snippet_shows_that_it_is_cut(shift):
-    assert snippet(f"needle{'x' * shift} {'words ' * 60}", {"needl"}).endswith("…")
+    assert snippet(f"needle{'x' * shift} {'words ' * 60}", ["needl"]).endswith("…")
 
 
 @given(st.text(max_size=400), st.text(max_size=400))
 def test_a_snippet_is_one_short_line_with_the_match(before, after):
-    text = snippet(f"{before} needle {after}", {"needl"})
+    text = snippet(f"{before} needle {after}", ["needl"])
     assert "needle" in text and len(text) <= WIDTH and "\n" not in text and "\x1b" not in text
 
 

@@ -60,8 +60,10 @@ class Ranking(NamedTuple):
         fields = [field for field, bit in FIELD_BITS.items() if bits & bit]
         return [*fields, "meaning"] if key in self.passages else fields
 
-    def terms_in(self, key: int) -> set[str]:
-        return {matches.term for matches in self.matches if key in matches.scores}
+    def terms_in(self, key: int) -> list[str]:
+        """From the one that adds most to the hit's score to the one that adds least."""
+        found = [(m.scores[key], m.term) for m in self.matches if key in m.scores]
+        return [term for _, term in sorted(found, reverse=True)]
 
     def approximated_in(self, key: int) -> list[str]:
         """The query's words that this hit matches only as a prefix or a typo."""

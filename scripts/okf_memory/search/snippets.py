@@ -1,7 +1,6 @@
 """The passage of a body that best shows why it matched."""
 
 import re
-from bisect import bisect_left
 
 from okf_memory.format.links import related_section
 from okf_memory.format.text import one_line
@@ -16,13 +15,19 @@ _PASSAGE = r"(?s)\S(?:.{0,699}\Z|.{299,699}(?=\n)|.{0,699}(?=\s)|.{699})"
 _MOST_PASSAGES = 24
 
 
-def snippet(body: str, terms: set[str]) -> str:
-    """The stretch that has the most of `terms`, from the start of its sentence if that is near."""
+def snippet(body: str, terms: list[str]) -> str:
+    """The stretch with the most of `terms` around the first, which should be the most telling."""
     searched = body.lower() if body.isascii() else _folded_in_place(body)
-    places = sorted(_places(body, searched, terms))
+    # A stem is its word's beginning, but for an ending such as the i of "retri" from "retry".
+    stems = [term[:-1] if len(term) > 3 and term[-1] in "ie" else term for term in terms]
+    places = next(filter(None, (_places(body, searched, stem) for stem in stems)), None)
     if not places:
         return ""
-    first = _richest(places)
+
+    def variety(place: int) -> int:
+        return sum(map(searched[max(place - _LEAD, 0) : place + WIDTH - _LEAD].__contains__, stems))
+
+    first = max(places, key=variety)
     start = max(first - _LEAD, 0)
     lead, mark = body[start:first], ""
     if sentence := re.match(r"(?s).*(?:[.!?]\s|。|\n\s*\n|\n(?=\s*[-*#|]))", lead):
@@ -48,32 +53,15 @@ def passage(body: str, number: int) -> str:
     return one_line(f"…{text}" if number else text, WIDTH) if text else ""
 
 
-def _places(body: str, searched: str, terms: set[str]) -> list[tuple[int, str]]:
-    """Where words, or the parts of names, begin with one of `terms`."""
-    places: list[tuple[int, str]] = []
-    for term in terms:
-        # A stem is its word's beginning, but for an ending such as the i of "retri" from "retry".
-        beginning = term[:-1] if len(term) > 3 and term[-1] in "ie" else term
-        place, enough = searched.find(beginning), len(places) + _MOST_PLACES
-        while place >= 0 and len(places) < enough:
-            if not (
-                place and body[place - 1].isalpha() and body[place].islower() and term.isascii()
-            ):
-                places.append((place, term))
-            place = searched.find(beginning, place + 1)
+def _places(body: str, searched: str, stem: str) -> list[int]:
+    """Where words, or the parts of names, begin with `stem`."""
+    places: list[int] = []
+    place = searched.find(stem)
+    while place >= 0 and len(places) < _MOST_PLACES:
+        if not (stem.isascii() and body[place - 1 : place].isalpha() and body[place].islower()):
+            places.append(place)
+        place = searched.find(stem, place + 1)
     return places
-
-
-def _richest(places: list[tuple[int, str]]) -> int:
-    offsets, terms = zip(*places, strict=True)
-    best, most, possible = 0, 0, len(set(terms))
-    for start, offset in enumerate(offsets):
-        variety = len(set(terms[start : bisect_left(offsets, offset + WIDTH - _LEAD)]))
-        if variety > most:
-            best, most = offset, variety
-        if most == possible:
-            break
-    return best
 
 
 def _folded_in_place(text: str) -> str:
