@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from okf_memory.format.refs import parse_ref
+from okf_memory.operations.memory import Memory
 from support import Project
 
 AUTH = "LIMIT = 5\n\n\ndef verify_token(token):\n    return token\n\n\ndef other():\n    return 1\n"
@@ -379,3 +381,20 @@ def test_a_rewrite_that_keeps_a_lost_ref_stays_broken(project, ref):
     assert freshness(project) == "broken"
     project.okf("update", "auth", "--code-ref", "src/util.py")
     assert freshness(project) == "fresh"
+
+
+@pytest.mark.parametrize(
+    "ref", ["src/", "src/*.py", "src/new/", "build/out/", "nested/lib/", "link/", "a*b/", "gone/"]
+)
+def test_asking_about_one_folder_finds_what_the_whole_listing_does(project, ref):
+    bind(project, "src/")
+    for path in ["src/new/a.py", "src/a.log", "src2/a.py", "build/out/a", "nested/lib/a", "axb/a"]:
+        project.write(path, "x")
+    project.write(".gitignore", "build/\n*.log\n")
+    project.git("init", "-q", "nested")
+    (project / "src/util.py").unlink()
+    (project / "link").symlink_to("src")
+    singly, whole = (Memory(start=project.root).run(lambda m: m.project.code) for _ in range(2))
+    assert "src/new/a.py" in whole.files
+    assert singly.matching(parse_ref(ref)) == whole.matching(parse_ref(ref))
+    assert ("files" in vars(singly)) is (ref == "a*b/")

@@ -12,7 +12,7 @@ from okf_memory.operations.memory import Memory
 from okf_memory.operations.search import Query, search
 from okf_memory.repo import stamps
 from okf_memory.search.ranking import Ranker
-from okf_memory.store import cache, sweep
+from okf_memory.store import cache, ledger, sweep
 from searching import add, found, scores
 
 WORDS = ["walrus", "narwhal", "beluga", "dugong", "manatee", "porpoise"]
@@ -126,6 +126,23 @@ def test_remembered_listings_hide_no_change(folder, monkeypatch):
         time.sleep(0.02)  # past the file system's clock tick
         change()
         assert sorted(scores(server, "walrus")) == sorted(found(folder, "walrus")) == expected
+
+
+def test_a_server_sees_a_pending_entry_change(project, monkeypatch):
+    monkeypatch.setattr(ledger, "is_settled", lambda status: True)
+    project.commit()
+    project.git("checkout", "-qb", "work")
+    project.okf("create", "a", "--desc", "walrus")
+    server, (entry,) = Memory(start=project.root), project.root.glob("knowledge/**/*.entry")
+
+    def logged():
+        return [entry.op for entry in server.run(lambda _: server.project.ledger.pending)]
+
+    assert logged() == logged() == ["Creation"]
+    entry.write_text(entry.read_text().replace("Creation", "Update"))
+    assert logged() == ["Update"]
+    entry.unlink()
+    assert logged() == []
 
 
 def test_only_a_changed_file_is_parsed_again(folder):

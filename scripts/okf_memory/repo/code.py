@@ -13,6 +13,8 @@ from okf_memory.repo.git import git, git_paths
 from okf_memory.repo.stamps import is_settled, stamp_of
 
 _MOST_WALKED = 200
+_MOST_FOLDERS_ASKED = 3
+_LISTING = "--cached", "--others", "--exclude-standard"
 
 
 class Memo(Protocol):
@@ -27,6 +29,7 @@ class CodeTree:
         self.root, self.in_git, self.bundle_folder, self.memo = root, in_git, bundle_folder, memo
         self._hashes: dict[tuple[str, str], str | None] = {}
         self._matches: dict[str, list[str]] = {}
+        self._folders_asked: set[str] = set()
         self.answers: dict[str, Any] = {}  # what git has said, for modules that ask it often
 
     @cached_property
@@ -37,7 +40,7 @@ class CodeTree:
     def files(self) -> list[str]:
         """Tracked and untracked files, sorted. Some may have been deleted since."""
         if self.in_git:
-            paths = git_paths(self.root, "ls-files", "--cached", "--others", "--exclude-standard")
+            paths = git_paths(self.root, "ls-files", *_LISTING)
             if self.is_file(".gitmodules"):
                 paths += git_paths(self.root, "ls-files", "--recurse-submodules")
         else:
@@ -98,12 +101,24 @@ class CodeTree:
             known = sorted(filter(ref.matches, likely))
             if known and known == self._on_disk(ref):
                 return known
-        candidates = self.files
-        if (folder := ref.fixed_folder) != ".":
-            # "0" follows "/", so this is the run of paths below the folder.
-            start, end = (bisect_left(candidates, folder + sign) for sign in "/0")
-            candidates = candidates[start:end]
+        candidates = self._below(ref.fixed_folder)
         return [path for path in candidates if ref.matches(path) and self.is_file(path)]
+
+    def _below(self, folder: str) -> list[str]:
+        """Listing a large repository takes long, so git is asked about a few folders singly."""
+        if folder == ".":
+            return self.files
+        self._folders_asked.add(folder)
+        is_early = "files" not in vars(self) and len(self._folders_asked) <= _MOST_FOLDERS_ASKED
+        if is_early and self.in_git and not self.is_file(".gitmodules"):
+            paths = sorted(
+                set(filter(self.is_listed, self.ask("ls-files", *_LISTING, "--", folder)))
+            )
+        else:
+            paths = self.files
+        # "0" follows "/", so this is the run of paths below the folder.
+        start, end = (bisect_left(paths, folder + sign) for sign in "/0")
+        return paths[start:end]
 
     def _on_disk(self, ref: Ref) -> list[str] | None:
         """Every file that `ref` matches, ignored or not. None if git would be quicker."""

@@ -1,12 +1,13 @@
 """A bundle's bookkeeping: pending entries, and what folds have made of earlier ones."""
 
 import os
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from okf_memory.errors import Refusal
 from okf_memory.format.entries import Baseline, Entry, read_baselines, read_entry, read_rows
 from okf_memory.format.lineage import NOW, Lineage, Move
 from okf_memory.locations import relative
+from okf_memory.repo.stamps import is_settled, stamp_of
 from okf_memory.store.discovery import OWN_FOLDER
 from okf_memory.store.files import read_text
 
@@ -30,6 +31,22 @@ def conflicted_tables(bundle: str) -> list[str]:
     )
     paths = FOLDED, MOVES, COPIED, *sorted(baselines)
     return [path for path in paths if "\n>>>>>>>" in read_text(bundle, path)]
+
+
+def _entry_at(bundle: str, path: str) -> Entry | None:
+    """None when a fold took it away just now. A server parses an unchanged entry once."""
+    try:
+        status = os.stat(f"{bundle}/{path}")
+    except FileNotFoundError:
+        return None
+    parse = _parsed_entry if is_settled(status) else _parsed_entry.__wrapped__
+    return parse(bundle, path, stamp_of(status))
+
+
+@lru_cache(maxsize=2_000)
+def _parsed_entry(bundle: str, path: str, stamp: int) -> Entry | None:
+    text = read_text(bundle, path)
+    return read_entry(text) if text else None
 
 
 class Ledger:
@@ -119,9 +136,8 @@ class Ledger:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
             path = f"{PENDING}/{name}"
             try:
-                # Empty when a fold took it away just now.
-                if name.endswith(".entry") and (text := read_text(self._bundle, path)):
-                    self.files[path] = read_entry(text)
+                if name.endswith(".entry") and (entry := _entry_at(self._bundle, path)):
+                    self.files[path] = entry
             except (ValueError, OSError, Refusal) as error:
                 self.unreadable[path] = str(error)
 
