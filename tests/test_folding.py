@@ -219,3 +219,12 @@ def test_a_union_merge_leaves_duplicates_that_index_removes(project):
         project.write(path, "".join(line * (1 + ("a.md" in line)) for line in lines))
     project.okf("index")
     assert project.files() == before
+
+
+@pytest.mark.parametrize("name", ["log.md", "index.md"])
+def test_a_generated_file_with_lone_returns_is_named_and_left_alone(project, name):
+    path = project / f"knowledge/{name}"
+    path.write_bytes(before := path.read_bytes().replace(b"\n", b"\r"))
+    assert f"{name}: its lines end in CR alone" in project.okf("create", "a").err
+    assert f"{name}:1: its lines end in CR alone" in project.okf("validate", status=1).out
+    assert path.read_bytes() == before

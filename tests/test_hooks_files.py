@@ -217,3 +217,11 @@ def test_rules_arrive_once_even_with_no_usable_cache(session, monkeypatch, tmp_p
     monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "file" / "cache"))
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert [decision(session.edit("api/routes.py")) for _ in "12"] == ["deny", None]
+
+
+def test_the_users_rules_arrive_where_the_repository_has_no_bundle(repo):
+    repo.write("a.py", "x = 1\n")
+    assert Session(repo).edit("a.py") == {}
+    repo.okf("create", "user:convention/tabs", "--desc", "Indent with tabs.", "--code-ref", "*.py")
+    assert "Indent with tabs." in Session(repo).read("a.py")["additionalContext"]
+    assert decision(Session(repo).edit("a.py")) == "deny"

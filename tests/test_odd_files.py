@@ -79,6 +79,7 @@ def test_an_empty_bundle_and_a_stray_readme(folder):
     ("content", "line", "fix"),
     [
         (b"---\ntype: Fact\n---\nzeppelin caf\xe9\n", 4, "save it as UTF-8"),
+        (b"---\rtype: Fact\r---\rzeppelin\r", 1, "save it with LF or CRLF"),
         (b"---\ntype: Fact\ntitle: a: b\n---\nzeppelin\n", 3, "double quotes"),
         (b'---\ntype: Fact\ntitle: "open\nx: y\n---\nzeppelin\n', 3, "mend the line"),
         (b"---\ntype: Fact\ntype: Bug\n---\nzeppelin\n", 3, "keep one"),

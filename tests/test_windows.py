@@ -3,7 +3,9 @@
 import io
 import ntpath
 import os
-from contextlib import chdir, redirect_stdout
+import sqlite3
+import weakref
+from contextlib import chdir, closing, redirect_stdout
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from okf_memory import locations
 from okf_memory.cli.main import main
 from okf_memory.store import files
+from okf_memory.store.database import Database
 
 
 @pytest.fixture
@@ -59,3 +62,22 @@ def test_a_write_waits_for_a_reader_of_the_log(project, monkeypatch):
     project.okf("create", "a")
     assert not refusals
     assert "`a.md`" in project.read("knowledge/log.md")
+
+
+def test_a_damaged_cache_is_closed_before_it_is_deleted(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "cache"))
+    project.okf("search", "walrus")
+    (path,) = (tmp_path / "cache/bundles").iterdir()
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        connection.execute("DROP TABLE postings")
+    opened, start, remove = weakref.WeakSet(), Database.__init__, os.remove
+
+    def remove_unless_open(file):
+        if opened:
+            raise PermissionError(13, "The file is being used by another process")
+        remove(file)
+
+    monkeypatch.setattr(Database, "__init__", lambda self, at: opened.add(self) or start(self, at))
+    monkeypatch.setattr(os, "remove", remove_unless_open)
+    project.okf("search", "walrus")
+    assert not path.exists()

@@ -12,7 +12,7 @@ from okf_memory.format.code import without_code_blocks
 from okf_memory.format.concept import STATUSES, TIERS, Concept, as_list, as_text
 from okf_memory.format.conflicts import first_conflict
 from okf_memory.format.refs import ref_fault
-from okf_memory.format.text import line_number
+from okf_memory.format.text import LONE_RETURNS, has_lone_returns, line_number
 from okf_memory.format.times import parse_time
 from okf_memory.format.trust import verifications
 from okf_memory.locations import okf
@@ -74,6 +74,8 @@ def _text_findings(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
         yield Finding("conflict", path, line_number(text, offset), "has a merge conflict", fix)
     if not is_reserved:
         return
+    if has_lone_returns(data):
+        yield Finding("unreadable", path, 1, LONE_RETURNS)
     try:
         data.decode()
     except UnicodeDecodeError as error:

@@ -36,11 +36,12 @@ def overlap_findings(texts: list[Text]) -> Iterator[Finding]:
 
 def _alike(texts: list[Text]) -> Iterator[Finding]:
     """Only concepts that share one of their most telling terms are compared."""
-    having = Counter(term for concept, body, _ in texts for term in term_counts(concept, body)[1])
+    counts = [term_counts(concept, body) for concept, body, _ in tracked(texts, "comparing")]
+    having = Counter(term for _, whole in counts for term in whole)
     sharing: dict[str, list[int]] = {}
     profiles = []
-    for number, (concept, body, _) in enumerate(tracked(texts, "comparing")):
-        profiles.append(profile(concept, body, len(texts), having.__getitem__))
+    for number, (concept, _, _) in enumerate(texts):
+        profiles.append(profile(concept, counts[number], len(texts), having.__getitem__))
         for vector in (profiles[-1].summary, profiles[-1].whole):
             shared = (term for term in vector if having[term] > 1)
             for term in heapq.nlargest(_KEY_TERMS, shared, key=vector.__getitem__):

@@ -15,6 +15,7 @@ SIMILAR = 0.21
 _PRIOR_CONCEPTS = 20
 
 Vector = dict[str, float]
+Counts = tuple[Counter[str], Counter[str]]  # of terms in the summary, and in the whole
 
 
 class Profile(NamedTuple):
@@ -24,12 +25,12 @@ class Profile(NamedTuple):
     numbers: frozenset[str]  # in the title
 
 
-def term_counts(concept: Concept, body: str) -> tuple[Counter[str], Counter[str]]:
+def term_counts(concept: Concept, body: str) -> Counts:
     summary = Counter(terms_of(f"{concept.title} {concept.description}"))
     return summary, summary + summary + Counter(terms_of(re.sub(r"\]\([^)\n]*\)", "]", body)))
 
 
-def profile(concept: Concept, body: str, count: int, having: Callable[[str], int]) -> Profile:
+def profile(concept: Concept, terms: Counts, count: int, having: Callable[[str], int]) -> Profile:
     """`having(term)` of the bundle's `count` concepts have the term."""
 
     def unit(counts: Counter[str]) -> Vector:
@@ -40,7 +41,7 @@ def profile(concept: Concept, body: str, count: int, having: Callable[[str], int
         length = math.hypot(*weights.values())
         return {term: weight / length for term, weight in weights.items()}
 
-    summary, whole = term_counts(concept, body)
+    summary, whole = terms
     title, numbers = terms_of(concept.title) or [concept.title], re.findall(r"\d+", concept.title)
     return Profile(unit(summary), unit(whole), frozenset(title), frozenset(numbers))
 

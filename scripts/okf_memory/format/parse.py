@@ -10,7 +10,14 @@ from okf_memory.format.concept import Concept, Problem, as_list, as_text
 from okf_memory.format.document import layout_of
 from okf_memory.format.links import Link, Span, find_links, is_external, related_section
 from okf_memory.format.salvage import salvage
-from okf_memory.format.text import BOM, apply_edits, line_number, short_hash
+from okf_memory.format.text import (
+    BOM,
+    LONE_RETURNS,
+    apply_edits,
+    has_lone_returns,
+    line_number,
+    short_hash,
+)
 from okf_memory.format.yaml_nodes import Node, YamlError, parse_yaml
 
 PATH_FIELDS = ("superseded_by", "resource", "computation", "sources", "executor", "attester")
@@ -71,6 +78,8 @@ def _decode(data: bytes) -> tuple[str, Problem | None]:
     if len(data) > limits.CONCEPT_BYTES:
         message = f"it is over the limit of {limits.CONCEPT_BYTES:,} bytes; split it"
         return data[:_HEAD_BYTES].decode(errors="replace"), Problem(1, message)
+    if has_lone_returns(data):
+        return data.decode(errors="replace").replace("\r", "\n"), Problem(1, LONE_RETURNS)
     try:
         return data.decode(), None
     except UnicodeDecodeError as error:

@@ -3,6 +3,7 @@
 import re
 
 BOM = "\ufeff"
+LONE_RETURNS = "its lines end in CR alone; save it with LF or CRLF"
 
 # A start, an end, and the text to put between them.
 Edit = tuple[int, int, str]
@@ -12,6 +13,11 @@ def newline_of(text: str) -> str:
     """The line end that additions to `text` should use."""
     first = text.find("\n")
     return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"
+
+
+def has_lone_returns(data: bytes) -> bool:
+    """Whether lines end in CR alone. To git, and so to us, that is all one line."""
+    return b"\n" not in data and b"\r" in data
 
 
 def lines_of(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 
 from okf_memory.format.concept import TIERS
 from okf_memory.format.text import one_line
@@ -16,6 +17,7 @@ from okf_memory.operations.recall import tier_of
 from okf_memory.repo.git import git, is_linked_worktree, worktree_root
 from okf_memory.store.bundle import Item
 from okf_memory.store.discovery import bundles_above
+from okf_memory.store.scopes import user_bundle
 
 # Claude Code cuts a hook's context to a short preview past 10,000 characters.
 _CHARACTERS = 8_500
@@ -100,7 +102,9 @@ def _bearing_on(event: Event, bundles: list[str]) -> list[Item]:
     def find(memory: Memory) -> list[Item]:
         return governing(memory.bundles(), repository_paths(memory.root, event.cwd, event.file))
 
-    items = (item for bundle in bundles for item in Memory(bundle, event.cwd).run(find))
+    # The user's own rules apply in a repository that has no bundle, too.
+    sources: Sequence[str | None] = bundles or ([None] if os.path.isdir(user_bundle()) else [])
+    items = (item for bundle in sources for item in Memory(bundle, event.cwd).run(find))
     unique = {(bundle.path, concept.id): (bundle, concept) for bundle, concept in items}
     return sorted(unique.values(), key=lambda item: TIERS.index(tier_of(*item)))
 

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from okf_memory.checks.similarity import DUPLICATE, SIMILAR, likeness, profile
+from okf_memory.checks.similarity import DUPLICATE, SIMILAR, likeness, profile, term_counts
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.locations import okf
@@ -29,7 +29,8 @@ def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str
     with bundle.cache.database.reading():
         for concept, body in [(new, draft.body), *others]:
             if concept.hash not in write.profiles:
-                write.profiles[concept.hash] = profile(concept, body, ranker.count, ranker.having)
+                terms = term_counts(concept, body)
+                write.profiles[concept.hash] = profile(concept, terms, ranker.count, ranker.having)
     scores = {c.id: likeness(write.profiles[new.hash], write.profiles[c.hash]) for c, _ in others}
     closest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_NAMED]
     if closest and scores[closest[0]] >= DUPLICATE and not allow_duplicate:

@@ -41,7 +41,7 @@ class Memory:
                 return operation(self)
             except Exception as error:
                 if not isinstance(error, Refusal):
-                    self._open, self._ranker = {}, None
+                    self._open, self._in_use, self._ranker = {}, {}, None
                 raise
             finally:
                 for bundle in self._in_use.values():

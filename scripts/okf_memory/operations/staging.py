@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from okf_memory.errors import Refusal
 from okf_memory.format.concept import RESERVED, Concept
-from okf_memory.format.text import newline_of
+from okf_memory.format.text import LONE_RETURNS, has_lone_returns, newline_of
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import OWN_FOLDER
 from okf_memory.store.files import exact_text, read_bytes
@@ -37,6 +38,8 @@ class Staging:
 
     def read(self, path: str) -> str | None:
         content = self.read_bytes(path)
+        if content and has_lone_returns(content):
+            raise Refusal(f"{path}: {LONE_RETURNS}.")
         return None if content is None else exact_text(path, content)
 
     def put(self, path: str, text: str | None) -> None:

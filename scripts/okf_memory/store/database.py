@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 9
+_REVISION = 10
 _UNUSED_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 BEGIN IMMEDIATE;
@@ -111,10 +111,11 @@ def despite_cache_faults(action: Callable[[], T]) -> T:
         return action()
     except sqlite3.DatabaseError as error:
         # Another process is still building a busy one.
-        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-            for path in _opened_files - _avoided_files:
-                discard(path)
-        _avoided_files.update(_opened_files)
+        is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+    # Only now: the error's traceback held the files open, and Windows deletes no open file.
+    for path in () if is_busy else _opened_files - _avoided_files:
+        discard(path)
+    _avoided_files.update(_opened_files)
     while True:
         try:
             return action()
