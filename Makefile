@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+BENCH_WORK ?= .tools/bench
 
 .PHONY: test test-all lint
 
@@ -20,11 +21,11 @@ lint: $(VENV)/ready
 
 # Such as: make bench BENCH="search --sizes 1000". See docs/performance.md.
 .PHONY: bench
-bench: .tools/bench/venv/ready
-	@.tools/bench/venv/bin/python benchmarks/run.py $(BENCH)
+bench: $(BENCH_WORK)/venv/ready
+	@$(BENCH_WORK)/venv/bin/python benchmarks/run.py --work $(BENCH_WORK) $(BENCH)
 
 # Without setuptools, whose start-up hook would slow the peers.
-.tools/bench/venv/ready: pyproject.toml benchmarks/requirements.txt
+$(BENCH_WORK)/venv/ready: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --editable '.[semantic]' -r benchmarks/requirements.txt
 	$(@D)/bin/python -m pip uninstall --quiet --yes setuptools

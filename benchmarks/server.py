@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 
 from report import Target, print_table
@@ -13,9 +14,11 @@ from repository import Repository
 
 from okf_memory.operations.memory import Memory
 
+_LARGE_ROUNDS = 3
+
 
 def server(repositories: list[Repository], rounds: int) -> list[Target]:
-    found = {r.size: (*_ranking(r), *_round_trip(r)) for r in repositories}
+    found = {r.size: _medians(r, rounds) for r in repositories}
     names = [
         "Ranking, new query, µs",
         "Ranking, repeated query, µs",
@@ -33,14 +36,25 @@ def server(repositories: list[Repository], rounds: int) -> list[Target]:
     ]
 
 
-def _ranking(repository: Repository) -> list[float]:
+def _medians(repository: Repository, rounds: int) -> list[float]:
+    """Each round has new processes, to which every query and term is new again."""
+    repository.run(*repository.okf("search", "anything"))  # builds the cache
+    root, queries, found = str(repository.root), repository.queries, []
+    for _ in range(rounds if repository.size <= 1_000 else min(rounds, _LARGE_ROUNDS)):
+        with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as pool:
+            ranking = pool.submit(_ranking, root, queries).result()
+        found.append([*ranking, *_round_trip(repository)])
+    return [statistics.median(column) for column in zip(*found, strict=True)]
+
+
+def _ranking(root: str, queries: list[str]) -> list[float]:
     """From the query's text to its ten best matches, on a ranker kept as the server's is."""
-    ranker = Memory(start=str(repository.root)).run(lambda memory: memory.ranker(memory.bundles()))
+    ranker = Memory(start=root).run(lambda memory: memory.ranker(memory.bundles()))
 
     def best(query: str) -> list[int]:
         return list(islice(ranker.rank(query).best_first(), 10))
 
-    return [1e6 * s for s in _twice(best, repository.queries)]
+    return [1e6 * s for s in _twice(best, queries)]
 
 
 def _round_trip(repository: Repository) -> list[float]:
