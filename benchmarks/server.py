@@ -54,7 +54,8 @@ def _ranking(root: str, queries: list[str]) -> list[float]:
     def best(query: str) -> list[int]:
         return list(islice(ranker.rank(query).best_first(), 10))
 
-    return [1e6 * s for s in _twice(best, queries)]
+    with ranker.indexes[0].cache.database.reading():  # as a search holds it
+        return [1e6 * seconds for seconds in _twice(best, queries)]
 
 
 def _round_trip(repository: Repository) -> list[float]:

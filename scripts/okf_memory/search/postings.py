@@ -48,7 +48,9 @@ class Postings:
         found, wanted = {}, list(terms)
         for start in range(0, len(wanted), _MOST_PARAMETERS):
             some = wanted[start : start + _MOST_PARAMETERS]
-            query = f"SELECT term, packed FROM postings WHERE term IN ({','.join('?' * len(some))})"
+            # Not IN, for which SQLite would first build a table.
+            rows = f"(VALUES {','.join(['(?)'] * len(some))})"
+            query = f"SELECT term, packed FROM {rows} CROSS JOIN postings ON term = column1"
             for term, packed in self._database.execute(query, some):
                 if not isinstance(packed, bytes) or len(packed) % POSTING.size:
                     raise sqlite3.DatabaseError("cached postings are damaged")
