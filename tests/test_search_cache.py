@@ -11,7 +11,6 @@ import pytest
 from okf_memory.operations.memory import Memory
 from okf_memory.operations.search import Query, search
 from okf_memory.repo import stamps
-from okf_memory.search.ranking import Ranker
 from okf_memory.store import cache, ledger, sweep
 from searching import add, found, scores
 
@@ -172,16 +171,16 @@ def test_a_first_read_that_is_cut_off_keeps_its_work(folder, monkeypatch):
 
 def test_a_rewrite_by_another_process_during_a_search_loses_no_hit(folder, monkeypatch):
     add(folder, "a", "walrus")
-    rank = Ranker.rank
+    ranker = Memory.ranker
 
-    def rank_before_a_rewrite(*arguments):
-        monkeypatch.setattr(Ranker, "rank", rank)
-        ranking = rank(*arguments)
+    def index_before_a_rewrite(*arguments):
+        monkeypatch.setattr(Memory, "ranker", ranker)
+        indexed = ranker(*arguments)
         add(folder, "a", "walrus again")
         Memory(start=folder.root).run(Memory.bundles)
-        return ranking
+        return indexed
 
-    monkeypatch.setattr(Ranker, "rank", rank_before_a_rewrite)
+    monkeypatch.setattr(Memory, "ranker", index_before_a_rewrite)
     assert found(folder, "walrus") == ["a"]
 
 
@@ -263,6 +262,7 @@ def test_validate_reads_again_what_changed_since_it_was_clean(project):
 def test_odd_files_neither_stop_a_search_nor_leak_into_it(folder):
     add(folder, "a", "walrus")
     add(folder, "escapes", "walrus \0", title="\ud800", code_refs=["\ud800"], type="\ud800")
+    add(folder, "linking", resource="a.md#\ud800", superseded_by="a.md?\ud800")
     add(folder, ".hidden/b", "walrus")
     outside = folder.write("outside.md", "---\ntype: Fact\n---\nwalrus")
     (folder / "knowledge/link.md").symlink_to(outside)

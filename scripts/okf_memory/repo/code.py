@@ -111,9 +111,8 @@ class CodeTree:
         self._folders_asked.add(folder)
         is_early = "files" not in vars(self) and len(self._folders_asked) <= _MOST_FOLDERS_ASKED
         if is_early and self.in_git and not self.is_file(".gitmodules"):
-            paths = sorted(
-                set(filter(self.is_listed, self.ask("ls-files", *_LISTING, "--", folder)))
-            )
+            listed = self.ask("ls-files", *_LISTING, "--", folder)
+            paths = sorted(set(filter(self.is_listed, listed)))
         else:
             paths = self.files
         # "0" follows "/", so this is the run of paths below the folder.

@@ -55,6 +55,7 @@ class Database:
         self.execute = self.connection.execute
         if not self.value("PRAGMA user_version"):
             self.connection.executescript(_SCHEMA)
+        self.execute("PRAGMA cache_spill = OFF")  # or a long write would lock readers out early
         self._unsaved: dict[str, str] = {}
 
     def __del__(self) -> None:
@@ -69,7 +70,6 @@ class Database:
     def writing(self, *, synced: bool = True) -> Iterator[None]:
         """Unless `synced`, a power cut may keep just a part, such as a stamp without its text."""
         self.execute(f"PRAGMA synchronous = {'NORMAL' if synced else 'OFF'}")
-        self.execute("PRAGMA cache_spill = OFF")  # or a long write would lock readers out early
         self.execute("BEGIN IMMEDIATE")
         with self.connection:
             yield
