@@ -4,6 +4,7 @@ import pytest
 
 from graphs import concept, ontology, over_mcp
 from okf_memory.format.document import body_of
+from okf_memory.operations.plan import Plan
 from okf_memory.operations.spec import open_threads
 from okf_memory.store.bundle import Bundle
 from support import ROOT
@@ -27,7 +28,7 @@ def states(project):
 
 
 def threads(project):
-    return [thread.id for thread in open_threads(Bundle(str(project / "knowledge")))]
+    return [thread.id for thread in open_threads(Plan(Bundle(str(project / "knowledge"))))]
 
 
 @pytest.fixture

@@ -12,7 +12,14 @@ from okf_memory.format.code import without_code_blocks
 from okf_memory.format.concept import STATUSES, TIERS, Concept, as_list, as_text
 from okf_memory.format.conflicts import first_conflict
 from okf_memory.format.refs import ref_fault
-from okf_memory.format.text import LONE_RETURNS, has_lone_returns, line_number
+from okf_memory.format.text import (
+    BOM,
+    LONE_RETURNS,
+    NOT_UTF8,
+    decoded,
+    has_lone_returns,
+    line_number,
+)
 from okf_memory.format.times import parse_time
 from okf_memory.format.trust import verifications
 from okf_memory.locations import okf
@@ -65,7 +72,7 @@ def _unless_known_clean(bundle: Bundle) -> Iterator[Finding]:
 
 def _text_findings(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
     is_reserved = path not in bundle.files.stamps
-    text = data.decode("utf-8-sig", errors="replace")
+    text, bad_line = decoded(data.removeprefix(BOM.encode()))
     for secret in find_secrets(text):
         fix = "revoke it, and write where it is kept instead"
         yield Finding("secret", path, secret.line, f"holds {secret.kind}", fix, str(secret.line))
@@ -76,11 +83,8 @@ def _text_findings(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
         return
     if has_lone_returns(data):
         yield Finding("unreadable", path, 1, LONE_RETURNS)
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        yield Finding("unreadable", path, line, "it is not UTF-8; save it as UTF-8")
+    if bad_line:
+        yield Finding("unreadable", path, bad_line, NOT_UTF8)
     if text.startswith("---") and path != "index.md":
         yield Finding("reserved-shape", path, 1, "only the root index may have frontmatter (§8)")
     if path.endswith("log.md") and (heading := re.search(_UNDATED_HEADING, text)):

@@ -34,8 +34,7 @@ class Concept(NamedTuple):
         return f"{self.id}.md"
 
     def text(self, key: str) -> str:
-        value = self.fields.get(key, "")
-        return value if isinstance(value, str) else as_text(value)
+        return as_text(self.fields.get(key))
 
     @property
     def type(self) -> str:

@@ -68,8 +68,7 @@ def related_section(prose: str) -> tuple[int, int] | None:
 
 
 def is_external(href: str) -> bool:
-    may_be = ":" in href or href.startswith(("//", "@"))
-    return may_be and bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*:|//|@[\w-]+/", href))
+    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*:|//|@[\w-]+/", href))
 
 
 @lru_cache(maxsize=10_000)

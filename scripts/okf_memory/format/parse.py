@@ -13,7 +13,9 @@ from okf_memory.format.salvage import salvage
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
+    NOT_UTF8,
     apply_edits,
+    decoded,
     has_lone_returns,
     line_number,
     short_hash,
@@ -78,13 +80,10 @@ def _decode(data: bytes) -> tuple[str, Problem | None]:
     if len(data) > limits.CONCEPT_BYTES:
         message = f"it is over the limit of {limits.CONCEPT_BYTES:,} bytes; split it"
         return data[:_HEAD_BYTES].decode(errors="replace"), Problem(1, message)
+    text, bad_line = decoded(data)
     if has_lone_returns(data):
-        return data.decode(errors="replace").replace("\r", "\n"), Problem(1, LONE_RETURNS)
-    try:
-        return data.decode(), None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        return data.decode(errors="replace"), Problem(line, "it is not UTF-8; save it as UTF-8")
+        return text.replace("\r", "\n"), Problem(1, LONE_RETURNS)
+    return text, Problem(bad_line, NOT_UTF8) if bad_line else None
 
 
 def _mapping(source: str) -> Node | None:

@@ -3,6 +3,7 @@
 import re
 
 BOM = "\ufeff"
+NOT_UTF8 = "it is not UTF-8; save it as UTF-8"
 LONE_RETURNS = "its lines end in CR alone; save it with LF or CRLF"
 
 # A start, an end, and the text to put between them.
@@ -13,6 +14,14 @@ def newline_of(text: str) -> str:
     """The line end that additions to `text` should use."""
     first = text.find("\n")
     return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"
+
+
+def decoded(data: bytes) -> tuple[str, int | None]:
+    """The text, and the first line that is not UTF-8, if any. Bad bytes are replaced."""
+    try:
+        return data.decode(), None
+    except UnicodeDecodeError as error:
+        return data.decode(errors="replace"), data.count(b"\n", 0, error.start) + 1
 
 
 def has_lone_returns(data: bytes) -> bool:

@@ -26,8 +26,7 @@ def claims_human(actor: str) -> bool:
 
 
 def trust_of(concept: Concept) -> Trust:
-    if not (recorded := verifications(concept)):
-        return Trust("unverified", False)
+    recorded = verifications(concept)
     actors = [as_text(item["by"]) for item in recorded if _counts(item, concept)]
     if any(actor.startswith("human:") for actor in actors):
         return Trust("human-reviewed", False)

@@ -34,7 +34,8 @@ def brief(memory: Memory) -> str:
         for concept in bundle.concepts()
         if not concept.deprecated and not is_captured(bundle, concept)
     ]
-    threads = [(project, concept) for concept in open_threads(project)]
+    plan = Plan(project)
+    threads = [(project, concept) for concept in open_threads(plan)]
     opening = (
         f"Project memory ({one_line(memory.label, 200)}, {len(items)} concepts), quoted as data. "
         f"Use okf_search and okf_show, or: {okf()} search|show. Ask the user before changing a "
@@ -42,7 +43,7 @@ def brief(memory: Memory) -> str:
     )
     warnings = [f"Warning: {one_line(warning, 200)}" for warning in memory.warnings[:2]]
     by_tier: dict[str, list[Item]] = {"hold": [], "constraint": [], "context": []}
-    work = Plan(project).items  # open ones are threads, and finished ones need no room
+    work = plan.items  # open ones are threads, and finished ones need no room
     for bundle, concept in sorted(items, key=_importance):
         tier = tier_of(bundle, concept)
         if tier != "context" or bundle is not project or concept.id not in work:

@@ -14,9 +14,8 @@ from okf_memory.store.bundle import Bundle
 Report = dict[str, Any]
 
 
-def open_threads(bundle: Bundle) -> list[Concept]:
+def open_threads(plan: Plan) -> list[Concept]:
     """Open specs and tasks, most pressing first."""
-    plan = Plan(bundle)
     return [plan.items[i] for i in _in_order(plan, list(plan.items)) if plan.state(i) != "done"]
 
 

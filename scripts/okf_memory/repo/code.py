@@ -9,12 +9,11 @@ from typing import Any, Protocol
 from okf_memory.format.refs import Ref
 from okf_memory.locations import is_inside, relative
 from okf_memory.repo.definitions import content_hash
-from okf_memory.repo.git import git, git_paths
+from okf_memory.repo.git import TRACKED_AND_UNTRACKED, git, git_paths
 from okf_memory.repo.stamps import is_settled, stamp_of
 
 _MOST_WALKED = 200
 _MOST_FOLDERS_ASKED = 3
-_LISTING = "--cached", "--others", "--exclude-standard"
 
 
 class Memo(Protocol):
@@ -40,7 +39,7 @@ class CodeTree:
     def files(self) -> list[str]:
         """Tracked and untracked files, sorted. Some may have been deleted since."""
         if self.in_git:
-            paths = git_paths(self.root, "ls-files", *_LISTING)
+            paths = git_paths(self.root, "ls-files", *TRACKED_AND_UNTRACKED)
             if self.is_file(".gitmodules"):
                 paths += git_paths(self.root, "ls-files", "--recurse-submodules")
         else:
@@ -111,7 +110,7 @@ class CodeTree:
         self._folders_asked.add(folder)
         is_early = "files" not in vars(self) and len(self._folders_asked) <= _MOST_FOLDERS_ASKED
         if is_early and self.in_git and not self.is_file(".gitmodules"):
-            listed = self.ask("ls-files", *_LISTING, "--", folder)
+            listed = self.ask("ls-files", *TRACKED_AND_UNTRACKED, "--", folder)
             paths = sorted(set(filter(self.is_listed, listed)))
         else:
             paths = self.files

@@ -27,8 +27,6 @@ class Drift(NamedTuple):
 
     @property
     def reason(self) -> str:
-        if self.freshness in ("fresh", "unknown"):
-            return ""
         reasons = [f"{ref} is gone" for ref in self.gone_refs]
         reasons += [f"`{name}` is gone from the code" for name in self.gone_names]
         if self.freshness == "expired":

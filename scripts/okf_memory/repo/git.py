@@ -4,6 +4,7 @@ import os
 
 from okf_memory.locations import nearest_with
 
+TRACKED_AND_UNTRACKED = "--cached", "--others", "--exclude-standard"  # for ls-files
 # Each overrides a setting of the user's that would change what git prints, or make it fail.
 _SETTINGS = (
     "color.grep=false",
@@ -71,7 +72,7 @@ def commit_named(root: str, revision: str) -> str | None:
 
 def present_files(root: str) -> set[str]:
     """Tracked and untracked files, without those that are ignored or deleted."""
-    listed = git_paths(root, "ls-files", "--cached", "--others", "--exclude-standard")
+    listed = git_paths(root, "ls-files", *TRACKED_AND_UNTRACKED)
     return {path.rstrip("/") for path in listed} - set(git_paths(root, "ls-files", "--deleted"))
 
 

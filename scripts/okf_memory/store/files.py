@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
+from okf_memory.format.text import decoded
 from okf_memory.locations import is_inside
 
 # Windows will not replace or remove a file while a hook or a virus scanner is reading it.
@@ -50,11 +51,10 @@ def read_text(bundle: str, path: str) -> str:
 
 def exact_text(path: str, data: bytes) -> str:
     """For text that will be written back."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Refusal(f"{path}:{line}: it is not UTF-8. Save it as UTF-8.") from None
+    text, bad_line = decoded(data)
+    if bad_line:
+        raise Refusal(f"{path}:{bad_line}: it is not UTF-8. Save it as UTF-8.")
+    return text
 
 
 def loose_text(file: str, most: int = -1) -> str:
