@@ -17,13 +17,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from okf_memory.operations.init import init_bundle
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.perform import perform
-from okf_memory.operations.repairs import repair
-from okf_memory.operations.write import Author
-from okf_memory.repo.names import quoted_names
-from okf_memory.store.freshness import drift_of
+from okf_memory.audit.repairs import repair
+from okf_memory.freshness.assess import drift_of
+from okf_memory.freshness.quoted_names import quoted_names
+from okf_memory.store.memory import Memory
+from okf_memory.write.batch import perform
+from okf_memory.write.new_bundle import init_bundle
+from okf_memory.write.transaction import Author
 
 CONCEPTS = 40
 Request = dict[str, Any]

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from okf_memory.errors import Refusal
-from okf_memory.operations.init import init_bundle
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.perform import perform
-from okf_memory.operations.relevance import strong_hits
-from okf_memory.operations.write import Author
+from okf_memory.search.prompt_hits import strong_hits
+from okf_memory.store.memory import Memory
+from okf_memory.write.batch import perform
+from okf_memory.write.new_bundle import init_bundle
+from okf_memory.write.transaction import Author
 
 LABELS = Path(__file__).parent / "labels"
 Label = dict[str, Any]

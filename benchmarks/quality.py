@@ -13,8 +13,8 @@ from report import Target, print_table
 from retrieval import RetrievalSet, with_or, write_concept
 
 from okf_memory.cli.main import main
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.search import Query, search
+from okf_memory.search.query import Query, search
+from okf_memory.store.memory import Memory
 
 Search = Callable[[str], list[str | Path]]  # from a query to the ten best files
 Engine = Callable[[Path], Search]

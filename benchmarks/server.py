@@ -12,7 +12,8 @@ from itertools import islice
 from report import Target, print_table
 from repository import Repository
 
-from okf_memory.operations.memory import Memory
+from okf_memory.search.ranking import ranker_for
+from okf_memory.store.memory import Memory
 
 _LARGE_ROUNDS = 3
 
@@ -49,7 +50,7 @@ def _medians(repository: Repository, rounds: int) -> list[float]:
 
 def _ranking(root: str, queries: list[str]) -> list[float]:
     """From the query's text to its ten best matches, on a ranker kept as the server's is."""
-    ranker = Memory(start=root).run(lambda memory: memory.ranker(memory.bundles()))
+    ranker = Memory(start=root).run(lambda memory: ranker_for(memory.bundles()))
 
     def best(query: str) -> list[int]:
         return list(islice(ranker.rank(query).best_first(), 10))

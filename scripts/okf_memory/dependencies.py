@@ -118,7 +118,7 @@ def install(oldest: Versions, pins: Pins, *options: str) -> None:
     import shutil
     import subprocess
 
-    from okf_memory.store.lock import locked
+    from okf_memory.disk.lock import locked
 
     folder = pinned_folder(pins)
     parent, staging = os.path.dirname(folder), f"{folder}.partial"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from okf_memory.store.lock import locked
+from okf_memory.disk.lock import locked
 from support import ROOT
 
 TOOLS = ROOT / ".tools"

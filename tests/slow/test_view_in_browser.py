@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import sample_bundle
 from graphs import concept
-from okf_memory.store.lock import locked
+from okf_memory.disk.lock import locked
 from programs import TOOLS
 
 MARKUP = (

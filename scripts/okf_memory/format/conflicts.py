@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from okf_memory.format.code import without_code_blocks
+from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.text import BOM, common_length, lines_of
 
 _MARKER = re.compile(r"^\ufeff?(?:([<|>])\1{6}(?: [^\n]*)?|={7})\r?(?:\n|\Z)", re.MULTILINE)

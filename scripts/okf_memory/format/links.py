@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from okf_memory.format.code import without_code
+from okf_memory.format.code_blocks import without_code
 from okf_memory.format.text import one_line
 
 _TARGET = r"<([^<>\n]*)>|((?:[^\s()\\]|\\.|\([^\s()]*\))++)"

@@ -5,9 +5,9 @@ import re
 from typing import Any, NamedTuple
 
 from okf_memory import limits
-from okf_memory.format.code import without_code_blocks
+from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import Concept, Problem, as_list, as_text
-from okf_memory.format.document import layout_of
+from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.links import Link, Span, find_links, is_external, related_section
 from okf_memory.format.salvage import salvage
 from okf_memory.format.text import (

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from okf_memory.errors import Refusal
-from okf_memory.format.document import Layout, layout_of
+from okf_memory.format.frontmatter_block import Layout, layout_of
 from okf_memory.format.text import Edit, apply_edits, newline_of, one_line
 from okf_memory.format.yaml_nodes import Node, YamlError, parse_yaml
 

@@ -1,8 +1,10 @@
 """Trust tiers, from a concept's verifications."""
 
+import re
 from typing import Any, NamedTuple
 
 from okf_memory.format.concept import Concept, as_list, as_text
+from okf_memory.format.times import parse_time
 
 DIGEST_KEY = "x-okf-digest"
 
@@ -35,7 +37,6 @@ def trust_of(concept: Concept) -> Trust:
 
 
 def _counts(verification: dict[str, Any], concept: Concept) -> bool:
-    from okf_memory.format.times import parse_time
 
     verified_at, written_at = parse_time(verification.get("at")), parse_time(concept.written_at)
     return bool(
@@ -44,3 +45,7 @@ def _counts(verification: dict[str, Any], concept: Concept) -> bool:
         and (written_at is None or verified_at >= written_at)
         and as_text(verification.get(DIGEST_KEY, concept.wording)) == concept.wording
     )
+
+
+def is_actor(text: str) -> bool:
+    return bool(re.fullmatch(r"[^\s:/]+[:/]\S.{0,200}", text)) and text.isprintable()

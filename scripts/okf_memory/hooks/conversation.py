@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from okf_memory.hooks.event import Event
+from okf_memory.disk.files import replace_file
+from okf_memory.hooks.events import Event
 from okf_memory.locations import cache_folder
-from okf_memory.store.files import replace_file
 
 _KEPT_SECONDS = 14 * 24 * 3600
 

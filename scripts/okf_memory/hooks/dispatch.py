@@ -6,22 +6,22 @@ from contextlib import suppress
 
 from okf_memory import dependencies
 from okf_memory.errors import CannotRun, OkfError
-from okf_memory.hooks.event import Event, Response
+from okf_memory.hooks.events import Event, Response
 from okf_memory.locations import okf
 
 _EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # By event and tool: the module and function. Only the one needed is imported.
 _HANDLERS = {
-    ("SessionStart", ""): ("start", "at_start"),
-    ("SubagentStart", ""): ("start", "at_subagent_start"),
+    ("SessionStart", ""): ("session_start", "at_start"),
+    ("SubagentStart", ""): ("session_start", "at_subagent_start"),
     ("UserPromptSubmit", ""): ("prompt", "at_prompt"),
-    ("PreToolUse", "Read"): ("files", "before_read"),
-    **{("PreToolUse", tool): ("files", "before_edit") for tool in _EDITS},
-    **{("PostToolUse", tool): ("files", "after_edit") for tool in _EDITS},
+    ("PreToolUse", "Read"): ("file_rules", "before_read"),
+    **{("PreToolUse", tool): ("file_rules", "before_edit") for tool in _EDITS},
+    **{("PostToolUse", tool): ("file_rules", "after_edit") for tool in _EDITS},
     ("PreToolUse", "Bash"): ("shell", "before_command"),
     ("PostToolUse", "Bash"): ("shell", "after_command"),
     ("PostToolUseFailure", "Bash"): ("shell", "after_command"),
-    ("PostToolBatch", ""): ("shown", "after_batch"),
+    ("PostToolBatch", ""): ("seen_rules", "after_batch"),
     ("Stop", ""): ("stop", "at_stop"),
 }
 

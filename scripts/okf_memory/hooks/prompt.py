@@ -1,13 +1,13 @@
 """Recall on each prompt."""
 
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.event import Event, Response
-from okf_memory.hooks.shown import Shown
-from okf_memory.operations.config import captures
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.quoting import headline, quotation
-from okf_memory.operations.relevance import strong_hits
+from okf_memory.hooks.events import Event, Response
+from okf_memory.hooks.seen_rules import Shown
+from okf_memory.recall.quoting import headline, quotation
+from okf_memory.scopes.capture_setting import captures
+from okf_memory.search.prompt_hits import strong_hits
 from okf_memory.store.discovery import find_bundle
+from okf_memory.store.memory import Memory
 
 
 def at_prompt(event: Event) -> Response:
@@ -17,7 +17,7 @@ def at_prompt(event: Event) -> Response:
 
     def recall(memory: Memory) -> dict[str, str]:
         if captures(memory.root):
-            from okf_memory.checks.secrets import scrubbed
+            from okf_memory.governance.secrets import scrubbed
 
             # An interrupted turn has left its prompt behind.
             prompts = filter(None, [conversation.take("prompt"), scrubbed(prompt)])

@@ -5,19 +5,19 @@ import os
 from collections.abc import Collection
 from functools import partial
 
-from okf_memory.checks.authority import reserved_for_people
+from okf_memory.codebase.code_tree import spellings_of
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.format.text import first_few, one_line
+from okf_memory.governance.authority import reserved_for_people
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.event import Event, Response
-from okf_memory.operations.memory import Memory
-from okf_memory.repo.activity import Activity, changed_by, observe
-from okf_memory.repo.code import spellings_of
+from okf_memory.hooks.events import Event, Response
+from okf_memory.hooks.shell_changes import Activity, changed_by, observe
 from okf_memory.store.bundle import Bundle, Item
 from okf_memory.store.cache import concept_from
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.journal import was_written_here
+from okf_memory.store.memory import Memory
 
 _MOST_NAMED = 10
 
@@ -41,7 +41,7 @@ def after_command(event: Event) -> Response:
             alarms.append("removes the bundle, and its holds with it")
     if not alarms:
         return None
-    from okf_memory.operations.quoting import defused, quotation
+    from okf_memory.recall.quoting import defused, quotation
 
     report = defused(one_line(f"okf: that command {first_few(alarms, _MOST_NAMED, '; ')}.", 2_000))
     advice = "Nothing was reverted. Stop, tell the user, and ask whether to keep the change."
@@ -63,7 +63,7 @@ def _review(
     event: Event, guarded: list[Concept], before: Activity, memory: Memory
 ) -> tuple[list[str], list[str]]:
     """What the command did that needs the person, and a line for each hold that it met."""
-    from okf_memory.operations.quoting import headline
+    from okf_memory.recall.quoting import headline
 
     bundle, conversation, held = memory.project, Conversation(event), _held(memory, guarded)
     alarms: list[str] = []

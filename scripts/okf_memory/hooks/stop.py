@@ -4,14 +4,14 @@ import os
 
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
+from okf_memory.freshness.assess import drift_of
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.event import ACTOR, Event, Response
+from okf_memory.hooks.events import ACTOR, Event, Response
 from okf_memory.locations import is_inside, okf, relative
-from okf_memory.operations.config import captures
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.quoting import quotation
+from okf_memory.recall.quoting import quotation
+from okf_memory.scopes.capture_setting import captures
 from okf_memory.store.discovery import bundles_above
-from okf_memory.store.freshness import drift_of
+from okf_memory.store.memory import Memory
 
 _MOST_NAMED = 8
 
@@ -43,7 +43,7 @@ def at_stop(event: Event) -> Response:
 
 def _capture(memory: Memory, prompt: str, answer: str) -> None:
     if captures(memory.root):
-        from okf_memory.operations.capture import capture
+        from okf_memory.scopes.capture import capture
 
         capture(memory, prompt, answer, ACTOR)
 
@@ -53,7 +53,7 @@ def _left_behind(memory: Memory, changed: dict[str, str]) -> dict[str, str]:
     inside = {relative(p, bundle.path): c for p, c in changed.items() if is_inside(p, bundle.path)}
     edited = []
     if inside:
-        from okf_memory.operations.adopt import adopt
+        from okf_memory.write.direct_edits import adopt
 
         edited = adopt(memory, inside, ACTOR)
         bundle.refresh()

@@ -12,7 +12,7 @@ from okf_memory.errors import OkfError
 from okf_memory.format.concept import as_list
 from okf_memory.format.text import first_few
 from okf_memory.install import pack
-from okf_memory.install.changes import Changes
+from okf_memory.install.json_settings import Settings
 from okf_memory.install.launch_commands import (
     LAUNCHER,
     LOCAL_SETTINGS,
@@ -21,7 +21,7 @@ from okf_memory.install.launch_commands import (
 )
 from okf_memory.install.local_hooks import hooks_active, our_hooks, plugin_enabled
 from okf_memory.install.manifest import MANIFEST, Manifest, digest, read_manifest
-from okf_memory.install.settings import Settings
+from okf_memory.install.planned_changes import Changes
 from okf_memory.locations import command_line, nearest_with, okf, pack_folder, shown
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.settings import client_settings
@@ -190,8 +190,8 @@ def _bundle(start: str) -> Finding:
         return Finding("bundle", "warn", "none yet", f"Type /okf-init, or run: {okf('init')}")
     if not dependencies.activate():
         return Finding("bundle", "skip", f"{shown(path)} not checked, as packages are missing")
-    from okf_memory.operations.memory import Memory
-    from okf_memory.operations.validate import validate
+    from okf_memory.audit.validate import validate
+    from okf_memory.store.memory import Memory
 
     report = Memory(path).run(validate)
     detail = (

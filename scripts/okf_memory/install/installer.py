@@ -8,15 +8,16 @@ from typing import Any
 
 from okf_memory import __version__
 from okf_memory.errors import Refusal
-from okf_memory.install import files, instructions, pack
-from okf_memory.install.changes import Changes
-from okf_memory.install.clients import wanted_entries
+from okf_memory.git.ignore_rules import hide_from_git
+from okf_memory.git.run import git, git_paths
+from okf_memory.install import owned_files, pack, text_additions
+from okf_memory.install.client_entries import wanted_entries
+from okf_memory.install.json_settings import Settings, reconcile_entries, set_local_hooks
 from okf_memory.install.launch_commands import LOCAL_SETTINGS, SHARED_SETTINGS
 from okf_memory.install.local_hooks import our_hooks
 from okf_memory.install.manifest import MANIFEST, Manifest, Options, read_manifest
-from okf_memory.install.settings import Settings, reconcile_entries, set_local_hooks
+from okf_memory.install.planned_changes import Changes
 from okf_memory.locations import pack_folder
-from okf_memory.repo.git import git, git_paths, hide_from_git
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
@@ -35,15 +36,15 @@ def plan_install(root: str, choices: dict[str, Any], overwrite_block: bool = Fal
     if not options.symlinks:
         wanted |= _copies(changes, wanted, links)
         links = {}
-    files.remove_links(changes, links, old)
-    files.reconcile_files(changes, wanted, old, new)
+    owned_files.remove_links(changes, links, old)
+    owned_files.reconcile_files(changes, wanted, old, new)
     if os.path.realpath(pack_folder()) == os.path.realpath(changes.full(".agents")):
         _keep_digests(old, new)
-    files.add_links(changes, links, new)
+    owned_files.add_links(changes, links, new)
 
     block = source[".agents/templates/agents-block.md"].decode() if options.agents_md else None
-    instructions.reconcile_block(changes, block, old, new, overwrite_block)
-    instructions.reconcile_lines(changes, instructions.wanted_lines(changes, options), old, new)
+    text_additions.reconcile_block(changes, block, old, new, overwrite_block)
+    text_additions.reconcile_lines(changes, text_additions.wanted_lines(changes, options), old, new)
     reconcile_entries(changes, wanted_entries(changes.root, options.clients), old, new)
     if shared := Settings.open(changes, SHARED_SETTINGS):
         set_local_hooks(changes, our_hooks(shared.get([])))
@@ -59,10 +60,10 @@ def plan_uninstall(root: str) -> Changes:
     old, new = read_manifest(changes.root), Manifest()
     if old is None:
         return changes
-    files.remove_links(changes, {}, old)
-    files.reconcile_files(changes, {}, old, new)
-    instructions.reconcile_block(changes, None, old, new, overwrite=False)
-    instructions.reconcile_lines(changes, {}, old, new)
+    owned_files.remove_links(changes, {}, old)
+    owned_files.reconcile_files(changes, {}, old, new)
+    text_additions.reconcile_block(changes, None, old, new, overwrite=False)
+    text_additions.reconcile_lines(changes, {}, old, new)
     reconcile_entries(changes, [], old, new)
     set_local_hooks(changes, {})
     changes.put(MANIFEST, None)
@@ -132,7 +133,7 @@ def _copies(changes: Changes, wanted: dict[str, bytes], links: dict[str, str]) -
     return {
         place + name.removeprefix(source): content
         for place, source in links.items()
-        if files.place(changes, place) not in (None, files.place(changes, source))
+        if owned_files.place(changes, place) not in (None, owned_files.place(changes, source))
         for name, content in wanted.items()
         if name == source or name.startswith(f"{source}/")
     }

@@ -3,6 +3,8 @@
 import os
 from typing import Any
 
+from okf_memory.git.ignore_rules import hide_from_git
+from okf_memory.git.run import git_paths
 from okf_memory.install.launch_commands import (
     LAUNCHER,
     LOCAL_SETTINGS,
@@ -11,7 +13,6 @@ from okf_memory.install.launch_commands import (
     repository_hooks,
 )
 from okf_memory.locations import claude_folder, nearest_with
-from okf_memory.repo.git import git_paths, hide_from_git
 from okf_memory.store.settings import client_settings
 
 Hooks = dict[str, list[Any]]
@@ -86,8 +87,8 @@ def _layers(root: str, launch_folder: str) -> list[dict[str, Any]]:
 
 def _write(root: str, wanted: Hooks) -> bool:
     from okf_memory.errors import Refusal
-    from okf_memory.install.changes import Changes
-    from okf_memory.install.settings import set_local_hooks
+    from okf_memory.install.json_settings import set_local_hooks
+    from okf_memory.install.planned_changes import Changes
 
     if git_paths(root, "ls-files", "--", LOCAL_SETTINGS):
         return False

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from okf_memory.errors import Refusal
-from okf_memory.operations.requests import AWAITS_FOLD, FLAG, NUMBER, TEXT, WRITES, Schema
+from okf_memory.requests.writes import AWAITS_FOLD, FLAG, NUMBER, TEXT, WRITES, Schema
 
 if TYPE_CHECKING:
-    from okf_memory.operations.memory import Memory
-    from okf_memory.operations.perform import Outcome
+    from okf_memory.store.memory import Memory
+    from okf_memory.write.batch import Outcome
 
 ACTOR = "agent/mcp"
 Arguments = dict[str, Any]
@@ -31,25 +31,25 @@ class Tool(NamedTuple):
 # Operations are imported on use: the server must start even when the packages are missing.
 def _search(call: Call) -> dict[str, Any]:
     if report := call.arguments.pop("report", ""):
-        from okf_memory.operations.graph import statistics
-        from okf_memory.operations.spec import spec_report, without_done
+        from okf_memory.graph.statistics import statistics
+        from okf_memory.specs.progress_report import spec_report, without_done
 
         if call.arguments:
             raise Refusal("A report covers the whole bundle. Give `report` alone.")
         is_specs = report == "specs"
         return without_done(spec_report(call.memory)) if is_specs else statistics(call.memory)
-    from okf_memory.operations.search import Query, search
+    from okf_memory.search.query import Query, search
 
     return {"results": search(call.memory, Query(**{"limit": 5, **call.arguments}))}
 
 
 def _show(call: Call) -> dict[str, Any]:
-    from okf_memory.operations.perform import body_digest
-    from okf_memory.operations.show import show
+    from okf_memory.recall.show import show
+    from okf_memory.write.batch import body_digest
 
     address, direction = call.arguments.pop("concept_id"), call.arguments.pop("graph", "")
     if direction or call.arguments.get("rel") or "limit" in call.arguments:
-        from okf_memory.operations.graph import Question, answer
+        from okf_memory.graph.questions import Question, answer
 
         return answer(call.memory, Question(address, direction=direction or "in", **call.arguments))
     concept = show(call.memory, address, call.arguments.get("depth", 0))
@@ -63,30 +63,30 @@ def _show(call: Call) -> dict[str, Any]:
 
 
 def _validate(call: Call) -> dict[str, Any]:
-    from okf_memory.operations.validate import validate
+    from okf_memory.audit.validate import validate
 
     return validate(call.memory, **{"strict": True, "drift": True, **call.arguments})
 
 
 def _check(call: Call) -> dict[str, Any]:
     if call.arguments.pop("sync", False):
-        from okf_memory.operations.sync import sync
+        from okf_memory.audit.sync import sync
 
         return sync(call.memory)
-    from okf_memory.operations.check import check
+    from okf_memory.audit.check import check
 
     return check(call.memory, **call.arguments)
 
 
 def _changes(call: Call) -> dict[str, Any]:
-    from okf_memory.operations.history import changes
+    from okf_memory.history.changes import changes
 
     return changes(call.memory, **call.arguments)
 
 
 def _perform(call: Call, requests: list[Any], dry_run: bool = False) -> "Outcome":
-    from okf_memory.operations.perform import perform
-    from okf_memory.operations.write import Author
+    from okf_memory.write.batch import perform
+    from okf_memory.write.transaction import Author
 
     return perform(call.memory, requests, Author(ACTOR), dry_run=dry_run, seen=call.seen)
 

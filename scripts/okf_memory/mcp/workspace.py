@@ -6,13 +6,13 @@ from typing import Any
 
 from okf_memory import dependencies
 from okf_memory.errors import CannotRun, OkfError, Refusal
+from okf_memory.git.worktrees import worktree_root
 from okf_memory.install.local_hooks import ensure_local_hooks, hooks_active, installed_root
 from okf_memory.locations import is_inside
 from okf_memory.mcp.protocol import Message, RpcError
 from okf_memory.mcp.tools import TOOLS, Call, Tool
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.requests import TEXT, checked
-from okf_memory.repo.git import worktree_root
+from okf_memory.requests.writes import TEXT, checked
+from okf_memory.store.memory import Memory
 
 _INSTRUCTIONS = "This repository's memory. Call okf_search before you design, edit or record."
 _HOLDS_OFF = (
@@ -93,7 +93,7 @@ class Workspace:
                 return {"results": [], "warning": str(error)}
             if name not in ("okf_create", "okf_batch") or given.get("dry_run"):
                 raise
-        from okf_memory.operations.init import default_place, init_bundle
+        from okf_memory.write.new_bundle import default_place, init_bundle
 
         init_bundle(self._bundle or default_place(self._start))
         return run()

@@ -1,1 +1,1 @@
-"""Tokens, postings, ranking and filters."""
+"""Finding concepts by words, by path or by field."""

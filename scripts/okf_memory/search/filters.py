@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_list, as_text
 from okf_memory.format.trust import claims_human, trust_of
+from okf_memory.freshness.assess import drift_of
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.freshness import drift_of
 
 
 class Condition(NamedTuple):

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from okf_memory.search.postings import FIELD_BITS, POSTING, Postings, fields_in
 from okf_memory.search.spelling import completions, corrections
 from okf_memory.search.tokens import word_terms, words_of
+from okf_memory.store.bundle import Bundle
 
 K1, B = 1.2, 0.75
 # A hit's key is its doc number, with its bundle's place in the list above these bits.
@@ -81,6 +83,11 @@ class Ranker:
         self._near: dict[str, list[Matches]] = {}
         self._having: dict[str, int] = {}
 
+    @property
+    def is_current(self) -> bool:
+        """Whether no concept has changed since it was indexed."""
+        return all(index.is_current for index in self.indexes)
+
     def rank(self, query: str, *, forgiving: bool = True) -> Ranking:
         """Terms are ORed. A `forgiving` search also tries prefixes and one-letter typos."""
         if len(self._exact) + len(self._near) + len(self._having) > _MOST_TERMS_KEPT:
@@ -153,3 +160,20 @@ class Ranker:
         for key, (score, term) in best.items():
             found[term].scores[key] = score * weight
         return [matches for matches in found.values() if matches.scores]
+
+
+# By its first bundle, so that a ranker is dropped, and its caches closed, when that bundle is.
+_latest_rankers: WeakKeyDictionary[Bundle, Ranker] = WeakKeyDictionary()
+
+
+def ranker_for(bundles: list[Bundle]) -> Ranker:
+    """A ranker over `bundles`. A server gets the same one until a concept changes."""
+    if not bundles:
+        return Ranker([])
+    caches = [bundle.cache for bundle in bundles]
+    latest = _latest_rankers.get(bundles[0])
+    if latest and [index.cache for index in latest.indexes] == caches and latest.is_current:
+        return latest
+    ranker = Ranker([Postings(cache) for cache in caches])
+    _latest_rankers[bundles[0]] = ranker
+    return ranker

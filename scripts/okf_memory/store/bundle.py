@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.links import Link, candidate_ids
+from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import relative
-from okf_memory.repo.git import worktree_root
 from okf_memory.store import journal
 from okf_memory.store.cache import ConceptCache
 from okf_memory.store.sweep import Sweeper
 
 if TYPE_CHECKING:
-    from okf_memory.repo.code import CodeTree
+    from okf_memory.codebase.code_tree import CodeTree
     from okf_memory.store.ledger import Ledger
 
 
@@ -69,7 +69,7 @@ class Bundle:
 
     @property
     def code(self) -> "CodeTree":
-        from okf_memory.repo.code import CodeTree
+        from okf_memory.codebase.code_tree import CodeTree
 
         if self._code is None:
             self._code = CodeTree(self.root, self.in_git, self.folder, self.cache.database)

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from okf_memory import limits
+from okf_memory.disk.fingerprints import is_settled
 from okf_memory.format.concept import Concept, Problem
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.progress import tracked
-from okf_memory.repo.stamps import is_settled
 from okf_memory.store.database import Database, decode
 from okf_memory.store.sweep import Sweep
 

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from okf_memory.disk.files import loose_text
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES
+from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, okf
-from okf_memory.repo.git import worktree_root
-from okf_memory.store.files import loose_text
 
 OWN_FOLDER = ".okf-memory"
 _HEAD = 4096  # characters in which to look for frontmatter

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from okf_memory.disk.files import located, patiently, read_bytes
+from okf_memory.disk.lock import locked
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.text import short_hash
 from okf_memory.store.discovery import OWN_FOLDER
-from okf_memory.store.files import located, patiently, read_bytes
-from okf_memory.store.lock import locked
 
 WORK = f"{OWN_FOLDER}/work"
 _JOURNAL = f"{WORK}/journal"

@@ -3,13 +3,14 @@
 import os
 from functools import cached_property, lru_cache
 
+from okf_memory.disk.files import read_text
+from okf_memory.disk.fingerprints import is_settled, stamp_of
 from okf_memory.errors import Refusal
-from okf_memory.format.entries import Baseline, Entry, read_baselines, read_entry, read_rows
-from okf_memory.format.lineage import NOW, Lineage, Move
+from okf_memory.format.baseline_file import Baseline, read_baselines
+from okf_memory.format.pending_entries import Entry, read_entry, read_rows
 from okf_memory.locations import relative
-from okf_memory.repo.stamps import is_settled, stamp_of
 from okf_memory.store.discovery import OWN_FOLDER
-from okf_memory.store.files import read_text
+from okf_memory.store.id_lineage import NOW, Lineage, Move
 
 PENDING = f"{OWN_FOLDER}/pending"
 BASELINES = f"{OWN_FOLDER}/baselines"

@@ -4,10 +4,10 @@ import json
 import os
 from typing import Any
 
+from okf_memory.disk.files import loose_text, read_text, replace_file
 from okf_memory.errors import CannotRun
 from okf_memory.locations import data_folder
 from okf_memory.store.discovery import OWN_FOLDER
-from okf_memory.store.files import loose_text, read_text, replace_file
 
 SETTINGS = f"{OWN_FOLDER}/settings.json"
 _CHOICES = "choices.json"

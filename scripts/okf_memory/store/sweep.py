@@ -5,9 +5,9 @@ import zlib
 from functools import cached_property
 from typing import NamedTuple
 
+from okf_memory.disk.fingerprints import is_settled, stamp_of, stamps_in
 from okf_memory.format.concept import RESERVED
 from okf_memory.locations import is_inside
-from okf_memory.repo.stamps import is_settled, stamp_of, stamps_in
 from okf_memory.store.database import Database
 
 

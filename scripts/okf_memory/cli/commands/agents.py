@@ -1,12 +1,12 @@
 import os
 
-from okf_memory.checks.agents.budget import BLOCK_TOKENS, FILE_TOKENS
+from okf_memory.agents_md import setup
+from okf_memory.agents_md.setup import Result
+from okf_memory.agents_md.token_budget import BLOCK_TOKENS, FILE_TOKENS
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
 from okf_memory.install.launch_commands import LAUNCHER
 from okf_memory.locations import okf
-from okf_memory.operations import agents
-from okf_memory.operations.agents import Result
 
 _FLAGS = {
     "lint": ("strict", "budget", "file_budget"),
@@ -41,7 +41,7 @@ def add_arguments(parser: Parser) -> None:
         help=f"tokens for the block ({BLOCK_TOKENS}), or for a file with none",
     )
     add("--file-budget", type=int, metavar="N", help=f"tokens for the whole file ({FILE_TOKENS})")
-    add("--domain", choices=list(agents.DOMAIN_RULES), help="init: a new file's first rules")
+    add("--domain", choices=list(setup.DOMAIN_RULES), help="init: a new file's first rules")
     add("--name", help="init: the project's name in a new file")
     add("--check", action="store_true", help="link: report, and change nothing")
     add(
@@ -62,14 +62,14 @@ def run(args: Arguments) -> Reply:
             raise Refusal(f"'agents {args.action}' takes no {name}. See: {okf('agents', '--help')}")
         if flag.endswith("budget") and value < 1:
             raise Refusal(f"{name} is {value}. Give a number of tokens above 0.")
-    root = os.path.abspath(args.root or agents.default_root())
+    root = os.path.abspath(args.root or setup.default_root())
     if args.path:
         root = os.path.abspath(os.path.join(args.root or "", args.path))
     if args.action == "init":
-        return _init(root, agents.init(root, **options))
+        return _init(root, setup.init(root, **options))
     if args.action == "link":
-        return _link(agents.link_statuses(root) if args.check else agents.link(root, **options))
-    report = (agents.lint if args.action == "lint" else agents.check)(root, **options)
+        return _link(setup.link_statuses(root) if args.check else setup.link(root, **options))
+    report = (setup.lint if args.action == "lint" else setup.check)(root, **options)
     return Reply(report, render_report(report), 0 if report["passed"] else 1)
 
 

@@ -1,9 +1,9 @@
 import json
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.writing import add_write_flags, dry_run_text, performed, read_input
+from okf_memory.cli.write_commands import add_write_flags, dry_run_text, performed, read_input
 from okf_memory.errors import Refusal
-from okf_memory.operations.requests import AWAITS_FOLD, WRITES
+from okf_memory.requests.writes import AWAITS_FOLD, WRITES
 
 
 def add_arguments(parser: Parser) -> None:

@@ -5,10 +5,10 @@ from contextlib import chdir
 from okf_memory import __version__, dependencies
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import OkfError, Refusal
-from okf_memory.install.changes import Changes
-from okf_memory.install.clients import CLIENTS
+from okf_memory.install.client_entries import CLIENTS
 from okf_memory.install.installer import carry_out, plan_install, plan_uninstall
 from okf_memory.install.manifest import read_manifest
+from okf_memory.install.planned_changes import Changes
 from okf_memory.locations import okf, relative
 from okf_memory.store.discovery import find_bundle
 
@@ -85,7 +85,7 @@ def _finish(changes: Changes, args: Arguments, bundle: str | None) -> None:
     if not args.uninstall:
         dependencies.provide()
     if bundle:
-        from okf_memory.operations.init import init_bundle
+        from okf_memory.write.new_bundle import init_bundle
 
         init_bundle(changes.full(bundle), args.name)
 

@@ -1,6 +1,6 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.operations.brief import brief
-from okf_memory.operations.memory import Memory
+from okf_memory.recall.brief import brief
+from okf_memory.store.memory import Memory
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,8 +1,8 @@
+from okf_memory.audit.check import check
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf
-from okf_memory.operations.check import check
 
 
 def add_arguments(parser: Parser) -> None:

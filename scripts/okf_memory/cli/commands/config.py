@@ -1,8 +1,8 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
-from okf_memory.operations import semantic
-from okf_memory.operations.config import captures, set_capture
-from okf_memory.operations.memory import Memory
+from okf_memory.scopes.capture_setting import captures, set_capture
+from okf_memory.search.semantic import model_choice
+from okf_memory.store.memory import Memory
 
 
 def add_arguments(parser: Parser) -> None:
@@ -21,7 +21,10 @@ def run(args: Arguments) -> Reply:
             raise Refusal(f"capture is on or off, not '{args.value}'.")
         set_capture(root, args.value == "on")
     if args.option == "semantic" and args.value is not None:
-        semantic.choose(args.value)
-        Memory().run(semantic.embed_ahead)
-    options = {"capture": "on" if captures(root) else "off", "semantic": semantic.chosen() or "off"}
+        model_choice.choose(args.value)
+        Memory().run(model_choice.embed_ahead)
+    options = {
+        "capture": "on" if captures(root) else "off",
+        "semantic": model_choice.chosen() or "off",
+    }
     return Reply(options, "\n".join(f"{name}: {value}" for name, value in options.items()))

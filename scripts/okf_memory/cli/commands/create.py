@@ -1,6 +1,6 @@
-from okf_memory.cli.fields import add_field_flags, field_request
+from okf_memory.cli.concept_flags import add_field_flags, field_request
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.writing import add_write_flags, write_one
+from okf_memory.cli.write_commands import add_write_flags, write_one
 from okf_memory.format.text import one_line
 
 

@@ -1,10 +1,11 @@
+from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory, shift_lone_bundle
 from okf_memory.errors import Refusal
-from okf_memory.format import graph_text
-from okf_memory.operations.graph import DIRECTIONS, Question, answer, statistics, whole_graph
+from okf_memory.graph import rendering
+from okf_memory.graph.questions import DIRECTIONS, Question, answer, whole_graph
+from okf_memory.graph.statistics import statistics
 
-_FORMATS = {"text": graph_text.as_text, "mermaid": graph_text.as_mermaid, "dot": graph_text.as_dot}
+_FORMATS = {"text": rendering.as_text, "mermaid": rendering.as_mermaid, "dot": rendering.as_dot}
 # Mermaid refuses a diagram that is too large.
 _MERMAID_EDGES = 500
 
@@ -38,7 +39,7 @@ def run(args: Arguments) -> Reply:
         raise Refusal(f"--{unusable[0]} narrows a question. Name a concept or a path to ask about.")
     if args.format == "text":
         counts = on_memory(args, statistics)
-        return Reply(counts, graph_text.statistics_text(counts))
+        return Reply(counts, rendering.statistics_text(counts))
     limit = given.get("limit", _MERMAID_EDGES if args.format == "mermaid" else None)
     found = on_memory(args, lambda memory: whole_graph(memory, args.rel or "", limit))
     return Reply(found, _FORMATS[args.format](found))

@@ -1,10 +1,11 @@
 import os
 import shlex
 
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.text import one_line
-from okf_memory.operations.guard import code_owners, guard
+from okf_memory.governance.code_owners import code_owners
+from okf_memory.governance.guard import guard
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,14 +1,14 @@
 from typing import Any
 
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.text import one_line
+from okf_memory.importing.discover import KINDS
+from okf_memory.importing.importer import SCOPES, import_source
+from okf_memory.importing.slimming import check_slimming
 from okf_memory.locations import okf
-from okf_memory.operations.importing.finding import KINDS
-from okf_memory.operations.importing.run import SCOPES, import_source
-from okf_memory.operations.importing.slimming import check_slimming
-from okf_memory.operations.requests import AWAITS_FOLD
-from okf_memory.operations.write import Author
+from okf_memory.requests.writes import AWAITS_FOLD
+from okf_memory.write.transaction import Author
 
 _MOST_LINES = 40
 

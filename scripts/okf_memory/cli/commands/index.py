@@ -1,9 +1,9 @@
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.text import first_few
 from okf_memory.locations import okf
-from okf_memory.operations.index import index
 from okf_memory.store.settings import SETTINGS
+from okf_memory.write.fold_command import index
 
 _MOST_NAMED = 20
 

@@ -3,7 +3,7 @@ import sys
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.format.concept import BUNDLE_NAMES
-from okf_memory.operations.init import default_place, init_bundle
+from okf_memory.write.new_bundle import default_place, init_bundle
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,8 +1,9 @@
+from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory, shift_lone_bundle
 from okf_memory.format.text import one_line
-from okf_memory.operations.history import add_note, history
-from okf_memory.operations.requests import AWAITS_FOLD
+from okf_memory.history.timeline import history
+from okf_memory.requests.writes import AWAITS_FOLD
+from okf_memory.write.log_note import add_note
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,5 +1,5 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.writing import add_write_flags, write_one
+from okf_memory.cli.write_commands import add_write_flags, write_one
 
 
 def add_arguments(parser: Parser) -> None:

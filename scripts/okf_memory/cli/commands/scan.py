@@ -1,10 +1,10 @@
 from typing import Any
 
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.text import one_line
+from okf_memory.importing.scan import scan
 from okf_memory.locations import okf
-from okf_memory.operations.scan import scan
 
 
 def add_arguments(parser: Parser) -> None:

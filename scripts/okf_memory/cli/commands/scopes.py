@@ -1,9 +1,10 @@
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.errors import Refusal
 from okf_memory.locations import okf
-from okf_memory.operations import scopes
-from okf_memory.operations.memory import Memory
+from okf_memory.scopes import shared_bundles
+from okf_memory.scopes.listing import list_scopes
+from okf_memory.store.memory import Memory
 
 
 def add_arguments(parser: Parser) -> None:
@@ -29,16 +30,16 @@ def run(args: Arguments) -> Reply:
 
     def act(memory: Memory) -> None:
         if args.action == "add":
-            scopes.add_shared(memory, name, args.source, args.commit, args.folder)
+            shared_bundles.add_shared(memory, name, args.source, args.commit, args.folder)
         elif args.action == "fetch":
-            scopes.fetch_shared(memory, name)
+            shared_bundles.fetch_shared(memory, name)
         elif args.action == "allow":
-            scopes.allow_shared(memory, name)
+            shared_bundles.allow_shared(memory, name)
         elif args.action == "remove":
-            scopes.remove_shared(memory, name)
+            shared_bundles.remove_shared(memory, name)
 
     on_memory(args, act)
-    rows = on_memory(args, scopes.list_scopes)
+    rows = on_memory(args, list_scopes)
     return Reply(
         rows, "\n".join(f"{r['scope']:<12}{r['concepts']:>6} concept(s)  {r['path']}" for r in rows)
     )

@@ -1,12 +1,12 @@
 from typing import Any
 
+from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory, shift_lone_bundle
 from okf_memory.format.text import one_line
 from okf_memory.locations import shown
-from okf_memory.operations.memory import Memory
-from okf_memory.operations.recall import freshness_text, trust_text
-from okf_memory.operations.search import Query, search
+from okf_memory.recall.summary import freshness_text, trust_text
+from okf_memory.search.query import Query, search
+from okf_memory.store.memory import Memory
 
 
 def add_arguments(parser: Parser) -> None:

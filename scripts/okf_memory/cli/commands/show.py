@@ -1,14 +1,14 @@
 import sys
 
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.concept import as_text
-from okf_memory.format.ontology import RELATED
 from okf_memory.format.text import one_line
-from okf_memory.format.work import EVIDENCE_KEY
-from okf_memory.operations.neighbourhood import DEFAULT_BYTES, neighbourhood_lines
-from okf_memory.operations.recall import freshness_text, trust_text
-from okf_memory.operations.show import show
+from okf_memory.graph.neighbourhood import DEFAULT_BYTES, neighbourhood_lines
+from okf_memory.graph.ontology import RELATED
+from okf_memory.recall.show import show
+from okf_memory.recall.summary import freshness_text, trust_text
+from okf_memory.specs.progress_claims import EVIDENCE_KEY
 
 
 def add_arguments(parser: Parser) -> None:

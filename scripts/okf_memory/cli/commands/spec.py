@@ -1,6 +1,6 @@
+from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory, shift_lone_bundle
-from okf_memory.operations.spec import report_text, spec_report, without_done
+from okf_memory.specs.progress_report import report_text, spec_report, without_done
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,7 +1,7 @@
+from okf_memory.audit.validate import validate
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
 from okf_memory.format.text import one_line
-from okf_memory.operations.validate import validate
 
 
 def add_arguments(parser: Parser) -> None:

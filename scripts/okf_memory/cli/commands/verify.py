@@ -2,13 +2,13 @@ import getpass
 import re
 import sys
 
-from okf_memory.checks.authority import NeedsPerson
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
-from okf_memory.cli.writing import add_write_flags, ask, at_terminal, write_one
+from okf_memory.cli.write_commands import add_write_flags, ask, at_terminal, write_one
 from okf_memory.format.trust import claims_human
-from okf_memory.operations.show import show
-from okf_memory.repo.git import git
+from okf_memory.git.run import git
+from okf_memory.governance.authority import NeedsPerson
+from okf_memory.recall.show import show
 
 
 def add_arguments(parser: Parser) -> None:

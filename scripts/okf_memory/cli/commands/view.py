@@ -1,6 +1,6 @@
+from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.running import on_memory
-from okf_memory.operations.view import DEFAULT_NAME, write_view
+from okf_memory.viewer.page import DEFAULT_NAME, write_view
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,0 +1,1 @@
+"""AGENTS.md: our managed block in it, its lint, and the client files that lead to it."""

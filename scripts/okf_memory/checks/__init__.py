@@ -1,1 +1,0 @@
-"""Rules over a bundle. They report and never write."""

@@ -1,0 +1,1 @@
+"""The source files beside a bundle, as refs see them."""

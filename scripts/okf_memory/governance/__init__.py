@@ -1,0 +1,1 @@
+"""Which rules govern a file, and what only a person may change."""

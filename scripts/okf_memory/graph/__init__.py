@@ -1,0 +1,1 @@
+"""Typed links between concepts, their vocabulary, and what follows from them."""

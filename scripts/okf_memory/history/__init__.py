@@ -1,0 +1,1 @@
+"""What happened to a bundle, from its log and from git."""

@@ -1,0 +1,1 @@
+"""Bringing existing notes into a bundle."""

@@ -1,1 +1,0 @@
-"""What a user can do, returning plain data. Nothing here knows a transport."""

@@ -1,0 +1,1 @@
+"""Giving concepts back: one in full, the brief, and quotations for a model."""

@@ -1,1 +1,0 @@
-"""The code beside a bundle: git, refs and drift."""

@@ -1,0 +1,1 @@
+"""What can be asked of okf. The command line, batches and MCP share these types."""

@@ -1,0 +1,1 @@
+"""The bundles beyond the project's own: user, local and shared."""

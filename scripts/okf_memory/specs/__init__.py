@@ -1,0 +1,1 @@
+"""Specs and tasks, and how far along each is."""

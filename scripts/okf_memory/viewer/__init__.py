@@ -1,0 +1,1 @@
+"""`okf view`: a bundle as one HTML page."""

@@ -1,0 +1,1 @@
+"""Every change to a bundle, through one locked and journalled path."""

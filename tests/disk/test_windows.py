@@ -1,0 +1,83 @@
+"""Windows habits that can be staged on any system."""
+
+import io
+import ntpath
+import os
+import sqlite3
+import weakref
+from contextlib import chdir, closing, redirect_stdout
+from types import SimpleNamespace
+
+import pytest
+
+from okf_memory import locations
+from okf_memory.cli.main import main
+from okf_memory.disk import files
+from okf_memory.store.database import Database
+
+
+@pytest.fixture
+def windows_paths(monkeypatch):
+    monkeypatch.setattr(locations, "os", SimpleNamespace(name="nt", sep="\\", path=ntpath))
+
+
+def test_a_bundle_on_another_drive_has_a_name(windows_paths):
+    assert locations.relative(r"D:\shop\knowledge", r"D:\shop") == "knowledge"
+    assert locations.relative(r"C:\data\user", r"D:\shop") == "C:/data/user"
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        ("decisions/a", "decisions/a"),
+        ("two words", '"two words"'),
+        (r"C:\My Work", r'"C:\My Work"'),
+        ("$(date) a", "'$(date) a'"),
+        ("folder\\", "'folder\\'"),
+    ],
+)
+def test_a_printed_command_takes_double_quotes_where_they_are_safe(windows_paths, word, quoted):
+    assert locations.command_line(r"C:\bin\okf.exe", word) == f"C:/bin/okf.exe {quoted}"
+
+
+def test_raw_output_keeps_its_line_ends(project):
+    content = b"---\r\ntype: Fact\r\n---\r\n"
+    project.write("knowledge/a.md", content)
+    console = io.TextIOWrapper(io.BytesIO(), newline="\r\n")
+    with chdir(project.root), redirect_stdout(console):
+        main(["show", "a", "--raw"])
+    assert console.buffer.getvalue() == content
+
+
+def test_a_write_waits_for_a_reader_of_the_log(project, monkeypatch):
+    refusals, replace = [PermissionError(13, "Access is denied")] * 2, os.replace
+
+    def replace_unless_open(source, target):
+        if target.endswith("log.md") and refusals:
+            raise refusals.pop()
+        replace(source, target)
+
+    monkeypatch.setattr(files, "_PAUSES", (0, 0))
+    monkeypatch.setattr(os, "replace", replace_unless_open)
+    project.okf("create", "a")
+    assert not refusals
+    assert "`a.md`" in project.read("knowledge/log.md")
+
+
+def test_a_damaged_cache_is_closed_before_it_is_deleted(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "cache"))
+    project.okf("search", "walrus")
+    (path,) = (tmp_path / "cache/bundles").iterdir()
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        connection.execute("DROP TABLE postings")
+    opened, start, remove = weakref.WeakSet(), Database.__init__, os.remove
+
+    def remove_unless_open(file):
+        if opened:
+            raise PermissionError(13, "The file is being used by another process")
+        remove(file)
+
+    monkeypatch.setattr(Database, "__init__", lambda self, at: opened.add(self) or start(self, at))
+    monkeypatch.setattr(os, "remove", remove_unless_open)
+    project.okf("search", "walrus")
+    assert not path.exists()
