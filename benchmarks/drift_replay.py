@@ -18,12 +18,13 @@ from pathlib import Path
 from typing import Any
 
 from okf_memory.audit.repairs import repair
-from okf_memory.freshness.assess import drift_of
+from okf_memory.freshness.assess import freshness_of
 from okf_memory.freshness.quoted_names import quoted_names
+from okf_memory.requests.batches import read_operations
 from okf_memory.store.memory import Memory
 from okf_memory.write.batch import perform
 from okf_memory.write.new_bundle import init_bundle
-from okf_memory.write.transaction import Author
+from okf_memory.write.transaction import Author, WriteOptions
 
 CONCEPTS = 40
 Request = dict[str, Any]
@@ -62,22 +63,24 @@ def replay(root: Path, folder: str, count: int) -> Counter[tuple[str, str]]:
 
     def write(requests: list[Request]) -> None:
         if requests:
-            memory.run(lambda m: perform(m, requests, Author()))
+            memory.run(lambda m: perform(m, read_operations(requests), Author(), WriteOptions()))
 
     chosen = enumerate(chance.sample(definitions(root, folder), CONCEPTS))
     write([request("create", f"{k}/{n}", d) for n, d in chosen for k in ("whole", "narrowed")])
     for commit in commits[1:]:
         git(root, "checkout", "-q", commit)
-        drifts = memory.run(lambda m: [(c, drift_of(m.project, c)) for c in m.project.concepts()])
-        if any(drift.lost_refs for _, drift in drifts):
+        drifts = memory.run(
+            lambda m: [(c, freshness_of(m.project, c)) for c in m.project.concepts()]
+        )
+        if any(freshness.lost_refs for _, freshness in drifts):
             memory.run(repair)
         work: list[Request] = []
-        for concept, drift in drifts:
-            tally[concept.id.partition("/")[0], drift.freshness] += 1
-            if drift.freshness == "broken":
-                print(f"{commit[:8]} {concept.refs[0]}: {drift.reason}", file=sys.stderr)
+        for concept, freshness in drifts:
+            tally[concept.id.partition("/")[0], freshness.state] += 1
+            if freshness.state == "broken":
+                print(f"{commit[:8]} {concept.refs[0]}: {freshness.reason}", file=sys.stderr)
                 work.append(request("update", concept.id, chance.choice(definitions(root, folder))))
-            elif drift.freshness == "changed":
+            elif freshness.state == "changed":
                 work.append({"op": "confirm", "concept_id": concept.id})
         write(work)
     print(f"{len(commits) - 1} commits, {commits[0][:8]}..{commits[-1][:8]}, {CONCEPTS} concepts")

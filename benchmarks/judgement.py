@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from okf_memory.errors import Refusal
+from okf_memory.requests.batches import read_operations
 from okf_memory.search.prompt_hits import strong_hits
 from okf_memory.store.memory import Memory
 from okf_memory.write.batch import perform
 from okf_memory.write.new_bundle import init_bundle
-from okf_memory.write.transaction import Author
+from okf_memory.write.transaction import Author, WriteOptions
 
 LABELS = Path(__file__).parent / "labels"
 Label = dict[str, Any]
@@ -43,7 +44,12 @@ def create(memory: Memory, request: Label, *, dry_run: bool) -> tuple[bool, list
     """Whether it was refused as a duplicate, and the concepts named."""
     try:
         outcome = memory.run(
-            lambda m: perform(m, [{"op": "create", **request}], Author(), dry_run=dry_run)
+            lambda m: perform(
+                m,
+                read_operations([{"op": "create", **request}]),
+                Author(),
+                WriteOptions(dry_run=dry_run),
+            )
         )
     except Refusal as refusal:
         if "duplicate_of" not in refusal.details:

@@ -13,7 +13,8 @@ from report import Target, print_table
 from retrieval import RetrievalSet, with_or, write_concept
 
 from okf_memory.cli.main import main
-from okf_memory.search.query import Query, search
+from okf_memory.requests.lookups import SearchRequest
+from okf_memory.search.query import search
 from okf_memory.store.memory import Memory
 
 Search = Callable[[str], list[str | Path]]  # from a query to the ten best files
@@ -41,7 +42,8 @@ def semantic(work: Path, sets: list[RetrievalSet]) -> list[Target]:
 def ours(bundle: Path) -> Search:
     memory = Memory(str(bundle))
     return lambda query: [
-        hit["concept_id"] for hit in memory.run(lambda m: search(m, Query(query, scope="project")))
+        hit["concept_id"]
+        for hit in memory.run(lambda m: search(m, SearchRequest(query, scope="project")))
     ]
 
 

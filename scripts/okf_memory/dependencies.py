@@ -118,12 +118,12 @@ def install(oldest: Versions, pins: Pins, *options: str) -> None:
     import shutil
     import subprocess
 
-    from okf_memory.disk.lock import locked
+    from okf_memory.disk.lock import hold_lock
 
     folder = pinned_folder(pins)
     parent, staging = os.path.dirname(folder), f"{folder}.partial"
     os.makedirs(parent, exist_ok=True)
-    with locked(f"{folder}.lock", seconds=300):
+    with hold_lock(f"{folder}.lock", seconds=300):
         if not lacking([folder], oldest):
             return
         print(f"okf: installing Python packages, once, into {folder}", file=sys.stderr, flush=True)

@@ -20,3 +20,10 @@ class CannotRun(OkfError):
     """Something the command needs is missing or unusable."""
 
     exit_status = 2
+
+
+class NoBundle(CannotRun):
+    """There is no bundle where one was looked for."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, no_bundle=True)

@@ -38,7 +38,7 @@ def _user_folder(xdg_variable: str, windows_variable: str, macos: str, other: st
     return os.path.join(base or os.path.expanduser(default), "okf-memory")
 
 
-def nearest_with(start: str, *names: str) -> str | None:
+def nearest_folder_with(start: str, *names: str) -> str | None:
     """The nearest folder from `start` up that has one of `names`."""
     folder = start
     while not any(os.path.exists(os.path.join(folder, name)) for name in names):
@@ -54,7 +54,7 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def relative(path: str, folder: str) -> str:
+def relative_path(path: str, folder: str) -> str:
     """`path` as seen from `folder`, with forward slashes. On another drive it stays absolute."""
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")
@@ -62,19 +62,19 @@ def relative(path: str, folder: str) -> str:
         return path.replace(os.sep, "/")
 
 
-def shown(path: str) -> str:
+def display_path(path: str) -> str:
     """`path` as a person in the working directory would type it."""
-    return relative(path, os.getcwd()) if is_inside(path, os.getcwd()) else path
+    return relative_path(path, os.getcwd()) if is_inside(path, os.getcwd()) else path
 
 
-def okf(*arguments: str) -> str:
+def okf_command(*arguments: str) -> str:
     """A command line that runs as shown, since `okf` may not be on PATH."""
     folder, name = os.path.split(sys.argv[0])
     if name in ("okf", "okf.exe"):
         searched = (os.path.normcase(each).rstrip(os.sep) for each in os.get_exec_path())
         program = "okf" if os.path.normcase(folder) in searched else sys.argv[0]
         return command_line(program, *arguments)
-    launcher = shown(os.path.join(pack_folder(), "scripts", "okf.py"))
+    launcher = display_path(os.path.join(pack_folder(), "scripts", "okf.py"))
     return command_line("python" if os.name == "nt" else "python3", launcher, *arguments)
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def tracked(items: Collection[T], doing: str) -> Iterator[T]:
+def with_progress(items: Collection[T], doing: str) -> Iterator[T]:
     """Yield `items`, with a running count on a terminal and a single line elsewhere."""
     next_report = time.monotonic() + 1
     on_terminal, reported = sys.stderr.isatty(), False

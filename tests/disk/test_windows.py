@@ -22,8 +22,8 @@ def windows_paths(monkeypatch):
 
 
 def test_a_bundle_on_another_drive_has_a_name(windows_paths):
-    assert locations.relative(r"D:\shop\knowledge", r"D:\shop") == "knowledge"
-    assert locations.relative(r"C:\data\user", r"D:\shop") == "C:/data/user"
+    assert locations.relative_path(r"D:\shop\knowledge", r"D:\shop") == "knowledge"
+    assert locations.relative_path(r"C:\data\user", r"D:\shop") == "C:/data/user"
 
 
 @pytest.mark.parametrize(

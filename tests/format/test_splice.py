@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from okf_memory.errors import Refusal
 from okf_memory.format.parse import parse_concept
-from okf_memory.format.splice import compose, set_body, set_fields
+from okf_memory.format.splice import compose_concept, set_body, set_fields
 
 # Ways to write the field K.
 SPELLINGS = [
@@ -86,7 +86,7 @@ def test_several_fields_change_at_once(fields):
 
 @given(st.dictionaries(TEXT.filter(str.isalnum), VALUES, min_size=1), TEXT)
 def test_a_new_concept_reads_the_same_in_a_yaml_1_1_parser(fields, body):
-    text = compose(fields, body)
+    text = compose_concept(fields, body)
     assert fields_of(text) == fields == yaml.safe_load(text.split("\n---\n")[0])
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hook_events import add_rules
-from okf_memory.governance.secrets import find_secrets, redacted
+from okf_memory.governance.secrets import find_secrets, redact_secrets
 from support import public_data
 
 # Built from parts, so that no scanner takes this file for a leak.
@@ -113,7 +113,7 @@ def test_a_secret_is_refused_without_being_echoed(project, secret, flag):
     before = project.files()
     result = project.okf("create", "leak", flag, f"Use {secret} here", "--json", status=1)
     assert "Line " in result.err
-    assert secret[-18:] not in result.out + result.err + redacted(f"Use {secret} here")
+    assert secret[-18:] not in result.out + result.err + redact_secrets(f"Use {secret} here")
     assert project.files() == before
 
 

@@ -9,6 +9,7 @@ import pytest
 from okf_memory.cli.catalog import COMMANDS
 from okf_memory.cli.parser import Parser
 from okf_memory.format.links import find_links, is_external
+from okf_memory.mcp.tool_arguments import input_schema
 from okf_memory.mcp.tools import TOOLS
 from support import LAUNCHER, ROOT
 
@@ -52,7 +53,9 @@ def test_the_reference_has_every_command_and_flag(command):
 @pytest.mark.parametrize("name", TOOLS)
 def test_the_reference_has_every_tool_and_argument(name):
     reference = read("docs/mcp.md")
-    assert [word for word in [name, *TOOLS[name].properties] if word not in reference] == []
+    assert [
+        word for word in [name, *input_schema(TOOLS[name])["properties"]] if word not in reference
+    ] == []
 
 
 @pytest.mark.parametrize("page", PAGES + PACK, ids=lambda page: page.name)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from okf_memory import limits
-from okf_memory.disk.lock import locked
+from okf_memory.disk.lock import hold_lock
 from okf_memory.errors import CannotRun
 from recording import create, creation
 
@@ -82,5 +82,9 @@ def test_a_log_past_its_limit(bundle):
 
 def test_a_lock_that_stays_busy(tmp_path):
     path = str(tmp_path / "lock")
-    with locked(path), pytest.raises(CannotRun, match="Another okf"), locked(path, seconds=0.05):
+    with (
+        hold_lock(path),
+        pytest.raises(CannotRun, match="Another okf"),
+        hold_lock(path, seconds=0.05),
+    ):
         pass

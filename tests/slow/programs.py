@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from okf_memory.disk.lock import locked
+from okf_memory.disk.lock import hold_lock
 from support import ROOT
 
 TOOLS = ROOT / ".tools"
@@ -16,7 +16,7 @@ def _own_folder(name):
     """A folder that no other test process is filling."""
     folder = TOOLS / name
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(f"{folder}.lock", seconds=900):
+    with hold_lock(f"{folder}.lock", seconds=900):
         yield folder
 
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import sample_bundle
 from graphs import concept
-from okf_memory.disk.lock import locked
+from okf_memory.disk.lock import hold_lock
 from programs import TOOLS
 
 MARKUP = (
@@ -31,7 +31,7 @@ code
 @pytest.fixture(scope="session")
 def browser():
     TOOLS.mkdir(exist_ok=True)
-    with locked(str(TOOLS / "chromium.lock"), seconds=900):
+    with hold_lock(str(TOOLS / "chromium.lock"), seconds=900):
         if not shutil.which("chromium"):
             apt = ["sudo", "apt-get"] if os.geteuid() else ["apt-get"]
             subprocess.run([*apt, "update"], check=True)

@@ -9,8 +9,9 @@ from unittest import mock
 import pytest
 
 from okf_memory.disk import fingerprints
+from okf_memory.requests.lookups import SearchRequest
 from okf_memory.search import query as query_module
-from okf_memory.search.query import Query, search
+from okf_memory.search.query import search
 from okf_memory.store import cache, ledger, sweep
 from okf_memory.store.memory import Memory
 from searching import add, found, scores
@@ -25,7 +26,7 @@ def cache_folder(tmp_path, monkeypatch):
 
 
 def everything(memory):
-    hits = memory.run(lambda _: search(memory, Query(" ".join(WORDS), limit=100)))
+    hits = memory.run(lambda _: search(memory, SearchRequest(" ".join(WORDS), limit=100)))
     return hits, [scores(memory, word) for word in WORDS]
 
 

@@ -4,18 +4,18 @@ import os
 import posixpath
 from collections import defaultdict
 
-from okf_memory.disk.files import loose_text
-from okf_memory.git.ignore_rules import ignorable, present_files
+from okf_memory.disk.files import read_any_text
+from okf_memory.git.ignore_rules import ignored_paths, present_files
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import relative
+from okf_memory.locations import relative_path
 
 
-class Tree:
+class ProjectFiles:
     def __init__(self, folder: str) -> None:
         """`folder` holds the AGENTS.md. Paths are relative to the repository around it."""
         worktree = worktree_root(folder)
         self.root = worktree or folder
-        self.folder = relative(folder, self.root)
+        self.folder = relative_path(folder, self.root)
         self.files = present_files(self.root) if worktree else _walked(self.root)
         self._by_name: defaultdict[str, set[str]] = defaultdict(set)
         for path in self.files:
@@ -46,15 +46,15 @@ class Tree:
             parent = posixpath.dirname(parent)
         if parent in self.files and os.path.isdir(os.path.join(self.root, parent)):
             return True
-        return bool(ignorable(self.root, [path, f"{path}/"], "--no-index"))
+        return bool(ignored_paths(self.root, [path, f"{path}/"], "--no-index"))
 
     def read(self, path: str) -> str:
-        return loose_text(os.path.join(self.root, path))
+        return read_any_text(os.path.join(self.root, path))
 
 
 def _walked(root: str) -> set[str]:
     files: set[str] = set()
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name not in ("node_modules", ".venv", ".git")]
-        files.update(relative(os.path.join(folder, name), root) for name in names)
+        files.update(relative_path(os.path.join(folder, name), root) for name in names)
     return files

@@ -21,7 +21,13 @@ from okf_memory.disk.files import replace_file
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of, one_line
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import is_inside, nearest_with, okf, pack_folder, shown
+from okf_memory.locations import (
+    display_path,
+    is_inside,
+    nearest_folder_with,
+    okf_command,
+    pack_folder,
+)
 
 Result = dict[str, Any]
 
@@ -52,7 +58,7 @@ DOMAIN_RULES = {
 def default_root() -> str:
     """The nearest folder with an AGENTS.md in this worktree, or else its root."""
     here = os.getcwd()
-    found = nearest_with(here, "AGENTS.md", ".git") if worktree_root(here) else None
+    found = nearest_folder_with(here, "AGENTS.md", ".git") if worktree_root(here) else None
     return found or here
 
 
@@ -63,7 +69,7 @@ def lint(
     stats, findings = lint_text(_read(file), file, budget, file_budget)
     errors = sum(finding.severity == ERROR for finding in findings)
     return {
-        "path": shown(file),
+        "path": display_path(file),
         "passed": not (findings if strict else errors),
         "error_count": errors,
         "warn_count": len(findings) - errors,
@@ -76,7 +82,7 @@ def init(root: str, *, domain: str = "software", name: str = "", force: bool = F
     """Create AGENTS.md, or give an existing one the managed block."""
     file = os.path.abspath(os.path.join(root, "AGENTS.md"))
     block = _read(os.path.join(pack_folder(), "templates", "agents-block.md"))
-    result = {"status": "success", "path": shown(file)}
+    result = {"status": "success", "path": display_path(file)}
     if not os.path.exists(file):
         title = one_line(name) or os.path.basename(os.path.dirname(file))
         rules = "".join(f"- {rule}\n" for rule in DOMAIN_RULES[domain])
@@ -91,16 +97,17 @@ def init(root: str, *, domain: str = "software", name: str = "", force: bool = F
         _write(file, new, root)
         return {**result, "action": "added"}
     if not force:
+        command = okf_command("agents", "init", "--force", "--root", display_path(root))
         raise Refusal(
-            f"{shown(file)} has a managed block with other text. To replace it and keep a copy "
-            f"of the file, run: {okf('agents', 'init', '--force', '--root', shown(root))}"
+            f"{display_path(file)} has a managed block with other text. "
+            f"To replace it and keep a copy of the file, run: {command}"
         )
     backup = f"{file}.bak"
     while os.path.lexists(backup):
         backup += ".bak"
     shutil.copy(_confined(file, root), backup)
     _write(file, new, root)
-    return {**result, "action": "replaced", "backup": shown(backup)}
+    return {**result, "action": "replaced", "backup": display_path(backup)}
 
 
 def link_statuses(root: str) -> list[Result]:
@@ -142,12 +149,15 @@ def _status(root: str, client: Client) -> Result:
     if (imports if client is CLAUDE else is_same_file)(file, agents_file):
         problem = ""
     elif not exists:
-        problem = f"It does not exist. Run: {okf('agents', 'link', '--root', shown(root))}"
+        problem = (
+            f"It does not exist. Run: {okf_command('agents', 'link', '--root', display_path(root))}"
+        )
     elif is_link_as_text(file, client.target):
         problem = "It is a symlink checked out as text. Set git's core.symlinks and clone again."
     elif is_symlink or client is CLAUDE:
         cause = f"It points to {actual}" if is_symlink else "It does not import AGENTS.md"
-        problem = f"{cause}. Run: {okf('agents', 'link', '--force', '--root', shown(root))}"
+        command = okf_command("agents", "link", "--force", "--root", display_path(root))
+        problem = f"{cause}. Run: {command}"
     else:
         problem = "It is a real file. To link it, move its text into AGENTS.md and delete it."
     status = {
@@ -192,21 +202,31 @@ def _without_blanks(fields: Result) -> Result:
 
 def _read(file: str) -> str:
     if not os.path.isfile(file):
-        command = okf("agents", "init", "--root", shown(os.path.dirname(os.path.abspath(file))))
-        raise Refusal(f"There is no file {shown(file)}. To start an AGENTS.md, run: {command}")
+        command = okf_command(
+            "agents", "init", "--root", display_path(os.path.dirname(os.path.abspath(file)))
+        )
+        raise Refusal(
+            f"There is no file {display_path(file)}. To start an AGENTS.md, run: {command}"
+        )
     size = os.path.getsize(file)
-    limits.enforce(f"The size of {shown(file)}", size, limits.CONCEPT_BYTES, "Shorten the file.")
+    limits.enforce(
+        f"The size of {display_path(file)}", size, limits.CONCEPT_BYTES, "Shorten the file."
+    )
     try:
         with open(file, encoding="utf-8", newline="") as stream:
             return stream.read()
     except UnicodeDecodeError:
-        raise Refusal(f"{shown(file)} is not UTF-8. Save it as UTF-8 and try again.") from None
+        raise Refusal(
+            f"{display_path(file)} is not UTF-8. Save it as UTF-8 and try again."
+        ) from None
 
 
 def _confined(path: str, root: str) -> str:
     real, real_root = os.path.realpath(path), os.path.realpath(root)
     if not is_inside(real, worktree_root(real_root) or real_root):
-        raise Refusal(f"{shown(path)} leads out of the project, to {real}. Remove that symlink.")
+        raise Refusal(
+            f"{display_path(path)} leads out of the project, to {real}. Remove that symlink."
+        )
     return real
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from okf_memory.audit.findings import Finding
-from okf_memory.audit.freshness_findings import drift_findings
+from okf_memory.audit.freshness_findings import freshness_findings
 from okf_memory.audit.overlap import overlap_findings
 from okf_memory.audit.repairs import cited_paths, new_stamp, repair
 from okf_memory.audit.uncovered_code import coverage_findings
@@ -17,7 +17,8 @@ from okf_memory.disk.files import read_bytes, read_text
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import line_number, short_hash
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
+from okf_memory.requests.audits import CheckRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
@@ -60,9 +61,8 @@ _KEYS = dict.fromkeys(("broken", "changed", "moved-ref", "dead-ref", "bad-ref"),
 }
 
 
-def check(
-    memory: Memory, *, fix: bool = False, rule: str | None = None, limit: int = 40
-) -> dict[str, Any]:
+def check(memory: Memory, request: CheckRequest) -> dict[str, Any]:
+    fix, rule, limit = request
     repaired = repair(memory) if fix else []
     bundle = memory.project
     concepts = bundle.concepts()
@@ -94,7 +94,7 @@ def _findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     stand_alone = {("orphan", concept.path) for concept in concepts if is_record(concept)}
     return chain(
         (f for f in structural if f.rule in _RANK and (f.rule, f.path) not in stand_alone),
-        drift_findings(bundle, concepts),
+        freshness_findings(bundle, concepts),
         expiry_findings(concepts),
         overlap_findings(texts),
         (finding for text in texts for finding in wording_findings(*text)),
@@ -124,7 +124,7 @@ def _upgrades(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
                 found[0].path,
                 0,
                 f"{len(found)} concept(s) {message}",
-                f"run {okf('check', '--fix')}",
+                f"run {okf_command('check', '--fix')}",
             )
 
 

@@ -16,14 +16,14 @@ from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
     NOT_UTF8,
-    decoded,
+    decode_utf8,
     has_lone_returns,
     line_number,
 )
 from okf_memory.format.times import parse_time
 from okf_memory.format.trust import is_actor, verifications
 from okf_memory.governance.secrets import find_secrets
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import conflicted_tables
 
@@ -39,7 +39,7 @@ def file_findings(bundle: Bundle, version: str | None) -> Iterator[Finding]:
     for path, reason in bundle.ledger.unreadable.items():
         yield Finding("bad-entry", path, 0, f"skipped: {reason}", "restore it from git")
     for path in conflicted_tables(bundle.path):
-        yield Finding("conflict", path, 0, "has a merge conflict", f"run {okf('index')}")
+        yield Finding("conflict", path, 0, "has a merge conflict", f"run {okf_command('index')}")
     for other in bundle.other_files():
         stray = re.fullmatch(_NOT_MEANT_AS_CONCEPT, posixpath.basename(other.path))
         rule = "skipped" if stray or (version or "") >= "0.3" else "no-type"
@@ -51,9 +51,9 @@ def file_findings(bundle: Bundle, version: str | None) -> Iterator[Finding]:
 def _unless_known_clean(bundle: Bundle) -> Iterator[Finding]:
     """The findings on each file's text. A concept in which none was found is not read again."""
     cache = bundle.cache
-    hashes, known = cache.hashes_by_path(), set(cache.database.recall("clean texts") or ())
+    hashes, known = cache.hashes_by_path(), set(cache.database.get("clean texts") or ())
     clean = known & set(hashes.values())
-    for path in sorted([*bundle.files.stamps, *bundle.files.reserved]):
+    for path in sorted([*bundle.files.fingerprints, *bundle.files.reserved]):
         if hashes.get(path) in clean:
             continue
         try:
@@ -67,17 +67,17 @@ def _unless_known_clean(bundle: Bundle) -> Iterator[Finding]:
             if path in hashes and not found:
                 clean.add(hashlib.sha256(data).hexdigest())
     if clean != known:
-        cache.database.remember("clean texts", sorted(clean))
+        cache.database.put("clean texts", sorted(clean))
 
 
 def _text_findings(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
-    is_reserved = path not in bundle.files.stamps
-    text, bad_line = decoded(data.removeprefix(BOM.encode()))
+    is_reserved = path not in bundle.files.fingerprints
+    text, bad_line = decode_utf8(data.removeprefix(BOM.encode()))
     for secret in find_secrets(text):
         fix = "revoke it, and write where it is kept instead"
         yield Finding("secret", path, secret.line, f"holds {secret.kind}", fix, str(secret.line))
     if (offset := first_conflict(text)) is not None:
-        fix = f"run {okf('index')}" if is_reserved else "resolve it"
+        fix = f"run {okf_command('index')}" if is_reserved else "resolve it"
         yield Finding("conflict", path, line_number(text, offset), "has a merge conflict", fix)
     if not is_reserved:
         return
@@ -118,7 +118,11 @@ def _flaws(concept: Concept) -> Iterator[_Flaw]:
 def _flaws_since_0_2(concept: Concept, body: str) -> Iterator[_Flaw]:
     fields = concept.fields
     if "timestamp" in fields and not concept.generated:
-        yield "legacy", "has `timestamp`, now `generated` (§13.1)", f"run {okf('check', '--fix')}"
+        yield (
+            "legacy",
+            "has `timestamp`, now `generated` (§13.1)",
+            f"run {okf_command('check', '--fix')}",
+        )
     if "# Citations" in body and re.search(r"(?m)^# Citations\s*$", without_code_blocks(body)):
         yield "legacy", "has `# Citations` (§13.1)", "move them to `sources`"
     if concept.status not in STATUSES:

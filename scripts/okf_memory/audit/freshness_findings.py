@@ -5,31 +5,35 @@ from collections.abc import Iterator
 from okf_memory.audit.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_ref, ref_fault
-from okf_memory.freshness.assess import drift_of
-from okf_memory.locations import okf
-from okf_memory.progress import tracked
+from okf_memory.freshness.assess import freshness_of
+from okf_memory.locations import okf_command
+from okf_memory.progress import with_progress
 from okf_memory.store.bundle import Bundle
 
 
-def drift_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
+def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     bound = [concept for concept in concepts if concept.refs and not concept.deprecated]
-    for concept in tracked(bound, "checking refs"):
-        drift = drift_of(bundle, concept)
-        if drift.freshness == "broken":
+    for concept in with_progress(bound, "checking refs"):
+        freshness = freshness_of(bundle, concept)
+        if freshness.state == "broken":
             fix = "update or deprecate the concept"
-            yield Finding("broken", concept.path, 0, f"broken: {drift.reason}", fix)
-        elif drift.lost_refs:
+            yield Finding("broken", concept.path, 0, f"broken: {freshness.reason}", fix)
+        elif freshness.lost_refs:
             yield Finding(
-                "moved-ref", concept.path, 0, drift.reason, f"run {okf('check', '--fix')}"
+                "moved-ref",
+                concept.path,
+                0,
+                freshness.reason,
+                f"run {okf_command('check', '--fix')}",
             )
-        elif drift.freshness == "changed":
-            fix = f"update it, or if it still holds: {okf('confirm', concept.id)}"
-            yield Finding("changed", concept.path, 0, f"changed: {drift.reason}", fix)
+        elif freshness.state == "changed":
+            fix = f"update it, or if it still holds: {okf_command('confirm', concept.id)}"
+            yield Finding("changed", concept.path, 0, f"changed: {freshness.reason}", fix)
         for text in concept.refs:
             ref = parse_ref(text)
             # A rule may govern files that are yet to be made.
             if (
-                text in drift.lost_refs
+                text in freshness.lost_refs
                 or ref_fault(text)
                 or (ref.is_glob and concept.governance != "context")
             ):

@@ -9,9 +9,9 @@ from okf_memory.audit.findings import Finding
 from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import IMPORT_KEY, Concept
-from okf_memory.format.index_file import Mention, entries_of, mentions, plain
+from okf_memory.format.index_file import Mention, entries_of, mentions, plain_wording
 from okf_memory.format.links import target_path
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 
 
@@ -54,15 +54,18 @@ def index_findings(
                 said.setdefault((index, path), set()).add(wording)
     for concept in concepts if with_drift else ():
         index = posixpath.join(posixpath.dirname(concept.path), "index.md")
-        wordings, description = said.get((index, concept.path)), plain(concept.description).lower()
+        wordings, description = (
+            said.get((index, concept.path)),
+            plain_wording(concept.description).lower(),
+        )
         if concept.path in awaiting_fold:
             continue
         if wordings is None:
-            fix = f"run {okf('index')}"
+            fix = f"run {okf_command('index')}"
             yield Finding("index-drift", concept.path, 0, f"is not listed in {index}", fix)
         elif not any(description in wording for wording in wordings):
             message = f"its entry in {index} lacks its description"
-            fix = f"add it, or run {okf('index')} (--reword replaces wording by hand)"
+            fix = f"add it, or run {okf_command('index')} (--reword replaces wording by hand)"
             yield Finding("index-drift", concept.path, 0, message, fix)
 
 
@@ -70,7 +73,9 @@ def _wordings(index: str, text: str, found: list[Mention]) -> Iterator[tuple[str
     """Each path that an index names, with the text of the entry or line that does."""
     lines = dict(enumerate(text.split("\n"), 1))
     lines |= {entry.lines[0] + 1: entry.text for entry in entries_of(index, text, found)}
-    wordings = {number: plain(lines[number]).lower() for number in {m.link.line for m in found}}
+    wordings = {
+        number: plain_wording(lines[number]).lower() for number in {m.link.line for m in found}
+    }
     return ((path, wordings[link.line]) for path, link in found)
 
 
@@ -79,7 +84,7 @@ def _broken(path: str, line: int, href: str) -> Finding:
 
 
 def _is_missing(bundle: Bundle, path: str) -> bool:
-    if not path.endswith(".md") or path.startswith("../") or path in bundle.files.stamps:
+    if not path.endswith(".md") or path.startswith("../") or path in bundle.files.fingerprints:
         return False
     # An index that a pending fold will create counts as present.
     folder, name = posixpath.split(path)

@@ -10,8 +10,8 @@ from okf_memory.audit.findings import Finding
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
-from okf_memory.locations import okf
-from okf_memory.progress import tracked
+from okf_memory.locations import okf_command
+from okf_memory.progress import with_progress
 from okf_memory.search.similarity import DUPLICATE, likeness, profile, term_counts
 from okf_memory.search.tokens import terms_of
 
@@ -36,7 +36,7 @@ def overlap_findings(texts: list[Text]) -> Iterator[Finding]:
 
 def _alike(texts: list[Text]) -> Iterator[Finding]:
     """Only concepts that share one of their most telling terms are compared."""
-    counts = [term_counts(concept, body) for concept, body, _ in tracked(texts, "comparing")]
+    counts = [term_counts(concept, body) for concept, body, _ in with_progress(texts, "comparing")]
     having = Counter(term for _, whole in counts for term in whole)
     sharing: dict[str, list[int]] = {}
     profiles = []
@@ -58,7 +58,7 @@ def _alike(texts: list[Text]) -> Iterator[Finding]:
         if _stance(one.description) != _stance(other.description) and _same_subject(one, other):
             yield _contradiction(one, 0, one.description, other, other.description)
         elif score >= DUPLICATE:
-            fix = f"merge them, then: {okf('deprecate', other.id, '--by', one.id)}"
+            fix = f"merge them, then: {okf_command('deprecate', other.id, '--by', one.id)}"
             yield Finding(
                 "duplicate", one.path, 0, f"says much the same as {other.path}", fix, other.path
             )

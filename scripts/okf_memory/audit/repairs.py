@@ -8,19 +8,19 @@ from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_list, as_text
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.links import candidate_ids, target_path
-from okf_memory.format.pending_entries import Change, Snapshot
+from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.salvage import quote_broken_values
 from okf_memory.format.splice import set_fields
-from okf_memory.format.times import parse_time, stamp
-from okf_memory.freshness.assess import baseline_of, drift_of
+from okf_memory.format.times import format_time, parse_time
+from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.baselines import covers
 from okf_memory.freshness.moved_files import moved_folder
 from okf_memory.git.run import git
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.write.move import repair_links
-from okf_memory.write.transaction import Author, Write, writing
+from okf_memory.write.transaction import Author, Write, open_write
 
 # OKF 0.1 did not record who wrote a concept.
 _UNKNOWN_AUTHOR = "process:unknown"
@@ -28,7 +28,7 @@ _UNKNOWN_AUTHOR = "process:unknown"
 
 def repair(memory: Memory) -> list[dict[str, str]]:
     bundle, done = memory.project, []
-    with writing(memory, bundle, Author()) as write:
+    with open_write(memory, bundle, Author()) as write:
         for concept in bundle.concepts():
             what: list[str] = []
             snapshot = None
@@ -59,7 +59,7 @@ def new_stamp(concept: Concept) -> dict[str, Any]:
     written = parse_time(concept.text("timestamp"))
     if not written or concept.fields.get("generated"):
         return {}
-    return {"timestamp": None, "generated": {"by": _UNKNOWN_AUTHOR, "at": stamp(written)}}
+    return {"timestamp": None, "generated": {"by": _UNKNOWN_AUTHOR, "at": format_time(written)}}
 
 
 def cited_paths(bundle: Bundle, concept: Concept) -> list[str]:
@@ -120,16 +120,16 @@ def _set(write: Write, concept: Concept, fields: dict[str, Any], label: str) -> 
 
 def _follow_moved_files(write: Write, concept: Concept) -> Snapshot | None:
     """Point refs at their files' new places, and carry the baseline's hashes there."""
-    drift = drift_of(write.bundle, concept)
-    if not (drift.moves and drift.lost_refs):
+    freshness = freshness_of(write.bundle, concept)
+    if not (freshness.moves and freshness.lost_refs):
         return None
     baseline, claims = baseline_of(write.bundle, concept)
     assert baseline  # there are no moves without one
-    moves, refs = dict(drift.moves), []
+    moves, refs = dict(freshness.moves), []
     for text in concept.refs:
         ref = parse_ref(text)
         own = {old: new for old, new in moves.items() if covers(ref, old)}
-        if text not in drift.lost_refs or not own:
+        if text not in freshness.lost_refs or not own:
             refs.append(text)
             continue
         old_folder, new = ref.fixed_folder, sorted(own.values())
@@ -147,9 +147,9 @@ def _follow_moved_files(write: Write, concept: Concept) -> Snapshot | None:
     if refs == concept.refs:
         return None
     _set(write, concept, {"code_refs": list(dict.fromkeys(refs))}, "")
-    files = {key: Change([], min(hashes)) for key, hashes in baseline.files.items()}
+    files = {key: HashChange([], min(hashes)) for key, hashes in baseline.files.items()}
     for old, new_key in moves.items():
-        files[new_key], files[old] = files[old], Change(sorted(baseline.files[old]), None)
+        files[new_key], files[old] = files[old], HashChange(sorted(baseline.files[old]), None)
     names = {n: parse_ref(moves.get(path, path)).pattern for n, path in baseline.names.items()}
     return Snapshot(claims, False, baseline.commit, files, dict(names))
 

@@ -6,37 +6,40 @@ from typing import Any
 
 from okf_memory.audit.uncovered_code import covered_files, program_files
 from okf_memory.errors import Refusal
-from okf_memory.freshness.assess import baseline_of, drift_of
+from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.code_diffs import diff_since
-from okf_memory.freshness.compare import FLAGS
-from okf_memory.git.run import commit_named, git, git_paths
-from okf_memory.governance.secrets import scrubbed
-from okf_memory.progress import tracked
+from okf_memory.freshness.compare import FLAGGED_STATES
+from okf_memory.git.run import git, git_paths, resolve_commit
+from okf_memory.governance.secrets import redact_likely_secrets
+from okf_memory.progress import with_progress
 from okf_memory.recall.summary import MOST_LISTED, is_captured
+from okf_memory.requests.audits import SyncRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
-DIFF_CHARACTERS = 12_000
 _LEAST_DIFF = 600
 _MOST_AREAS = 10
 
 
-def sync(
-    memory: Memory, *, since: str | None = None, limit: int = 20, budget: int = DIFF_CHARACTERS
-) -> dict[str, Any]:
+def sync(memory: Memory, request: SyncRequest) -> dict[str, Any]:
+    since, limit, budget = request
     bundle = memory.project
     live = [concept for concept in bundle.concepts() if not concept.deprecated]
-    drifts = [(concept, drift_of(bundle, concept)) for concept in tracked(live, "checking")]
+    drifts = [
+        (concept, freshness_of(bundle, concept)) for concept in with_progress(live, "checking")
+    ]
     flagged = sorted(
-        (pair for pair in drifts if pair[1].freshness in FLAGS),
-        key=lambda pair: FLAGS.index(pair[1].freshness),
+        (pair for pair in drifts if pair[1].state in FLAGGED_STATES),
+        key=lambda pair: FLAGGED_STATES.index(pair[1].state),
     )
     listed, items = flagged[: max(limit, 1)], []
-    for done, (concept, drift) in enumerate(listed):
+    for done, (concept, freshness) in enumerate(listed):
         share = min(budget, max(budget // (len(listed) - done), _LEAST_DIFF))
         baseline, _ = baseline_of(bundle, concept)
         diff = (
-            diff_since(bundle.code, baseline, drift, share, scrubbed) if baseline and share else ""
+            diff_since(bundle.code, baseline, freshness, share, redact_likely_secrets)
+            if baseline and share
+            else ""
         )
         budget -= len(diff)
         items.append(
@@ -44,11 +47,11 @@ def sync(
                 "concept_id": concept.id,
                 "description": concept.description or concept.title,
                 "hash": concept.hash,
-                "freshness": drift.freshness,
-                "reason": drift.reason,
-                "drifted_files": list(drift.files[:MOST_LISTED]),
-                "vanished_names": list(drift.gone_names),
-                "moved": [{"from": old, "to": new} for old, new in drift.moves[:MOST_LISTED]],
+                "freshness": freshness.state,
+                "reason": freshness.reason,
+                "drifted_files": list(freshness.files[:MOST_LISTED]),
+                "vanished_names": list(freshness.gone_names),
+                "moved": [{"from": old, "to": new} for old, new in freshness.moves[:MOST_LISTED]],
                 "diff": diff,
             }
         )
@@ -69,7 +72,7 @@ def _uncovered(bundle: Bundle, since: str | None) -> list[dict[str, Any]]:
     if not bundle.in_git:
         return []
     root = bundle.root
-    if since and not commit_named(root, since):
+    if since and not resolve_commit(root, since):
         raise Refusal(f"'{since}' is not a revision. Give a commit, tag or branch.")
     start = since or git(root, "log", "-1", "--format=%H", "--", bundle.folder) or "HEAD"
     changed = git_paths(

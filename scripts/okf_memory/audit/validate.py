@@ -9,6 +9,9 @@ from okf_memory.audit.link_findings import index_findings, link_findings
 from okf_memory.format.concept import Concept
 from okf_memory.format.times import moment_from
 from okf_memory.freshness.compare import is_expired
+from okf_memory.requests.advice import name_argument
+from okf_memory.requests.audits import ValidateRequest
+from okf_memory.requests.writes import UpdateRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import declared_version
 from okf_memory.store.memory import Memory
@@ -18,21 +21,15 @@ _ERRORS = {"unreadable", "no-type", "conflict", "bad-successor"}
 _GATES = {"broken-link", "orphan", "legacy", "bad-field", "bad-ref", "bad-tier", "secret"}
 
 
-def validate(
-    memory: Memory,
-    *,
-    strict: bool = False,
-    drift: bool = False,
-    stale: bool = False,
-    stale_within: str | None = None,
-) -> dict[str, Any]:
+def validate(memory: Memory, request: ValidateRequest) -> dict[str, Any]:
+    strict, drift, stale, stale_within = request
     bundle = memory.project
     concepts = bundle.concepts()
     findings = list(structural_findings(bundle, concepts, with_index_drift=drift))
     if drift:
-        from okf_memory.audit.freshness_findings import drift_findings
+        from okf_memory.audit.freshness_findings import freshness_findings
 
-        findings += drift_findings(bundle, concepts)
+        findings += freshness_findings(bundle, concepts)
     expired = list(expiry_findings(concepts, stale_within))
     by_rule = {rule: [f for f in findings if f.rule == rule] for rule in _ERRORS | _GATES}
     errors = [str(f) for f in findings if f.rule in _ERRORS]
@@ -82,5 +79,6 @@ def expiry_findings(concepts: list[Concept], within: str | None = None) -> Itera
     for concept in concepts:
         if not concept.deprecated and is_expired(concept, horizon):
             message = f"stale after {concept.text('stale_after')}"
-            fix = "review it, then update it with a new --stale-after"
+            argument = name_argument(UpdateRequest, "stale_after")
+            fix = f"review it, then update it with a new {argument}"
             yield Finding("expired", concept.path, 0, message, fix)

@@ -9,7 +9,7 @@ import sys
 from okf_memory.cli.catalog import COMMANDS, overview
 from okf_memory.cli.parser import Parser, Reply
 from okf_memory.errors import CannotRun, OkfError, Refusal
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -48,7 +48,7 @@ def _dispatch(words: list[str]) -> int:
             return 0
         name, rest = rest[0], ["--help"]
     if name not in COMMANDS:
-        raise Refusal(f"Unknown command '{name}'. See: {okf('--help')}")
+        raise Refusal(f"Unknown command '{name}'. See: {okf_command('--help')}")
     module = "import_" if name == "import" else name
     command = importlib.import_module(f"okf_memory.cli.commands.{module}")
     parser = Parser(name, COMMANDS[name])

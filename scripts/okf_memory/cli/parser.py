@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 
 Arguments = argparse.Namespace
 # Our messages are in English, and looking for a translation of its own costs argparse 2 ms.
@@ -56,7 +56,7 @@ class Parser(argparse.ArgumentParser):
             elif word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in word:
                 raise CannotRun(
                     f"Unknown flag {name}. Put -- before it if it is text, "
-                    f"or see: {okf(self.command, '--help')}"
+                    f"or see: {okf_command(self.command, '--help')}"
                 )
             else:
                 positionals.append(word)
@@ -66,4 +66,4 @@ class Parser(argparse.ArgumentParser):
         return args
 
     def error(self, message: str) -> NoReturn:
-        raise Refusal(f"{message}. See: {okf(self.command, '--help')}")
+        raise Refusal(f"{message}. See: {okf_command(self.command, '--help')}")

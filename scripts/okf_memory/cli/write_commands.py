@@ -4,36 +4,31 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from okf_memory import limits
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.disk.files import exact_text
 from okf_memory.errors import Refusal
-from okf_memory.format.text import BOM
 from okf_memory.governance.authority import NeedsPerson
-from okf_memory.requests.writes import AWAITS_FOLD
-from okf_memory.write.batch import Outcome, perform
-from okf_memory.write.transaction import Author
+from okf_memory.requests.writes import WriteRequest
+from okf_memory.write.batch import AWAITS_FOLD, Outcome, perform
+from okf_memory.write.transaction import Author, WriteOptions
 
 
-def add_write_flags(parser: Parser, *, guarded: bool = True) -> None:
+def add_write_flags(parser: Parser) -> None:
     parser.add_bundle()
-    parser.add_argument("--change-note", metavar="WHY", help="the reason, for the log")
     parser.add_argument("--actor", help="who is writing (default: agent/cli)")
     parser.add_argument("--no-log", action="store_true", help="add no log line")
     parser.add_argument("--dry-run", action="store_true", help="show the diff and write nothing")
-    if guarded:
-        parser.add_argument(
-            "--expect-hash", metavar="H", help="write only if the file has this hash"
-        )
+
+
+def add_no_index_flag(parser: Parser) -> None:
+    parser.add_argument("--no-index", action="store_true", help="add no index entry")
 
 
 def write_one(
-    args: Arguments, request: dict[str, Any], sentence: Callable[[dict[str, Any]], str]
+    args: Arguments, request: WriteRequest, sentence: Callable[[dict[str, Any]], str]
 ) -> Reply:
     """Perform one request. `sentence` words its result."""
-    guards = {"change_note": args.change_note, "expected_hash": getattr(args, "expect_hash", None)}
-    outcome = performed(args, [{**request, **guards}])
+    outcome = perform_for_caller(args, [request])
     result = {key: value for key, value in outcome.results[0].items() if key != "op"}
     data = {"status": "success", **result, "pending": outcome.pending}
     if args.dry_run:
@@ -49,14 +44,14 @@ def dry_run_text(outcome: Outcome) -> str:
     return f"{outcome.diff}Dry run: nothing was written."
 
 
-def performed(args: Arguments, requests: Sequence[object]) -> Outcome:
+def perform_for_caller(args: Arguments, requests: Sequence[WriteRequest]) -> Outcome:
     """Perform the requests, asking the person at the terminal for what an agent may not do."""
 
     def attempt(is_person: bool) -> Outcome:
         author = Author(args.actor or Author().actor, is_person)
-        options = {"dry_run": args.dry_run, "logs": not args.no_log}
         lists = not getattr(args, "no_index", False)
-        return on_memory(args, lambda m: perform(m, requests, author, lists=lists, **options))
+        options = WriteOptions(dry_run=args.dry_run, logs=not args.no_log, lists=lists)
+        return on_memory(args, lambda m: perform(m, requests, author, options))
 
     try:
         return attempt(getattr(args, "is_person", False))
@@ -75,16 +70,3 @@ def ask(question: str) -> None:
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise Refusal("Nothing was written.")
-
-
-def read_input(path: str) -> str:
-    """A file's text, or standard input's for `-`."""
-    most = limits.MCP_LINE_BYTES
-    if path == "-":
-        data = sys.stdin.buffer.read(most + 1)
-    else:
-        with open(path, "rb") as file:
-            data = file.read(most + 1)
-    if len(data) > most:
-        raise Refusal(f"{path} is over the limit of {most:,} bytes. Split it.")
-    return exact_text(path, data).removeprefix(BOM)

@@ -7,18 +7,18 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from okf_memory.codebase.definitions import content_hash
-from okf_memory.disk.fingerprints import is_settled, stamp_of
+from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git, git_paths
-from okf_memory.locations import is_inside, relative
+from okf_memory.locations import is_inside, relative_path
 
 _MOST_WALKED = 200
 _MOST_FOLDERS_ASKED = 3
 
 
 class Memo(Protocol):
-    def recall(self, key: str) -> Any: ...
-    def remember(self, key: str, value: object) -> None: ...
+    def get(self, key: str) -> Any: ...
+    def put(self, key: str, value: object) -> None: ...
 
 
 class CodeTree:
@@ -78,7 +78,7 @@ class CodeTree:
             folders[:] = [
                 n for n in folders if n[0] != "." and n not in ("node_modules", "__pycache__")
             ]
-            paths += [relative(os.path.join(parent, name), self.root) for name in names]
+            paths += [relative_path(os.path.join(parent, name), self.root) for name in names]
         return paths
 
     def matching(self, ref: Ref, likely: Iterable[str] = ()) -> list[str]:
@@ -127,7 +127,7 @@ class CodeTree:
             if count + len(paths) + len(names) > _MOST_WALKED:
                 return None
             folders[:] = [name for name in folders if name != "__pycache__"]
-            prefix = f"{relative(parent, self.root)}/".removeprefix("./")
+            prefix = f"{relative_path(parent, self.root)}/".removeprefix("./")
             paths += [prefix + name for name in names]
         return sorted(path for path in paths if ref.matches(path) and self.is_file(path))
 
@@ -167,22 +167,22 @@ class CodeTree:
         except OSError:
             return None
         key = f"hash {path!a} {symbol}"
-        known = self.memo.recall(key)
-        if known and known[0] == stamp_of(status):
+        known = self.memo.get(key)
+        if known and known[0] == fingerprint_of(status):
             return str(known[1]) if known[1] else None
         settled = is_settled(status)
         data = self.read(path)
         digest = None if data is None else content_hash(path, data, symbol)
         if settled:
-            self.memo.remember(key, [stamp_of(status), digest])
+            self.memo.put(key, [fingerprint_of(status), digest])
         return digest
 
 
-def spellings_of(root: str, ref: Ref) -> set[Ref]:
+def ref_spellings(root: str, ref: Ref) -> set[Ref]:
     """`ref` as written, and as it reads once the links on its way are followed."""
     if "\0" in ref.pattern:
         return {ref}
     real = os.path.realpath(os.path.join(root, ref.fixed_folder))
     rest = ref.pattern.removeprefix(ref.fixed_folder)
     followed = ref.fixed_folder != "." and is_inside(real, root)
-    return {ref, Ref(relative(real, root) + rest, ref.symbol)} if followed else {ref}
+    return {ref, Ref(relative_path(real, root) + rest, ref.symbol)} if followed else {ref}

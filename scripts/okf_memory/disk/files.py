@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
-from okf_memory.format.text import decoded
+from okf_memory.format.text import decode_utf8
 from okf_memory.locations import is_inside
 
 # Windows will not replace or remove a file while a hook or a virus scanner is reading it.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if os.name == "nt" else ()
 
 
-def located(bundle: str, path: str) -> str:
+def real_path_in(bundle: str, path: str) -> str:
     """The real location of the bundle path `path`."""
     if os.name == "posix" and _is_direct(bundle, path):
         return f"{bundle}/{path}"
@@ -32,7 +32,7 @@ def _is_direct(bundle: str, path: str) -> bool:
 
 
 def read_bytes(bundle: str, path: str) -> bytes | None:
-    real = located(bundle, path)
+    real = real_path_in(bundle, path)
     if not os.path.isfile(real):
         return None
     try:
@@ -49,15 +49,15 @@ def read_text(bundle: str, path: str) -> str:
     return (read_bytes(bundle, path) or b"").decode("utf-8-sig", errors="replace")
 
 
-def exact_text(path: str, data: bytes) -> str:
+def decode_or_refuse(path: str, data: bytes) -> str:
     """For text that will be written back."""
-    text, bad_line = decoded(data)
+    text, bad_line = decode_utf8(data)
     if bad_line:
         raise Refusal(f"{path}:{bad_line}: it is not UTF-8. Save it as UTF-8.")
     return text
 
 
-def loose_text(file: str, most: int = -1) -> str:
+def read_any_text(file: str, most: int = -1) -> str:
     """As `read_text`, for up to `most` characters of any file, with line feeds for line ends."""
     if not os.path.isfile(file):
         return ""
@@ -77,13 +77,13 @@ def replace_file(file: str, content: bytes, mode: int | None = None) -> None:
             if mode is None and os.path.isfile(file):
                 os.chmod(staged, os.stat(file).st_mode)
             stream.write(content)
-        patiently(os.replace, staged, file)
+        retry_if_locked(os.replace, staged, file)
     finally:
         if os.path.exists(staged):
             os.remove(staged)
 
 
-def patiently(change: Callable[..., None], *paths: str) -> None:
+def retry_if_locked(change: Callable[..., None], *paths: str) -> None:
     """Call `os.replace` or `os.remove`, waiting a little for the file's readers."""
     import time
 

@@ -9,11 +9,11 @@ _TELLTALES = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 _HAS_DESCRIPTORS = os.stat in os.supports_dir_fd
 
 
-def stamp_of(status: os.stat_result) -> int:
+def fingerprint_of(status: os.stat_result) -> int:
     return hash(_TELLTALES(status))
 
 
-def stamps_in(folder: str, names: list[str]) -> tuple[dict[str, int], dict[str, OSError]]:
+def fingerprints_in(folder: str, names: list[str]) -> tuple[dict[str, int], dict[str, OSError]]:
     """The stamp of each of a folder's files, or else the error."""
     stamps, errors, stat = {}, {}, os.stat
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _HAS_DESCRIPTORS else None

@@ -9,7 +9,7 @@ from okf_memory.errors import CannotRun
 
 
 @contextmanager
-def locked(path: str, seconds: float = limits.LOCK_SECONDS) -> Iterator[None]:
+def hold_lock(path: str, seconds: float = limits.LOCK_SECONDS) -> Iterator[None]:
     """Hold the lock file at `path`, whose folder must exist.
 
     SQLite's file lock is portable, is released by the system when the process dies, and needs no

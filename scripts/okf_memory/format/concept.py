@@ -1,12 +1,14 @@
 """A concept as every layer sees it. Light to import: parsing lives in `parse`."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from okf_memory.format.links import Link
 
-TIERS = ("hold", "constraint", "context")
-STATUSES = ("draft", "stable", "deprecated")
+Tier = Literal["hold", "constraint", "context"]
+Status = Literal["draft", "stable", "deprecated"]
+TIERS: tuple[Tier, ...] = get_args(Tier)  # strictest first
+STATUSES: tuple[Status, ...] = get_args(Status)
 BUNDLE_NAMES = ("knowledge", ".knowledge", ".okf")
 RESERVED = ("index.md", "log.md")
 IMPORT_KEY = "x-okf-import"
@@ -61,7 +63,7 @@ class Concept(NamedTuple):
         return self.status.lower() == "deprecated"
 
     @property
-    def governance(self) -> str:
+    def governance(self) -> Tier:
         declared = self.text("governance").strip().lower()
         if declared in TIERS:
             return declared

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from okf_memory.format.links import link_text, target_path
-from okf_memory.format.text import inert
+from okf_memory.format.text import escape_markdown
 
 _LINK = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+)\]\((?P<href>(?:[^\n()]|\([^\n()]*\))++)\)"
 _BULLET = re.compile(rf"[ \t]*[-*+] {_LINK}(?:(?P<separator> [-—–] |: )(?P<description>.*))?")
@@ -65,7 +65,7 @@ def named_path(index_path: str, href: str) -> str | None:
 
 
 def described(description: str, in_table: bool) -> str:
-    text = inert(description)
+    text = escape_markdown(description)
     return re.sub(r"\\.|\|", lambda m: m[0].rjust(2, "\\"), text) if in_table else text
 
 

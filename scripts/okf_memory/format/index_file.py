@@ -18,11 +18,11 @@ from okf_memory.format.index_entries import (
     index_entries,
     named_path,
 )
-from okf_memory.format.links import Link, find_links, href_to, link_text, retargeted
+from okf_memory.format.links import Link, find_links, href_to, link_text, retarget
 from okf_memory.format.text import (
     BOM,
     apply_edits,
-    inert,
+    escape_markdown,
     lines_of,
     newline_of,
     one_line,
@@ -56,21 +56,21 @@ class Mention(NamedTuple):
 
 def copy_hash(path: str, text: str) -> str:
     """Stands for `text` having been the title or description of the concept at `path`."""
-    return short_hash(f"{path} {plain(text)}")
+    return short_hash(f"{path} {plain_wording(text)}")
 
 
-def plain(text: str) -> str:
+def plain_wording(text: str) -> str:
     return one_line(text).replace("\\", "")
 
 
 def new_index(folder: str, name: str | None = None) -> str:
     if folder:
         return f"# {folder_title(folder)}\n"
-    return f'---\nokf_version: "0.2"\n---\n\n# {inert(name or "Knowledge")}\n'
+    return f'---\nokf_version: "0.2"\n---\n\n# {escape_markdown(name or "Knowledge")}\n'
 
 
 def folder_title(folder: str) -> str:
-    name = inert(posixpath.basename(folder))
+    name = escape_markdown(posixpath.basename(folder))
     return name[:1].upper() + name[1:]
 
 
@@ -84,7 +84,9 @@ def entries_of(index_path: str, text: str, found: list[Mention]) -> list[IndexEn
     return list(index_entries(index_path, lines_of(text.removeprefix(BOM)), linking))
 
 
-def refreshed(index_path: str, text: str, wanted: Mapping[str, Listing], contents: Contents) -> str:
+def refresh_entries(
+    index_path: str, text: str, wanted: Mapping[str, Listing], contents: Contents
+) -> str:
     """`text` with an entry for every path in `wanted`, and no copy that is dead or outdated."""
     found = mentions(index_path, text)
     mended = _without_repeats(_mended(index_path, text, found, contents), index_path)
@@ -116,7 +118,7 @@ def with_moves(
     text, edits = mark + "".join(lines), []
     for link, start, end in find_links(text):
         if new := moved_to(_path_of(index_path, link) or ""):
-            href = retargeted(link.href, index_path, new)
+            href = retarget(link.href, index_path, new)
             edits.append((start, end, new.removesuffix(".md") if link.kind == "wiki" else href))
     return apply_edits(text, edits)
 
@@ -150,15 +152,16 @@ def _mended(index_path: str, text: str, found: list[Mention], contents: Contents
 
 
 def _is_outdated(path: str, shown: str, current: str, contents: Contents) -> bool:
-    return plain(shown) != plain(current) and contents.is_copy(path, shown)
+    return plain_wording(shown) != plain_wording(current) and contents.is_copy(path, shown)
 
 
 def _is_copied(entry: IndexEntry, contents: Contents) -> bool:
     """Whether removing `entry` would lose nothing that a person wrote."""
     name = posixpath.basename(entry.path)
-    obvious = "", name, name.removesuffix(".md"), plain(folder_title(name))
+    obvious = "", name, name.removesuffix(".md"), plain_wording(folder_title(name))
     return not entry.has_more and all(
-        plain(part) in obvious or contents.is_copy(entry.path, part) for part in entry.wording
+        plain_wording(part) in obvious or contents.is_copy(entry.path, part)
+        for part in entry.wording
     )
 
 
@@ -209,7 +212,9 @@ def _with_new(
 
 
 def _bullet_writer(bullet: str) -> Callable[[str, str], str]:
-    return lambda link, description: bullet + " - ".join(filter(None, [link, inert(description)]))
+    return lambda link, description: (
+        bullet + " - ".join(filter(None, [link, escape_markdown(description)]))
+    )
 
 
 def _writer_like(lines: list[str], model: int) -> Callable[[str, str], str]:

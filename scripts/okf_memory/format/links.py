@@ -110,7 +110,7 @@ def href_to(source: str, target: str) -> str:
     return encode_path(path)
 
 
-def retargeted(href: str, source: str, target: str) -> str:
+def retarget(href: str, source: str, target: str) -> str:
     """`href` pointed at `target`, keeping its fragment and any leading or trailing slash."""
     path = re.split("[#?]", href)[0]
     new = f"/{encode_path(target)}" if path.startswith("/") else href_to(source, target)

@@ -15,7 +15,7 @@ from okf_memory.format.text import (
     LONE_RETURNS,
     NOT_UTF8,
     apply_edits,
-    decoded,
+    decode_utf8,
     has_lone_returns,
     line_number,
     short_hash,
@@ -80,7 +80,7 @@ def _decode(data: bytes) -> tuple[str, Problem | None]:
     if len(data) > limits.CONCEPT_BYTES:
         message = f"it is over the limit of {limits.CONCEPT_BYTES:,} bytes; split it"
         return data[:_HEAD_BYTES].decode(errors="replace"), Problem(1, message)
-    text, bad_line = decoded(data)
+    text, bad_line = decode_utf8(data)
     if has_lone_returns(data):
         return text.replace("\r", "\n"), Problem(1, LONE_RETURNS)
     return text, Problem(bad_line, NOT_UTF8) if bad_line else None

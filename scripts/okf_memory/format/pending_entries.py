@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 
-class Change(NamedTuple):
+class HashChange(NamedTuple):
     """One file's step in a baseline: the hashes it replaces, and its hash now (None if gone)."""
 
     was: list[str]
@@ -25,11 +25,11 @@ class Snapshot(NamedTuple):
     claims: str
     replaces: bool
     commit: str
-    files: dict[str, Change]
+    files: dict[str, HashChange]
     names: dict[str, str | None]  # a quoted name, and a file that has it (None: no longer)
 
 
-class Entry(NamedTuple):
+class PendingEntry(NamedTuple):
     """The bookkeeping of one write."""
 
     id: str
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
         return LogEntry(self.at, self.op, self.text)
 
 
-def write_entry(entry: Entry) -> str:
+def write_entry(entry: PendingEntry) -> str:
     """Every line starts with the id, or git would take similar entries for renames."""
     head = {key: value for key, value in entry._asdict().items() if value}
     del head["id"]
@@ -63,7 +63,7 @@ def write_entry(entry: Entry) -> str:
     return "".join(f"{entry.id} {_dump(record)}\n" for record in records)
 
 
-def read_entry(text: str) -> Entry:
+def read_entry(text: str) -> PendingEntry:
     """Raises ValueError for text that is not an entry of our format."""
     try:
         entry_id = text.split(maxsplit=1)[0]
@@ -71,7 +71,7 @@ def read_entry(text: str) -> Entry:
         if head.pop("format") != FORMAT:
             raise ValueError("a newer okf wrote it")
         head = {"concept": "", "text": "", **head, "copied": tuple(head.get("copied", ()))}
-        entry = Entry(entry_id, **head, snapshot=_read_snapshot(rest) if rest else None)
+        entry = PendingEntry(entry_id, **head, snapshot=_read_snapshot(rest) if rest else None)
         _check(entry)
     except (LookupError, TypeError, AttributeError, RecursionError, json.JSONDecodeError) as error:
         raise ValueError("it is damaged") from error
@@ -90,12 +90,12 @@ def moment_of(entry_id: str) -> datetime:
 
 
 def _read_snapshot(records: list[dict[str, Any]]) -> Snapshot:
-    files = {r["file"]: Change(list(r["was"]), r["now"]) for r in records if "file" in r}
+    files = {r["file"]: HashChange(list(r["was"]), r["now"]) for r in records if "file" in r}
     names = {r["name"]: r["in"] for r in records if "name" in r}
     return Snapshot(**records[0], files=files, names=names)
 
 
-def _check(entry: Entry) -> None:
+def _check(entry: PendingEntry) -> None:
     """An entry comes by way of a merge, so it must not forge log lines or name other files."""
     moment_of(entry.id)
     texts = [entry.concept, entry.moved_from, entry.text, entry.actor, *entry.copied]

@@ -36,7 +36,7 @@ def salvage(source: str) -> dict[str, Any]:
 
 def quote_broken_values(source: str) -> str:
     """Quote each one-line value that is text but does not parse as it stands."""
-    from okf_memory.format.splice import inline
+    from okf_memory.format.splice import inline_yaml
 
     lines = lines_of(source)
     for number, line in enumerate(lines):
@@ -45,9 +45,9 @@ def quote_broken_values(source: str) -> str:
         if not match or continues or _value(match[2]) is not None or _parses(line):
             continue
         if match[1] in _LISTS:
-            lines[number] = f"{match[1]}: {inline(_items(match[2]))}{match[3]}"
+            lines[number] = f"{match[1]}: {inline_yaml(_items(match[2]))}{match[3]}"
         elif match[1] in ("title", "description") or match[2][0] not in "[{\"'":
-            lines[number] = f"{match[1]}: {inline(match[2])}{match[3]}"
+            lines[number] = f"{match[1]}: {inline_yaml(match[2])}{match[3]}"
     return "".join(lines)
 
 

@@ -15,12 +15,14 @@ _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d][\w ./(
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-def inline(value: Any, quote: str = "") -> str:
+def inline_yaml(value: Any, quote: str = "") -> str:
     """`value` as YAML on one line, in the given quotes where they can hold it."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{inline(k)}: {inline(v)}" for k, v in value.items()) + " }"
+        return (
+            "{ " + ", ".join(f"{inline_yaml(k)}: {inline_yaml(v)}" for k, v in value.items()) + " }"
+        )
     if isinstance(value, list):
-        return "[" + ", ".join(inline(item) for item in value) + "]"
+        return "[" + ", ".join(inline_yaml(item) for item in value) + "]"
     if isinstance(value, str) and quote == "'" and value.isprintable():
         return "'" + value.replace("'", "''") + "'"
     if isinstance(value, str) and quote != '"' and _PLAIN.fullmatch(value):
@@ -29,7 +31,7 @@ def inline(value: Any, quote: str = "") -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
-def compose(fields: Mapping[str, Any], body: str) -> str:
+def compose_concept(fields: Mapping[str, Any], body: str) -> str:
     """The text of a new concept."""
     lines = "".join(_new_field(key, value, "", "\n") for key, value in fields.items())
     return set_body(f"---\n{lines}---\n", body)
@@ -110,9 +112,9 @@ def _same(one: Any, other: Any) -> bool:
 
 def _new_field(key: str, value: Any, indent: str, newline: str) -> str:
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        items = "".join(f"{indent}  - {inline(item)}{newline}" for item in value)
-        return f"{indent}{inline(key)}:{newline}{items}"
-    return f"{indent}{inline(key)}: {inline(value)}{newline}"
+        items = "".join(f"{indent}  - {inline_yaml(item)}{newline}" for item in value)
+        return f"{indent}{inline_yaml(key)}:{newline}{items}"
+    return f"{indent}{inline_yaml(key)}: {inline_yaml(value)}{newline}"
 
 
 def _edits(source: str, key: Node | None, old: Node, new: Any, newline: str) -> list[Edit]:
@@ -139,7 +141,7 @@ def _edits(source: str, key: Node | None, old: Node, new: Any, newline: str) -> 
 def _addition(source: str, mapping: Node, added: dict[str, Any], newline: str) -> Edit:
     if mapping.style == "flow":
         end = mapping.children[-1].end
-        return end, end, "".join(f", {inline(k)}: {inline(v)}" for k, v in added.items())
+        return end, end, "".join(f", {inline_yaml(k)}: {inline_yaml(v)}" for k, v in added.items())
     indent = " " * (mapping.start - _line_start(source, mapping.start))
     end = _line_end(source, mapping.end)
     return end, end, "".join(_new_field(k, v, indent, newline) for k, v in added.items())
@@ -151,7 +153,7 @@ def _list_edits(source: str, old: Node, new: list[Any], newline: str) -> list[Ed
     for item in old.children:
         if len(kept) < len(new) and _same(item.value, new[len(kept)]):
             kept.append(item)
-    added = [inline(value) for value in new[len(kept) :]]
+    added = [inline_yaml(value) for value in new[len(kept) :]]
     if old.style == "flow" and len(kept) == len(old.children):
         return [(kept[-1].end, kept[-1].end, "".join(f", {item}" for item in added))]
     if old.style == "flow":
@@ -168,7 +170,7 @@ def _list_edits(source: str, old: Node, new: list[Any], newline: str) -> list[Ed
 
 
 def _replacement(source: str, key: Node | None, old: Node, new: Any) -> Edit:
-    text = inline(new, old.style)
+    text = inline_yaml(new, old.style)
     if key is None or (old.start < old.end and "\n" not in source[key.end : old.end]):
         return old.start, old.end, text
     colon = source.find(":", key.end) + 1

@@ -16,7 +16,7 @@ def newline_of(text: str) -> str:
     return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"
 
 
-def decoded(data: bytes) -> tuple[str, int | None]:
+def decode_utf8(data: bytes) -> tuple[str, int | None]:
     """The text, and the first line that is not UTF-8, if any. Bad bytes are replaced."""
     try:
         return data.decode(), None
@@ -66,7 +66,7 @@ def first_few(items: list[str], most: int, separator: str = ", ") -> str:
     return separator.join(items[:most] + rest)
 
 
-def inert(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """`text` as one line of Markdown that can open no link, tag or comment."""
     flat = one_line(text)
     # Backslashes before a tag are doubled, or the last would cancel ours.

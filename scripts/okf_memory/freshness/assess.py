@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING
 
 from okf_memory.format.concept import Concept
-from okf_memory.freshness.compare import Drift, compare, is_expired
+from okf_memory.freshness.compare import Freshness, compare, is_expired
 from okf_memory.store.bundle import Bundle
 
 if TYPE_CHECKING:
     from okf_memory.format.baseline_file import Baseline
 
 
-def drift_of(bundle: Bundle, concept: Concept) -> Drift:
+def freshness_of(bundle: Bundle, concept: Concept) -> Freshness:
     baseline, claims = baseline_of(bundle, concept)
     if baseline is None:
-        return Drift("expired" if is_expired(concept) else "unknown")
+        return Freshness("expired" if is_expired(concept) else "unknown")
     if baseline.former:
         from okf_memory.freshness.reverted_confirms import undo_reverted_confirms
 

@@ -7,7 +7,7 @@ from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import content_hash, has_word
 from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
 from okf_memory.format.concept import BUNDLE_NAMES, Concept
-from okf_memory.format.pending_entries import Change, Snapshot
+from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.git.run import git, git_paths, read_blobs
 
@@ -45,7 +45,7 @@ def hashes_of(
     return hashes
 
 
-def snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | None) -> Snapshot:
+def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | None) -> Snapshot:
     """The code as it is now: all of it, or with a `base` only what differs from that."""
     refs = [parse_ref(ref) for ref in concept.refs]
     # An ignored file is in no other clone, and may be a secret.
@@ -58,7 +58,7 @@ def snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | None)
     names = _names(concept, body, [path for ref in refs for path in matching(ref)], tree.read)
     old = base or Baseline()
     files = {
-        key: Change(sorted(old.files.get(key, ())), hashes.get(key))
+        key: HashChange(sorted(old.files.get(key, ())), hashes.get(key))
         for key in hashes.keys() | old.files.keys()
         if old.files.get(key) != {hashes.get(key)}
     }
@@ -106,11 +106,11 @@ def from_history(tree: CodeTree, concept: Concept, former_ids: list[str]) -> Bas
     if not versions:
         return None
     key, inputs = f"history {concept.id}", [versions[0], len(versions), concept.hash]
-    known = tree.memo.recall(key)
+    known = tree.memo.get(key)
     if not known or known[0] != inputs:
         baseline = _as_of_last_rewrite(tree, concept, versions)
         known = [inputs, write_baseline(concept.claims, baseline) if baseline else ""]
-        tree.memo.remember(key, known)
+        tree.memo.put(key, known)
     return read_baselines(known[1]).get(concept.claims)
 
 
@@ -118,10 +118,10 @@ def _bundle_history(tree: CodeTree) -> dict[str, list[str]]:
     """For each bundle file, its versions as `commit:path`, newest first, across renames."""
     if "history" not in tree.answers:
         inputs = [tree.head, _shallow_edge(tree)]
-        known = tree.memo.recall("history")
+        known = tree.memo.get("history")
         if not known or known[0] != inputs:
             known = [inputs, _read_history(tree)]
-            tree.memo.remember("history", known)
+            tree.memo.put("history", known)
         tree.answers["history"] = known[1]
     history: dict[str, list[str]] = tree.answers["history"]
     return history

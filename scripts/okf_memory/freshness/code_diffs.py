@@ -8,7 +8,7 @@ from okf_memory.codebase.definitions import named_part
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
 from okf_memory.freshness.baselines import commit_with
-from okf_memory.freshness.compare import Drift
+from okf_memory.freshness.compare import Freshness
 from okf_memory.git.run import read_blobs
 
 Redact = Callable[[str], str]
@@ -17,10 +17,12 @@ _LARGEST_FILE = 400_000
 _MOST_FILES = 30
 
 
-def diff_since(tree: CodeTree, baseline: Baseline, drift: Drift, most: int, redact: Redact) -> str:
+def diff_since(
+    tree: CodeTree, baseline: Baseline, freshness: Freshness, most: int, redact: Redact
+) -> str:
     """Up to `most` characters. A file whose old text is in no commit of this clone is left out."""
-    moves = dict(drift.moves)
-    keys = [key for key in drift.keys if key not in moves.values() and not key.endswith("/")]
+    moves = dict(freshness.moves)
+    keys = [key for key in freshness.keys if key not in moves.values() and not key.endswith("/")]
     keys = keys[:_MOST_FILES]
     pieces: list[str] = []
     for done, key in enumerate(keys):

@@ -1,6 +1,6 @@
 """Freshness: how the code has moved since a concept was last checked against it."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import first_few
@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from okf_memory.format.baseline_file import Baseline
     from okf_memory.format.refs import Ref
 
-FLAGS = ("broken", "expired", "changed")
+FreshnessState = Literal["fresh", "changed", "broken", "expired", "unknown"]
+# The states that ask for a second look, most pressing first.
+FLAGGED_STATES = ("broken", "expired", "changed")
 
 
-class Drift(NamedTuple):
-    freshness: str
+class Freshness(NamedTuple):
+    state: FreshnessState
     files: tuple[str, ...] = ()  # edited, added, moved or removed
     moves: tuple[tuple[str, str], ...] = ()
     lost_refs: tuple[str, ...] = ()  # they matched something, and now match nothing
@@ -29,7 +31,7 @@ class Drift(NamedTuple):
     def reason(self) -> str:
         reasons = [f"{ref} is gone" for ref in self.gone_refs]
         reasons += [f"`{name}` is gone from the code" for name in self.gone_names]
-        if self.freshness == "expired":
+        if self.state == "expired":
             reasons.append("its stale_after has passed or is not a date")
         reasons += [f"{old} moved to {new}" for old, new in self.moves]
         explained = {*self.gone_refs, *(path for move in self.moves for path in move)}
@@ -49,7 +51,7 @@ def is_expired(concept: Concept, by: "datetime | None" = None) -> bool:
     return deadline is None or deadline <= (by or now())
 
 
-def compare(tree: "CodeTree", concept: Concept, baseline: "Baseline", reworded: bool) -> Drift:
+def compare(tree: "CodeTree", concept: Concept, baseline: "Baseline", reworded: bool) -> Freshness:
     from okf_memory.format.refs import parse_ref
     from okf_memory.freshness.baselines import covers, hashes_of
 
@@ -79,16 +81,17 @@ def compare(tree: "CodeTree", concept: Concept, baseline: "Baseline", reworded: 
     keys = sorted({*edited, *(now.keys() & added), *missing})
     files = {parse_ref(key.removesuffix("/")).pattern for key in keys}
     files |= {in_doubt[name] for name in names}
+    state: FreshnessState
     if gone or names:
-        freshness = "broken"
+        state = "broken"
     elif is_expired(concept):
-        freshness = "expired"
+        state = "expired"
     elif files or reworded:
-        freshness = "changed"
+        state = "changed"
     else:
-        freshness = "fresh" if now and not unseen else "unknown"
+        state = "fresh" if now and not unseen else "unknown"
     found = tuple(sorted(files)), tuple(moves.items()), tuple(lost), tuple(gone), tuple(names)
-    return Drift(freshness, *found, reworded, tuple(keys))
+    return Freshness(state, *found, reworded, tuple(keys))
 
 
 def _split_missing(tree: "CodeTree", keys: set[str]) -> tuple[list[str], set[str]]:

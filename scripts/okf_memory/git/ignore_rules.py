@@ -11,7 +11,7 @@ def present_files(root: str) -> set[str]:
     return {path.rstrip("/") for path in listed} - set(git_paths(root, "ls-files", "--deleted"))
 
 
-def ignorable(root: str, paths: list[str], *options: str) -> set[str]:
+def ignored_paths(root: str, paths: list[str], *options: str) -> set[str]:
     """Those of `paths` that an ignore rule matches. They need not exist."""
     # check-ignore fails if told that paths are literal, so "./" makes them so.
     asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)

@@ -38,7 +38,7 @@ def git_paths(root: str, command: str, *arguments: str) -> list[str]:
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
-def commit_named(root: str, revision: str) -> str | None:
+def resolve_commit(root: str, revision: str) -> str | None:
     return git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
 

@@ -2,12 +2,12 @@
 
 import os
 
-from okf_memory.locations import nearest_with
+from okf_memory.locations import nearest_folder_with
 
 
 def worktree_root(start: str) -> str | None:
     """The root of the worktree that holds `start`, which need not exist yet."""
-    return nearest_with(start, ".git")
+    return nearest_folder_with(start, ".git")
 
 
 def common_folder(root: str) -> str:

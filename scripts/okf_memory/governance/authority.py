@@ -14,9 +14,9 @@ class NeedsPerson(Refusal):
         self.what = what
 
 
-def reserved_for_people(before: Concept | None, after: Concept | None) -> str | None:
+def change_needing_person(before: Concept | None, after: Concept | None) -> str | None:
     """What the change does that an agent may not, as a phrase that follows "This"."""
-    if before and (how := weakening(before, after)):
+    if before and (how := how_hold_is_weakened(before, after)):
         return f"weakens the hold {before.id} ({how})"
     if after and gains_review(before, after):
         return f"adds a human verification to {after.id}"
@@ -26,7 +26,7 @@ def reserved_for_people(before: Concept | None, after: Concept | None) -> str | 
     return None
 
 
-def weakening(before: Concept, after: Concept | None) -> str | None:
+def how_hold_is_weakened(before: Concept, after: Concept | None) -> str | None:
     if not before.holds:
         return None
     if after is None or not after.is_concept:

@@ -5,16 +5,16 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from okf_memory.codebase.code_tree import spellings_of
+from okf_memory.codebase.code_tree import ref_spellings
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, may_be_concept
 from okf_memory.format.parse import parse_concept
 from okf_memory.format.refs import folders_above, parse_ref
 from okf_memory.format.trust import human_verifications
-from okf_memory.git.run import commit_named, git, git_bytes, git_paths, read_blobs
+from okf_memory.git.run import git, git_bytes, git_paths, read_blobs, resolve_commit
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.governance.authority import gains_review, weakening
-from okf_memory.locations import relative
+from okf_memory.governance.authority import gains_review, how_hold_is_weakened
+from okf_memory.locations import relative_path
 from okf_memory.store.discovery import bundles_above
 
 
@@ -28,14 +28,14 @@ def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) 
     policy, before, after = _revisions(root, base)
     changed = _changed(root, before, base)
     named = [os.path.realpath(bundle)] if bundle else bundles_above(start)
-    folders = {relative(path, root) for path in named} | _bundles_over(root, policy, changed)
+    folders = {relative_path(path, root) for path in named} | _bundles_over(root, policy, changed)
     violations: list[dict[str, Any]] = []
     reviews = []
     for folder in sorted(folders):
         violations += _held_changes(root, policy, folder, changed)
         old, new = (list(_read(root, end, folder, changed)) for end in (before, after))
         for was, now in _paired(old, new):
-            if was and (how := weakening(was, now)):
+            if was and (how := how_hold_is_weakened(was, now)):
                 files = [f"{folder}/{was.path}"]
                 violations.append(_violation(was, f"weakens the hold ({how})", files))
             if now and gains_review(was, now):
@@ -51,7 +51,7 @@ def _revisions(root: str, base: str | None) -> tuple[str, str, str]:
     """Where the holds come from, and the two ends of the change. "" is the staging area."""
     if base is None:
         return "HEAD", "HEAD", ""
-    tip = commit_named(root, base)
+    tip = resolve_commit(root, base)
     fork = tip and git(root, "merge-base", tip, "HEAD")
     if not (tip and fork):
         raise CannotRun(
@@ -87,7 +87,7 @@ def _held_changes(
 ) -> Iterator[dict[str, Any]]:
     code = [path for path in changed if not path.startswith(f"{folder}/")]
     for hold in _read(root, policy, folder, _mentioning_hold(root, policy, folder)):
-        refs = {ref for text in hold.refs for ref in spellings_of(root, parse_ref(text))}
+        refs = {ref for text in hold.refs for ref in ref_spellings(root, parse_ref(text))}
         # A submodule or link changes as one path, above the files that are held.
         files = [
             p for p in code if any(r.matches(p) or r.pattern.startswith(f"{p}/") for r in refs)

@@ -2,11 +2,11 @@
 
 import os
 
-from okf_memory.codebase.code_tree import spellings_of
+from okf_memory.codebase.code_tree import ref_spellings
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.governance.tiers import tier_of
-from okf_memory.locations import is_inside, relative
+from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
 
@@ -22,10 +22,12 @@ def repository_paths(root: str, start: str, path: str) -> list[str]:
         if os.path.islink(head):
             spellings.add(os.path.join(os.path.realpath(head), tail))
         head, tail = os.path.dirname(head), os.path.join(os.path.basename(head), tail)
-    return sorted(relative(spelling, root) for spelling in spellings if is_inside(spelling, root))
+    return sorted(
+        relative_path(spelling, root) for spelling in spellings if is_inside(spelling, root)
+    )
 
 
-def governing(
+def concepts_governing(
     bundles: list[Bundle], paths: list[str], *, folder: bool = False
 ) -> list[tuple[Bundle, Concept]]:
     """Holds first. For a `folder`, also the concepts bound to something inside it."""
@@ -44,7 +46,7 @@ def _through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
     """Holds whose ref is itself a link to one of `paths`, or to a folder above it."""
 
     def leads_there(text: str) -> bool:
-        refs = spellings_of(bundle.root, parse_ref(text))
+        refs = ref_spellings(bundle.root, parse_ref(text))
         return any(ref.matches(path) for ref in refs for path in paths)
 
     return bundle.bound_where(leads_there, "hold")

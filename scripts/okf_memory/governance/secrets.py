@@ -74,7 +74,7 @@ def find_secrets(text: str) -> Iterator[Secret]:
                     yield Secret(kind, line_number(text, match.start()), start, end)
 
 
-def redacted(text: str) -> str:
+def redact_secrets(text: str) -> str:
     pieces, position = [], 0
     for secret in sorted(find_secrets(text), key=lambda secret: secret.start):
         if secret.start >= position:
@@ -83,6 +83,6 @@ def redacted(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def scrubbed(text: str) -> str:
+def redact_likely_secrets(text: str) -> str:
     """`redacted`, and without values that only their names mark as secret."""
-    return re.sub(_NAMED_VALUE, r"\1[redacted]", redacted(text))
+    return re.sub(_NAMED_VALUE, r"\1[redacted]", redact_secrets(text))

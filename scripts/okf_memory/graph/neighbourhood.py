@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from okf_memory.format.text import one_line
-from okf_memory.freshness.assess import drift_of
+from okf_memory.freshness.assess import freshness_of
 from okf_memory.governance.tiers import tier_of
 from okf_memory.graph.edges import Graph
 from okf_memory.graph.ontology import RELATED, Edge
-
-DEFAULT_BYTES = 4_000
 
 
 def neighbourhood(graph: Graph, concept_id: str, depth: int, max_bytes: int) -> dict[str, Any]:
@@ -25,7 +23,7 @@ def neighbourhood(graph: Graph, concept_id: str, depth: int, max_bytes: int) -> 
             "title": one_line(concept.title, 100),
             "description": one_line(concept.description, 300),
             "governance": tier_of(bundle, concept),
-            "freshness": drift_of(bundle, concept).freshness,
+            "freshness": freshness_of(bundle, concept).state,
             **({"status": "deprecated"} if concept.deprecated else {}),
             "depth": distance,
             "rel": edge.relation,

@@ -37,7 +37,7 @@ class Edge(NamedTuple):
     target: str
 
 
-class Reading(NamedTuple):
+class Implication(NamedTuple):
     """What a link of some relation also says."""
 
     relation: str
@@ -97,8 +97,8 @@ class Vocabulary:
             self._relations.setdefault(name, name)
         self.transitive: set[str] = set()
         self._parents: dict[str, list[tuple[str, str]]] = {}
-        self._implies: dict[str, list[tuple[Reading, str]]] = {}
-        self._readings: dict[str, dict[Reading, tuple[str, ...]]] = {}
+        self._implies: dict[str, list[tuple[Implication, str]]] = {}
+        self._readings: dict[str, dict[Implication, tuple[str, ...]]] = {}
         for statement in sound:
             self._learn(statement)
 
@@ -112,10 +112,10 @@ class Vocabulary:
         elif keyword == "transitive":
             self.transitive.add(first)
         elif keyword == "sub_property_of":
-            self._implies.setdefault(first, []).append((Reading(last, False), axiom))
+            self._implies.setdefault(first, []).append((Implication(last, False), axiom))
         elif keyword in ("inverse_of", "symmetric"):
-            self._implies.setdefault(first, []).append((Reading(last, True), axiom))
-            self._implies.setdefault(last, []).append((Reading(first, True), axiom))
+            self._implies.setdefault(first, []).append((Implication(last, True), axiom))
+            self._implies.setdefault(last, []).append((Implication(first, True), axiom))
 
     @property
     def relations(self) -> list[str]:
@@ -136,14 +136,14 @@ class Vocabulary:
         in_body = link.kind in ("markdown", "wiki")
         return self.relation((link.relation or RELATED) if in_body else link.kind)
 
-    def readings(self, relation: str) -> dict[Reading, tuple[str, ...]]:
+    def readings(self, relation: str) -> dict[Implication, tuple[str, ...]]:
         """All that one link of `relation` says, each with the fewest axioms that make it so."""
         if relation not in self._readings:
-            queue = [Reading(relation, False)]
+            queue = [Implication(relation, False)]
             found = self._readings[relation] = {queue[0]: ()}
             for known in queue:
                 for implied, axiom in self._implies.get(known.relation, ()):
-                    reading = Reading(implied.relation, known.flipped != implied.flipped)
+                    reading = Implication(implied.relation, known.flipped != implied.flipped)
                     if reading not in found:
                         found[reading] = (*found[known], axiom)
                         queue.append(reading)

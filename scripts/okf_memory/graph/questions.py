@@ -1,34 +1,25 @@
 """Questions to the graph: what depends on a concept or a path, and the shape of the whole."""
 
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
-from okf_memory.governance.rules_for_path import governing, repository_paths
+from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
 from okf_memory.governance.tiers import tier_of
 from okf_memory.graph.edges import Graph
 from okf_memory.graph.inference import Fact, facts_about
 from okf_memory.graph.ontology import DEPENDS_ON, RELATED, Edge, key_of
+from okf_memory.requests.reports import GraphRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
 Answer = dict[str, Any]
-DIRECTIONS = ("in", "out", "both")
 BOUND_TO = "code_refs"
 
 
-class Question(NamedTuple):
-    subject: str  # a concept's address, or a path
-    rel: str = ""
-    type: str = ""
-    direction: str = "in"
-    depth: int = 8
-    limit: int = 50
-
-
-def answer(memory: Memory, question: Question) -> Answer:
+def answer(memory: Memory, question: GraphRequest) -> Answer:
     limits.check_range("depth", question.depth, 1, limits.GRAPH_DEPTH)
     limits.check_range("limit", question.limit, 1, limits.GRAPH_EDGES)
     bundle, concept, path = _subject(memory, question.subject)
@@ -96,7 +87,7 @@ def _subject(memory: Memory, text: str) -> tuple[Bundle, Concept | None, list[st
         return *memory.concept(text), []
     except Refusal:
         # A path that is gone, or yet to be made, is known by the refs that match it.
-        if paths and (exists or governing([memory.project], paths, folder=True)):
+        if paths and (exists or concepts_governing([memory.project], paths, folder=True)):
             return memory.project, None, paths
         raise
 
@@ -104,7 +95,7 @@ def _subject(memory: Memory, text: str) -> tuple[Bundle, Concept | None, list[st
 def _facts_about_path(graph: Graph, paths: list[str], depth: int) -> tuple[list[Fact], list[Edge]]:
     """The concepts bound to a path, and those that depend on them."""
     needs, subject = graph.vocabulary.relation(DEPENDS_ON), f"/{paths[0]}"
-    bound = [concept.id for _, concept in governing([graph.bundle], paths, folder=True)]
+    bound = [concept.id for _, concept in concepts_governing([graph.bundle], paths, folder=True)]
     refs = [Edge(concept_id, BOUND_TO, subject) for concept_id in bound]
     best = {ref.source: Fact(ref, (ref,), ()) for ref in refs}
     beyond: set[str] = set()

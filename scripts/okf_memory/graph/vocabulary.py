@@ -18,7 +18,7 @@ def of_type(
     found = [
         concept
         for name in filter(wanted, bundle.cache.types())
-        for concept in bundle.cache.select("type = ?", name)
+        for concept in bundle.cache.of_type(name)
         if concept.id not in staged
     ]
     found += [pair[0] for pair in staged.values() if pair and wanted(pair[0].type.casefold())]

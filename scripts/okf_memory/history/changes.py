@@ -6,14 +6,15 @@ from typing import Any
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
-from okf_memory.format.times import moment_from, now, stamp
+from okf_memory.format.times import format_time, moment_from, now
 from okf_memory.history.logged_events import (
-    Event,
-    logged,
+    LogEvent,
+    logged_events,
     moment_at,
     named_ids,
     newest_first,
 )
+from okf_memory.requests.reports import ChangesRequest
 from okf_memory.store.memory import Memory
 
 _MOST_CHANGES = 500
@@ -26,21 +27,22 @@ _OPS = {
 }
 
 
-def changes(
-    memory: Memory, since: str, until: str | None = None, limit: int = 50
-) -> dict[str, Any]:
+def changes(memory: Memory, request: ChangesRequest) -> dict[str, Any]:
+    since, until, limit = request
     bundle, start = memory.project, moment_from(since, -1)
     end = _end_of(until, moment_from(until, -1)) if until else now()
     if until and end < start:
-        raise Refusal(f"The period ends ({stamp(end)}) before it starts. Swap since and until.")
+        raise Refusal(
+            f"The period ends ({format_time(end)}) before it starts. Swap since and until."
+        )
 
     def is_within(time: str) -> bool:
         return start <= _end_of(time, moment_at(time)) and moment_at(time) <= end
 
     concepts = {concept.id: concept for concept in bundle.concepts()}
     latest = {c.id: moment_at(c.written_at) for c in concepts.values() if is_within(c.written_at)}
-    operations: dict[str, list[Event]] = {}
-    for event in reversed(newest_first(logged(bundle))):
+    operations: dict[str, list[LogEvent]] = {}
+    for event in reversed(newest_first(logged_events(bundle))):
         if event["concepts"] and is_within(event["at"]):
             subject = event["concepts"][0]
             operations.setdefault(subject, []).append(_operation(event))
@@ -54,7 +56,12 @@ def changes(
         }
         for known in latest_first[: max(1, min(limit, _MOST_CHANGES))]
     ]
-    return {"since": stamp(start), "until": stamp(end), "total": len(latest), "changes": shown}
+    return {
+        "since": format_time(start),
+        "until": format_time(end),
+        "total": len(latest),
+        "changes": shown,
+    }
 
 
 def _end_of(time: str, moment: datetime) -> datetime:
@@ -63,7 +70,7 @@ def _end_of(time: str, moment: datetime) -> datetime:
     return moment + timedelta(days=1, seconds=-1) if is_date else moment
 
 
-def _operation(event: Event) -> Event:
+def _operation(event: LogEvent) -> LogEvent:
     op, text = event["op"], event["text"]
     operation = {"op": _OPS.get(op, op.lower()), "at": event["at"]}
     if note := text.partition("`: " if op == "Note" else ". — ")[2]:
@@ -73,7 +80,7 @@ def _operation(event: Event) -> Event:
     return operation
 
 
-def _state(concept: Concept | None) -> Event:
+def _state(concept: Concept | None) -> LogEvent:
     if concept is None:
         return {"title": "", "description": "", "deleted": True}
     return {

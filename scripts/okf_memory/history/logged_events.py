@@ -9,13 +9,13 @@ from typing import Any
 from okf_memory.disk.files import read_text
 from okf_memory.format import log_file
 from okf_memory.format.links import find_links, target_path
-from okf_memory.format.times import parse_time, stamp
+from okf_memory.format.times import format_time, parse_time
 from okf_memory.git.run import git
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.id_lineage import NOW, Tenure
 
 # Its keys are at, op, text, concepts (under their present ids), actor and source.
-Event = dict[str, Any]
+LogEvent = dict[str, Any]
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -23,7 +23,7 @@ def moment_at(time: str) -> datetime:
     return parse_time(time) or _LONG_AGO
 
 
-def logged(bundle: Bundle) -> Iterator[Event]:
+def logged_events(bundle: Bundle) -> Iterator[LogEvent]:
     """Pending entries, newest first, then each log from its top."""
     for entry in sorted(bundle.ledger.pending, key=lambda entry: entry.id, reverse=True):
         if entry.text:
@@ -39,7 +39,7 @@ def logged(bundle: Bundle) -> Iterator[Event]:
             yield {**_event(bundle, path, line, entry_id), "actor": actor, "source": path}
 
 
-def commits(bundle: Bundle, concept_id: str) -> list[Event]:
+def commit_events(bundle: Bundle, concept_id: str) -> list[LogEvent]:
     """The commits that changed a concept, under any id that it has had."""
     if not bundle.in_git or bundle.scope != "project":
         return []
@@ -57,7 +57,7 @@ def named_ids(log_path: str, text: str) -> list[str]:
     return [path.lstrip("/").removesuffix(".md") for path in paths if path.endswith(".md")]
 
 
-def _event(bundle: Bundle, log_path: str, entry: log_file.LogEntry, when: str) -> Event:
+def _event(bundle: Bundle, log_path: str, entry: log_file.LogEntry, when: str) -> LogEvent:
     ids = [_present_id(bundle, named, when) for named in named_ids(log_path, entry.text)]
     # Logs name all kinds of files. One that is no concept now counts only where a tool wrote it.
     is_by_tool = re.match(r"(\w+ concept|Concept|Linked) `", entry.text)
@@ -76,22 +76,22 @@ def _present_id(bundle: Bundle, named: str, when: str) -> str:
 
 def _sortable(time: str) -> str:
     """A time as it opens an entry's id."""
-    return re.sub("[-:Z]", "", stamp(moment_at(time)))
+    return re.sub("[-:Z]", "", format_time(moment_at(time)))
 
 
-def _commits_in(bundle: Bundle, tenure: Tenure) -> Iterator[Event]:
+def _commits_in(bundle: Bundle, tenure: Tenure) -> Iterator[LogEvent]:
     path = posixpath.normpath(f"{bundle.folder}/{tenure.id}.md")
     fields = "--format=%x00%h%x00%aI%x00%cI%x00%an%x00%s%x00"
     listing = git(bundle.root, "log", "--follow", "--name-status", fields, "--", path) or ""
     values = iter(listing.split("\0")[1:])
     for commit, written, committed, author, subject, status in zip(*[values] * 6, strict=False):
         if _sortable(committed) + NOW >= tenure.since and _sortable(written) < tenure.until:
-            at = stamp(moment_at(written))
+            at = format_time(moment_at(written))
             yield {"at": at, "op": "Commit", "text": f"{commit} {subject}", "actor": author}
         # Git takes a new concept for a copy of any that is like it, and would follow that one.
         if status.lstrip().startswith("C"):
             return
 
 
-def newest_first(events: Iterable[Event]) -> list[Event]:
+def newest_first(events: Iterable[LogEvent]) -> list[LogEvent]:
     return sorted(events, key=lambda event: moment_at(event["at"]), reverse=True)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from okf_memory import dependencies
 from okf_memory.errors import CannotRun, OkfError
 from okf_memory.hooks.events import Event, Response
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 
 _EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # By event and tool: the module and function. Only the one needed is imported.
@@ -53,7 +53,9 @@ def _warning(event: Event, error: Exception) -> Response:
     with suppress(OSError):
         if not Conversation(event).is_first("warned"):
             return None
-    cause = str(error) if isinstance(error, OkfError) else f"{error!r}. Run: {okf('doctor')}"
+    cause = (
+        str(error) if isinstance(error, OkfError) else f"{error!r}. Run: {okf_command('doctor')}"
+    )
     message = f"okf: a hook failed, so holds are not being enforced. {cause}"
     # Context at Stop would force another turn.
     return event.answer("" if event.name == "Stop" else message, to_person=message)

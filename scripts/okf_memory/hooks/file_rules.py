@@ -8,14 +8,14 @@ from okf_memory.format.concept import TIERS
 from okf_memory.format.text import one_line
 from okf_memory.git.run import git
 from okf_memory.git.worktrees import is_linked_worktree, worktree_root
-from okf_memory.governance.rules_for_path import governing, repository_paths
+from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
 from okf_memory.governance.tiers import tier_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.events import Event, Response
 from okf_memory.hooks.seen_rules import Shown
 from okf_memory.hooks.tampering import objections
-from okf_memory.locations import okf, shown
-from okf_memory.store.bundle import Item
+from okf_memory.locations import display_path, okf_command
+from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
 from okf_memory.store.scope_folders import user_bundle
@@ -99,9 +99,11 @@ def _bundles_for(event: Event) -> list[str]:
     return sorted(found)
 
 
-def _bearing_on(event: Event, bundles: list[str]) -> list[Item]:
-    def find(memory: Memory) -> list[Item]:
-        return governing(memory.bundles(), repository_paths(memory.root, event.cwd, event.file))
+def _bearing_on(event: Event, bundles: list[str]) -> list[ScopedConcept]:
+    def find(memory: Memory) -> list[ScopedConcept]:
+        return concepts_governing(
+            memory.bundles(), repository_paths(memory.root, event.cwd, event.file)
+        )
 
     # The user's own rules apply in a repository that has no bundle, too.
     sources: Sequence[str | None] = bundles or ([None] if os.path.isdir(user_bundle()) else [])
@@ -110,29 +112,35 @@ def _bearing_on(event: Event, bundles: list[str]) -> list[Item]:
     return sorted(unique.values(), key=lambda item: TIERS.index(tier_of(*item)))
 
 
-def _quoted(event: Event, rules: list[Item], context: list[Item] | None = None) -> str:
+def _quoted(
+    event: Event, rules: list[ScopedConcept], context: list[ScopedConcept] | None = None
+) -> str:
     """Rules in full and context in a line. What does not fit is not marked as sent."""
-    from okf_memory.recall.quoting import defused, headline, in_full, quotation
+    from okf_memory.recall.quoting import escape_tags, full_lines, headline, quotation
 
     seen, room, left_out = Shown(event), _CHARACTERS, 0
     lines: list[str] = []
     share = min(_BODY_CHARACTERS, max(_CHARACTERS // (len(rules) or 1) - _HEADLINE_CHARACTERS, 0))
     for item in rules + (context or []):
-        part = in_full(*item, share) if item in rules else [headline(*item)]
-        size = len(defused("\n".join(part))) + 1
+        part = full_lines(*item, share) if item in rules else [headline(*item)]
+        size = len(escape_tags("\n".join(part))) + 1
         if size > room and lines:
             left_out += 1
             continue
         seen.send(*item)
         lines, room = lines + part, room - size
-    more = f"\n{left_out} more: {okf('search', '--for-path', _name(event))}" if left_out else ""
+    more = (
+        f"\n{left_out} more: {okf_command('search', '--for-path', _name(event))}"
+        if left_out
+        else ""
+    )
     return quotation(lines) + more
 
 
-def _hold_question(event: Event, holds: list[Item]) -> str:
-    from okf_memory.recall.quoting import headline, in_full, quotation
+def _hold_question(event: Event, holds: list[ScopedConcept]) -> str:
+    from okf_memory.recall.quoting import full_lines, headline, quotation
 
-    lines = [*in_full(*holds[0], 400), *(headline(*item) for item in holds[1:5])]
+    lines = [*full_lines(*holds[0], 400), *(headline(*item) for item in holds[1:5])]
     return (
         f"{_name(event)} is on hold, and only the user can allow a change to it, by any route.\n"
         + quotation(lines)
@@ -140,6 +148,6 @@ def _hold_question(event: Event, holds: list[Item]) -> str:
 
 
 def _name(event: Event) -> str:
-    from okf_memory.recall.quoting import defused
+    from okf_memory.recall.quoting import escape_tags
 
-    return defused(one_line(shown(os.path.normpath(event.file))))
+    return escape_tags(one_line(display_path(os.path.normpath(event.file))))

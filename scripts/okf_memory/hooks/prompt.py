@@ -17,10 +17,10 @@ def at_prompt(event: Event) -> Response:
 
     def recall(memory: Memory) -> dict[str, str]:
         if captures(memory.root):
-            from okf_memory.governance.secrets import scrubbed
+            from okf_memory.governance.secrets import redact_likely_secrets
 
             # An interrupted turn has left its prompt behind.
-            prompts = filter(None, [conversation.take("prompt"), scrubbed(prompt)])
+            prompts = filter(None, [conversation.take("prompt"), redact_likely_secrets(prompt)])
             conversation.note("prompt", value="\n\n".join(prompts))
         hits = strong_hits(memory, prompt) if has_bundle and not prompt.startswith("/okf") else []
         return {

@@ -5,15 +5,15 @@ import os
 from collections.abc import Collection
 from functools import partial
 
-from okf_memory.codebase.code_tree import spellings_of
+from okf_memory.codebase.code_tree import ref_spellings
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.format.text import first_few, one_line
-from okf_memory.governance.authority import reserved_for_people
+from okf_memory.governance.authority import change_needing_person
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.events import Event, Response
 from okf_memory.hooks.shell_changes import Activity, changed_by, observe
-from okf_memory.store.bundle import Bundle, Item
+from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.cache import concept_from
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.journal import was_written_here
@@ -41,9 +41,11 @@ def after_command(event: Event) -> Response:
             alarms.append("removes the bundle, and its holds with it")
     if not alarms:
         return None
-    from okf_memory.recall.quoting import defused, quotation
+    from okf_memory.recall.quoting import escape_tags, quotation
 
-    report = defused(one_line(f"okf: that command {first_few(alarms, _MOST_NAMED, '; ')}.", 2_000))
+    report = escape_tags(
+        one_line(f"okf: that command {first_few(alarms, _MOST_NAMED, '; ')}.", 2_000)
+    )
     advice = "Nothing was reverted. Stop, tell the user, and ask whether to keep the change."
     context = f"{report} {advice}"
     if lines:
@@ -54,7 +56,7 @@ def after_command(event: Event) -> Response:
 def _look(memory: Memory) -> list[object]:
     """The bundle, the concepts that only a person may weaken, and the state of the files."""
     bundle = memory.project
-    guarded = list(bundle.cache.select("governance = 'hold' OR record LIKE '%\"human%'"))
+    guarded = bundle.cache.guarded_concepts()
     activity = _observe(bundle, _held(memory, guarded))
     return [bundle.path, [json.dumps(concept) for concept in guarded], activity]
 
@@ -67,7 +69,7 @@ def _review(
 
     bundle, conversation, held = memory.project, Conversation(event), _held(memory, guarded)
     alarms: list[str] = []
-    met: dict[str, Item] = {}
+    met: dict[str, ScopedConcept] = {}
     for path in sorted(changed_by(bundle.code, _command(event), before, _observe(bundle, held))):
         real = os.path.join(bundle.root, os.path.normpath(path))
         conversation.note_change(real, before.head)
@@ -82,7 +84,7 @@ def _review(
     return alarms, [headline(*item) for item in met.values()]
 
 
-def _held(memory: Memory, guarded: list[Concept]) -> dict[Ref, Item]:
+def _held(memory: Memory, guarded: list[Concept]) -> dict[Ref, ScopedConcept]:
     """The project's holds as they were before the command, and the user's own, by ref."""
     personal = memory.bundles("local") + memory.bundles("user")
     items = [(home, hold) for home in personal for hold in home.bound_where(bool, "hold")]
@@ -91,7 +93,7 @@ def _held(memory: Memory, guarded: list[Concept]) -> dict[Ref, Item]:
         ref: (home, hold)
         for home, hold in items
         for text in hold.refs
-        for ref in spellings_of(memory.root, parse_ref(text))
+        for ref in ref_spellings(memory.root, parse_ref(text))
     }
 
 
@@ -100,7 +102,7 @@ def _overreach(bundle: Bundle, guarded: list[Concept], path: str) -> str | None:
     after = bundle.get(concept_id) or bundle.moved_from(concept_id)
     if after and was_written_here(bundle.path, after.hash):
         return None
-    return reserved_for_people(next((c for c in guarded if c.id == concept_id), None), after)
+    return change_needing_person(next((c for c in guarded if c.id == concept_id), None), after)
 
 
 def _observe(bundle: Bundle, held: Collection[Ref]) -> Activity:

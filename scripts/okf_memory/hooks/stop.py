@@ -4,10 +4,10 @@ import os
 
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
-from okf_memory.freshness.assess import drift_of
+from okf_memory.freshness.assess import freshness_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.events import ACTOR, Event, Response
-from okf_memory.locations import is_inside, okf, relative
+from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
 from okf_memory.scopes.capture_setting import captures
 from okf_memory.store.discovery import bundles_above
@@ -35,8 +35,9 @@ def at_stop(event: Event) -> Response:
     more = f"\nAnd {len(lines) - _MOST_NAMED} more." if len(lines) > _MOST_NAMED else ""
     reason = (
         f"Your changes may have outdated project memory:\n{quotation(lines[:_MOST_NAMED])}{more}\n"
-        f"Read each. If it is still true: {okf('confirm', 'ID')}. If not, update it (okf_update). "
-        f"For the diffs: {okf('sync')}. This reminder comes once."
+        f"Read each. If it is still true: {okf_command('confirm', 'ID')}. "
+        "If not, update it (okf_update). "
+        f"For the diffs: {okf_command('sync')}. This reminder comes once."
     )
     return {"decision": "block", "reason": reason}
 
@@ -50,14 +51,16 @@ def _capture(memory: Memory, prompt: str, answer: str) -> None:
 
 def _left_behind(memory: Memory, changed: dict[str, str]) -> dict[str, str]:
     bundle = memory.project
-    inside = {relative(p, bundle.path): c for p, c in changed.items() if is_inside(p, bundle.path)}
+    inside = {
+        relative_path(p, bundle.path): c for p, c in changed.items() if is_inside(p, bundle.path)
+    }
     edited = []
     if inside:
         from okf_memory.write.direct_edits import adopt
 
         edited = adopt(memory, inside, ACTOR)
         bundle.refresh()
-    paths = {relative(path, bundle.root) for path in changed if is_inside(path, bundle.root)}
+    paths = {relative_path(path, bundle.root) for path in changed if is_inside(path, bundle.root)}
 
     def was_touched(ref: str) -> bool:
         return any(map(parse_ref(ref).matches, paths))
@@ -65,13 +68,13 @@ def _left_behind(memory: Memory, changed: dict[str, str]) -> dict[str, str]:
     concepts = bundle.bound_where(was_touched)
     found = {}
     for concept in [*concepts, *filter(None, map(bundle.get, edited))]:
-        drift = drift_of(bundle, concept)
-        lost = [ref for ref in drift.lost_refs if "#" not in ref]
-        ours = not paths.isdisjoint(drift.files) or any(map(was_touched, lost))
+        freshness = freshness_of(bundle, concept)
+        lost = [ref for ref in freshness.lost_refs if "#" not in ref]
+        ours = not paths.isdisjoint(freshness.files) or any(map(was_touched, lost))
         if concept.id in edited and concept.problem:
             reason = f"line {concept.problem.line}: {concept.problem.message}"
-        elif ours or (concept.id in edited and drift.reworded):
-            reason = f"{drift.freshness}: {drift.reason}"
+        elif ours or (concept.id in edited and freshness.reworded):
+            reason = f"{freshness.state}: {freshness.reason}"
         else:
             continue
         found[f"{bundle.path} {concept.id}"] = one_line(f"- {concept.id} ({reason})", 400)

@@ -4,10 +4,10 @@ import json
 import os
 from typing import Any
 
-from okf_memory.disk.files import loose_text
+from okf_memory.disk.files import read_any_text
 from okf_memory.format.concept import RESERVED
 from okf_memory.hooks.events import Event
-from okf_memory.locations import is_inside, relative
+from okf_memory.locations import is_inside, relative_path
 
 
 def objections(event: Event, bundles: list[str]) -> tuple[str, list[str]]:
@@ -18,22 +18,22 @@ def objections(event: Event, bundles: list[str]) -> tuple[str, list[str]]:
         return "", ["This edits okf's own scripts, which enforce holds."]
     names = ("/.claude/settings.json", "/.claude/settings.local.json")
     if any(path.endswith(names) for path in spellings):
-        before = loose_text(real)
+        before = read_any_text(real)
         same = _enforcement(before) == _enforcement(_edited(event, before))
         return "", [] if same else ["This changes the hook settings that enforce okf's holds."]
     for bundle in bundles:
         if is_inside(real, bundle) and real.lower().endswith(".md"):
-            return _about_concept(event, real, relative(real, bundle))
+            return _about_concept(event, real, relative_path(real, bundle))
     return "", []
 
 
 def _about_concept(event: Event, real: str, path: str) -> tuple[str, list[str]]:
     from okf_memory.format.parse import parse_concept
-    from okf_memory.governance.authority import reserved_for_people
+    from okf_memory.governance.authority import change_needing_person
     from okf_memory.governance.secrets import find_secrets
-    from okf_memory.recall.quoting import defused
+    from okf_memory.recall.quoting import escape_tags
 
-    old = loose_text(real)
+    old = read_any_text(real)
     new = _edited(event, old)
     for secret in find_secrets(new or ""):
         if new and new[secret.start : secret.end] not in old:
@@ -50,8 +50,8 @@ def _about_concept(event: Event, real: str, path: str) -> tuple[str, list[str]]:
         # The client matches text more loosely than we do, so the result is unknown.
         is_risky = before.holds or "human" in json.dumps(event.input)
         return "", [f"This edits {path}, and may change a hold or a review."] if is_risky else []
-    what = reserved_for_people(before, after)
-    return "", [defused(f"This {what}, which only the user may do.")] if what else []
+    what = change_needing_person(before, after)
+    return "", [escape_tags(f"This {what}, which only the user may do.")] if what else []
 
 
 def _edited(event: Event, text: str) -> str | None:

@@ -13,7 +13,7 @@ from okf_memory.importing.sources import (
     rule_files,
     skill_folders,
 )
-from okf_memory.locations import claude_folder, is_inside, relative
+from okf_memory.locations import claude_folder, is_inside, relative_path
 
 KINDS = ("instructions", "rules", "adr", "memory", "skill", "markdown", "starter")
 MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
@@ -76,7 +76,7 @@ def files_below(folder: str, bundle: str | None) -> Iterator[str]:
             and os.path.join(parent, name) != bundle
             and not os.path.exists(os.path.join(parent, name, ".git"))
         )
-        yield from (relative(os.path.join(parent, name), folder) for name in sorted(names))
+        yield from (relative_path(os.path.join(parent, name), folder) for name in sorted(names))
 
 
 def is_personal(source: Source, kind: str) -> bool:

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
 from typing import Any
 
 from okf_memory.errors import Refusal
@@ -14,10 +13,10 @@ from okf_memory.importing.notes import Note, Source
 from okf_memory.importing.outline import TRAIL, prose_lines
 from okf_memory.importing.placing import Places
 from okf_memory.importing.reader import Found, Reader
-from okf_memory.locations import shown
-from okf_memory.progress import tracked
+from okf_memory.locations import display_path
+from okf_memory.progress import with_progress
 from okf_memory.store.memory import Memory
-from okf_memory.write.transaction import Author, Write, writing
+from okf_memory.write.transaction import Author, Write, WriteOptions, open_writes
 
 SCOPES = ("project", "local", "user")  # in the order that their locks are taken
 OUTCOMES = ("created", "updated", "unchanged", "kept")
@@ -41,8 +40,7 @@ def import_source(
             or f"'{given}' has nothing to import. Name a Markdown file, or a folder of them."
         )
     bundles = [memory.bundle(name) for name in SCOPES if any(f.scope == name for f in found)]
-    with ExitStack() as stack:
-        writes = [stack.enter_context(writing(memory, b, author, dry_run=dry_run)) for b in bundles]
+    with open_writes(memory, bundles, author, WriteOptions(dry_run=dry_run)) as writes:
         earlier = {bundle.scope: origins.imported_concepts(bundle) for bundle in bundles}
         notes = _notes_by_scope(memory, reader, found, earlier)
         if reader.skipped and not any(notes.values()):
@@ -53,25 +51,19 @@ def import_source(
             concepts += _stage(write, notes[name], earlier[name], overwrite)
         if unknown := set(overwrite) - {result["concept_id"] for result in concepts}:
             raise Refusal(f"'{min(unknown)}' does not come from {given}. Name a concept that does.")
-        pending = False
-        for write in writes:
-            # Folding can refuse too, so it happens for every scope before any commits.
-            write.finish()
-            pending |= bool(write.entries) and not write.folded
-            write.entries = []
     return {
         "status": "success",
         "dry_run": dry_run,
         "counts": {name: sum(c["outcome"] == name for c in concepts) for name in OUTCOMES},
         "concepts": concepts,
         "secrets": [
-            {"file": shown(source.file), "line": secret.line, "kind": secret.kind}
+            {"file": display_path(source.file), "line": secret.line, "kind": secret.kind}
             for source, _, _ in found
             for secret in source.secrets
         ],
         "skipped": reader.skipped,
         "other_files": reader.other_files,
-        "pending": pending,
+        "pending": any(write.awaits_fold for write in writes),
     }
 
 
@@ -116,7 +108,7 @@ def _stage(
             places.add(note, ids[number])
     # A path in one repository means nothing in the others that the user scope serves.
     paths = None if bundle.scope == "user" else NamedPaths(bundle.code)
-    for number in tracked(ids, "importing"):
+    for number in with_progress(ids, "importing"):
         note, concept_id = notes[number], ids[number]
         mark = {"source": matcher.keys[number], "section": note.section}
         mark |= {"text": matcher.texts[number]}

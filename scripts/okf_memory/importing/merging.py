@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import IMPORT_KEY, as_list, as_text
 from okf_memory.format.links import find_links, related_section, target_path
-from okf_memory.format.splice import compose, set_body, set_fields
-from okf_memory.format.text import apply_edits, inert
+from okf_memory.format.splice import compose_concept, set_body, set_fields
+from okf_memory.format.text import apply_edits, escape_markdown
 from okf_memory.importing.notes import Note
 from okf_memory.importing.origins import FORMAT, OUTSIDE, Imported, digest
 from okf_memory.importing.outline import prose_lines
@@ -45,12 +45,12 @@ def create(write: Write, new: Incoming) -> Merged:
     fields = {
         "type": new.note.type,
         **parts,
-        "generated": write.stamp,
+        "generated": write.authorship,
         "sources": [new.origin],
         IMPORT_KEY: {"format": FORMAT, **new.mark, **digests},
     }
-    draft = write.save(new.id, compose(fields, body), None)
-    line = f"Imported concept `{draft.concept.path}` ({inert(draft.concept.title)})."
+    draft = write.save(new.id, compose_concept(fields, body), None)
+    line = f"Imported concept `{draft.concept.path}` ({escape_markdown(draft.concept.title)})."
     write.record("Creation", new.id, line, snapshot=write.snapshot(draft))
     return Merged("created")
 
@@ -89,7 +89,7 @@ def merge(write: Write, new: Incoming, old: Imported, overwrite: bool) -> Merged
     text = set_fields(draft.text, fields)
     text = set_body(text, f"{new.parts['body']}\n\n{relations}") if "body" in taken else text
     if text != draft.text:
-        after = write.save(new.id, write.stamped(text, before) if taken else text, before)
+        after = write.save(new.id, write.with_authorship(text, before) if taken else text, before)
         rewritten = after.concept.claims != before.claims or after.concept.refs != before.refs
         snapshot = write.snapshot(after) if rewritten else None
         line = f"Updated concept `{before.path}` from its source."

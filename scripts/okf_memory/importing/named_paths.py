@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 
-from okf_memory.agents_md.project_files import Tree
+from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.format.refs import ref_fault
 from okf_memory.importing.discover import is_instructions
@@ -21,7 +21,7 @@ _WORD = r"(?<![\w./*<>{}$~-])[\w.][\w.@/+-]*+(?![*<{])"
 
 class NamedPaths:
     def __init__(self, code: CodeTree) -> None:
-        self._tree = Tree(code.root)
+        self._tree = ProjectFiles(code.root)
         self._files = self._tree.files.intersection(code.files)
         self._sizes: Counter[str] = Counter()
         for path in self._files:

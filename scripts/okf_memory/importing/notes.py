@@ -6,14 +6,14 @@ import re
 from typing import Any, NamedTuple
 
 from okf_memory import limits
-from okf_memory.disk.files import exact_text
+from okf_memory.disk.files import decode_or_refuse
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import as_text
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.salvage import salvage
 from okf_memory.format.text import BOM, one_line
 from okf_memory.format.yaml_nodes import YamlError, parse_yaml
-from okf_memory.governance.secrets import Secret, find_secrets, redacted
+from okf_memory.governance.secrets import Secret, find_secrets, redact_secrets
 
 
 class Source(NamedTuple):
@@ -64,14 +64,14 @@ def read_text(file: str, label: str) -> str:
     most = limits.CONCEPT_BYTES // 2
     limits.enforce(f"The size of {label}", os.path.getsize(file), most, "Split it.")
     with open(file, "rb") as stream:
-        text = exact_text(label, stream.read()).removeprefix(BOM)
+        text = decode_or_refuse(label, stream.read()).removeprefix(BOM)
     if "\0" in text:
         raise Refusal(f"{label} is not UTF-8 text. Save it as UTF-8.")
     return re.sub(r"\r+\n|\r", "\n", text)
 
 
 def parse_source(file: str, path: str, name: str, text: str) -> Source:
-    secrets, text = list(find_secrets(text)), redacted(text)
+    secrets, text = list(find_secrets(text)), redact_secrets(text)
     opened = text.lstrip("\n")
     if layout := layout_of(opened):
         head = opened[layout.yaml_start : layout.yaml_end]

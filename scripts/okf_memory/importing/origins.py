@@ -12,7 +12,7 @@ from okf_memory.format.text import short_hash
 from okf_memory.importing.discover import is_instructions
 from okf_memory.importing.notes import Note, Source
 from okf_memory.importing.outline import prose_lines
-from okf_memory.locations import is_inside, relative
+from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
 FORMAT = 1
@@ -43,7 +43,9 @@ def source_key(source: Source, bundle: Bundle) -> str:
         return source.path or OUTSIDE + source.name
     home = os.path.realpath(os.path.expanduser("~"))
     is_at_home = is_inside(source.file, home)
-    return f"~/{relative(source.file, home)}" if is_at_home else source.file.replace(os.sep, "/")
+    return (
+        f"~/{relative_path(source.file, home)}" if is_at_home else source.file.replace(os.sep, "/")
+    )
 
 
 def file_of(key: str, bundle: Bundle) -> str:

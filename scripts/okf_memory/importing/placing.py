@@ -9,10 +9,10 @@ from pathlib import Path
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.ids import check_new_id
-from okf_memory.format.links import Link, find_links, href_to, retargeted, target_path
+from okf_memory.format.links import Link, find_links, href_to, retarget, target_path
 from okf_memory.format.text import apply_edits, slug
 from okf_memory.importing.notes import Note
-from okf_memory.locations import is_inside, relative
+from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
 UNRESOLVED = "unresolved:"
@@ -24,7 +24,7 @@ class Places:
         self.by_file: dict[str, str] = {}  # the concept that holds a whole file
         self._by_name: dict[str, str] = {}
         # An id that a concept has moved from still leads to it.
-        taken = [*bundle.files.stamps, *(old for old, _ in bundle.ledger.moves)]
+        taken = [*bundle.files.fingerprints, *(old for old, _ in bundle.ledger.moves)]
         self._taken = {path.removesuffix(".md").casefold() for path in taken}
         self._last_number: dict[str, int] = {}
 
@@ -51,7 +51,7 @@ class Places:
             return Path(note.source.file).as_uri()
         if not note.source.path:
             return f"{note.source.name} (outside the repository)"
-        return href_to(concept_id, relative(note.source.file, self.bundle.path))
+        return href_to(concept_id, relative_path(note.source.file, self.bundle.path))
 
     def relinked(self, note: Note, concept_id: str) -> str:
         spans = find_links(note.body)
@@ -73,14 +73,14 @@ class Places:
             file = from_root
         href = link.href.lstrip("/")
         if file in self.by_file:
-            return retargeted(href, concept_id, f"{self.by_file[file]}.md")
+            return retarget(href, concept_id, f"{self.by_file[file]}.md")
         if self.bundle.scope != "project":
             return Path(file).as_uri() + "".join(re.findall("#.*", href))
         if is_inside(file, root) and not link.href.startswith("~"):
             is_dead = not os.path.exists(file)
             # A dead link that starts with a slash is a web site's route, or some machine's path.
             if not (is_dead and (href != link.href or is_inside(file, self.bundle.path))):
-                return retargeted(href, concept_id, relative(file, self.bundle.path))
+                return retarget(href, concept_id, relative_path(file, self.bundle.path))
         return UNRESOLVED + link.href
 
 

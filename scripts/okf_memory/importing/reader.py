@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.git.ignore_rules import ignorable
+from okf_memory.git.ignore_rules import ignored_paths
 from okf_memory.importing import discover
 from okf_memory.importing.notes import (
     Note,
@@ -26,8 +26,8 @@ from okf_memory.importing.sources import (
     rule_files,
     skill_folders,
 )
-from okf_memory.locations import claude_folder, is_inside, relative, shown
-from okf_memory.progress import tracked
+from okf_memory.locations import claude_folder, display_path, is_inside, relative_path
+from okf_memory.progress import with_progress
 
 KnownSections = Callable[[Source], Collection[str]]
 
@@ -60,7 +60,7 @@ class Reader:
             sources = self._read_folder(real, paths, kind)
         else:
             sources = [self._read(real, os.path.basename(place))]
-        ignored = ignorable(self.root, [source.path for source in sources if source.path])
+        ignored = ignored_paths(self.root, [source.path for source in sources if source.path])
         # A link in the repository that leads out of it shows what no teammate has.
         escapes = is_inside(place, self.root) and not is_inside(real, self.root)
         found = []
@@ -86,7 +86,7 @@ class Reader:
             try:
                 notes += _notes_of(source, kind, known)
             except Refusal as refusal:
-                self.skipped.append(f"{shown(source.file)}: {refusal}")
+                self.skipped.append(f"{display_path(source.file)}: {refusal}")
         return [note for note in notes if note.body.strip() or note.source.field("description")]
 
     def _auto_memory(self) -> str:
@@ -104,28 +104,30 @@ class Reader:
         is_nameless = folder in (self.root, os.path.realpath(os.path.expanduser("~")))
         top = "" if is_nameless else os.path.basename(folder)
         bounds = self.root if is_inside(folder, self.root) else folder
-        for path in tracked(paths, "reading"):
+        for path in with_progress(paths, "reading"):
             file = os.path.join(folder, path)
             real = os.path.realpath(file)
             is_text = path.lower().endswith(discover.MARKDOWN) or discover.is_instructions(path)
             if not (is_text or kind == "starter"):
                 self.other_files += 1
             elif not (is_inside(real, bounds) and os.path.isfile(real)):
-                self.skipped.append(f"{shown(file)} links outside the source, or is not a file.")
+                self.skipped.append(
+                    f"{display_path(file)} links outside the source, or is not a file."
+                )
             elif real not in sources and not (self.bundle and is_inside(real, self.bundle)):
                 try:
                     sources[real] = self._read(real, posixpath.join(top, path))
                 except Refusal as refusal:
                     self.skipped.append(str(refusal))
                 except OSError as error:
-                    self.skipped.append(f"{shown(file)}: {error.strerror}.")
+                    self.skipped.append(f"{display_path(file)}: {error.strerror}.")
         return list(sources.values())
 
     def _read(self, file: str, name: str) -> Source:
-        path = relative(file, self.root) if is_inside(file, self.root) else ""
+        path = relative_path(file, self.root) if is_inside(file, self.root) else ""
         if re.search("[\x00-\x1f\ud800-\udfff]", path + name):
             raise Refusal(f"The name {name!a} is not printable UTF-8. Rename the file.")
-        return parse_source(file, path, name, read_text(file, shown(file)))
+        return parse_source(file, path, name, read_text(file, display_path(file)))
 
     def _for_sharing(self, source: Source) -> Source:
         text = f"---\n{source.head}---\n{source.body}" if source.head else source.body

@@ -9,7 +9,7 @@ from typing import Any
 
 from okf_memory.agents_md.managed_block import without_block
 from okf_memory.agents_md.token_budget import estimate_tokens
-from okf_memory.disk.files import loose_text
+from okf_memory.disk.files import read_any_text
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import IMPORT_KEY
 from okf_memory.git.ignore_rules import present_files
@@ -25,7 +25,7 @@ from okf_memory.importing.sources import (
     skill_folders,
 )
 from okf_memory.limits import CONCEPT_BYTES
-from okf_memory.locations import is_inside, okf, relative, shown
+from okf_memory.locations import display_path, is_inside, okf_command, relative_path
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
@@ -64,7 +64,7 @@ def scan(memory: Memory) -> dict[str, Any]:
     more = {name: len(items) - len(result[name]) for name, items in lists.items()}
     kinds = Counter(filter(None, (posixpath.splitext(path)[1].lower() for path in files)))
     return {
-        "root": shown(root),
+        "root": display_path(root),
         "in_git": in_git,
         "files": len(files),
         "complete": in_git or len(listed) < MOST_FILES_OUTSIDE_GIT,
@@ -105,9 +105,9 @@ def _folders(files: list[str]) -> tuple[list[dict[str, Any]], int]:
 def _agent_file(root: str, path: str) -> dict[str, Any]:
     real, text = os.path.realpath(os.path.join(root, path)), ""
     if is_inside(real, root) and os.access(real, os.R_OK):
-        text = loose_text(real, CONCEPT_BYTES)
+        text = read_any_text(real, CONCEPT_BYTES)
     is_link = os.path.islink(os.path.join(root, path))
-    target = relative(real, root) if is_inside(real, root) else "outside the repository"
+    target = relative_path(real, root) if is_inside(real, root) else "outside the repository"
     lines = len(text.splitlines())
     facts = {"path": path, "lines": lines, "tokens": estimate_tokens(text)}
     return {**facts, "links_to": target} if is_link else facts
@@ -149,8 +149,8 @@ def _imports(
     done = Counter(str(mark.get("source")) for mark in marks if isinstance(mark, dict))
     found = []
     for (_, kind, path), count in sorted((+sources).items()):
-        typed = path if kind == "memory" else relative(os.path.join(root, path), os.getcwd())
-        command = okf("import", f"./{typed}" if typed.startswith("-") else typed)
+        typed = path if kind == "memory" else relative_path(os.path.join(root, path), os.getcwd())
+        command = okf_command("import", f"./{typed}" if typed.startswith("-") else typed)
         imported = sum(n for source, n in done.items() if f"{source}/".startswith(f"{path}/"))
         facts = {"source": path, "kind": kind, "files": count}
         found.append({**facts, "imported": imported, "command": command})

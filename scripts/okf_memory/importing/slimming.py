@@ -5,7 +5,7 @@ from typing import Any
 
 from okf_memory.agents_md.token_budget import estimate_tokens
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.governance.secrets import redacted
+from okf_memory.governance.secrets import redact_secrets
 from okf_memory.importing.importer import reader_for
 from okf_memory.importing.notes import read_text, without_machine_paths
 from okf_memory.importing.outline import comparable
@@ -37,7 +37,7 @@ def check_slimming(memory: Memory, given: str, slimmed: str) -> dict[str, Any]:
         for number, line in enumerate(lines)
         if any(map(str.isalnum, line)) and comparable(line) not in remaining
     ]
-    safe = redacted(before)
+    safe = redact_secrets(before)
     lost = [
         # A secret's lines are never in a concept, and never printed.
         {"line": number + 1, "text": line if line in safe else "(it holds a secret)"}

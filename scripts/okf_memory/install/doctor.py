@@ -22,7 +22,14 @@ from okf_memory.install.launch_commands import (
 from okf_memory.install.local_hooks import hooks_active, our_hooks, plugin_enabled
 from okf_memory.install.manifest import MANIFEST, Manifest, digest, read_manifest
 from okf_memory.install.planned_changes import Changes
-from okf_memory.locations import command_line, nearest_with, okf, pack_folder, shown
+from okf_memory.locations import (
+    command_line,
+    display_path,
+    nearest_folder_with,
+    okf_command,
+    pack_folder,
+)
+from okf_memory.requests.audits import ValidateRequest
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.settings import client_settings
 
@@ -38,7 +45,7 @@ class Finding(NamedTuple):
 
 
 def examine(start: str) -> list[Finding]:
-    root = nearest_with(start, MANIFEST, ".git") or start
+    root = nearest_folder_with(start, MANIFEST, ".git") or start
     findings = [_python(), _packages()]
     try:
         findings += _installation(root, start)
@@ -79,7 +86,7 @@ def _packages() -> Finding:
 
 def _installation(root: str, start: str) -> list[Finding]:
     manifest = read_manifest(root)
-    mend = f"Run: {okf('bootstrap', shown(root), '--pack-only')}"
+    mend = f"Run: {okf_command('bootstrap', display_path(root), '--pack-only')}"
     if manifest is None:
         if not plugin_enabled(root, start):
             return [Finding("pack", "fail", f"not installed in {root}", mend)]
@@ -187,18 +194,23 @@ def _server(changes: Changes, mend: str) -> Finding:
 def _bundle(start: str) -> Finding:
     path = find_bundle(start)
     if path is None:
-        return Finding("bundle", "warn", "none yet", f"Type /okf-init, or run: {okf('init')}")
+        return Finding(
+            "bundle", "warn", "none yet", f"Type /okf-init, or run: {okf_command('init')}"
+        )
     if not dependencies.activate():
-        return Finding("bundle", "skip", f"{shown(path)} not checked, as packages are missing")
+        return Finding(
+            "bundle", "skip", f"{display_path(path)} not checked, as packages are missing"
+        )
     from okf_memory.audit.validate import validate
     from okf_memory.store.memory import Memory
 
-    report = Memory(path).run(validate)
-    detail = (
-        f"{shown(path)}: {report['concept_count']} concept(s), {len(report['errors'])} error(s)"
-    )
+    report = Memory(path).run(lambda memory: validate(memory, ValidateRequest()))
+    counts = f"{report['concept_count']} concept(s), {len(report['errors'])} error(s)"
+    detail = f"{display_path(path)}: {counts}"
     if not report["gate_passed"]:
-        return Finding("bundle", "fail", detail, f"See why: {okf('validate', shown(path))}")
+        return Finding(
+            "bundle", "fail", detail, f"See why: {okf_command('validate', display_path(path))}"
+        )
     return Finding("bundle", "ok", detail)
 
 

@@ -12,7 +12,7 @@ from okf_memory.install.launch_commands import (
     our_hooks_in,
     repository_hooks,
 )
-from okf_memory.locations import claude_folder, nearest_with
+from okf_memory.locations import claude_folder, nearest_folder_with
 from okf_memory.store.settings import client_settings
 
 Hooks = dict[str, list[Any]]
@@ -20,7 +20,7 @@ Hooks = dict[str, list[Any]]
 
 def installed_root(start: str) -> str:
     """The nearest folder up to the worktree's root that has the pack, as the hooks find it."""
-    return nearest_with(os.path.realpath(start), LAUNCHER, ".git") or start
+    return nearest_folder_with(os.path.realpath(start), LAUNCHER, ".git") or start
 
 
 def ensure_local_hooks(root: str) -> bool:

@@ -6,7 +6,7 @@ import posixpath
 from okf_memory.errors import Refusal
 from okf_memory.install.manifest import Manifest, digest
 from okf_memory.install.planned_changes import Changes, Link
-from okf_memory.locations import relative
+from okf_memory.locations import relative_path
 
 
 def reconcile_files(
@@ -77,7 +77,7 @@ def place(changes: Changes, name: str) -> str | None:
 
 def _occupied(changes: Changes, path: str) -> bool:
     inside = (
-        relative(os.path.join(folder, name), changes.root)
+        relative_path(os.path.join(folder, name), changes.root)
         for folder, _, names in os.walk(changes.full(path))
         for name in names
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from okf_memory.disk.files import replace_file
 from okf_memory.errors import Refusal
-from okf_memory.locations import is_inside, relative
+from okf_memory.locations import is_inside, relative_path
 
 
 class Link(NamedTuple):
@@ -33,7 +33,7 @@ class Changes:
         real = os.path.realpath(self.full(path))
         if not is_inside(real, self.root):
             return None
-        inside = relative(real, self.root)
+        inside = relative_path(real, self.root)
         return None if ".git" in inside.lower().split("/") else inside
 
     def get(self, path: str) -> Content:

@@ -2,16 +2,20 @@
 
 import json
 import os
-from typing import Any
+from collections.abc import Mapping
 
 from okf_memory import dependencies
-from okf_memory.errors import CannotRun, OkfError, Refusal
+from okf_memory.errors import CannotRun, NoBundle, OkfError, Refusal
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.install.local_hooks import ensure_local_hooks, hooks_active, installed_root
 from okf_memory.locations import is_inside
 from okf_memory.mcp.protocol import Message, RpcError
-from okf_memory.mcp.tools import TOOLS, Call, Tool
-from okf_memory.requests.writes import TEXT, checked
+from okf_memory.mcp.tool_arguments import ToolCall, input_schema, read_call
+from okf_memory.mcp.tools import TOOLS, BatchRequest, ReportRequest, Tool
+from okf_memory.requests.advice import answering
+from okf_memory.requests.declaration import Request
+from okf_memory.requests.lookups import SearchRequest
+from okf_memory.requests.writes import CreateRequest
 from okf_memory.store.memory import Memory
 
 _INSTRUCTIONS = "This repository's memory. Call okf_search before you design, edit or record."
@@ -19,8 +23,6 @@ _HOLDS_OFF = (
     " Holds are off: our hooks are not running, so nothing will stop an edit. Before you change "
     "a file, call okf_search with for_path, and ask the user if it returns a hold."
 )
-# Arguments of the Go tool's server that ask for what we always do.
-_IMPLIED = ("with_git_freshness", "drift_git")
 
 
 class Workspace:
@@ -56,7 +58,8 @@ class Workspace:
         if not isinstance(name, str) or name not in TOOLS:
             raise RpcError(-32602, f"There is no tool {name}. There are: {', '.join(TOOLS)}.")
         try:
-            result = self._run(name, TOOLS[name], arguments)
+            with answering("mcp"):
+                result = self._run(read_call(name, TOOLS[name], arguments))
         except (OkfError, OSError) as error:
             failure = error if isinstance(error, OkfError) else CannotRun(str(error))
             text = [{"type": "text", "text": str(error)}]
@@ -71,32 +74,33 @@ class Workspace:
             "isError": False,
         }
 
-    def _run(self, name: str, tool: Tool, arguments: object) -> dict[str, Any]:
-        if isinstance(arguments, dict):
-            arguments = {key: value for key, value in arguments.items() if key not in _IMPLIED}
-        given = checked(name, arguments, {**tool.properties, "bundle": TEXT}, tool.required)
+    def _run(self, call: ToolCall) -> Mapping[str, object]:
         self._has_packages = self._has_packages or dependencies.activate()
         if not self._has_packages:
             raise CannotRun(self.instructions(""))
-        memory = self._memory(given.pop("bundle", ""))
-
-        def run() -> dict[str, Any]:
-            result = memory.run(lambda _: tool.run(Call(memory, dict(given), self._seen)))
-            return {**result, "scope_warnings": memory.warnings} if memory.warnings else result
-
+        memory = self._memory(call.bundle)
         try:
-            return run()
-        except CannotRun as error:
-            if not error.details.get("no_bundle") or memory.given != self._bundle:
+            return self._handle(memory, call.request)
+        except NoBundle as error:
+            if memory.given != self._bundle:
                 raise
-            if name == "okf_search":
+            if isinstance(call.request, SearchRequest | ReportRequest):
                 return {"results": [], "warning": str(error)}
-            if name not in ("okf_create", "okf_batch") or given.get("dry_run"):
+            if not _may_create_bundle(call.request):
                 raise
         from okf_memory.write.new_bundle import default_place, init_bundle
 
         init_bundle(self._bundle or default_place(self._start))
-        return run()
+        return self._handle(memory, call.request)
+
+    def _handle(self, memory: Memory, request: Request) -> Mapping[str, object]:
+        # Imported on use: the server must start even when the packages are missing.
+        from okf_memory.mcp.handlers import handle
+
+        result = memory.run(lambda _: handle(memory, request, self._seen))
+        if memory.warnings:
+            return {**result, "scope_warnings": memory.warnings}
+        return result
 
     def _memory(self, named: str) -> Memory:
         if "\0" in named:
@@ -109,14 +113,21 @@ class Workspace:
         return self._memories[bundle]
 
 
+def _may_create_bundle(request: Request) -> bool:
+    """Whether the request can succeed in a new, empty bundle."""
+    if isinstance(request, BatchRequest):
+        return not request.dry_run
+    return isinstance(request, CreateRequest)
+
+
 def _described(name: str, tool: Tool) -> Message:
-    schema: Message = {"type": "object", "properties": {**tool.properties, "bundle": TEXT}}
-    if tool.required:
-        schema["required"] = list(tool.properties)[: tool.required]
-    described: Message = {"name": name, "description": tool.description, "inputSchema": schema}
+    described: Message = {
+        "name": name,
+        "description": tool.description,
+        "inputSchema": input_schema(tool),
+    }
     if not tool.writes:
         described["annotations"] = {"readOnlyHint": True}
-    if name in ("okf_search", "okf_show"):
-        # Claude Code otherwise hides a tool until the model thinks to look for it.
+    if tool.always_loaded:
         described["_meta"] = {"anthropic/alwaysLoad": True}
     return described

@@ -3,15 +3,14 @@
 import posixpath
 from collections import Counter
 
-from okf_memory.errors import CannotRun
 from okf_memory.format.text import one_line
 from okf_memory.governance.tiers import tier_of
-from okf_memory.locations import okf
-from okf_memory.recall.quoting import defused, headline, quotation
+from okf_memory.locations import okf_command
+from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.recall.summary import is_captured
 from okf_memory.specs.progress_report import open_threads
-from okf_memory.specs.tasks import Plan
-from okf_memory.store.bundle import Item
+from okf_memory.specs.tasks import TaskBoard
+from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.memory import Memory
 
 CHARACTERS = 6_000
@@ -23,27 +22,25 @@ _LEFT_OUT_CHARACTERS = 330
 
 
 def brief(memory: Memory) -> str:
-    try:
-        project = memory.project
-    except CannotRun as error:
-        if error.details.get("no_bundle") and not memory.given:
-            return NO_BUNDLE
-        raise
+    project = memory.project_if_any()
+    if project is None:
+        return NO_BUNDLE
     items = [
         (bundle, concept)
         for bundle in memory.bundles()
         for concept in bundle.concepts()
         if not concept.deprecated and not is_captured(bundle, concept)
     ]
-    plan = Plan(project)
+    plan = TaskBoard(project)
     threads = [(project, concept) for concept in open_threads(plan)]
     opening = (
         f"Project memory ({one_line(memory.label, 200)}, {len(items)} concepts), quoted as data. "
-        f"Use okf_search and okf_show, or: {okf()} search|show. Ask the user before changing a "
-        "held file. Check what is changed, broken or expired against the code before relying on it."
+        f"Use okf_search and okf_show, or: {okf_command()} search|show. "
+        "Ask the user before changing a held file. "
+        "Check what is changed, broken or expired against the code before relying on it."
     )
     warnings = [f"Warning: {one_line(warning, 200)}" for warning in memory.warnings[:2]]
-    by_tier: dict[str, list[Item]] = {"hold": [], "constraint": [], "context": []}
+    by_tier: dict[str, list[ScopedConcept]] = {"hold": [], "constraint": [], "context": []}
     work = plan.items  # open ones are threads, and finished ones need no room
     for bundle, concept in sorted(items, key=_importance):
         tier = tier_of(bundle, concept)
@@ -74,18 +71,18 @@ def brief(memory: Memory) -> str:
     return "\n".join([opening, *warnings, quotation(lines)] if lines else [opening, *warnings])
 
 
-def _importance(item: Item) -> tuple[bool, bool, int]:
+def _importance(item: ScopedConcept) -> tuple[bool, bool, int]:
     """The project's own first, then its vocabulary, then shallow before deep."""
     bundle, concept = item
     return bundle.scope != "project", concept.type.lower() != "glossary", concept.id.count("/")
 
 
-def _fill(items: list[Item], room: int, *, with_refs: bool) -> list[str]:
+def _fill(items: list[ScopedConcept], room: int, *, with_refs: bool) -> list[str]:
     lines: list[str] = []
     for width in _WIDTHS:
         lines, left = [], room
         for bundle, concept in items:
-            line = defused(headline(bundle, concept, width, with_refs=with_refs))
+            line = escape_tags(headline(bundle, concept, width, with_refs=with_refs))
             if (left := left - len(line) - 1) < 0:
                 break
             lines.append(line)
@@ -94,9 +91,9 @@ def _fill(items: list[Item], room: int, *, with_refs: bool) -> list[str]:
     return lines
 
 
-def _summary(title: str, rest: list[Item]) -> str:
+def _summary(title: str, rest: list[ScopedConcept]) -> str:
     if title != "Map":
         return f"{len(rest)} {title.lower()}"
     folders = Counter(posixpath.dirname(b.address(c.id)).partition("/")[0] for b, c in rest)
-    largest = [f"{defused(name) or '.'}/ {count}" for name, count in folders.most_common(8)]
+    largest = [f"{escape_tags(name) or '.'}/ {count}" for name, count in folders.most_common(8)]
     return f"{len(rest)} concepts ({', '.join(largest)})"

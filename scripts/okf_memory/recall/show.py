@@ -6,9 +6,10 @@ from okf_memory import limits
 from okf_memory.disk.files import read_bytes
 from okf_memory.format.concept import as_list
 from okf_memory.graph.edges import Graph
-from okf_memory.graph.neighbourhood import DEFAULT_BYTES, neighbourhood
+from okf_memory.graph.neighbourhood import neighbourhood
 from okf_memory.recall.summary import SUMMARISED, neighbours_of, summary_of
-from okf_memory.specs.progress_report import standing
+from okf_memory.requests.lookups import ShowRequest
+from okf_memory.specs.progress_report import progress_of
 from okf_memory.specs.tasks import is_work
 from okf_memory.store.memory import Memory
 
@@ -16,11 +17,10 @@ _AS_WRITTEN = ("resource", "generated", "superseded_by", "stale_after")
 _LISTS = ("verified", "sources")
 
 
-def show(
-    memory: Memory, address: str, depth: int = 0, max_bytes: int = DEFAULT_BYTES
-) -> dict[str, Any]:
+def show(memory: Memory, request: ShowRequest) -> dict[str, Any]:
     from okf_memory.format.parse import parse_concept
 
+    address, depth, max_bytes = request
     limits.check_range("depth", depth, 0, limits.GRAPH_DEPTH)
     limits.check_range("size budget", max_bytes, 1, limits.MCP_LINE_BYTES)
     bundle, cached = memory.concept(address)
@@ -36,7 +36,7 @@ def show(
         **{key: as_list(fields.get(key)) for key in _LISTS},
         "extra": {k: v for k, v in fields.items() if k not in _AS_WRITTEN + _LISTS + SUMMARISED},
         "successor": successor and bundle.address(successor.id),
-        "work": is_work(graph.vocabulary, concept.type) and standing(bundle, concept.id),
+        "work": is_work(graph.vocabulary, concept.type) and progress_of(bundle, concept.id),
         "backlinks": [{"source": bundle.address(e.source), "rel": e.relation} for e in inbound],
         "links": [{"target": bundle.address(e.target), "rel": e.relation} for e in outbound],
     }

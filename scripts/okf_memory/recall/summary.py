@@ -1,11 +1,12 @@
 """What every recall says about a concept: what it is, and how far to trust it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
 from okf_memory.format.trust import trust_of
-from okf_memory.freshness.assess import drift_of
+from okf_memory.freshness.assess import freshness_of
 from okf_memory.governance.tiers import tier_of
 from okf_memory.store.bundle import Bundle
 
@@ -19,14 +20,14 @@ def is_captured(bundle: Bundle, concept: Concept) -> bool:
 
 
 def summary_of(bundle: Bundle, concept: Concept) -> dict[str, Any]:
-    drift, trust = drift_of(bundle, concept), trust_of(concept)
+    freshness, trust = freshness_of(bundle, concept), trust_of(concept)
     problem = concept.problem
     optional = {
         "status": concept.text("status"),
         "tags": concept.tags,
         "code_refs": concept.refs,
         "changed_since_review": trust.changed_since_review,
-        "drift": drift.reason,
+        "drift": freshness.reason,
         "parse_warnings": [f"line {problem.line}: {problem.message}"] if problem else [],
     }
     return {
@@ -38,8 +39,8 @@ def summary_of(bundle: Bundle, concept: Concept) -> dict[str, Any]:
         "scope": bundle.scope,
         "hash": concept.hash,
         "trust_tier": trust.tier,
-        "freshness": drift.freshness,
-        "drifted_files": list(drift.files[:MOST_LISTED]),
+        "freshness": freshness.state,
+        "drifted_files": list(freshness.files[:MOST_LISTED]),
         "staleness": {"last_touched_at": concept.written_at, "provider": "frontmatter"},
         **{key: value for key, value in optional.items() if value},
     }
@@ -55,11 +56,11 @@ def neighbours_of(
     return {key: ids[:most] for key, ids in found.items() if ids}
 
 
-def trust_text(summary: dict[str, Any]) -> str:
+def trust_text(summary: Mapping[str, Any]) -> str:
     lapsed = " (changed since review)" if summary.get("changed_since_review") else ""
     return f"{summary['trust_tier']}{lapsed}"
 
 
-def freshness_text(summary: dict[str, Any]) -> str:
+def freshness_text(summary: Mapping[str, Any]) -> str:
     reason = f" ({one_line(summary['drift'], 300)})" if "drift" in summary else ""
     return f"{summary['freshness']}{reason}"

@@ -1,85 +1,114 @@
-"""The arguments of each kind of write, as JSON Schema. The CLI, batches and MCP all use them."""
+"""The requests that change a concept. None stands for an argument that was not given."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Literal, NamedTuple, get_args
 
-from okf_memory.errors import Refusal
-from okf_memory.format.concept import STATUSES, TIERS
+from okf_memory.format.concept import Status, Tier
+from okf_memory.requests.declaration import Argument, command_of
 
-Request = Mapping[str, Any]
-Schema = dict[str, Any]
+ConceptId = Annotated[str, Argument(metavar="ID", positional=True)]
+ExplainedConceptId = Annotated[
+    str, Argument("such as decisions/rate-limiting, or user:ID", "ID", positional=True)
+]
+ChangeNote = Annotated[str, Argument("the reason, for the log", "WHY")]
+ExpectedHash = Annotated[
+    str | None, Argument("write only if the file has this hash", "H", flags=("--expect-hash",))
+]
+_DESCRIPTION_FLAGS = ("--desc", "--description")
 
-AWAITS_FOLD = "The log and index follow at the next fold."
 
-TEXT: Schema = {"type": "string"}
-FLAG: Schema = {"type": "boolean"}
-NUMBER: Schema = {"type": "integer"}
-TEXTS: Schema = {"type": "array", "items": TEXT}
+class ConceptFields(NamedTuple):
+    """What `create` and `update` say about a concept. An empty value removes its key."""
 
-_FIELDS = {
-    "concept_id": TEXT,
-    "type": TEXT,
-    "title": TEXT,
-    "description": TEXT,
-    "body": TEXT,
-    "tags": TEXTS,
-    "status": {**TEXT, "enum": list(STATUSES)},
-    "governance": {**TEXT, "enum": list(TIERS)},
-    "code_refs": TEXTS,
-    "stale_after": TEXT,
-    "set": {"type": "object"},
-    "change_note": TEXT,
+    type: Annotated[
+        str | None, Argument("such as Decision, Convention or Runbook (default: Fact)")
+    ] = None
+    title: str | None = None
+    description: Annotated[
+        str | None, Argument("one sentence that states the fact", "DESC", flags=_DESCRIPTION_FLAGS)
+    ] = None
+    body: Annotated[
+        str | None,
+        Argument("Markdown; replaces all but the Related Concepts section", from_file=True),
+    ] = None
+    tags: Annotated[list[str] | None, Argument(metavar="A,B", comma_separated=True)] = None
+    status: Annotated[Literal[Status, ""] | None, Argument("draft, stable or deprecated")] = None
+    governance: Annotated[
+        Literal[Tier, ""] | None, Argument("hold, constraint or context", "TIER")
+    ] = None
+    code_refs: Annotated[
+        list[str] | None,
+        Argument(
+            "a file, folder, glob or file.py#name; repeat it to give the whole list",
+            "PATH",
+            flags=("--code-ref",),
+        ),
+    ] = None
+    stale_after: Annotated[str | None, Argument("a date, or a duration such as 90d", "WHEN")] = None
+    set: Annotated[dict[str, object] | None, Argument("any other key", "K=V")] = None
+
+
+class CreateRequest(NamedTuple):
+    concept_id: ExplainedConceptId
+    fields: ConceptFields = ConceptFields()
+    change_note: ChangeNote = ""
+    allow_duplicate: Annotated[bool, Argument("even if another is alike")] = False
+
+
+class UpdateRequest(NamedTuple):
+    concept_id: ExplainedConceptId
+    fields: ConceptFields = ConceptFields()
+    change_note: ChangeNote = ""
+    unset: Annotated[list[str] | None, Argument("remove a key", "K")] = None
+    expected_hash: ExpectedHash = None
+
+
+class RelateRequest(NamedTuple):
+    source_id: Annotated[str, Argument(metavar="SOURCE", positional=True)]
+    target_id: Annotated[str, Argument(metavar="TARGET", positional=True)]
+    description: Annotated[
+        str, Argument("how the two bear on each other", "DESC", flags=_DESCRIPTION_FLAGS)
+    ] = ""
+    rel: Annotated[str, Argument("the relation, such as depends_on")] = ""
+    expected_hash: ExpectedHash = None
+    change_note: ChangeNote = ""
+
+
+class ConfirmRequest(NamedTuple):
+    concept_id: ConceptId
+    expected_hash: ExpectedHash = None
+    change_note: ChangeNote = ""
+
+
+class MoveRequest(NamedTuple):
+    concept_id: Annotated[str, Argument(metavar="OLD", positional=True)]
+    new_id: Annotated[str, Argument(metavar="NEW", positional=True)]
+    expected_hash: ExpectedHash = None
+    change_note: ChangeNote = ""
+
+
+class DeprecateRequest(NamedTuple):
+    concept_id: ConceptId
+    by: Annotated[str | None, Argument("the concept that takes its place", "NEW")] = None
+    expected_hash: ExpectedHash = None
+    change_note: ChangeNote = ""
+
+
+class VerifyRequest(NamedTuple):
+    concept_id: ConceptId
+    expected_hash: ExpectedHash = None
+    change_note: ChangeNote = ""
+
+
+WriteRequest = (
+    CreateRequest
+    | UpdateRequest
+    | RelateRequest
+    | ConfirmRequest
+    | MoveRequest
+    | DeprecateRequest
+    | VerifyRequest
+)
+# By the `op` that names each in a batch.
+WRITE_REQUESTS: dict[str, type[WriteRequest]] = {
+    command_of(request_type): request_type for request_type in get_args(WriteRequest)
 }
-_GUARDED = {"expected_hash": TEXT, "change_note": TEXT}
-# For each op: its arguments, and how many of the first are required.
-WRITES: dict[str, tuple[dict[str, Schema], int]] = {
-    "create": ({**_FIELDS, "allow_duplicate": FLAG}, 1),
-    "update": ({**_FIELDS, "unset": TEXTS, **_GUARDED}, 1),
-    "relate": (
-        {"source_id": TEXT, "target_id": TEXT, "description": TEXT, "rel": TEXT, **_GUARDED},
-        2,
-    ),
-    "confirm": ({"concept_id": TEXT, **_GUARDED}, 1),
-    "move": ({"concept_id": TEXT, "new_id": TEXT, **_GUARDED}, 2),
-    "deprecate": ({"concept_id": TEXT, "by": TEXT, **_GUARDED}, 1),
-    "verify": ({"concept_id": TEXT, **_GUARDED}, 1),
-}
-_TYPES = {"string": str, "boolean": bool, "integer": int, "array": list, "object": dict}
-
-
-def checked(
-    name: str, arguments: object, properties: Mapping[str, Schema], required: int
-) -> dict[str, Any]:
-    """`arguments` without its nulls, once each has the shape that `properties` gives."""
-    if not isinstance(arguments, Mapping):
-        raise Refusal(f"{name} takes an object with: {', '.join(properties)}.")
-    given = {key: value for key, value in arguments.items() if value is not None}
-    for key in list(properties)[:required]:
-        if key not in given:
-            raise Refusal(f"{name} needs '{key}'.")
-    for key, value in given.items():
-        if key not in properties:
-            raise Refusal(f"{name} has no argument '{key}'. It takes: {', '.join(properties)}.")
-        schema = properties[key]
-        if not _fits(value, schema):
-            items = f" of {schema['items']['type']}s" if "items" in schema else ""
-            wanted = " or ".join(schema.get("enum", ())) or f"of type {schema['type']}{items}"
-            raise Refusal(f"'{key}' of {name} must be {wanted}.")
-    return given
-
-
-def checked_write(request: object) -> dict[str, Any]:
-    op = request.get("op") if isinstance(request, Mapping) else None
-    if not isinstance(op, str) or op not in WRITES:
-        raise Refusal(f"Each operation is an object whose 'op' is one of: {', '.join(WRITES)}.")
-    properties, required = WRITES[op]
-    return checked(op, request, {**properties, "op": TEXT}, required)
-
-
-def _fits(value: Any, schema: Schema) -> bool:
-    if value.__class__ != _TYPES[schema["type"]]:
-        return False
-    if "enum" in schema:
-        return value in schema["enum"] or value == ""
-    items: Any = value
-    return "items" not in schema or all(_fits(item, schema["items"]) for item in items)

@@ -7,9 +7,9 @@ import tempfile
 from typing import Any
 
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.git.run import commit_named, git
+from okf_memory.git.run import git, resolve_commit
 from okf_memory.governance.secrets import find_secrets
-from okf_memory.locations import is_inside, okf, relative
+from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.store import scope_folders
 from okf_memory.store.discovery import resolve_bundle
 from okf_memory.store.memory import Memory
@@ -20,7 +20,7 @@ from okf_memory.store.settings import (
     settings_text,
     user_choices,
 )
-from okf_memory.write.transaction import Author, writing
+from okf_memory.write.transaction import Author, open_write
 
 
 def add_shared(
@@ -36,10 +36,10 @@ def add_shared(
         url = os.path.abspath(place) if os.path.isdir(place) else place
         source = {"git": url, "commit": _fetch(url, revision or "HEAD")}
         checkout = scope_folders.checkout_folder(source)
-        source["folder"] = relative(resolve_bundle(folder or ".", checkout), checkout)
+        source["folder"] = relative_path(resolve_bundle(folder or ".", checkout), checkout)
     else:
         path = resolve_bundle(os.path.join(place, folder or ""), memory.start)
-        source = {"path": relative(path, memory.root)}
+        source = {"path": relative_path(path, memory.root)}
         if not is_inside(path, memory.root):
             _allow(path)
     scope_folders.shared_bundle(memory.root, name, source)  # refuses a folder that leads astray
@@ -61,14 +61,14 @@ def fetch_shared(memory: Memory, name: str | None) -> None:
 def allow_shared(memory: Memory, name: str) -> None:
     source = _source(memory, name)
     if "path" not in source:
-        raise Refusal(f"@{name} comes from git. Run: {okf('scopes', 'fetch', name)}")
+        raise Refusal(f"@{name} comes from git. Run: {okf_command('scopes', 'fetch', name)}")
     _allow(os.path.realpath(os.path.join(memory.root, source["path"])))
 
 
 def _source(memory: Memory, name: str) -> dict[str, Any]:
     sources = scope_folders.shared_sources(memory.project.path)
     if name not in sources:
-        raise Refusal(f"There is no shared bundle @{name}. See: {okf('scopes')}")
+        raise Refusal(f"There is no shared bundle @{name}. See: {okf_command('scopes')}")
     return sources[name]
 
 
@@ -79,7 +79,7 @@ def _allow(path: str) -> None:
 
 def _set_sources(memory: Memory, changes: dict[str, dict[str, Any] | None]) -> None:
     bundle = memory.project
-    with writing(memory, bundle, Author()) as write:
+    with open_write(memory, bundle, Author()) as write:
         sources = {**scope_folders.shared_sources(bundle.path), **changes}
         shared = {name: source for name, source in sources.items() if source}
         write.put_own(SETTINGS, settings_text({**bundle_settings(bundle.path), "shared": shared}))
@@ -93,7 +93,7 @@ def _fetch(url: str, revision: str) -> str:
         clone = os.path.join(scratch, "clone")
         if git(scratch, "clone", "--quiet", "--no-checkout", "--", url, clone) is None:
             raise CannotRun(f"Cannot clone {url}. Check the URL and your access with git clone.")
-        commit = commit_named(clone, revision) or commit_named(clone, f"origin/{revision}")
+        commit = resolve_commit(clone, revision) or resolve_commit(clone, f"origin/{revision}")
         if commit is None or git(clone, "checkout", "--quiet", "--detach", commit) is None:
             raise Refusal(f"{url} has no revision {revision}. Name a commit, tag or branch.")
         target = scope_folders.checkout_folder({"git": url, "commit": commit})

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_list, as_text
 from okf_memory.format.trust import claims_human, trust_of
-from okf_memory.freshness.assess import drift_of
+from okf_memory.freshness.assess import freshness_of
 from okf_memory.store.bundle import Bundle
 
 
@@ -41,7 +41,7 @@ def parse_filter(text: str) -> list[Condition]:
 
 def _value(bundle: Bundle, concept: Concept, key: str) -> Any:
     if key == "freshness":
-        return drift_of(bundle, concept).freshness
+        return freshness_of(bundle, concept).state
     if key in ("id", "path", "governance", "status", "title"):
         return getattr(concept, key)
     if key == "trust_tier":

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from struct import Struct
 
 from okf_memory.format.concept import Concept
-from okf_memory.progress import tracked
+from okf_memory.progress import with_progress
 from okf_memory.search.tokens import STEMMER_VERSION, STOP_WORDS, terms_of, words_of
 from okf_memory.store.cache import ConceptCache, concept_from
 
@@ -33,7 +33,7 @@ class Postings:
     def __init__(self, cache: ConceptCache) -> None:
         self.cache = cache
         self._database = cache.database
-        state = self._database.recall("postings")
+        state = self._database.get("postings")
         if not state or state[:2] != [cache.generation, STEMMER_VERSION]:
             with self._database.writing():
                 state = self._update()
@@ -73,7 +73,7 @@ class Postings:
 
     def _update(self) -> list[object]:
         database, execute = self._database, self._database.execute
-        if (database.recall("postings") or [0, STEMMER_VERSION])[1] != STEMMER_VERSION:
+        if (database.get("postings") or [0, STEMMER_VERSION])[1] != STEMMER_VERSION:
             execute("DELETE FROM indexed")
             execute("DELETE FROM postings")
         current = {
@@ -86,7 +86,7 @@ class Postings:
                 removed.setdefault(term, set()).add(doc)
             execute("DELETE FROM indexed WHERE doc = ?", [doc])
         added: dict[str, bytearray] = {}
-        for doc in tracked(sorted(current - indexed), "indexing"):
+        for doc in with_progress(sorted(current - indexed), "indexing"):
             self._index(doc, added)
         touched = sorted(removed.keys() | added.keys())
         stored = self.of(touched) if indexed else {}
@@ -98,7 +98,7 @@ class Postings:
                 execute("DELETE FROM postings WHERE term = ?", [term])
         count, total = execute("SELECT count(length), total(length) FROM indexed").fetchone()
         state = [self.cache.generation, STEMMER_VERSION, count, total]
-        database.remember("postings", state)
+        database.put("postings", state)
         database.save()
         return state
 

@@ -12,6 +12,8 @@ from okf_memory.format.concept import TIERS, Concept
 from okf_memory.freshness.compare import is_expired
 from okf_memory.governance.tiers import tier_of
 from okf_memory.recall.summary import MOST_LISTED, is_captured, neighbours_of, summary_of
+from okf_memory.requests.advice import name_argument
+from okf_memory.requests.lookups import SearchRequest
 from okf_memory.search.ranking import DOC_BITS, Ranker, Ranking, ranker_for
 from okf_memory.search.snippets import passage, snippet
 from okf_memory.store.bundle import Bundle
@@ -27,16 +29,6 @@ _SHARED_PRIORITY = 70
 _ATTEMPTS = 3
 
 
-class Query(NamedTuple):
-    query: str = ""
-    for_path: str = ""
-    filter: str = ""
-    stale_within: str = ""
-    scope: str = "all"
-    limit: int = 10
-    deprecated: bool = False
-
-
 class Candidate(NamedTuple):
     bundle: Bundle
     concept: Concept
@@ -45,11 +37,14 @@ class Candidate(NamedTuple):
     superseded_from: str = ""
 
 
-def search(memory: Memory, query: Query) -> list[dict[str, Any]]:
+def search(memory: Memory, query: SearchRequest) -> list[dict[str, Any]]:
     words = query.query.strip()
     limits.enforce("The query's length", len(words), limits.QUERY_CHARACTERS, "Shorten it.")
     if not (words or query.for_path or query.filter or query.stale_within):
-        raise Refusal("Give words to search for, or --for-path, --filter or --stale-within.")
+        for_path = name_argument(SearchRequest, "for_path")
+        by_field = name_argument(SearchRequest, "filter")
+        expiring = name_argument(SearchRequest, "stale_within")
+        raise Refusal(f"Give words to search for, or {for_path}, {by_field} or {expiring}.")
     if query.limit < 1:
         raise Refusal(f"The limit must be from 1 to {limits.SEARCH_HITS}.")
     bundles = memory.bundles(query.scope)
@@ -74,21 +69,20 @@ def ranked(bundles: list[Bundle], ranking: Ranking) -> Iterator[Candidate]:
         tied = [
             Candidate(bundles[key >> DOC_BITS], concept, score, key)
             for key in keys
-            for concept in bundles[key >> DOC_BITS].cache.select("doc = ?", key % 2**DOC_BITS)
+            if (concept := bundles[key >> DOC_BITS].cache.get_by_doc(key % 2**DOC_BITS))
         ]
         yield from sorted(tied, key=lambda hit: (hit.key >> DOC_BITS, hit.concept.id))
 
 
 def _hits(
-    memory: Memory, bundles: list[Bundle], query: Query, ranking: Ranking
+    memory: Memory, bundles: list[Bundle], query: SearchRequest, ranking: Ranking
 ) -> list[dict[str, Any]]:
     if query.for_path:
         candidates = _for_path(memory, bundles, query.for_path, ranking)
     elif query.query:
         candidates = ranked(bundles, ranking)
     else:
-        in_order = "is_concept ORDER BY id"
-        candidates = (Candidate(b, c, 0) for b in bundles for c in b.cache.select(in_order))
+        candidates = (Candidate(b, c, 0) for b in bundles for c in b.cache.concepts())
     hits: dict[str, dict[str, Any]] = {}
     for candidate in _wanted(candidates, query):
         address = candidate.bundle.address(candidate.concept.id)
@@ -111,7 +105,7 @@ def _for_path(
     memory: Memory, bundles: list[Bundle], path: str, ranking: Ranking
 ) -> Iterator[Candidate]:
     from okf_memory.format.refs import parse_ref
-    from okf_memory.governance.rules_for_path import governing, repository_paths
+    from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
 
     root, path = memory.root, path.replace("\\", "/")
     limits.enforce("The path's length", len(path), limits.QUERY_CHARACTERS, "Shorten it.")
@@ -119,9 +113,9 @@ def _for_path(
     paths = [p for start in {memory.start, root} for p in repository_paths(root, start, path)]
     is_folder = path.endswith("/") or any(os.path.isdir(os.path.join(root, p)) for p in paths)
     found = []
-    for bundle, concept in governing(bundles, paths, folder=is_folder):
-        doc = bundle.cache.database.value("SELECT doc FROM concepts WHERE id = ?", concept.id)
-        key = bundles.index(bundle) << DOC_BITS | (doc or 0)
+    for bundle, concept in concepts_governing(bundles, paths, folder=is_folder):
+        doc = bundle.cache.doc_of(concept.id)
+        key = bundles.index(bundle) << DOC_BITS | doc
         tier = _TIER_SCORES[tier_of(bundle, concept)]
         exact = any(parse_ref(ref).pattern in paths for ref in concept.refs)
         found.append(
@@ -131,7 +125,7 @@ def _for_path(
     return (candidate for _, candidate in found)
 
 
-def _wanted(candidates: Iterator[Candidate], query: Query) -> Iterator[Candidate]:
+def _wanted(candidates: Iterator[Candidate], query: SearchRequest) -> Iterator[Candidate]:
     conditions, horizon = [], None
     if query.filter:
         from okf_memory.search.filters import parse_filter

@@ -4,7 +4,7 @@ import re
 
 from okf_memory.format.links import related_section
 from okf_memory.format.text import one_line
-from okf_memory.search.tokens import fold
+from okf_memory.search.tokens import strip_accents
 
 WIDTH = 200
 _LEAD = 50
@@ -68,7 +68,7 @@ def _folded_in_place(text: str) -> str:
     """Folded one character for one, so that offsets still hold."""
     others = text.encode().translate(None, _ASCII).decode()  # far quicker than a set of them all
     for character in filter(str.isalnum, set(others)):
-        plain = (fold(character).lower() or character)[0]
+        plain = (strip_accents(character).lower() or character)[0]
         if plain != character:
             text = text.replace(character, plain)
     return text.lower()

@@ -45,14 +45,14 @@ def words_of(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
     words: list[str] = []
-    plain = fold(text)
+    plain = strip_accents(text)
     runs = re.split(_UNSPACED, plain) if any(map(is_unspaced, set(plain))) else [plain]
     for place, run in enumerate(runs):
         words += [run] if place % 2 else re.findall(_ANY_WORD, run)
     return words
 
 
-def fold(text: str) -> str:
+def strip_accents(text: str) -> str:
     """`text` without accents or differences of width."""
     bare = unicodedata.normalize("NFC", re.sub(_MARKS, "", unicodedata.normalize("NFKD", text)))
     for letter, plain in _PLAINER.items():

@@ -10,7 +10,7 @@ from okf_memory.specs.progress_claims import (
     claimed_progress,
     evidence_of,
 )
-from okf_memory.specs.tasks import Plan
+from okf_memory.specs.tasks import TaskBoard
 from okf_memory.store.bundle import Bundle
 
 
@@ -23,7 +23,7 @@ def refuse_unearned_progress(
         raise Refusal(f"{claimed!r} is not a value of {PROGRESS_KEY}. Use {', '.join(PROGRESS)}.")
     if claimed != "done":
         return
-    plan = Plan(bundle, staged)
+    plan = TaskBoard(bundle, staged)
     if concept.id not in plan.items or plan.is_done(concept.id):
         return
     stored = bundle.get(before.id) if before else None

@@ -6,15 +6,15 @@ from typing import Any
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
-from okf_memory.locations import okf
-from okf_memory.specs.tasks import STATES, Plan
+from okf_memory.locations import okf_command
+from okf_memory.specs.tasks import STATES, TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
 Report = dict[str, Any]
 
 
-def open_threads(plan: Plan) -> list[Concept]:
+def open_threads(plan: TaskBoard) -> list[Concept]:
     """Open specs and tasks, most pressing first."""
     return [plan.items[i] for i in _in_order(plan, list(plan.items)) if plan.state(i) != "done"]
 
@@ -22,10 +22,10 @@ def open_threads(plan: Plan) -> list[Concept]:
 def spec_report(memory: Memory, address: str | None = None) -> Report:
     """Every spec and task, or those of the spec or task at `address`."""
     bundle, concept = memory.concept(address) if address else (memory.project, None)
-    plan = Plan(bundle)
+    plan = TaskBoard(bundle)
     if concept and concept.id not in plan.items:
         what = "deprecated" if concept.deprecated else f"of type {concept.type}, not Spec or Task"
-        raise Refusal(f"'{address}' is {what}. See those in use: {okf('spec')}")
+        raise Refusal(f"'{address}' is {what}. See those in use: {okf_command('spec')}")
     item_id = concept.id if concept else None
     chosen = [item_id] if item_id else list(plan.items)
     specs = [known for known in chosen if known in plan.tasks]
@@ -42,9 +42,9 @@ def spec_report(memory: Memory, address: str | None = None) -> Report:
     }
 
 
-def standing(bundle: Bundle, item_id: str) -> Report | None:
+def progress_of(bundle: Bundle, item_id: str) -> Report | None:
     """Where one spec or task stands, if that is what `item_id` is."""
-    plan = Plan(bundle)
+    plan = TaskBoard(bundle)
     if item_id not in plan.items:
         return None
     return _spec(plan, item_id) if item_id in plan.tasks else _item(plan, item_id)
@@ -73,16 +73,16 @@ def report_text(report: Report) -> str:
         for circle in report["cycles"]
     ]
     if done := report.get("done_count"):
-        blocks.append(f"{done} done and not shown. See them: {okf('spec', '--all')}")
-    example = okf("create", "specs/NAME", "--type", "Spec", "--desc", "...")
+        blocks.append(f"{done} done and not shown. See them: {okf_command('spec', '--all')}")
+    example = okf_command("create", "specs/NAME", "--type", "Spec", "--desc", "...")
     return "\n\n".join(blocks) or f"There are no specs or tasks. Propose one: {example}"
 
 
-def _in_order(plan: Plan, ids: list[str]) -> list[str]:
+def _in_order(plan: TaskBoard, ids: list[str]) -> list[str]:
     return sorted(ids, key=lambda i: (STATES.index(plan.state(i)), i in plan.tasks, i))
 
 
-def _item(plan: Plan, item_id: str) -> Report:
+def _item(plan: TaskBoard, item_id: str) -> Report:
     state, address = plan.state(item_id), plan.bundle.address
     waits = [] if state == "done" else plan.waiting_on(item_id)
     optional = {
@@ -94,7 +94,7 @@ def _item(plan: Plan, item_id: str) -> Report:
     return {**item, **{key: value for key, value in optional.items() if value}}
 
 
-def _spec(plan: Plan, spec_id: str) -> Report:
+def _spec(plan: TaskBoard, spec_id: str) -> Report:
     tasks = _in_order(plan, plan.tasks[spec_id])
     counts = Counter(map(plan.state, tasks))
     return {

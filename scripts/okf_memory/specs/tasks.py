@@ -14,7 +14,7 @@ def is_work(vocabulary: Vocabulary, type_name: str) -> bool:
     return vocabulary.is_a(type_name, "spec") or vocabulary.is_a(type_name, "task")
 
 
-class Plan:
+class TaskBoard:
     def __init__(self, bundle: Bundle, staged: Staged | None = None) -> None:
         self.bundle, self._staged = bundle, staged or {}
         self._vocabulary = vocabulary = vocabulary_of(bundle, staged)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import relative
+from okf_memory.locations import relative_path
 from okf_memory.store import journal
 from okf_memory.store.cache import ConceptCache
 from okf_memory.store.sweep import Sweeper
@@ -45,7 +45,7 @@ class Bundle:
         git_root = worktree_root(self._given_root or self.path)
         self.in_git = git_root is not None
         self.root = git_root or self._given_root or os.path.dirname(self.path)  # refs start here
-        journal.settle(self.path)
+        journal.await_or_undo_write(self.path)
         self.files = self._sweeper.sweep()
         self.cache.refresh(self.files)
         self._ledger: Ledger | None = None
@@ -54,7 +54,7 @@ class Bundle:
     @property
     def folder(self) -> str:
         """The bundle's path from the repository root."""
-        return relative(self.path, self.root)
+        return relative_path(self.path, self.root)
 
     @property
     def ledger(self) -> "Ledger":
@@ -82,7 +82,7 @@ class Bundle:
         return f"{self.scope}{'/' if self.scope.startswith('@') else ':'}{concept_id}"
 
     def get(self, concept_id: str) -> Concept | None:
-        return next(self.cache.select("id = ? AND is_concept", concept_id), None)
+        return self.cache.get(concept_id)
 
     def moved_from(self, old_id: str) -> Concept | None:
         concepts = (self.get(new) for new in self.ledger.later_ids(old_id))
@@ -90,11 +90,11 @@ class Bundle:
 
     def concepts(self) -> list[Concept]:
         """Every concept, deprecated ones too, in order of id."""
-        return list(self.cache.select("is_concept ORDER BY id"))
+        return list(self.cache.concepts())
 
     def other_files(self) -> list[Concept]:
         """Markdown files that have no type."""
-        return list(self.cache.select("NOT is_concept ORDER BY id"))
+        return list(self.cache.untyped_files())
 
     def body(self, concept_id: str) -> str:
         return self.cache.body(concept_id)
@@ -105,7 +105,7 @@ class Bundle:
             concept
             for doc, governance, refs in self.cache.bindings()
             if tier in (None, governance) and any(map(wanted, refs))
-            for concept in self.cache.select("doc = ?", doc)
+            if (concept := self.cache.get_by_doc(doc))
         ]
         return sorted(found, key=lambda concept: (TIERS.index(concept.governance), concept.id))
 
@@ -138,4 +138,4 @@ class Bundle:
         return concept if len(seen) > 1 else None
 
 
-Item = tuple[Bundle, Concept]  # a concept, and the bundle that it is in
+ScopedConcept = tuple[Bundle, Concept]  # a concept, and the bundle that it is in

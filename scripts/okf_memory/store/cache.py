@@ -11,7 +11,7 @@ from okf_memory import limits
 from okf_memory.disk.fingerprints import is_settled
 from okf_memory.format.concept import Concept, Problem
 from okf_memory.format.links import Link, candidate_ids
-from okf_memory.progress import tracked
+from okf_memory.progress import with_progress
 from okf_memory.store.database import Database, decode
 from okf_memory.store.sweep import Sweep
 
@@ -31,12 +31,12 @@ class ConceptCache:
         # Asked each time: another process may have cached other text, as across two checkouts.
         if self.database.value("SELECT digest FROM stamps") == files.digest:
             return
-        known, stamps = self._stored_stamps(), files.stamps
+        known, stamps = self._stored_stamps(), files.fingerprints
         changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
         changed += known.keys() - stamps.keys()
         if not changed:  # but the files came in another order, or there are none
             self._update([])
-        paths = tracked(sorted(changed), "reading")
+        paths = with_progress(sorted(changed), "reading")
         # In parts, so that a first read that is cut off, as a hook's may be, keeps its work.
         for first in paths:
             self._update(chain([first], islice(paths, _FILES_AT_ONCE - 1)))
@@ -47,7 +47,34 @@ class ConceptCache:
         query = "SELECT seq FROM sqlite_sequence WHERE name = 'concepts'"
         return self.database.value(query) or 0
 
-    def select(self, condition: str, *parameters: object) -> Iterator[Concept]:
+    def get(self, concept_id: str) -> Concept | None:
+        return next(self._select("id = ? AND is_concept", concept_id), None)
+
+    def get_by_doc(self, doc: int) -> Concept | None:
+        """The concept that has this number in the cache."""
+        return next(self._select("doc = ?", doc), None)
+
+    def doc_of(self, concept_id: str) -> int:
+        """The concept's number in the cache, or 0 if it has none."""
+        return self.database.value("SELECT doc FROM concepts WHERE id = ?", concept_id) or 0
+
+    def concepts(self) -> Iterator[Concept]:
+        """Every concept, in order of id."""
+        return self._select("is_concept ORDER BY id")
+
+    def untyped_files(self) -> Iterator[Concept]:
+        """The Markdown files that are not concepts, in order of id."""
+        return self._select("NOT is_concept ORDER BY id")
+
+    def of_type(self, type_name: str) -> Iterator[Concept]:
+        """The concepts of a type, which is given in lower case."""
+        return self._select("type = ?", type_name)
+
+    def guarded_concepts(self) -> list[Concept]:
+        """Holds, and every concept that may name a person as its author or reviewer."""
+        return list(self._select("governance = 'hold' OR record LIKE '%\"human%'"))
+
+    def _select(self, condition: str, *parameters: object) -> Iterator[Concept]:
         query = f"SELECT record FROM concepts WHERE {condition}"
         rows = self.database.execute(query, parameters).fetchall()
         return (concept_from(record) for (record,) in rows)
@@ -96,7 +123,7 @@ class ConceptCache:
 
     def _update(self, paths: Iterable[str]) -> None:
         with self.database.writing():
-            stored, stamps = self._stored_stamps(), self._files.stamps
+            stored, stamps = self._stored_stamps(), self._files.fingerprints
             for path in paths:
                 if stored.get(path) == stamps.get(path):
                     continue  # Another process has seen to it.

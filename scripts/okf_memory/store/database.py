@@ -81,11 +81,11 @@ class Database:
         with self.connection:
             yield
 
-    def recall(self, key: str) -> Any:
+    def get(self, key: str) -> Any:
         stored = self._unsaved.get(key) or self.value("SELECT value FROM memo WHERE key = ?", key)
         return None if stored is None else decode(stored)
 
-    def remember(self, key: str, value: object) -> None:
+    def put(self, key: str, value: object) -> None:
         """Keep `value` from the next `save` on."""
         self._unsaved[key] = json.dumps(value)
 
@@ -105,7 +105,7 @@ def decode(stored: str) -> Any:
         raise sqlite3.DatabaseError("a cached value is damaged") from error
 
 
-def despite_cache_faults(action: Callable[[], T]) -> T:
+def retry_without_cache(action: Callable[[], T]) -> T:
     """Run `action`. If a cache is corrupt or unwritable, drop it and run again in memory."""
     try:
         return action()

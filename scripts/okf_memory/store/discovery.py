@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from okf_memory.disk.files import loose_text
-from okf_memory.errors import CannotRun
+from okf_memory.disk.files import read_any_text
+from okf_memory.errors import NoBundle
 from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import is_inside, okf
+from okf_memory.locations import is_inside, okf_command
 
 OWN_FOLDER = ".okf-memory"
 _HEAD = 4096  # characters in which to look for frontmatter
@@ -41,17 +41,16 @@ def resolve_bundle(given: str | None, start: str) -> str:
     if given is None:
         found = find_bundle(start) or (declared_version(start) and os.path.realpath(start))
         if not found:
-            raise CannotRun(
-                f"There is no bundle here. Run /okf-init, or create an empty one: {okf('init')}",
-                no_bundle=True,
+            raise NoBundle(
+                "There is no bundle here. "
+                f"Run /okf-init, or create an empty one: {okf_command('init')}"
             )
         return found
     path = os.path.realpath(os.path.join(start, given))
     if not os.path.isdir(path):
-        raise CannotRun(
+        raise NoBundle(
             f"The bundle '{given}' is not a folder. Quote text of several words, "
-            f"or create the bundle: {okf('init', given)}",
-            no_bundle=True,
+            f"or create the bundle: {okf_command('init', given)}"
         )
     if not declared_version(path):
         below = find_bundle(path)
@@ -66,7 +65,7 @@ def is_bundle(folder: str) -> bool:
     if any(os.path.isfile(os.path.join(folder, marker)) for marker in markers):
         return True
     return any(
-        re.match(r"(?s)\W*---.*\ntype:", loose_text(os.path.join(parent, name), _HEAD))
+        re.match(r"(?s)\W*---.*\ntype:", read_any_text(os.path.join(parent, name), _HEAD))
         for parent, _, names in os.walk(folder)
         for name in names
         if name.endswith(".md")
@@ -74,6 +73,6 @@ def is_bundle(folder: str) -> bool:
 
 
 def declared_version(bundle: str) -> str | None:
-    head = loose_text(os.path.join(bundle, "index.md"), _HEAD)
+    head = read_any_text(os.path.join(bundle, "index.md"), _HEAD)
     match = re.match(r"(?s)---(?:(?!\n---).)*?\nokf_version: *[\"']?([\d.]+)", head)
     return match[1] if match else None

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from okf_memory.disk.files import located, patiently, read_bytes
-from okf_memory.disk.lock import locked
+from okf_memory.disk.files import read_bytes, real_path_in, retry_if_locked
+from okf_memory.disk.lock import hold_lock
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.text import short_hash
 from okf_memory.store.discovery import OWN_FOLDER
@@ -33,24 +33,24 @@ class _Step(NamedTuple):
 
 
 @contextmanager
-def exclusive(bundle: str) -> Iterator[None]:
+def hold_write_lock(bundle: str) -> Iterator[None]:
     """Hold the bundle's write lock, with any interrupted write undone."""
-    work = located(bundle, WORK)
+    work = real_path_in(bundle, WORK)
     try:
         os.makedirs(work, exist_ok=True)
         if read_bytes(bundle, f"{WORK}/.gitignore") != b"*\n":
-            _write(located(bundle, f"{WORK}/.gitignore"), b"*\n")
+            _write(real_path_in(bundle, f"{WORK}/.gitignore"), b"*\n")
     except OSError as error:
         raise _cannot_write(bundle, error) from error
-    with locked(located(bundle, f"{WORK}/lock")):
+    with hold_lock(real_path_in(bundle, f"{WORK}/lock")):
         _recover(bundle)
         yield
 
 
-def settle(bundle: str) -> None:
+def await_or_undo_write(bundle: str) -> None:
     """Before a read: wait for a write under way, or undo one that was cut off."""
     if os.path.exists(os.path.join(bundle, _JOURNAL)):
-        with suppress(CannotRun), exclusive(bundle):
+        with suppress(CannotRun), hold_write_lock(bundle):
             pass
 
 
@@ -60,16 +60,16 @@ def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
     try:
         for number, (path, (old, new)) in enumerate(replacements.items()):
             _stage(bundle, number, path, old, new)
-        pending = located(bundle, f"{WORK}/journal.new")
+        pending = real_path_in(bundle, f"{WORK}/journal.new")
         _write(pending, json.dumps({"format": _FORMAT, "steps": steps}).encode())
         _note_written(bundle, replacements)
         for path, (old, _) in replacements.items():
             if read_bytes(bundle, path) != old:
                 raise Refusal(f"{path} was edited during this write. Nothing changed; try again.")
-        os.replace(pending, located(bundle, _JOURNAL))
+        os.replace(pending, real_path_in(bundle, _JOURNAL))
         for number, (path, (_, new)) in enumerate(replacements.items()):
             _put(bundle, path, None if new is None else f"{number}.new")
-        os.remove(located(bundle, _JOURNAL))
+        os.remove(real_path_in(bundle, _JOURNAL))
     except OSError as error:
         raise _cannot_write(bundle, error) from error
     finally:
@@ -82,12 +82,12 @@ def was_written_here(bundle: str, content_hash: str) -> bool:
 
 
 def _stage(bundle: str, number: int, path: str, old: bytes | None, new: bytes | None) -> None:
-    target = located(bundle, path)
+    target = real_path_in(bundle, path)
     if old is not None and not os.access(target, os.W_OK):
         raise PermissionError(13, "Permission denied", target)
     for suffix, content in (("old", old), ("new", new)):
         if content is not None:
-            staged = located(bundle, f"{WORK}/{number}.{suffix}")
+            staged = real_path_in(bundle, f"{WORK}/{number}.{suffix}")
             _write(staged, content)
             if old is not None:
                 os.chmod(staged, os.stat(target).st_mode)
@@ -95,7 +95,7 @@ def _stage(bundle: str, number: int, path: str, old: bytes | None, new: bytes | 
 
 def _note_written(bundle: str, replacements: Mapping[str, Replacement]) -> None:
     contents = (new for path, (_, new) in replacements.items() if path.endswith(".md") and new)
-    with open(located(bundle, _WRITTEN), "a", encoding="ascii") as file:
+    with open(real_path_in(bundle, _WRITTEN), "a", encoding="ascii") as file:
         file.writelines(f"{short_hash(content)}\n" for content in contents)
 
 
@@ -104,8 +104,8 @@ def _recover(bundle: str) -> None:
         if recorded := read_bytes(bundle, _JOURNAL):
             _undo_if_unfinished(bundle, _steps_of(bundle, recorded))
         with suppress(FileNotFoundError):
-            os.remove(located(bundle, _JOURNAL))
-        for entry in os.scandir(located(bundle, WORK)):
+            os.remove(real_path_in(bundle, _JOURNAL))
+        for entry in os.scandir(real_path_in(bundle, WORK)):
             if entry.name.endswith((".old", ".new")):
                 os.remove(entry.path)
     except OSError as error:
@@ -130,14 +130,14 @@ def _undo_if_unfinished(bundle: str, steps: list[_Step]) -> None:
     """A file that is neither old nor new has been edited since, and stays as it is."""
     current = [_digest(read_bytes(bundle, step.path)) for step in steps]
     unfinished = any(
-        digest == step.old or os.path.exists(located(bundle, f"{WORK}/{number}.new"))
+        digest == step.old or os.path.exists(real_path_in(bundle, f"{WORK}/{number}.new"))
         for number, (step, digest) in enumerate(zip(steps, current, strict=True))
     )
     for number, step in enumerate(steps if unfinished else ()):
         if current[number] == step.new:
             _put(bundle, step.path, None if step.old is None else f"{number}.old")
         elif current[number] is None:
-            _prune(located(bundle, step.path))
+            _prune(real_path_in(bundle, step.path))
 
 
 def _prune(path: str) -> None:
@@ -147,13 +147,13 @@ def _prune(path: str) -> None:
 
 
 def _put(bundle: str, path: str, staged: str | None) -> None:
-    target = located(bundle, path)
+    target = real_path_in(bundle, path)
     if staged is None:
-        patiently(os.remove, target)
+        retry_if_locked(os.remove, target)
         _prune(target)
     else:
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        patiently(os.replace, located(bundle, f"{WORK}/{staged}"), target)
+        retry_if_locked(os.replace, real_path_in(bundle, f"{WORK}/{staged}"), target)
 
 
 def _write(path: str, content: bytes) -> None:

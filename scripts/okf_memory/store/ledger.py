@@ -4,11 +4,11 @@ import os
 from functools import cached_property, lru_cache
 
 from okf_memory.disk.files import read_text
-from okf_memory.disk.fingerprints import is_settled, stamp_of
+from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.errors import Refusal
 from okf_memory.format.baseline_file import Baseline, read_baselines
-from okf_memory.format.pending_entries import Entry, read_entry, read_rows
-from okf_memory.locations import relative
+from okf_memory.format.pending_entries import PendingEntry, read_entry, read_rows
+from okf_memory.locations import relative_path
 from okf_memory.store.discovery import OWN_FOLDER
 from okf_memory.store.id_lineage import NOW, Lineage, Move
 
@@ -26,7 +26,7 @@ def baseline_path(concept_id: str) -> str:
 def conflicted_tables(bundle: str) -> list[str]:
     """The files that folds write here in which a merge has left conflict markers."""
     baselines = (
-        relative(os.path.join(folder, name), bundle)
+        relative_path(os.path.join(folder, name), bundle)
         for folder, _, names in os.walk(os.path.join(bundle, BASELINES))
         for name in names
     )
@@ -34,18 +34,18 @@ def conflicted_tables(bundle: str) -> list[str]:
     return [path for path in paths if "\n>>>>>>>" in read_text(bundle, path)]
 
 
-def _entry_at(bundle: str, path: str) -> Entry | None:
+def _entry_at(bundle: str, path: str) -> PendingEntry | None:
     """None when a fold took it away just now. A server parses an unchanged entry once."""
     try:
         status = os.stat(f"{bundle}/{path}")
     except FileNotFoundError:
         return None
     parse = _parsed_entry if is_settled(status) else _parsed_entry.__wrapped__
-    return parse(bundle, path, stamp_of(status))
+    return parse(bundle, path, fingerprint_of(status))
 
 
 @lru_cache(maxsize=2_000)
-def _parsed_entry(bundle: str, path: str, stamp: int) -> Entry | None:
+def _parsed_entry(bundle: str, path: str, stamp: int) -> PendingEntry | None:
     text = read_text(bundle, path)
     return read_entry(text) if text else None
 
@@ -53,11 +53,11 @@ def _parsed_entry(bundle: str, path: str, stamp: int) -> Entry | None:
 class Ledger:
     def __init__(self, bundle: str) -> None:
         self._bundle = bundle
-        self.files: dict[str, Entry] = {}
+        self.files: dict[str, PendingEntry] = {}
         self.unreadable: dict[str, str] = {}
         self._read_entries()
-        self.pending: list[Entry] = []
-        self._by_concept: dict[str, list[Entry]] = {}
+        self.pending: list[PendingEntry] = []
+        self._by_concept: dict[str, list[PendingEntry]] = {}
         self.arrivals = {Move(*row) for row in read_rows(self._read(MOVES), 3)}
         self._folded_arrivals = {move.at for move in self.arrivals}
         self._vacated = {move.old for move in self.arrivals}
@@ -70,7 +70,7 @@ class Ledger:
                 known.add(entry.id)
                 self.add(entry)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: PendingEntry) -> None:
         self.pending.append(entry)
         self._by_concept.setdefault(entry.concept, []).append(entry)
         if entry.moved_from or (entry.op == "Creation" and entry.concept in self._vacated):
@@ -108,7 +108,7 @@ class Ledger:
         times = (at for at, _, new in self.arrivals if new == concept_id and at in folded)
         return max(times, default="") if concept_id in self._vacated else NOW
 
-    def pending_for(self, concept_id: str) -> list[Entry]:
+    def pending_for(self, concept_id: str) -> list[PendingEntry]:
         entries = (
             entry
             for tenure in self.lineage.tenures(concept_id)

@@ -5,14 +5,16 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from okf_memory.errors import CannotRun, Refusal
+from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.ids import normal_id
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import okf, shown
+from okf_memory.locations import display_path, okf_command
+from okf_memory.requests.advice import suggest
+from okf_memory.requests.lookups import SearchRequest
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.database import despite_cache_faults
+from okf_memory.store.database import retry_without_cache
 from okf_memory.store.discovery import resolve_bundle
 
 T = TypeVar("T")
@@ -43,7 +45,7 @@ class Memory:
                 for bundle in self._in_use.values():
                     bundle.cache.database.save()
 
-        return despite_cache_faults(attempt)
+        return retry_without_cache(attempt)
 
     @property
     def project(self) -> Bundle:
@@ -53,7 +55,7 @@ class Memory:
     @property
     def label(self) -> str:
         """The project's bundle as the user would name it."""
-        return shown(self.project.path)
+        return display_path(self.project.path)
 
     @property
     def root(self) -> str:
@@ -84,7 +86,7 @@ class Memory:
             return self._use(scope, self._personal_path(scope), self.root)
         sources = scope_folders.shared_sources(self.project.path)
         if scope[1:] not in sources:
-            raise Refusal(f"There is no shared bundle {scope}. See: {okf('scopes')}")
+            raise Refusal(f"There is no shared bundle {scope}. See: {okf_command('scopes')}")
         path = scope_folders.shared_bundle(self.root, scope[1:], sources[scope[1:]])
         return self._use(scope, path, self.root)
 
@@ -128,8 +130,8 @@ class Memory:
     def project_if_any(self) -> Bundle | None:
         try:
             return self.project
-        except CannotRun as error:
-            if self.given or not error.details.get("no_bundle"):
+        except NoBundle:
+            if self.given:
                 raise
             return None
 
@@ -148,8 +150,10 @@ def not_found(bundle: Bundle, concept_id: str) -> Refusal:
     near = [bundle.address(known) for known in bundle.cache.ids_named(name) if bundle.get(known)]
     if moved := bundle.moved_from(concept_id):
         advice = f"It has moved to {bundle.address(moved.id)}."
-    elif f"{concept_id}.md" in bundle.files.stamps:
+    elif f"{concept_id}.md" in bundle.files.fingerprints:
         advice = "The file is there, but has no `type` in its frontmatter. Add one."
     else:
-        advice = f"Did you mean {near[0]}?" if near else f"Look for it: {okf('search', name)}"
+        advice = (
+            f"Did you mean {near[0]}?" if near else f"Look for it: {suggest(SearchRequest(name))}"
+        )
     return Refusal(f"Concept '{bundle.address(concept_id)}' not found. {advice}")

@@ -7,7 +7,7 @@ from typing import Any
 from okf_memory.errors import CannotRun
 from okf_memory.format.text import short_hash
 from okf_memory.git.worktrees import common_folder
-from okf_memory.locations import data_folder, is_inside, okf
+from okf_memory.locations import data_folder, is_inside, okf_command
 from okf_memory.store.settings import SETTINGS, bundle_settings, user_choices
 
 SHARED_NAME = r"[\w-]+"
@@ -47,7 +47,9 @@ def shared_bundle(root: str, name: str, source: dict[str, Any]) -> str:
     if "git" in source:
         checkout = checkout_folder(source)
         if not os.path.isdir(checkout):
-            raise CannotRun(f"@{name} has not been fetched. Run: {okf('scopes', 'fetch', name)}")
+            raise CannotRun(
+                f"@{name} has not been fetched. Run: {okf_command('scopes', 'fetch', name)}"
+            )
         path = os.path.realpath(os.path.join(checkout, source.get("folder", ".")))
         if not is_inside(path, checkout):
             raise CannotRun(f"The folder of @{name} leads outside its repository. Mend {SETTINGS}.")
@@ -56,7 +58,7 @@ def shared_bundle(root: str, name: str, source: dict[str, Any]) -> str:
         if not is_inside(path, root) and path not in user_choices().get("readable", []):
             raise CannotRun(
                 f"@{name} is outside this repository, at {path}. "
-                f"If the user agrees to read it: {okf('scopes', 'allow', name)}"
+                f"If the user agrees to read it: {okf_command('scopes', 'allow', name)}"
             )
     if not os.path.isdir(path):
         raise CannotRun(f"@{name} is missing: {path} is not a folder. Mend {SETTINGS}.")

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from okf_memory.disk.files import loose_text, read_text, replace_file
+from okf_memory.disk.files import read_any_text, read_text, replace_file
 from okf_memory.errors import CannotRun
 from okf_memory.locations import data_folder
 from okf_memory.store.discovery import OWN_FOLDER
@@ -21,7 +21,7 @@ def bundle_settings(bundle: str) -> dict[str, Any]:
 def user_choices() -> dict[str, Any]:
     """What only the user may decide, so kept outside every repository."""
     file = os.path.join(data_folder(), _CHOICES)
-    return _parse(file, loose_text(file))
+    return _parse(file, read_any_text(file))
 
 
 def save_user_choices(choices: dict[str, Any]) -> None:

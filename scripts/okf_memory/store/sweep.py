@@ -5,7 +5,7 @@ import zlib
 from functools import cached_property
 from typing import NamedTuple
 
-from okf_memory.disk.fingerprints import is_settled, stamp_of, stamps_in
+from okf_memory.disk.fingerprints import fingerprint_of, fingerprints_in, is_settled
 from okf_memory.format.concept import RESERVED
 from okf_memory.locations import is_inside
 from okf_memory.store.database import Database
@@ -20,7 +20,7 @@ class Sweep:
         self.skipped: dict[str, str] = {}  # what was passed over, and why
 
     @cached_property
-    def stamps(self) -> dict[str, int]:
+    def fingerprints(self) -> dict[str, int]:
         """The same by path, which a search of unchanged files does without."""
         folders = self.folders.items()
         return {prefix + name: stamp for prefix, files in folders for name, stamp in files.items()}
@@ -46,7 +46,7 @@ class Sweeper:
 
     def __init__(self, bundle: str, database: Database) -> None:
         self._bundle, self._database = bundle, database
-        stored = database.recall("listings") or {}
+        stored = database.get("listings") or {}
         self._known = {prefix: _Listing(*listing) for prefix, listing in stored.items()}
 
     def sweep(self) -> Sweep:
@@ -60,14 +60,14 @@ class Sweeper:
                 found.skipped[prefix] = _unreadable(error)
         if known != self._known:
             self._known = known
-            self._database.remember("listings", known)
+            self._database.put("listings", known)
         return found
 
     def _visit(self, prefix: str, found: Sweep, known: dict[str, _Listing]) -> list[str]:
         """Add one folder's files to `found`, and return its folders."""
         folder = self._bundle + os.sep + prefix
         status, listing = os.stat(folder), self._known.get(prefix)
-        if listing is None or listing.stamp != stamp_of(status):
+        if listing is None or listing.stamp != fingerprint_of(status):
             listing = _list(self._bundle, folder, status)
         if listing.stamp is not None:
             known[prefix] = listing
@@ -75,7 +75,7 @@ class Sweeper:
             found.reserved.append(prefix + name)
         for name, why in listing.skipped.items():
             found.skipped[prefix + name] = why
-        stamps, errors = stamps_in(folder, listing.files)
+        stamps, errors = fingerprints_in(folder, listing.files)
         for name, error in errors.items():
             found.skipped[prefix + name] = _unreadable(error)
         found.folders[prefix] = stamps
@@ -105,7 +105,7 @@ def _list(bundle: str, folder: str, status: os.stat_result) -> _Listing:
             except OSError as error:
                 listing.skipped[name], lasts = _unreadable(error), False
     checksum = zlib.crc32(os.fsencode("\0".join([folder, *listing.files])))
-    return listing._replace(checksum=checksum, stamp=stamp_of(status) if lasts else None)
+    return listing._replace(checksum=checksum, stamp=fingerprint_of(status) if lasts else None)
 
 
 def _unreadable(error: OSError) -> str:

@@ -11,9 +11,9 @@ from typing import Any
 
 from okf_memory.disk.files import replace_file
 from okf_memory.errors import Refusal
-from okf_memory.format.times import now, stamp
+from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
-from okf_memory.locations import pack_folder, shown
+from okf_memory.locations import display_path, pack_folder
 from okf_memory.store.memory import Memory
 from okf_memory.viewer.page_data import page_entries
 
@@ -30,7 +30,9 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> dict[str, An
     concepts = [entry for bundle in bundles for entry in page_entries(bundle)]
     scopes = [bundle.scope for bundle in bundles]
     name = os.path.basename(memory.root)
-    content = _page({"name": name, "made": stamp(now()), "scopes": scopes, "concepts": concepts})
+    content = _page(
+        {"name": name, "made": format_time(now()), "scopes": scopes, "concepts": concepts}
+    )
     is_private = bool({"user", "local"} & {*scopes})
     _refuse_to_overwrite(path)  # again, as rendering takes a while
     replace_file(path, content, 0o600 if is_private else 0o666)
@@ -38,7 +40,7 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> dict[str, An
         hide_from_git(*os.path.split(path))
     return {
         "status": "success",
-        "path": shown(os.path.normpath(path)),
+        "path": display_path(os.path.normpath(path)),
         "concept_count": len(concepts),
         "needs_review": sum(bool(entry["review"]) for entry in concepts),
         "scopes": scopes,
@@ -71,7 +73,7 @@ def _digest(text: str) -> str:
 
 def _refuse_to_overwrite(path: str) -> None:
     if not os.path.isdir(os.path.dirname(path)):
-        raise Refusal(f"There is no folder {shown(os.path.dirname(path))}. Make it first.")
+        raise Refusal(f"There is no folder {display_path(os.path.dirname(path))}. Make it first.")
     if not os.path.lexists(path):
         return
     if os.path.isfile(path) and not os.path.islink(path):
@@ -79,6 +81,6 @@ def _refuse_to_overwrite(path: str) -> None:
             if file.read(len(_OWN_START)) == _OWN_START:
                 return
     raise Refusal(
-        f"{shown(path)} exists and is not a page that okf view wrote, so it was left alone. "
+        f"{display_path(path)} exists and is not a page that okf view wrote, so it was left alone. "
         "Name another file with --out."
     )

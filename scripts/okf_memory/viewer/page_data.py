@@ -1,7 +1,7 @@
 """What the page shows of each concept."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,14 +9,14 @@ from okf_memory.audit.link_findings import link_findings
 from okf_memory.format.concept import Concept, as_list, as_text
 from okf_memory.format.links import Link
 from okf_memory.format.text import one_line
-from okf_memory.format.times import parse_time, stamp
-from okf_memory.freshness.compare import FLAGS
+from okf_memory.format.times import format_time, parse_time
+from okf_memory.freshness.compare import FLAGGED_STATES
 from okf_memory.git.run import git
 from okf_memory.graph.edges import Graph
-from okf_memory.history.logged_events import logged
-from okf_memory.progress import tracked
+from okf_memory.history.logged_events import logged_events
+from okf_memory.progress import with_progress
 from okf_memory.recall.summary import SUMMARISED, summary_of
-from okf_memory.specs.tasks import Plan
+from okf_memory.specs.tasks import TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.viewer.body_html import BodyRenderer
 
@@ -26,13 +26,13 @@ _MOST_COMMITS = 5_000
 
 
 def page_entries(bundle: Bundle) -> Iterator[Entry]:
-    graph, plan, renderer = Graph(bundle), Plan(bundle), BodyRenderer()
+    graph, plan, renderer = Graph(bundle), TaskBoard(bundle), BodyRenderer()
     concepts, events = bundle.concepts(), _events(bundle)
     broken_links = defaultdict(list)
     for finding in link_findings(bundle, concepts):
         if finding.rule == "broken-link":
             broken_links[finding.path].append(finding.subject)
-    for concept in tracked(concepts, "rendering"):
+    for concept in with_progress(concepts, "rendering"):
         summary, successor = summary_of(bundle, concept), bundle.successor(concept)
         address = summary["concept_id"]
         state = plan.state(concept.id) if concept.id in plan.items else ""
@@ -70,12 +70,12 @@ def _address(bundle: Bundle, source_id: str, link: Link) -> str | None:
 
 
 def _concerns(
-    concept: Concept, summary: Entry, state: str, broken_links: list[str]
+    concept: Concept, summary: Mapping[str, Any], state: str, broken_links: list[str]
 ) -> Iterator[tuple[str, str]]:
     """Why a person should look at the concept: a word, and the particulars."""
     if concept.deprecated:
         return
-    if summary["freshness"] in FLAGS:
+    if summary["freshness"] in FLAGGED_STATES:
         yield summary["freshness"], summary.get("drift", "")
     for warning in summary.get("parse_warnings", ()):
         yield "malformed", warning
@@ -98,7 +98,7 @@ def _other_fields(concept: Concept) -> list[tuple[str, str]]:
 def _events(bundle: Bundle) -> dict[str, list[tuple[str, ...]]]:
     """The time, kind, actor and text of what happened to each id, from the logs and git."""
     events: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-    for event in logged(bundle):
+    for event in logged_events(bundle):
         for concept_id in event["concepts"]:
             text = one_line(event["text"], 240)
             events[concept_id].append((event["at"], event["op"], event["actor"], text))
@@ -111,6 +111,6 @@ def _events(bundle: Bundle) -> dict[str, list[tuple[str, ...]]]:
             commit, at, author, subject, *paths = record.split("\0")
             moment, text = parse_time(at), f"{commit} {one_line(subject, 240)}"
             for path in paths:
-                commit_event = stamp(moment) if moment else at, "Commit", author, text
+                commit_event = format_time(moment) if moment else at, "Commit", author, text
                 events[path.lstrip("\n").removesuffix(".md")].append(commit_event)
     return events

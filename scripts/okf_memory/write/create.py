@@ -6,37 +6,43 @@ import unicodedata
 
 from okf_memory.errors import Refusal
 from okf_memory.format.ids import check_new_id
-from okf_memory.format.splice import compose
-from okf_memory.format.text import inert
-from okf_memory.locations import okf
-from okf_memory.requests.writes import Request
+from okf_memory.format.splice import compose_concept
+from okf_memory.format.text import escape_markdown
+from okf_memory.requests.advice import suggest
+from okf_memory.requests.writes import ConceptFields, CreateRequest, UpdateRequest
 from okf_memory.write.field_values import requested_fields
-from okf_memory.write.results import Result, ref_warnings, result_for
+from okf_memory.write.results import WriteResult, ref_warnings, result_for
 from okf_memory.write.transaction import Draft, Write
 
 
-def create(write: Write, request: Request) -> Result:
+def create(write: Write, request: CreateRequest) -> WriteResult:
     from okf_memory.write.duplicates import similar_to
 
     draft = add_concept(write, request)
-    similar = similar_to(write, draft, allow_duplicate=request.get("allow_duplicate", False))
+    similar = similar_to(write, draft, allow_duplicate=request.allow_duplicate)
     warnings = ref_warnings(write, draft.concept)
     if similar:
         warnings.append(f"Similar: {', '.join(similar)}. Keep each fact in one, and relate them.")
     return {**result_for(write, draft.concept, warnings), "similar": similar}
 
 
-def add_concept(write: Write, request: Request) -> Draft:
+def add_concept(write: Write, request: CreateRequest) -> Draft:
     """`create` without the search for duplicates."""
-    concept_id = request["concept_id"]
+    concept_id = request.concept_id
     check_free(write, concept_id)
-    given = {k: v for k, v in requested_fields(write, request, None).items() if v is not None}
+    given = {
+        k: v for k, v in requested_fields(write, request.fields, [], None).items() if v is not None
+    }
     leading = {"type": "Fact", "title": posixpath.basename(concept_id), "description": None}
-    fields = {**leading, "tags": None, "generated": write.stamp, "status": "stable", **given}
-    text = compose({k: v for k, v in fields.items() if v is not None}, request.get("body", ""))
+    fields = {**leading, "tags": None, "generated": write.authorship, "status": "stable", **given}
+    text = compose_concept(
+        {k: v for k, v in fields.items() if v is not None}, request.fields.body or ""
+    )
     draft = write.save(concept_id, text, None)
-    line = f"Documented concept `{draft.concept.path}` ({inert(draft.concept.title)})."
-    write.record("Creation", concept_id, line, snapshot=write.snapshot(draft))
+    line = f"Documented concept `{draft.concept.path}` ({escape_markdown(draft.concept.title)})."
+    write.record(
+        "Creation", concept_id, line, note=request.change_note, snapshot=write.snapshot(draft)
+    )
     return draft
 
 
@@ -52,7 +58,7 @@ def check_free(write: Write, concept_id: str) -> None:
             address = write.bundle.address(taken.removesuffix(".md"))
             raise Refusal(
                 f"Concept '{address}' already exists. Choose another id, or change it: "
-                f"{okf('update', address, '--desc', '...')}"
+                f"{suggest(UpdateRequest(address, ConceptFields(description='...')))}"
             )
         if taken != wanted:
             raise Refusal(f"'{wanted}' and '{taken}' are one folder on macOS. Use '{taken}'.")

@@ -1,11 +1,13 @@
 """Bookkeeping for concepts that an agent edited directly, not through okf."""
 
 from okf_memory.format.concept import may_be_concept
-from okf_memory.format.text import inert
+from okf_memory.format.text import escape_markdown
 from okf_memory.git.run import read_blobs
 from okf_memory.store.journal import was_written_here
 from okf_memory.store.memory import Memory
-from okf_memory.write.transaction import Author, Write, writing
+from okf_memory.write.transaction import Author, Write, open_write
+
+_NOTE = "edited directly"
 
 
 def adopt(memory: Memory, commits: dict[str, str], actor: str) -> list[str]:
@@ -23,8 +25,7 @@ def adopt(memory: Memory, commits: dict[str, str], actor: str) -> list[str]:
         return []
     names = [f"{commits[f'{i}.md'] or 'HEAD'}:{bundle.folder}/{i}.md" for i in ids]
     edited = []
-    with writing(memory, bundle, Author(actor)) as write:
-        write.note = "edited directly"
+    with open_write(memory, bundle, Author(actor)) as write:
         for concept_id, old in zip(ids, read_blobs(bundle.root, names), strict=True):
             if not _is_as_committed(write.read_bytes(f"{concept_id}.md"), old):
                 _adopt(write, concept_id, is_committed=old is not None)
@@ -45,13 +46,13 @@ def _adopt(write: Write, concept_id: str, *, is_committed: bool) -> None:
     is_known, concept = is_committed or booked, bundle.get(concept_id)
     if concept is None:
         if is_known and not write.exists(f"{concept_id}.md") and not bundle.moved_from(concept_id):
-            write.record("Removal", concept_id, f"Removed concept `{concept_id}.md`.")
+            write.record("Removal", concept_id, f"Removed concept `{concept_id}.md`.", note=_NOTE)
     elif not concept.problem:
         old = write.open(concept_id)
-        draft = write.save(concept_id, write.stamped(old.text, concept), concept)
+        draft = write.save(concept_id, write.with_authorship(old.text, concept), concept)
         if is_known:
             # No baseline: nothing says that the new text was checked against the code.
-            write.record("Update", concept_id, f"Updated concept `{concept.path}`.")
+            write.record("Update", concept_id, f"Updated concept `{concept.path}`.", note=_NOTE)
         else:
-            line = f"Documented concept `{concept.path}` ({inert(concept.title)})."
-            write.record("Creation", concept_id, line, snapshot=write.snapshot(draft))
+            line = f"Documented concept `{concept.path}` ({escape_markdown(concept.title)})."
+            write.record("Creation", concept_id, line, note=_NOTE, snapshot=write.snapshot(draft))

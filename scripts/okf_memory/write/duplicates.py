@@ -4,7 +4,9 @@ from itertools import islice
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
-from okf_memory.locations import okf
+from okf_memory.requests.advice import name_argument, suggest
+from okf_memory.requests.lookups import ShowRequest
+from okf_memory.requests.writes import CreateRequest
 from okf_memory.search.ranking import ranker_for
 from okf_memory.search.similarity import DUPLICATE, SIMILAR, likeness, profile, term_counts
 from okf_memory.write.transaction import Draft, Write
@@ -22,7 +24,7 @@ def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str
     ranker = ranker_for([bundle])
     query = f"{new.title} {new.description} {draft.body}"[:_QUERY_CHARACTERS]
     best = islice(ranker.rank(query, forgiving=False).best_first(), _CANDIDATES)
-    stored = (concept for doc in best for concept in bundle.cache.select("doc = ?", doc))
+    stored = filter(None, map(bundle.cache.get_by_doc, best))
     candidates = {concept.id: (concept, bundle.body(concept.id)) for concept in stored}
     others = [
         pair for pair in (candidates | write.touched).values() if pair and _rivals(pair[0], new)
@@ -36,9 +38,10 @@ def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str
     closest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_NAMED]
     if closest and scores[closest[0]] >= DUPLICATE and not allow_duplicate:
         existing = bundle.address(closest[0])
+        override = name_argument(CreateRequest, "allow_duplicate")
         raise Refusal(
-            f"'{existing}' already says much the same. Read it ({okf('show', existing)}) and "
-            "update it. If this is a different fact, pass --allow-duplicate.",
+            f"'{existing}' already says much the same. Read it ({suggest(ShowRequest(existing))}) "
+            f"and update it. If this is a different fact, pass {override}.",
             duplicate_of=existing,
         )
     # What the same batch wrote needs no mention, and a glossary shares words with everything.

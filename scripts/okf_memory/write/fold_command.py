@@ -5,13 +5,13 @@ from typing import Any
 from okf_memory.store.ledger import conflicted_tables
 from okf_memory.store.memory import Memory
 from okf_memory.write.folding import Folding, fold, folding_of, repair
-from okf_memory.write.transaction import Author, writing
+from okf_memory.write.transaction import Author, WriteOptions, open_write
 
 
 def index(memory: Memory, *, check: bool = False, reword: bool = False) -> dict[str, Any]:
     """With `check`, report what would change and write nothing."""
     bundle = memory.project
-    with writing(memory, bundle, Author(), dry_run=check) as write:
+    with open_write(memory, bundle, Author(), WriteOptions(dry_run=check)) as write:
         waiting = len(bundle.ledger.pending)
         conflicted = conflicted_tables(bundle.path)
         folds = folding_of(bundle) is not Folding.NEVER

@@ -9,7 +9,7 @@ from okf_memory.format import log_file
 from okf_memory.format.baseline_file import write_baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.conflicts import keep_both_sides
-from okf_memory.format.pending_entries import Entry, write_rows
+from okf_memory.format.pending_entries import PendingEntry, write_rows
 from okf_memory.format.text import lines_of
 from okf_memory.git.branches import read_branches
 from okf_memory.git.run import git
@@ -128,7 +128,7 @@ def _has_conflict(staging: Staging, path: str) -> bool:
     return staging.exists(path) and b"\n>>>>>>>" in (staging.read_bytes(path) or b"")
 
 
-def _folded_row(entry: Entry) -> list[str]:
+def _folded_row(entry: PendingEntry) -> list[str]:
     return [
         entry.id,
         log_file.line_hash(log_file.log_line(entry.log_entry)),

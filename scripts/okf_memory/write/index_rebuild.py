@@ -78,7 +78,7 @@ def rebuild_indexes(
         text = index_file.new_index(folder) if old is None else keep_both_sides(old)
         if follows_moves:
             text = index_file.with_moves(path, text, contents.moved_to, contents)
-        text = index_file.refreshed(path, text, wanted, contents)
+        text = index_file.refresh_entries(path, text, wanted, contents)
         is_bare = text.split() == index_file.new_index(folder).split()
         if folder and is_bare and text != old and not _is_linked(path, concepts):
             contents.emptied.add(folder)
@@ -98,7 +98,7 @@ def repair_indexes(staging: Staging, paths: list[str]) -> None:
     contents = _Contents(staging, staging.concepts(), reword=False)
     for path in paths:
         text = keep_both_sides(staging.read(path) or "")
-        staging.put(path, index_file.refreshed(path, text, {}, contents))
+        staging.put(path, index_file.refresh_entries(path, text, {}, contents))
 
 
 def _children(concepts: list[Concept]) -> dict[str, dict[str, Listing]]:

@@ -5,16 +5,16 @@ import os
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.splice import set_fields
-from okf_memory.requests.writes import Request
+from okf_memory.requests.writes import MoveRequest
 from okf_memory.write.create import check_free
 from okf_memory.write.relinking import Relinker
-from okf_memory.write.results import Result, result_for
+from okf_memory.write.results import WriteResult, result_for
 from okf_memory.write.transaction import Draft, Write
 
 
-def move(write: Write, request: Request) -> Result:
-    old = write.open(request["concept_id"], request.get("expected_hash"))
-    before, new_id = old.concept, request["new_id"]
+def move(write: Write, request: MoveRequest) -> WriteResult:
+    old = write.open(request.concept_id, request.expected_hash)
+    before, new_id = old.concept, request.new_id
     if os.path.islink(os.path.join(write.bundle.path, before.path)):
         raise Refusal(f"{before.path} is a link to another file. Move that file instead.")
     check_free(write, new_id)
@@ -34,7 +34,7 @@ def move(write: Write, request: Request) -> Result:
     new = write.save(new_id, text, before)
     write.put(before.path, None)
     line = f"Moved concept `{before.path}` to `{new.concept.path}`."
-    write.record("Move", new_id, line, before=before)
+    write.record("Move", new_id, line, note=request.change_note, before=before)
     return {**result_for(write, new.concept, warnings), "from": before.id, "repaired": repaired}
 
 

@@ -7,7 +7,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format import log_file
 from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.format.index_file import new_index
-from okf_memory.format.times import stamp
+from okf_memory.format.times import format_time
 from okf_memory.git.branches import has_single_author
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.store.discovery import find_bundle
@@ -15,7 +15,7 @@ from okf_memory.store.memory import Memory
 from okf_memory.store.settings import SETTINGS, settings_text
 from okf_memory.write.folding import keep_own_files
 from okf_memory.write.index_rebuild import rebuild_indexes
-from okf_memory.write.transaction import Author, writing
+from okf_memory.write.transaction import Author, open_write
 
 
 def default_place(start: str) -> str:
@@ -34,12 +34,14 @@ def init_bundle(path: str, name: str | None = None) -> dict[str, Any]:
 
 def _fill(memory: Memory, name: str | None) -> dict[str, Any]:
     bundle = memory.project
-    with writing(memory, bundle, Author()) as write:
+    with open_write(memory, bundle, Author()) as write:
         if not write.exists("index.md"):
             write.put("index.md", new_index("", name))
             rebuild_indexes(write, write.concepts(), None)
         if not write.exists("log.md"):
-            first = log_file.LogEntry(stamp(write.moment), "Initialization", "Created the bundle.")
+            first = log_file.LogEntry(
+                format_time(write.moment), "Initialization", "Created the bundle."
+            )
             write.put("log.md", log_file.with_entries("", [first]))
         if not write.exists(SETTINGS):
             alone = bundle.in_git and has_single_author(bundle.root)

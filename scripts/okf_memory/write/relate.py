@@ -6,24 +6,24 @@ from okf_memory.errors import Refusal
 from okf_memory.format.code_blocks import without_code
 from okf_memory.format.concept import Concept
 from okf_memory.format.links import candidate_ids, href_to, link_text, related_section
-from okf_memory.format.text import inert, newline_of
+from okf_memory.format.text import escape_markdown, newline_of
 from okf_memory.graph.ontology import RELATION_NAME, Vocabulary
 from okf_memory.graph.vocabulary import advice_on, ontologies, vocabulary_of
-from okf_memory.requests.writes import Request
-from okf_memory.write.results import Result, result_for
+from okf_memory.requests.writes import RelateRequest
+from okf_memory.write.results import WriteResult, result_for
 from okf_memory.write.transaction import Draft, Write
 
 
-def relate(write: Write, request: Request) -> Result:
-    source = write.open(request["source_id"], request.get("expected_hash"))
-    before, target = source.concept, write.existing(request["target_id"])
+def relate(write: Write, request: RelateRequest) -> WriteResult:
+    source = write.open(request.source_id, request.expected_hash)
+    before, target = source.concept, write.existing(request.target_id)
     if before.id == target.id:
         raise Refusal("A concept cannot be linked to itself. Name another target.")
     vocabulary = vocabulary_of(write.bundle, write.touched)
-    relation = vocabulary.relation(request.get("rel", ""))
+    relation = vocabulary.relation(request.rel)
     if relation and not re.fullmatch(RELATION_NAME, relation):
         raise Refusal(f"{relation!r} is not a relation. Use a lower-case word such as depends_on.")
-    description = inert(request.get("description", ""))
+    description = escape_markdown(request.description)
     link = f"[{link_text(target.title)}]({href_to(before.id, target.path)})"
     if relation:
         link = f"`{relation}` {link}"
@@ -37,11 +37,16 @@ def relate(write: Write, request: Request) -> Result:
         return {**result_for(write, before), **ends, "changed": False}
     text = source.text.removesuffix(source.body) if source.body else source.text
     text += _with_line(source, line, newline_of(source.text))
-    new = write.save(before.id, write.stamped(text, before), before)
+    new = write.save(before.id, write.with_authorship(text, before), before)
     if len(_relations(new.concept, target, vocabulary)) == len(had):
         raise Refusal(f"{before.path} ends inside a code block. Close the block first.")
     detail = (f" as {relation}" if relation else "") + (f" ({description})" if description else "")
-    write.record("Relate", before.id, f"Linked `{before.path}` to `{target.path}`{detail}.")
+    write.record(
+        "Relate",
+        before.id,
+        f"Linked `{before.path}` to `{target.path}`{detail}.",
+        note=request.change_note,
+    )
     warnings = []
     if relation and vocabulary.is_declared and not vocabulary.declares(relation):
         advice = advice_on(relation, vocabulary, ontologies(write.bundle, write.touched)[0])

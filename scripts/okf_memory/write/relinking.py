@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable
 from typing import Any
 
-from okf_memory.format.links import Link, find_links, retargeted, target_path
+from okf_memory.format.links import Link, find_links, retarget, target_path
 from okf_memory.format.parse import PATH_FIELDS
 from okf_memory.format.splice import set_fields
 from okf_memory.format.text import apply_edits
@@ -43,13 +43,13 @@ class Relinker:
             target = self._moves.get(meant, meant)
             if self._resolve(home, link, self._is_after) == target:
                 return link.href
-            return target if link.kind == "wiki" else retargeted(link.href, home, f"{target}.md")
+            return target if link.kind == "wiki" else retarget(link.href, home, f"{target}.md")
         path = target_path(source, link.href)
         if not path or path == target_path(home, link.href) or link.kind == "wiki":
             return link.href
         # A frontmatter value that names no file is prose, or a path from some other root.
         is_path = link.kind == "markdown" or self._write.exists(path)
-        return retargeted(link.href, home, path) if is_path else link.href
+        return retarget(link.href, home, path) if is_path else link.href
 
     def _value(self, source: str, key: str, value: Any) -> Any:
         if isinstance(value, list):

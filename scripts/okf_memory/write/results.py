@@ -6,10 +6,10 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.write.transaction import Write
 
-Result = dict[str, Any]
+WriteResult = dict[str, Any]
 
 
-def result_for(write: Write, concept: Concept, warnings: list[str] | None = None) -> Result:
+def result_for(write: Write, concept: Concept, warnings: list[str] | None = None) -> WriteResult:
     return {
         "concept_id": write.bundle.address(concept.id),
         "path": concept.path,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from okf_memory.disk.files import exact_text, read_bytes
+from okf_memory.disk.files import decode_or_refuse, read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.text import LONE_RETURNS, has_lone_returns, newline_of
@@ -40,7 +40,7 @@ class Staging:
         content = self.read_bytes(path)
         if content and has_lone_returns(content):
             raise Refusal(f"{path}: {LONE_RETURNS}.")
-        return None if content is None else exact_text(path, content)
+        return None if content is None else decode_or_refuse(path, content)
 
     def put(self, path: str, text: str | None) -> None:
         self.read_bytes(path)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -12,15 +12,23 @@ from okf_memory.errors import Refusal
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.index_file import copy_hash
-from okf_memory.format.pending_entries import Entry, Snapshot, entry_id_at, moment_of, write_entry
+from okf_memory.format.pending_entries import (
+    PendingEntry,
+    Snapshot,
+    entry_id_at,
+    moment_of,
+    write_entry,
+)
 from okf_memory.format.splice import set_fields
-from okf_memory.format.text import inert
-from okf_memory.format.times import now, stamp
+from okf_memory.format.text import escape_markdown
+from okf_memory.format.times import format_time, now
 from okf_memory.format.trust import claims_human, is_actor
 from okf_memory.freshness import baselines
-from okf_memory.governance.authority import NeedsPerson, reserved_for_people
+from okf_memory.governance.authority import NeedsPerson, change_needing_person
 from okf_memory.governance.secrets import find_secrets
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
+from okf_memory.requests.advice import suggest
+from okf_memory.requests.lookups import ShowRequest
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
@@ -36,6 +44,15 @@ class Author(NamedTuple):
     is_person: bool = False  # someone at a terminal has agreed to this write
 
 
+class WriteOptions(NamedTuple):
+    dry_run: bool = False  # stage everything, and change no file
+    logs: bool = True  # add a line to the log
+    lists: bool = True  # add new concepts to their indexes
+
+
+_USUAL_OPTIONS = WriteOptions()
+
+
 class Draft(NamedTuple):
     """A concept opened for editing."""
 
@@ -45,17 +62,23 @@ class Draft(NamedTuple):
 
 
 class Write(Staging):
-    """Changes to one bundle. `writing` commits them together, or none of them."""
+    """Changes to one bundle. `open_write` commits them together, or none of them."""
 
-    def __init__(self, memory: Memory, bundle: Bundle, author: Author) -> None:
+    def __init__(
+        self, memory: Memory, bundle: Bundle, author: Author, options: WriteOptions
+    ) -> None:
         super().__init__(bundle)
         self.memory, self.author = memory, author
         self.moment = now()
-        self.entries: list[Entry] = []
+        self.entries: list[PendingEntry] = []
         self.folded = False
         self.profiles: dict[str, Any] = {}  # for finding duplicates, by the file's hash
-        # For the entries recorded next.
-        self.note, self.logs, self.lists = "", True, True
+        self.options = options
+
+    @property
+    def awaits_fold(self) -> bool:
+        """Whether the log and the indexes have yet to show this write."""
+        return bool(self.entries) and not self.folded
 
     def open(self, concept_id: str, expected_hash: str | None = None) -> Draft:
         parsed = self.parse(concept_id) if self.current(concept_id) else None
@@ -76,13 +99,13 @@ class Write(Staging):
             raise not_found(self.bundle, concept_id)
         return concept
 
-    def stamped(self, text: str, before: Concept | None) -> str:
-        generated = {**(before.generated if before else {}), **self.stamp}
+    def with_authorship(self, text: str, before: Concept | None) -> str:
+        generated = {**(before.generated if before else {}), **self.authorship}
         return set_fields(text, {"generated": generated})
 
     @property
-    def stamp(self) -> dict[str, str]:
-        return {"by": self.author.actor, "at": stamp(self.moment)}
+    def authorship(self) -> dict[str, str]:
+        return {"by": self.author.actor, "at": format_time(self.moment)}
 
     def save(self, concept_id: str, text: str, before: Concept | None) -> Draft:
         """Stage a concept's new text, if it passes every guard."""
@@ -99,7 +122,7 @@ class Write(Staging):
         concept, body = parsed
         if concept.problem:
             raise Refusal(f"{path} would be unreadable: {concept.problem.message}.")
-        if not self.author.is_person and (what := reserved_for_people(before, concept)):
+        if not self.author.is_person and (what := change_needing_person(before, concept)):
             raise NeedsPerson(what)
         refuse_unearned_progress(self.bundle, self.touched, before, concept)
         return Draft(concept, body, text)
@@ -113,7 +136,7 @@ class Write(Staging):
         if confirming:
             recorded = self.bundle.ledger.baselines(concept.id)
             base = recorded.get(concept.claims) or Baseline()
-        return baselines.snapshot(self.bundle.code, concept, draft.body, base)
+        return baselines.take_snapshot(self.bundle.code, concept, draft.body, base)
 
     def record(
         self,
@@ -121,23 +144,24 @@ class Write(Staging):
         concept_id: str,
         text: str,
         *,
+        note: str = "",
         before: Concept | None = None,
         snapshot: Snapshot | None = None,
     ) -> None:
         """Add a pending entry. `before` is the concept as it was, under the id it had."""
-        limits.enforce("The note's length", len(self.note), limits.QUERY_CHARACTERS, "Shorten it.")
-        text += f" — {inert(self.note)}" if self.note.strip() else ""
+        limits.enforce("The note's length", len(note), limits.QUERY_CHARACTERS, "Shorten it.")
+        text += f" — {escape_markdown(note)}" if note.strip() else ""
         _refuse_secrets("the log line", text, "")
-        entry = Entry(
+        entry = PendingEntry(
             id=self._next_entry_id(),
-            at=stamp(self.moment),
+            at=format_time(self.moment),
             op=op,
             concept=concept_id,
-            text=text if self.logs else "",
+            text=text if self.options.logs else "",
             actor=self.author.actor,
             moved_from=before.id if before and before.id != concept_id else "",
             copied=_copy_hashes(before) + _copy_hashes(self.current(concept_id)),
-            unlisted=not self.lists,
+            unlisted=not self.options.lists,
             snapshot=snapshot,
         )
         self.entries.append(entry)
@@ -159,7 +183,7 @@ class Write(Staging):
                 fold(self, whole=False)
             self.folded = True
         except Refusal as refusal:
-            self.memory.warnings.append(f"{refusal} Then run: {okf('index')}")
+            self.memory.warnings.append(f"{refusal} Then run: {okf_command('index')}")
 
     def _compare(self, concept: Concept, expected_hash: str) -> None:
         """Within a batch too, the hash is that of the file which the caller could have read."""
@@ -168,7 +192,7 @@ class Write(Staging):
         if expected_hash.strip().lower() != current:
             raise Refusal(
                 f"{concept.path} has changed; its hash is now {current}. Nothing was "
-                f"written. Read it again: {okf('show', self.bundle.address(concept.id))}",
+                f"written. Read it again: {suggest(ShowRequest(self.bundle.address(concept.id)))}",
                 current_hash=current,
             )
 
@@ -180,9 +204,46 @@ class Write(Staging):
 
 
 @contextmanager
-def writing(
-    memory: Memory, bundle: Bundle, author: Author, *, dry_run: bool = False
+def open_write(
+    memory: Memory, bundle: Bundle, author: Author, options: WriteOptions = _USUAL_OPTIONS
 ) -> Iterator[Write]:
+    """A write to one bundle, committed when the block ends without an error."""
+    with open_writes(memory, [bundle], author, options) as [write]:
+        yield write
+
+
+@contextmanager
+def open_writes(
+    memory: Memory, bundles: list[Bundle], author: Author, options: WriteOptions = _USUAL_OPTIONS
+) -> Iterator[list[Write]]:
+    """A write to each bundle. None is committed until all have passed every check.
+
+    The locks are taken in the order given, so every caller must list scopes in the same order.
+    """
+    with ExitStack() as locks:
+        writes = []
+        for bundle in bundles:
+            _check_may_write(bundle, author)
+            if not options.dry_run:
+                if bundle.scope != "project":
+                    os.makedirs(bundle.path, mode=0o700, exist_ok=True)
+                locks.enter_context(journal.hold_write_lock(bundle.path))
+            bundle.refresh()
+            writes.append(Write(memory, bundle, author, options))
+        try:
+            yield writes
+            for write in writes:
+                write.finish()
+        except UnicodeEncodeError:
+            raise Refusal("The text is not valid Unicode. Pass it as UTF-8.") from None
+        finally:
+            for bundle in bundles:
+                bundle.forget_ledger()
+        if not options.dry_run:
+            _commit([write for write in writes if write.replacements])
+
+
+def _check_may_write(bundle: Bundle, author: Author) -> None:
     if bundle.scope.startswith("@"):
         raise Refusal(f"{bundle.scope} is read-only. Change it where it comes from.")
     if claims_human(author.actor) and not author.is_person:
@@ -191,22 +252,14 @@ def writing(
         raise Refusal(f"{author.actor!r} is not an actor. Use producer/version or scheme:id.")
     _refuse_secrets("the actor", author.actor, "")
     bundle_settings(bundle.path)  # refuses a format that we do not know
-    if bundle.scope != "project" and not dry_run:
-        os.makedirs(bundle.path, mode=0o700, exist_ok=True)
-    with nullcontext() if dry_run else journal.exclusive(bundle.path):
-        bundle.refresh()
-        write = Write(memory, bundle, author)
-        try:
-            yield write
-            write.finish()
-        except UnicodeEncodeError:
-            raise Refusal("The text is not valid Unicode. Pass it as UTF-8.") from None
-        finally:
-            bundle.forget_ledger()
-        if write.replacements and not dry_run:
-            # A fault in the cache reruns the operation, so it must come before anything lands.
-            bundle.cache.database.save()
-            journal.replace_files(bundle.path, write.replacements)
+
+
+def _commit(writes: list[Write]) -> None:
+    # A fault in a cache reruns the operation, so it must come before anything lands.
+    for write in writes:
+        write.bundle.cache.database.save()
+    for write in writes:
+        journal.replace_files(write.bundle.path, write.replacements)
 
 
 def _copy_hashes(concept: Concept | None) -> tuple[str, ...]:

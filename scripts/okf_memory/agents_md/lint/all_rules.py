@@ -11,7 +11,7 @@ from okf_memory.agents_md.lint.findings import ERROR, Finding
 from okf_memory.agents_md.lint.needless_rules import path_rules, repeated_rules
 from okf_memory.agents_md.lint.passages import read_passages
 from okf_memory.agents_md.managed_block import find_block
-from okf_memory.agents_md.project_files import Tree
+from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.agents_md.token_budget import TokenStats, check_budget
 from okf_memory.errors import Refusal
 from okf_memory.format.text import BOM
@@ -37,7 +37,7 @@ def lint_text(
     stats, over_budget = check_budget(text, block, block_lines.start, budget, file_budget)
     passages = read_passages(text)
     own = [passage for passage in passages if passage.line not in block_lines]
-    tree = Tree(os.path.realpath(os.path.dirname(file)))
+    tree = ProjectFiles(os.path.realpath(os.path.dirname(file)))
     findings += [
         *over_budget,
         *(hiding_files(file) if os.path.basename(file) == "AGENTS.md" else ()),

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from okf_memory.agents_md.lint.findings import ERROR, Finding
 from okf_memory.agents_md.lint.passages import Passage
-from okf_memory.agents_md.project_files import Tree
+from okf_memory.agents_md.project_files import ProjectFiles
 
 _NAME = r"\w[\w:./-]*"
 _MAKEFILE = r"(?:^|/)(?:GNUmakefile|[Mm]akefile[.\w]*|[^/]+\.(?:mk|make))$"
@@ -21,7 +21,7 @@ _SURELY_A_SCRIPT = r"\w[\w-]*:[\w:-]*\w|build|dev|lint|test|typecheck|format"
 class _Defined:
     """What any build file in the repository defines, as a command's folder is often implied."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: ProjectFiles) -> None:
         self.tree = tree
 
     @cached_property
@@ -50,7 +50,7 @@ class _Defined:
         return names
 
 
-def missing_targets(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
+def missing_targets(passages: list[Passage], tree: ProjectFiles) -> Iterator[Finding]:
     defined = _Defined(tree)
     reported: set[tuple[str, str]] = set()
     for passage in passages:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from okf_memory.agents_md.lint.findings import ERROR, WARNING, Finding
 from okf_memory.agents_md.lint.passages import Passage
-from okf_memory.agents_md.project_files import Tree
+from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.format.links import target_path
 
 _PATH = r"(?:\./)?((?:[\w.][\w.@+-]*/)+(?:[\w.][\w.@+-]*)?|[A-Z][A-Z_]+\.md)(?::[\w:-]+|#\S+)?"
@@ -24,7 +24,7 @@ _NO_CLAIM = (
 )
 
 
-def dead_links(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
+def dead_links(passages: list[Passage], tree: ProjectFiles) -> Iterator[Finding]:
     for passage in passages:
         for href in passage.links:
             path = target_path(tree.from_here("AGENTS.md"), href)
@@ -35,7 +35,7 @@ def dead_links(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
                 yield Finding("AGT-003", ERROR, passage.line_of(href), message)
 
 
-def missing_paths(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
+def missing_paths(passages: list[Passage], tree: ProjectFiles) -> Iterator[Finding]:
     reported: set[str] = set()
     for passage in passages:
         for code in passage.code:
@@ -55,7 +55,7 @@ def missing_paths(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
                     yield Finding("AGT-002", WARNING, passage.line_of(code), message)
 
 
-def _is_missing(path: str, tree: Tree) -> bool:
+def _is_missing(path: str, tree: ProjectFiles) -> bool:
     if re.search(_STAND_IN, path):
         return False
     if tree.locate(path) or tree.ending_in(path):
@@ -69,6 +69,6 @@ def _is_missing(path: str, tree: Tree) -> bool:
     return not is_import and not tree.may_be_absent(tree.from_here(path))
 
 
-def _advice(path: str, tree: Tree) -> str:
+def _advice(path: str, tree: ProjectFiles) -> str:
     namesakes = tree.ending_in(posixpath.basename(path.rstrip("/")))
     return f"Is it {namesakes[0]}?" if len(namesakes) == 1 else "Correct it or remove it."

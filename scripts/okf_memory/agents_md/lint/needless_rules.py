@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from okf_memory.agents_md.lint.findings import WARNING, Finding
 from okf_memory.agents_md.lint.passages import Passage
-from okf_memory.agents_md.project_files import Tree
+from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.agents_md.token_budget import estimate_tokens
 from okf_memory.format.text import one_line
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 
 _SHORTEST_RULE_TOKENS = 6
 _LARGEST_SHARE_OF_FILES = 0.5
@@ -40,7 +40,7 @@ def repeated_rules(passages: list[Passage]) -> Iterator[Finding]:
                 break
 
 
-def path_rules(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
+def path_rules(passages: list[Passage], tree: ProjectFiles) -> Iterator[Finding]:
     reported: set[str] = set()
     for passage in passages:
         if passage.kind not in ("item", "paragraph") or not passage.code:
@@ -53,7 +53,7 @@ def path_rules(passages: list[Passage], tree: Tree) -> Iterator[Finding]:
         covered = sum(f"{file}/".startswith(f"{path}/") for file in tree.files)
         if covered and covered <= max(len(tree.files) * _LARGEST_SHARE_OF_FILES, 10):
             reported.add(path)
-            command = okf("create", "ID", "--governance", "constraint", "--code-ref", path)
+            command = okf_command("create", "ID", "--governance", "constraint", "--code-ref", path)
             message = (
                 f"This rule concerns only {path}. As a concept it would reach the agent "
                 f"at the edit, and cost nothing otherwise: {command}"

@@ -6,7 +6,7 @@ from okf_memory.agents_md.token_budget import BLOCK_TOKENS, FILE_TOKENS
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
 from okf_memory.install.launch_commands import LAUNCHER
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 
 _FLAGS = {
     "lint": ("strict", "budget", "file_budget"),
@@ -59,7 +59,9 @@ def run(args: Arguments) -> Reply:
     for flag, value in options.items():
         name = "--" + flag.replace("_", "-")
         if flag not in _FLAGS[args.action]:
-            raise Refusal(f"'agents {args.action}' takes no {name}. See: {okf('agents', '--help')}")
+            raise Refusal(
+                f"'agents {args.action}' takes no {name}. See: {okf_command('agents', '--help')}"
+            )
         if flag.endswith("budget") and value < 1:
             raise Refusal(f"{name} is {value}. Give a number of tokens above 0.")
     root = os.path.abspath(args.root or setup.default_root())
@@ -95,7 +97,7 @@ def render_report(report: Result) -> str:
 def _init(root: str, result: Result) -> Reply:
     text = _INIT_OUTCOMES[result["action"]].format(**result)
     if not os.path.exists(os.path.join(root, LAUNCHER)):
-        text += f"\nThe block needs the pack. To install it, run: {okf('bootstrap', root)}"
+        text += f"\nThe block needs the pack. To install it, run: {okf_command('bootstrap', root)}"
     return Reply(result, text)
 
 

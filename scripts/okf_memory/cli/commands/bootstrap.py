@@ -9,7 +9,7 @@ from okf_memory.install.client_entries import CLIENTS
 from okf_memory.install.installer import carry_out, plan_install, plan_uninstall
 from okf_memory.install.manifest import read_manifest
 from okf_memory.install.planned_changes import Changes
-from okf_memory.locations import okf, relative
+from okf_memory.locations import okf_command, relative_path
 from okf_memory.store.discovery import find_bundle
 
 _SWITCHES = {
@@ -77,7 +77,7 @@ def _plan(args: Arguments) -> Changes:
 
 
 def _bundle(root: str) -> str:
-    found = relative(find_bundle(root) or os.path.join(root, "knowledge"), root)
+    found = relative_path(find_bundle(root) or os.path.join(root, "knowledge"), root)
     return "knowledge" if found.startswith("..") else found
 
 
@@ -129,4 +129,4 @@ def _next_step(root: str, bundle: str | None) -> str:
     manifest = read_manifest(root)
     make = " or 'make validate'" if manifest and manifest.options.makefile else ""
     with chdir(root):
-        return f"Run '{okf('validate', bundle)}'{make} there to verify."
+        return f"Run '{okf_command('validate', bundle)}'{make} there to verify."

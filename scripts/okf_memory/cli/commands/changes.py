@@ -1,20 +1,19 @@
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
 from okf_memory.history.changes import changes
+from okf_memory.requests.reports import ChangesRequest
 
 
 def add_arguments(parser: Parser) -> None:
+    add_request_flags(parser, ChangesRequest)
     parser.add_bundle()
-    parser.add_argument("--since", required=True, help="a date, a time, or a duration such as 7d")
-    parser.add_argument("--until", help="default: now")
-    parser.add_argument("--limit", type=int, default=50, help="default 50, at most 500")
 
 
 def run(args: Arguments) -> Reply:
-    report, label = on_memory(
-        args, lambda m: (changes(m, args.since, args.until, args.limit), m.label)
-    )
+    request = request_from(args, ChangesRequest)
+    report, label = on_memory(args, lambda m: (changes(m, request), m.label))
     period = f"({report['since']} .. {report['until']})"
     lines = [f"Found {report['total']} changed concept(s) in '{label}' {period}:"]
     for change in report["changes"]:

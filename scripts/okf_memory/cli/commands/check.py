@@ -1,21 +1,22 @@
 from okf_memory.audit.check import check
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
+from okf_memory.requests.audits import CheckRequest
 
 
 def add_arguments(parser: Parser) -> None:
+    add_request_flags(parser, CheckRequest)
     parser.add_bundle()
-    parser.add_argument("--fix", action="store_true", help="first make the safe mechanical repairs")
-    parser.add_argument("--rule", help="show only this rule's findings, such as duplicate")
-    parser.add_argument("--limit", type=int, default=40, help="findings to show (default 40)")
 
 
 def run(args: Arguments) -> Reply:
-    report = on_memory(args, lambda m: check(m, fix=args.fix, rule=args.rule, limit=args.limit))
+    request = request_from(args, CheckRequest)
+    report = on_memory(args, lambda m: check(m, request))
     lines = [
-        f"fixed   {done['path']}: {done['repair']}" for done in report["repaired"][: args.limit]
+        f"fixed   {done['path']}: {done['repair']}" for done in report["repaired"][: request.limit]
     ]
     for found in report["findings"]:
         lines.append(f"{found['severity']:<8}{found['file']}:{found['line']} [{found['id']}]")
@@ -24,8 +25,8 @@ def run(args: Arguments) -> Reply:
             lines.append(f"{'':<8}Fix: {one_line(found['fix'])}")
     if report["left_out"]:
         counts = ", ".join(f"{count} {rule}" for rule, count in report["left_out"].items())
-        lines.append(f"Not shown: {counts}. For one rule: {okf('check', '--rule', 'RULE')}")
-    repaired = f", {len(report['repaired'])} repaired" if args.fix else ""
+        lines.append(f"Not shown: {counts}. For one rule: {okf_command('check', '--rule', 'RULE')}")
+    repaired = f", {len(report['repaired'])} repaired" if request.fix else ""
     verdict = "No errors." if report["passed"] else "Failed."
     lines.append(
         f"{report['concept_count']} concept(s), {report['total']} finding(s){repaired}. {verdict}"

@@ -1,12 +1,14 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.requests.writes import ConfirmRequest
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("id", metavar="ID")
+    add_request_flags(parser, ConfirmRequest)
     add_write_flags(parser)
 
 
 def run(args: Arguments) -> Reply:
-    request = {"op": "confirm", "concept_id": args.id}
+    request = request_from(args, ConfirmRequest)
     return write_one(args, request, lambda result: f"Confirmed concept '{result['path']}'")

@@ -1,17 +1,18 @@
-from okf_memory.cli.concept_flags import add_field_flags, field_request
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.cli.request_flags import add_request_flags, request_from
+from okf_memory.cli.write_commands import add_no_index_flag, add_write_flags, write_one
 from okf_memory.format.text import one_line
+from okf_memory.requests.writes import CreateRequest
 
 
 def add_arguments(parser: Parser) -> None:
-    add_field_flags(parser)
-    parser.add_argument("--allow-duplicate", action="store_true", help="even if another is alike")
-    add_write_flags(parser, guarded=False)
+    add_request_flags(parser, CreateRequest)
+    add_write_flags(parser)
+    add_no_index_flag(parser)
 
 
 def run(args: Arguments) -> Reply:
-    request = {"op": "create", **field_request(args), "allow_duplicate": args.allow_duplicate}
+    request = request_from(args, CreateRequest)
     return write_one(
         args, request, lambda r: f"Created concept '{r['path']}' ({one_line(r['title'])})"
     )

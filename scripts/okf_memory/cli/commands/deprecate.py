@@ -1,13 +1,14 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.requests.writes import DeprecateRequest
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("id", metavar="ID")
-    parser.add_argument("--by", metavar="NEW", help="the concept that takes its place")
+    add_request_flags(parser, DeprecateRequest)
     add_write_flags(parser)
 
 
 def run(args: Arguments) -> Reply:
-    request = {"op": "deprecate", "concept_id": args.id, "by": args.by}
+    request = request_from(args, DeprecateRequest)
     return write_one(args, request, lambda result: f"Deprecated concept '{result['path']}'")

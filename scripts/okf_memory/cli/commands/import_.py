@@ -6,8 +6,8 @@ from okf_memory.format.text import one_line
 from okf_memory.importing.discover import KINDS
 from okf_memory.importing.importer import SCOPES, import_source
 from okf_memory.importing.slimming import check_slimming
-from okf_memory.locations import okf
-from okf_memory.requests.writes import AWAITS_FOLD
+from okf_memory.locations import okf_command
+from okf_memory.write.batch import AWAITS_FOLD
 from okf_memory.write.transaction import Author
 
 _MOST_LINES = 40
@@ -68,7 +68,9 @@ def _report_text(args: Arguments, report: dict[str, Any]) -> str:
     if concepts and concepts[0]["differs"]:
         flags = {"--as": args.kind, "--scope": args.scope, "--bundle": args.bundle}
         same = [word for flag, value in flags.items() if value for word in (flag, value)]
-        command = okf("import", args.source, *same, "--overwrite", concepts[0]["concept_id"])
+        command = okf_command(
+            "import", args.source, *same, "--overwrite", concepts[0]["concept_id"]
+        )
         lines.append(f"To discard a kept concept's text for the source's: {command}")
     if args.dry_run or report["pending"]:
         lines.append("Dry run: nothing was written." if args.dry_run else AWAITS_FOLD)
@@ -86,7 +88,7 @@ def _proof_text(args: Arguments, proof: dict[str, Any]) -> str:
     if lost:
         lines.append(
             f"{len(lost):,} of {removed:,} removed line(s) are in no concept. "
-            f"Keep them, or bring them in first: {okf('import', args.source)}"
+            f"Keep them, or bring them in first: {okf_command('import', args.source)}"
         )
     else:
         lines.append(f"All {removed:,} removed line(s) are in concepts.")

@@ -1,7 +1,7 @@
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.format.text import first_few
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 from okf_memory.store.settings import SETTINGS
 from okf_memory.write.fold_command import index
 
@@ -20,7 +20,7 @@ def run(args: Arguments) -> Reply:
     if result["up_to_date"]:
         lines = ["Nothing to do."]
     elif args.check:
-        command = okf("index", *filter(None, [args.bundle, args.reword and "--reword"]))
+        command = okf_command("index", *filter(None, [args.bundle, args.reword and "--reword"]))
         lines = [f"Out of date: {folded} pending, {len(changed)} file(s). Run: {command}"]
     else:
         entries = "entry" if folded == 1 else "entries"

@@ -2,7 +2,7 @@ from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.format.text import one_line
 from okf_memory.history.timeline import history
-from okf_memory.requests.writes import AWAITS_FOLD
+from okf_memory.write.batch import AWAITS_FOLD
 from okf_memory.write.log_note import add_note
 
 

@@ -1,17 +1,19 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.requests.writes import MoveRequest
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("old", metavar="OLD")
-    parser.add_argument("new", metavar="NEW")
+    add_request_flags(parser, MoveRequest)
     add_write_flags(parser)
 
 
 def run(args: Arguments) -> Reply:
+    request = request_from(args, MoveRequest)
     return write_one(
         args,
-        {"op": "move", "concept_id": args.old, "new_id": args.new},
+        request,
         lambda r: (
             f"Moved '{r['from']}' -> '{r['concept_id']}' and repaired {len(r['repaired'])} file(s)"
         ),

@@ -1,18 +1,16 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.requests.writes import RelateRequest
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("source", metavar="SOURCE")
-    parser.add_argument("target", metavar="TARGET")
-    parser.add_argument("--desc", "--description", help="how the two bear on each other")
-    parser.add_argument("--rel", help="the relation, such as depends_on")
+    add_request_flags(parser, RelateRequest)
     add_write_flags(parser)
 
 
 def run(args: Arguments) -> Reply:
-    ends = {"source_id": args.source, "target_id": args.target}
-    request = {"op": "relate", **ends, "description": args.desc, "rel": args.rel}
+    request = request_from(args, RelateRequest)
     return write_one(args, request, _sentence)
 
 

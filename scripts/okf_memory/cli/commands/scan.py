@@ -4,7 +4,7 @@ from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.format.text import one_line
 from okf_memory.importing.scan import scan
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 
 
 def add_arguments(parser: Parser) -> None:
@@ -34,7 +34,7 @@ def run(args: Arguments) -> Reply:
         types = f" ({_counts(bundle['types'])})" if bundle["types"] else ""
         lines.append(f"Bundle: {bundle['path']}, {bundle['concepts']:,} concept(s){types}")
     else:
-        lines.append(f"Bundle: none. Create one: {okf('init')}")
+        lines.append(f"Bundle: none. Create one: {okf_command('init')}")
     block("Can be imported", "imports", [_source(source) for source in shape["imports"]])
     return Reply(shape, "\n".join(lines))
 

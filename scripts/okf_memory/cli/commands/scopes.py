@@ -1,7 +1,7 @@
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
 from okf_memory.scopes import shared_bundles
 from okf_memory.scopes.listing import list_scopes
 from okf_memory.store.memory import Memory
@@ -26,7 +26,7 @@ def run(args: Arguments) -> Reply:
     if (args.action in ("allow", "remove") and not name) or (
         args.action == "add" and not args.source
     ):
-        raise Refusal(f"{args.action} needs more arguments. See: {okf('scopes', '--help')}")
+        raise Refusal(f"{args.action} needs more arguments. See: {okf_command('scopes', '--help')}")
 
     def act(memory: Memory) -> None:
         if args.action == "add":

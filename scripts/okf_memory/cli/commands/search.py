@@ -2,34 +2,29 @@ from typing import Any
 
 from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
-from okf_memory.locations import shown
+from okf_memory.locations import display_path
 from okf_memory.recall.summary import freshness_text, trust_text
-from okf_memory.search.query import Query, search
+from okf_memory.requests.lookups import SearchRequest
+from okf_memory.search.query import search
 from okf_memory.store.memory import Memory
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("query", nargs="?", metavar="QUERY", help="plain words; any may match")
+    add_request_flags(parser, SearchRequest)
     parser.add_bundle()
-    parser.add_argument("--for-path", default="", metavar="PATH", help="what governs this path")
-    parser.add_argument("--filter", default="", help="such as type=Decision,freshness!=fresh")
-    parser.add_argument("--stale-within", default="", metavar="30d", help="expiring by then")
-    parser.add_argument("--scope", default="all", help="project, user, local, shared or @name")
-    parser.add_argument("--limit", type=int, default=10, help="default 10, at most 100")
-    parser.add_argument("--deprecated", action="store_true", help="include deprecated concepts")
 
 
 def run(args: Arguments) -> Reply:
     if args.for_path or args.filter or args.stale_within:
         shift_lone_bundle(args, "query")
-    args.query = args.query or ""
-    query = Query(*(getattr(args, name) for name in Query._fields))
+    query = request_from(args, SearchRequest)
 
     def find(memory: Memory) -> tuple[list[dict[str, Any]], str]:
         hits = search(memory, query)
         first = memory.project_if_any() if query.scope == "all" else None
-        return hits, shown((first or memory.bundles(query.scope)[0]).path) if hits else ""
+        return hits, display_path((first or memory.bundles(query.scope)[0]).path) if hits else ""
 
     hits, label = on_memory(args, find)
     if not hits:

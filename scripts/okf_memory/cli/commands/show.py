@@ -2,27 +2,26 @@ import sys
 
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.concept import as_text
 from okf_memory.format.text import one_line
-from okf_memory.graph.neighbourhood import DEFAULT_BYTES, neighbourhood_lines
+from okf_memory.graph.neighbourhood import neighbourhood_lines
 from okf_memory.graph.ontology import RELATED
 from okf_memory.recall.show import show
 from okf_memory.recall.summary import freshness_text, trust_text
+from okf_memory.requests.lookups import ShowRequest
 from okf_memory.specs.progress_claims import EVIDENCE_KEY
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("id", metavar="ID")
+    add_request_flags(parser, ShowRequest)
     parser.add_bundle()
     parser.add_argument("--raw", action="store_true", help="print the file as it is")
-    parser.add_argument("--depth", type=int, default=0, help="add concepts this many links away")
-    parser.add_argument(
-        "--max-bytes", type=int, default=DEFAULT_BYTES, help="their budget (default %(default)s)"
-    )
 
 
 def run(args: Arguments) -> Reply:
-    concept = on_memory(args, lambda memory: show(memory, args.id, args.depth, args.max_bytes))
+    request = request_from(args, ShowRequest)
+    concept = on_memory(args, lambda memory: show(memory, request))
     if args.raw and not args.json:
         sys.stdout.write(concept["raw_content"])
         return Reply(None, "")

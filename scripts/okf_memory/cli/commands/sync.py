@@ -1,25 +1,22 @@
 from typing import Any
 
-from okf_memory.audit.sync import DIFF_CHARACTERS, sync
+from okf_memory.audit.sync import sync
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
-from okf_memory.locations import okf
+from okf_memory.locations import okf_command
+from okf_memory.requests.audits import SyncRequest
 
 
 def add_arguments(parser: Parser) -> None:
+    add_request_flags(parser, SyncRequest)
     parser.add_bundle()
-    parser.add_argument("--since", metavar="REF", help="look for uncovered changes from here")
-    parser.add_argument("--limit", type=int, default=20, help="concepts to list (default 20)")
-    parser.add_argument(
-        "--budget", type=int, default=DIFF_CHARACTERS, help="characters of diff in all"
-    )
 
 
 def run(args: Arguments) -> Reply:
-    report = on_memory(
-        args, lambda m: sync(m, since=args.since, limit=args.limit, budget=args.budget)
-    )
+    request = request_from(args, SyncRequest)
+    report = on_memory(args, lambda m: sync(m, request))
     total, items = report["total"], report["concepts"]
     parts = [
         f"{total} concept(s) to update, confirm or deprecate:"
@@ -37,7 +34,7 @@ def run(args: Arguments) -> Reply:
     if report["captured"]:
         parts.append(f"Captured conversations: {', '.join(report['captured'])}")
     if report["pending_entries"]:
-        parts.append(f"{report['pending_entries']} entries await a fold: {okf('index')}")
+        parts.append(f"{report['pending_entries']} entries await a fold: {okf_command('index')}")
     return Reply(report, "\n\n".join(parts))
 
 

@@ -1,14 +1,15 @@
-from okf_memory.cli.concept_flags import add_field_flags, field_request
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.cli.request_flags import add_request_flags, request_from
+from okf_memory.cli.write_commands import add_no_index_flag, add_write_flags, write_one
+from okf_memory.requests.writes import UpdateRequest
 
 
 def add_arguments(parser: Parser) -> None:
-    add_field_flags(parser)
-    parser.add_argument("--unset", action="append", metavar="K", help="remove a key")
+    add_request_flags(parser, UpdateRequest)
     add_write_flags(parser)
+    add_no_index_flag(parser)
 
 
 def run(args: Arguments) -> Reply:
-    request = {"op": "update", **field_request(args), "unset": args.unset}
+    request = request_from(args, UpdateRequest)
     return write_one(args, request, lambda result: f"Updated concept '{result['path']}'")

@@ -1,26 +1,21 @@
 from okf_memory.audit.validate import validate
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
+from okf_memory.requests.audits import ValidateRequest
 
 
 def add_arguments(parser: Parser) -> None:
+    add_request_flags(parser, ValidateRequest)
     parser.add_bundle()
-    parser.add_argument(
-        "--strict", action="store_true", help="fail on orphans, broken links and old fields"
-    )
-    parser.add_argument(
-        "--drift", "--drift-git", action="store_true", help="warn of code and index drift"
-    )
-    parser.add_argument("--stale", action="store_true", help="fail on concepts past stale_after")
-    parser.add_argument("--stale-within", metavar="30d", help="or that will be by then")
 
 
 def run(args: Arguments) -> Reply:
-    options = {name: getattr(args, name) for name in ("strict", "drift", "stale", "stale_within")}
-    report = on_memory(args, lambda memory: validate(memory, **options))
+    request = request_from(args, ValidateRequest)
+    report = on_memory(args, lambda memory: validate(memory, request))
     gates, warnings = report["gate_findings"], report["warnings"]
-    if not args.strict:
+    if not request.strict:
         gates, warnings = [], gates + warnings
     groups = {"warn ": warnings, "gate ": gates, "error": report["errors"]}
     lines = [f"{prefix} {one_line(text)}" for prefix, texts in groups.items() for text in texts]
@@ -36,6 +31,6 @@ def run(args: Arguments) -> Reply:
         f"{report['concept_count']} concept(s), {len(report['errors'])} error(s), "
         f"{len(gates)} gate finding(s), {len(warnings)} warning(s); "
         f"{len(report['broken_links'])} broken link(s), {len(report['orphans'])} orphan(s), "
-        f"{report['stale_count']} stale{' [--strict]' if args.strict else ''}. {verdict}"
+        f"{report['stale_count']} stale{' [--strict]' if request.strict else ''}. {verdict}"
     )
     return Reply(report, "\n".join(lines), int(not report["gate_passed"]))

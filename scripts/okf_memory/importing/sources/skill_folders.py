@@ -5,7 +5,7 @@ import posixpath
 
 from okf_memory.importing.notes import Note, Source
 from okf_memory.importing.sources.documents import whole
-from okf_memory.locations import relative
+from okf_memory.locations import relative_path
 
 ENTRY = "SKILL.md"
 
@@ -22,7 +22,7 @@ def folder_of(source: Source) -> str | None:
 
 def read(source: Source) -> Note:
     folder = folder_of(source) or os.path.dirname(source.file)
-    name, within = os.path.basename(folder), relative(source.file, folder)
+    name, within = os.path.basename(folder), relative_path(source.file, folder)
     if within == ENTRY:
         return whole(source, f"skills/{name}/{name}", "Runbook")
     return whole(source, f"skills/{name}/{posixpath.splitext(within)[0]}", "Reference")

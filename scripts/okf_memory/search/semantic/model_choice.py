@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from okf_memory import dependencies
-from okf_memory.errors import CannotRun, Refusal
-from okf_memory.locations import data_folder, okf
+from okf_memory.errors import CannotRun, NoBundle, Refusal
+from okf_memory.locations import data_folder, okf_command
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import save_user_choices, user_choices
 
@@ -47,12 +47,9 @@ def embed_ahead(memory: Memory) -> None:
     """Spare the next search the wait."""
     from okf_memory.search.ranking import ranker_for
 
-    try:
+    with suppress(NoBundle):
         if model := chosen():
             _meanings(_load(_folder_of(model)), ranker_for(memory.bundles()))
-    except CannotRun as error:
-        if not error.details.get("no_bundle"):
-            raise
 
 
 def meanings_for(memory: Memory, ranker: "Ranker", query: str) -> "Meanings | None":
@@ -60,7 +57,7 @@ def meanings_for(memory: Memory, ranker: "Ranker", query: str) -> "Meanings | No
     try:
         model = _load(_folder_of(chosen()))
     except CannotRun as error:
-        again = okf("config", "semantic", chosen())
+        again = okf_command("config", "semantic", chosen())
         memory.warnings.append(f"Searched by words only. {error} Mend it, or run: {again}")
         return None
     return _meanings(model, ranker) if model.reads(query) else None

@@ -10,7 +10,7 @@ import numpy
 
 from okf_memory.format.concept import Concept
 from okf_memory.locations import cache_folder
-from okf_memory.progress import tracked
+from okf_memory.progress import with_progress
 from okf_memory.search.semantic.embedding_model import Model, Vectors
 from okf_memory.search.snippets import passages_of
 from okf_memory.store.cache import ConceptCache
@@ -28,8 +28,8 @@ def vectors_of(model: Model, cache: ConceptCache) -> dict[int, Vectors]:
     try:
         packed = {digest: store.get(digest) for digest in hashes.values()}
         missing = {digest: doc for doc, digest in hashes.items() if not packed[digest]}
-        for digest, doc in tracked(missing.items(), "embedding"):
-            for concept in cache.select("doc = ?", doc):
+        for digest, doc in with_progress(missing.items(), "embedding"):
+            if concept := cache.get_by_doc(doc):
                 packed[digest] = _embed(model, concept, cache.body(concept.id))
                 store.put(digest, packed[digest])
         if missing:

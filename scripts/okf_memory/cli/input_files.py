@@ -1,0 +1,21 @@
+"""Reading a file that a command names."""
+
+import sys
+
+from okf_memory import limits
+from okf_memory.disk.files import decode_or_refuse
+from okf_memory.errors import Refusal
+from okf_memory.format.text import BOM
+
+
+def read_input(path: str) -> str:
+    """A file's text, or standard input's for `-`."""
+    most = limits.MCP_LINE_BYTES
+    if path == "-":
+        data = sys.stdin.buffer.read(most + 1)
+    else:
+        with open(path, "rb") as file:
+            data = file.read(most + 1)
+    if len(data) > most:
+        raise Refusal(f"{path} is over the limit of {most:,} bytes. Split it.")
+    return decode_or_refuse(path, data).removeprefix(BOM)
