@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from okf_memory.format.links import Link
 
+Frontmatter = dict[str, Any]  # YAML from outside: any key may hold anything
 Tier = Literal["hold", "constraint", "context"]
 Status = Literal["draft", "stable", "deprecated"]
 TIERS: tuple[Tier, ...] = get_args(Tier)  # strictest first
@@ -24,7 +25,7 @@ class Problem(NamedTuple):
 class Concept(NamedTuple):
     id: str
     hash: str  # SHA-256 of the file
-    fields: dict[str, Any]
+    fields: Frontmatter
     links: list[Link]
     claims: str  # digest of what it says about the code; a baseline counts only for this
     wording: str  # digest of all that a reviewer read; a verification counts only for this
