@@ -37,6 +37,15 @@ def link_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
             yield Finding("orphan", concept.path, 0, "orphan (no concept links in or out)")
 
 
+def broken_links_by_path(bundle: Bundle, concepts: list[Concept]) -> dict[str, list[str]]:
+    """The hrefs of each concept's broken links, by its path. Concepts with none are left out."""
+    hrefs: dict[str, list[str]] = {}
+    for finding in link_findings(bundle, concepts):
+        if finding.rule == "broken-link":
+            hrefs.setdefault(finding.path, []).append(finding.subject)
+    return hrefs
+
+
 def index_findings(
     bundle: Bundle, concepts: list[Concept], awaiting_fold: set[str], with_drift: bool
 ) -> Iterator[Finding]:
