@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.path_kinds import may_hold_code
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git, git_paths
@@ -30,6 +31,7 @@ class CodeTree:
         self._matches: dict[str, list[str]] = {}
         self._folders_asked: set[str] = set()
         self.answers: dict[str, Any] = {}  # what git has said, for modules that ask it often
+        self._remotes: str | None = None
 
     @cached_property
     def head(self) -> str:
@@ -45,6 +47,12 @@ class CodeTree:
         else:
             paths = self.walk(".")
         return sorted(set(filter(self.is_listed, paths)))
+
+    def remotes(self) -> str:
+        """What `git remote -v` prints, in lower case. Git is asked once."""
+        if self._remotes is None:
+            self._remotes = (git(self.root, "remote", "-v") or "").lower()
+        return self._remotes
 
     def ask(self, command: str, *arguments: str) -> list[str]:
         """`git_paths`, asked once."""
@@ -75,9 +83,7 @@ class CodeTree:
     def walk(self, folder: str) -> list[str]:
         paths = []
         for parent, folders, names in os.walk(os.path.join(self.root, folder)):
-            folders[:] = [
-                n for n in folders if n[0] != "." and n not in ("node_modules", "__pycache__")
-            ]
+            folders[:] = [name for name in folders if may_hold_code(name)]
             paths += [relative_path(os.path.join(parent, name), self.root) for name in names]
         return paths
 
