@@ -7,7 +7,7 @@ from okf_memory.disk.files import read_bytes
 from okf_memory.format.concept import as_list
 from okf_memory.graph.edges import Graph
 from okf_memory.graph.neighbourhood import neighbourhood
-from okf_memory.recall.summary import SUMMARISED, neighbours_of, summary_of
+from okf_memory.recall.summary import SUMMARISED, facts_of, neighbours_of
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.specs.progress_report import progress_of
 from okf_memory.specs.tasks import is_work
@@ -27,7 +27,7 @@ def show(memory: Memory, request: ShowRequest) -> dict[str, Any]:
     # Parsed again, so that the hash and the text are of one and the same read.
     data = read_bytes(bundle.path, cached.path) or b""
     concept, body = parse_concept(cached.id, data)
-    summary, successor = summary_of(bundle, concept), bundle.successor(concept)
+    summary, successor = facts_of(bundle, concept), bundle.successor(concept)
     fields = concept.fields
     graph = Graph(bundle)
     inbound, outbound = graph.edges_to(concept.id), graph.edges_from(concept)
@@ -41,7 +41,7 @@ def show(memory: Memory, request: ShowRequest) -> dict[str, Any]:
         "links": [{"target": bundle.address(e.target), "rel": e.relation} for e in outbound],
     }
     return {
-        "id": summary.pop("concept_id"),
+        "id": bundle.address(concept.id),
         "path": concept.path,
         **summary,
         **{key: value for key, value in optional.items() if value},

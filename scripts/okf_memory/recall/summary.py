@@ -1,37 +1,73 @@
 """What every recall says about a concept: what it is, and how far to trust it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import Concept, Tier
 from okf_memory.format.text import one_line
 from okf_memory.format.trust import trust_of
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.governance.tiers import tier_of
 from okf_memory.store.bundle import Bundle
 
+# The most files or linked concepts that one list in a result names.
 MOST_LISTED = 20
 CAPTURE_FOLDER = "capture/"
+# The frontmatter keys whose values a summary gives.
 SUMMARISED = ("type", "title", "description", "tags", "status", "governance", "code_refs")
+_REASON_WIDTH = 300
+
+
+class LastTouched(TypedDict):
+    last_touched_at: str
+    provider: str  # where the time was read
+
+
+class Facts(TypedDict):
+    """A summary without the concept's id, for which `show` has another key."""
+
+    title: str
+    type: str
+    description: str
+    governance: Tier
+    scope: str
+    hash: str
+    trust_tier: str
+    freshness: str
+    drifted_files: list[str]
+    staleness: LastTouched
+    status: NotRequired[str]
+    tags: NotRequired[list[str]]
+    code_refs: NotRequired[list[str]]
+    changed_since_review: NotRequired[bool]
+    drift: NotRequired[str]  # why the concept may be out of date
+    parse_warnings: NotRequired[list[str]]
+
+
+class Summary(Facts):
+    concept_id: str
+
+
+class LinkedIds(TypedDict, total=False):
+    """The concepts that link to a concept, and those that it links to. No list is empty."""
+
+    inbound: list[str]
+    outbound: list[str]
 
 
 def is_captured(bundle: Bundle, concept: Concept) -> bool:
+    """Whether the concept is a record that session capture wrote."""
     return bundle.scope == "local" and concept.id.startswith(CAPTURE_FOLDER)
 
 
-def summary_of(bundle: Bundle, concept: Concept) -> dict[str, Any]:
-    freshness, trust = freshness_of(bundle, concept), trust_of(concept)
-    problem = concept.problem
-    optional = {
-        "status": concept.text("status"),
-        "tags": concept.tags,
-        "code_refs": concept.refs,
-        "changed_since_review": trust.changed_since_review,
-        "drift": freshness.reason,
-        "parse_warnings": [f"line {problem.line}: {problem.message}"] if problem else [],
-    }
-    return {
-        "concept_id": bundle.address(concept.id),
+def summary_of(bundle: Bundle, concept: Concept) -> Summary:
+    return {"concept_id": bundle.address(concept.id), **facts_of(bundle, concept)}
+
+
+def facts_of(bundle: Bundle, concept: Concept) -> Facts:
+    freshness = freshness_of(bundle, concept)
+    trust = trust_of(concept)
+    facts: Facts = {
         "title": concept.title,
         "type": concept.type,
         "description": concept.description,
@@ -42,25 +78,43 @@ def summary_of(bundle: Bundle, concept: Concept) -> dict[str, Any]:
         "freshness": freshness.state,
         "drifted_files": list(freshness.files[:MOST_LISTED]),
         "staleness": {"last_touched_at": concept.written_at, "provider": "frontmatter"},
-        **{key: value for key, value in optional.items() if value},
     }
+    if status := concept.text("status"):
+        facts["status"] = status
+    if tags := concept.tags:
+        facts["tags"] = tags
+    if refs := concept.refs:
+        facts["code_refs"] = refs
+    if trust.changed_since_review:
+        facts["changed_since_review"] = True
+    if freshness.reason:
+        facts["drift"] = freshness.reason
+    if problem := concept.problem:
+        facts["parse_warnings"] = [f"line {problem.line}: {problem.message}"]
+    return facts
 
 
-def neighbours_of(
-    bundle: Bundle, concept: Concept, most: int | None = None
-) -> dict[str, list[str]]:
-    ends = {"inbound": bundle.links_in(concept.id), "outbound": bundle.links_out(concept)}
-    found = {
-        key: sorted({bundle.address(other) for other, _ in links}) for key, links in ends.items()
-    }
-    return {key: ids[:most] for key, ids in found.items() if ids}
+def neighbours_of(bundle: Bundle, concept: Concept, most: int | None = None) -> LinkedIds:
+    """The ids linked with the concept, sorted, and at most `most` in each direction."""
+    sources = {bundle.address(source) for source, _ in bundle.links_in(concept.id)}
+    targets = {bundle.address(target) for target, _ in bundle.links_out(concept)}
+    linked: LinkedIds = {}
+    if sources:
+        linked["inbound"] = sorted(sources)[:most]
+    if targets:
+        linked["outbound"] = sorted(targets)[:most]
+    return linked
 
 
-def trust_text(summary: Mapping[str, Any]) -> str:
-    lapsed = " (changed since review)" if summary.get("changed_since_review") else ""
-    return f"{summary['trust_tier']}{lapsed}"
+def trust_text(facts: Mapping[str, Any]) -> str:
+    """The trust tier for a reader, as in "unverified (changed since review)"."""
+    if facts.get("changed_since_review"):
+        return f"{facts['trust_tier']} (changed since review)"
+    return f"{facts['trust_tier']}"
 
 
-def freshness_text(summary: Mapping[str, Any]) -> str:
-    reason = f" ({one_line(summary['drift'], 300)})" if "drift" in summary else ""
-    return f"{summary['freshness']}{reason}"
+def freshness_text(facts: Mapping[str, Any]) -> str:
+    """The freshness state for a reader, with its reason in brackets if it has one."""
+    if "drift" in facts:
+        return f"{facts['freshness']} ({one_line(facts['drift'], _REASON_WIDTH)})"
+    return f"{facts['freshness']}"

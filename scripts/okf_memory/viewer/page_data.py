@@ -45,7 +45,10 @@ def page_entries(bundle: Bundle) -> Iterator[Entry]:
         resolve = partial(_address, bundle, concept.id)
         yield {
             "id": address,
-            **{key: summary[key] for key in ("title", "description", "governance", "freshness")},
+            "title": summary["title"],
+            "description": summary["description"],
+            "governance": summary["governance"],
+            "freshness": summary["freshness"],
             "type": graph.vocabulary.type(concept.type),
             "status": concept.status,
             "deprecated": concept.deprecated,
