@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from okf_memory.audit.link_findings import link_findings
+from okf_memory.audit.link_findings import broken_links_by_path
 from okf_memory.format.concept import Concept, as_list, as_text
 from okf_memory.format.links import Link
 from okf_memory.format.text import one_line
@@ -28,10 +28,7 @@ _MOST_COMMITS = 5_000
 def page_entries(bundle: Bundle) -> Iterator[Entry]:
     graph, plan, renderer = Graph(bundle), TaskBoard(bundle), BodyRenderer()
     concepts, events = bundle.concepts(), _events(bundle)
-    broken_links = defaultdict(list)
-    for finding in link_findings(bundle, concepts):
-        if finding.rule == "broken-link":
-            broken_links[finding.path].append(finding.subject)
+    broken_links = broken_links_by_path(bundle, concepts)
     for concept in with_progress(concepts, "rendering"):
         summary, successor = summary_of(bundle, concept), bundle.successor(concept)
         address = summary["concept_id"]
@@ -58,7 +55,7 @@ def page_entries(bundle: Bundle) -> Iterator[Entry]:
             "refs": concept.refs,
             "state": state,
             "tasks": list(map(bundle.address, plan.tasks.get(concept.id, ()))),
-            "review": list(_concerns(concept, summary, state, broken_links[concept.path])),
+            "review": list(_concerns(concept, summary, state, broken_links.get(concept.path, []))),
             "fields": _other_fields(concept),
             "links": [[e.relation, bundle.address(e.target)] for e in graph.edges_from(concept)],
             "history": happened[:_MOST_EVENTS],
