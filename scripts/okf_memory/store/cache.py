@@ -5,6 +5,7 @@ import marshal
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import chain, islice
 
 from okf_memory import limits
@@ -23,6 +24,7 @@ class ConceptCache:
     def __init__(self, bundle: str) -> None:
         self._bundle = bundle
         self.database = Database(bundle)
+        self.memo = self.database
         self._files = Sweep()
         self._untyped: set[str] | None = None
 
@@ -40,6 +42,14 @@ class ConceptCache:
         # In parts, so that a first read that is cut off, as a hook's may be, keeps its work.
         for first in paths:
             self._update(chain([first], islice(paths, _FILES_AT_ONCE - 1)))
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Within this block the cache cannot change, and many queries share one lock."""
+        return self.database.reading()
+
+    def save(self) -> None:
+        """Store what was put in the memo."""
+        self.database.save()
 
     @property
     def generation(self) -> int:

@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from okf_memory.disk.files import read_text
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
@@ -17,6 +18,15 @@ BASELINES = f"{OWN_FOLDER}/baselines"
 FOLDED = f"{OWN_FOLDER}/folded.jsonl"
 MOVES = f"{OWN_FOLDER}/moves.jsonl"
 COPIED = f"{OWN_FOLDER}/listed.txt"
+
+
+class FoldedEntry(NamedTuple):
+    """What remains of a pending entry once it is folded: one row of folded.jsonl."""
+
+    id: str
+    line_hash: str  # of its line in the log
+    concept: str
+    actor: str
 
 
 def baseline_path(concept_id: str) -> str:
@@ -82,6 +92,11 @@ class Ledger:
     def folded(self) -> list[list[str]]:
         """For each folded entry: its id, the hash of its log line, its concept and its actor."""
         return list(read_rows(self._read(FOLDED), 4))
+
+    @cached_property
+    def folded_entries(self) -> list[FoldedEntry]:
+        rows = read_rows(self._read(FOLDED), len(FoldedEntry._fields))
+        return [FoldedEntry._make(row) for row in rows]
 
     @property
     def moves(self) -> list[list[str]]:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
 
 from okf_memory.disk.files import read_any_text, read_text, replace_file
 from okf_memory.errors import CannotRun
@@ -14,19 +15,49 @@ _CHOICES = "choices.json"
 _FORMAT = 1
 
 
-def bundle_settings(bundle: str) -> dict[str, Any]:
-    return _parse(os.path.join(bundle, SETTINGS), read_text(bundle, SETTINGS))
+class SharedSource(TypedDict, total=False):
+    """Where a shared bundle comes from: either a `path`, or `git` and a `commit`."""
+
+    path: str  # a folder, from the repository root
+    git: str  # a URL
+    commit: str  # a full hash
+    folder: str  # the bundle's, within that commit
 
 
-def user_choices() -> dict[str, Any]:
-    """What only the user may decide, so kept outside every repository."""
+class BundleSettings(TypedDict, total=False):
+    """A bundle's settings.json. People edit it, so whoever uses a value checks it first."""
+
+    format: int
+    fold: Literal["on-write", "on-index"]
+    default_branch: str
+    shared: dict[str, SharedSource]  # by name, without the @
+
+
+class UserChoices(TypedDict, total=False):
+    """What only the user may decide. It is therefore kept outside every repository."""
+
+    format: int
+    capture: list[str]  # the local bundles in which turns are captured
+    readable: list[str]  # shared bundles that may be read though they are outside the repository
+    semantic: str  # a model's name or folder; empty when semantic search is off
+
+
+def bundle_settings(bundle: str) -> BundleSettings:
+    text = read_text(bundle, SETTINGS)
+    settings: BundleSettings = _parse_settings(os.path.join(bundle, SETTINGS), text)
+    return settings
+
+
+def user_choices() -> UserChoices:
     file = os.path.join(data_folder(), _CHOICES)
-    return _parse(file, read_any_text(file))
+    choices: UserChoices = _parse_settings(file, read_any_text(file))
+    return choices
 
 
-def save_user_choices(choices: dict[str, Any]) -> None:
+def save_user_choices(choices: UserChoices) -> None:
     os.makedirs(data_folder(), mode=0o700, exist_ok=True)
-    replace_file(os.path.join(data_folder(), _CHOICES), settings_text(choices).encode())
+    file = os.path.join(data_folder(), _CHOICES)
+    replace_file(file, settings_text(choices).encode())
 
 
 def client_settings(path: str) -> dict[str, Any]:
@@ -39,13 +70,17 @@ def client_settings(path: str) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
-def settings_text(settings: dict[str, Any]) -> str:
+def settings_text(settings: Mapping[str, object]) -> str:
+    """The text of a file of settings or choices, which starts with its format."""
     return json.dumps({"format": _FORMAT, **settings}, indent=2, ensure_ascii=False) + "\n"
 
 
-def _parse(path: str, text: str) -> dict[str, Any]:
+def _parse_settings(path: str, text: str) -> Any:
+    """The JSON object in a file of settings or choices. A blank file holds an empty one."""
+    if not text.strip():
+        return {}
     try:
-        settings = json.loads(text) if text.strip() else {}
+        settings = json.loads(text)
     except json.JSONDecodeError as error:
         raise CannotRun(f"{path}:{error.lineno}: {error.msg}. Mend the JSON.") from None
     if not isinstance(settings, dict):
