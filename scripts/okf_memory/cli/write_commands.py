@@ -1,16 +1,24 @@
 """What the writing commands share: their flags, the question to a person, and the reply."""
 
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
+from okf_memory.format.text import one_line
 from okf_memory.governance.authority import NeedsPerson
 from okf_memory.requests.writes import WriteRequest
 from okf_memory.write.batch import AWAITS_FOLD, Outcome, perform
+from okf_memory.write.results import WriteResult
 from okf_memory.write.transaction import Author, WriteOptions
+
+_PAST_TENSE = {
+    "update": "Updated",
+    "deprecate": "Deprecated",
+    "confirm": "Confirmed",
+    "verify": "Verified",
+}
 
 
 def add_write_flags(parser: Parser) -> None:
@@ -24,49 +32,84 @@ def add_no_index_flag(parser: Parser) -> None:
     parser.add_argument("--no-index", action="store_true", help="add no index entry")
 
 
+def author_from(args: Arguments) -> Author:
+    if args.actor:
+        return Author(args.actor)
+    return Author()
+
+
+def options_from(args: Arguments, *, no_index: bool = False) -> WriteOptions:
+    """The options that the shared flags give. `no_index` is for the commands with that flag."""
+    return WriteOptions(dry_run=args.dry_run, logs=not args.no_log, lists=not no_index)
+
+
 def write_one(
-    args: Arguments, request: WriteRequest, sentence: Callable[[dict[str, Any]], str]
+    args: Arguments, request: WriteRequest, author: Author, options: WriteOptions
 ) -> Reply:
-    """Perform one request. `sentence` words its result."""
-    outcome = perform_for_caller(args, [request])
-    result = {key: value for key, value in outcome.results[0].items() if key != "op"}
+    """Perform one request, and say what it did."""
+    outcome = perform_or_ask(args, [request], author, options)
+    [result] = outcome.results
     data = {"status": "success", **result, "pending": outcome.pending}
-    if args.dry_run:
-        return Reply({**data, "dry_run": True, "diff": outcome.diff}, dry_run_text(outcome))
-    unchanged = result.get("changed") is False
-    said = f"Nothing to change in '{result['path']}'" if unchanged else sentence(result)
-    lines = [f"{said} in '{outcome.bundle}'"]
-    lines += filter(None, [result.get("warning"), AWAITS_FOLD if outcome.pending else None])
+    del data["op"]  # only a batch needs to say which kind of write each was
+    if options.dry_run:
+        return dry_run_reply(data, outcome)
+    lines = [f"{_describe_result(result)} in '{outcome.bundle}'"]
+    if "warning" in result:
+        lines.append(result["warning"])
+    if outcome.pending:
+        lines.append(AWAITS_FOLD)
     return Reply(data, "\n".join(lines))
 
 
-def dry_run_text(outcome: Outcome) -> str:
-    return f"{outcome.diff}Dry run: nothing was written."
+def dry_run_reply(data: dict[str, object], outcome: Outcome) -> Reply:
+    """The reply to a dry run: the JSON that the real write would print, and the diff."""
+    return Reply(
+        {**data, "dry_run": True, "diff": outcome.diff},
+        f"{outcome.diff}Dry run: nothing was written.",
+    )
 
 
-def perform_for_caller(args: Arguments, requests: Sequence[WriteRequest]) -> Outcome:
+def perform_or_ask(
+    args: Arguments, requests: Sequence[WriteRequest], author: Author, options: WriteOptions
+) -> Outcome:
     """Perform the requests, asking the person at the terminal for what an agent may not do."""
-
-    def attempt(is_person: bool) -> Outcome:
-        author = Author(args.actor or Author().actor, is_person)
-        lists = not getattr(args, "no_index", False)
-        options = WriteOptions(dry_run=args.dry_run, logs=not args.no_log, lists=lists)
-        return on_memory(args, lambda m: perform(m, requests, author, options))
-
     try:
-        return attempt(getattr(args, "is_person", False))
+        return on_memory(args, lambda memory: perform(memory, requests, author, options))
     except NeedsPerson as need:
-        if not at_terminal():
+        if not is_at_terminal():
             raise
-        ask(f"This {need.what}. Go ahead?")
-        return attempt(True)
+        require_yes(f"This {need.what}. Go ahead?")
+    person = Author(author.actor, is_person=True)
+    return on_memory(args, lambda memory: perform(memory, requests, person, options))
 
 
-def at_terminal() -> bool:
+def is_at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def ask(question: str) -> None:
+def require_yes(question: str) -> None:
+    """Ask the person at the terminal, and refuse unless they agree."""
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    answer = sys.stdin.readline().strip().lower()
+    if answer not in ("y", "yes"):
         raise Refusal("Nothing was written.")
+
+
+def _describe_result(result: WriteResult) -> str:
+    """What a write did, such as "Updated concept 'a.md'"."""
+    path = result["path"]
+    if result.get("changed") is False:
+        return f"Nothing to change in '{path}'"
+    if result["op"] == "create":
+        return f"Created concept '{path}' ({one_line(result['title'])})"
+    if result["op"] == "relate":
+        sentence = f"Linked '{result['source']}' -> '{result['target']}'"
+        if "rel" in result:
+            sentence += f" as {result['rel']}"
+        return sentence
+    if result["op"] == "move":
+        repaired = len(result["repaired"])
+        return (
+            f"Moved '{result['from']}' -> '{result['concept_id']}' and repaired {repaired} file(s)"
+        )
+    return f"{_PAST_TENSE[result['op']]} concept '{path}'"

@@ -1,4 +1,4 @@
-"""Options that only the user sets. They are kept outside the repository."""
+"""Whether turns of conversation are captured. Only the user decides, outside the repository."""
 
 from okf_memory.store.scope_folders import local_bundle
 from okf_memory.store.settings import save_user_choices, user_choices
@@ -6,11 +6,17 @@ from okf_memory.store.settings import save_user_choices, user_choices
 
 def captures(root: str) -> bool:
     """Whether turns are captured in the repository at `root`, in any of its worktrees."""
-    chosen = user_choices().get("capture", [])
-    return bool(chosen) and local_bundle(root) in chosen
+    capturing_bundles = user_choices().get("capture", [])
+    if not capturing_bundles:
+        return False  # the usual case, in which a hook need not look for the git folder
+    return local_bundle(root) in capturing_bundles
 
 
 def set_capture(root: str, on: bool) -> None:
-    choices, here = user_choices(), local_bundle(root)
-    others = [place for place in choices.get("capture", []) if place != here]
-    save_user_choices({**choices, "capture": [*others, here] if on else others})
+    """Turn capture on or off for the repository at `root`."""
+    choices = user_choices()
+    this_bundle = local_bundle(root)
+    capturing_bundles = [path for path in choices.get("capture", []) if path != this_bundle]
+    if on:
+        capturing_bundles.append(this_bundle)
+    save_user_choices({**choices, "capture": capturing_bundles})

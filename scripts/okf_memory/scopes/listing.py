@@ -1,20 +1,27 @@
 """The scopes that a repository sees, with their folders and sizes."""
 
-from typing import Any
+from typing import TypedDict
 
 from okf_memory.store import scope_folders
 from okf_memory.store.memory import Memory
 
 
-def list_scopes(memory: Memory) -> list[dict[str, Any]]:
-    found = {bundle.scope: bundle for bundle in memory.bundles()}
-    paths = {"local": scope_folders.local_bundle(memory.root), "user": scope_folders.user_bundle()}
-    paths = {**{scope: bundle.path for scope, bundle in found.items()}, **paths}
-    return [
-        {
-            "scope": scope,
-            "path": path,
-            "concepts": len(found[scope].concepts()) if scope in found else 0,
-        }
-        for scope, path in paths.items()
+class ListedScope(TypedDict):
+    scope: str  # "project", "local", "user" or "@name"
+    path: str
+    concepts: int
+
+
+def list_scopes(memory: Memory) -> list[ListedScope]:
+    """Each scope that exists, and then the personal ones that nobody has written to yet."""
+    scopes = [
+        ListedScope(scope=bundle.scope, path=bundle.path, concepts=len(bundle.concepts()))
+        for bundle in memory.bundles()
     ]
+    existing = {listed["scope"] for listed in scopes}
+    if "local" not in existing:
+        local_path = scope_folders.local_bundle(memory.root)
+        scopes.append(ListedScope(scope="local", path=local_path, concepts=0))
+    if "user" not in existing:
+        scopes.append(ListedScope(scope="user", path=scope_folders.user_bundle(), concepts=0))
+    return scopes

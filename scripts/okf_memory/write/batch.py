@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from okf_memory.errors import Refusal
-from okf_memory.format.frontmatter_block import body_of
-from okf_memory.format.text import short_hash
 from okf_memory.locations import display_path
-from okf_memory.requests.advice import suggest
 from okf_memory.requests.batches import numbering_refusals
-from okf_memory.requests.declaration import command_of, given_values, make_request
-from okf_memory.requests.lookups import ShowRequest
+from okf_memory.requests.declaration import given_values, make_request
 from okf_memory.requests.writes import (
     ConfirmRequest,
     CreateRequest,
@@ -25,25 +21,27 @@ from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.write.confirm import confirm
 from okf_memory.write.create import create
+from okf_memory.write.deprecate import deprecate
 from okf_memory.write.move import move
 from okf_memory.write.relate import relate
 from okf_memory.write.results import WriteResult
+from okf_memory.write.seen_bodies import SeenBodies as SeenBodies
+from okf_memory.write.seen_bodies import body_digest as body_digest
+from okf_memory.write.seen_bodies import refuse_unseen_change, remember_written_bodies
 from okf_memory.write.transaction import Author, Write, WriteOptions, open_write
-from okf_memory.write.update import deprecate, update
+from okf_memory.write.update import update
 from okf_memory.write.verify import verify
 
 AWAITS_FOLD = "The log and index follow at the next fold."
-_ADDRESSES = ("concept_id", "source_id", "target_id", "new_id", "by")
-
-# A digest of each body as a client last saw it, by the concept's file.
-SeenBodies = dict[str, str]
+# The arguments that name a concept, and so may start with a scope, as `user:tabs` does.
+_ADDRESS_ARGUMENTS = ("concept_id", "source_id", "target_id", "new_id", "by")
 
 
 class Outcome(NamedTuple):
-    results: list[WriteResult]
-    bundle: str
+    results: list[WriteResult]  # one for each request
+    bundle: str  # its folder, as the user would name it
     pending: bool  # the log and indexes have yet to be folded
-    diff: str  # for a dry run
+    diff: str  # empty unless it was a dry run
 
 
 def perform(
@@ -53,28 +51,58 @@ def perform(
     options: WriteOptions,
     seen: SeenBodies | None = None,
 ) -> Outcome:
-    """Carry out one or more requests on a single bundle, all of them or none."""
-    bundles = []
+    """Carry out one or more requests on a single bundle, all of them or none.
+
+    `seen` has the bodies that an MCP client has read. It is checked, then brought up to date.
+    """
+    bundle, steps = _resolve_batch(memory, requests)
+    with open_write(memory, bundle, author, options) as write:
+        results = _stage_all(write, steps, seen or {})
+    diff = ""
+    if options.dry_run:
+        diff = write.diff()
+    elif seen is not None:
+        remember_written_bodies(write, steps, seen)
+    return Outcome(results, display_path(bundle.path), write.awaits_fold, diff)
+
+
+def _resolve_batch(
+    memory: Memory, requests: Sequence[WriteRequest]
+) -> tuple[Bundle, list[WriteRequest]]:
+    """The one bundle that the requests write to, and the requests with plain ids."""
+    bundles = set()
     steps = []
     for number, request in enumerate(requests, 1):
         with numbering_refusals(number, len(requests)):
             bundle, step = _resolve_addresses(memory, request)
-        bundles.append(bundle)
+        bundles.add(bundle)
         steps.append(step)
-    bundle = bundles[0]
-    if any(other is not bundle for other in bundles):
+    if len(bundles) > 1:
         raise Refusal("A batch writes to one scope. Split it.")
+    return bundles.pop(), steps
+
+
+def _resolve_addresses(memory: Memory, request: WriteRequest) -> tuple[Bundle, WriteRequest]:
+    """The request's bundle, and the request with plain ids: `tabs` in place of `user:tabs`."""
+    values = given_values(request)
+    bundles = set()
+    for name in _ADDRESS_ARGUMENTS:
+        if name in values:
+            bundle, concept_id = memory.locate(str(values[name]))
+            bundles.add(bundle)
+            values[name] = concept_id
+    if len(bundles) > 1:
+        raise Refusal("Both concepts must be in one scope. Give each the same prefix.")
+    return bundles.pop(), make_request(type(request), values)
+
+
+def _stage_all(write: Write, steps: list[WriteRequest], seen: SeenBodies) -> list[WriteResult]:
     results = []
-    with open_write(memory, bundle, author, options) as write:
-        for number, step in enumerate(steps, 1):
-            with numbering_refusals(number, len(steps)):
-                _check_seen(write, step, seen or {})
-                results.append({"op": command_of(type(step)), **_stage(write, step)})
-    if options.dry_run:
-        return Outcome(results, display_path(bundle.path), write.awaits_fold, write.diff())
-    if seen is not None:
-        _note_seen(write, steps, seen)
-    return Outcome(results, display_path(bundle.path), write.awaits_fold, "")
+    for number, step in enumerate(steps, 1):
+        with numbering_refusals(number, len(steps)):
+            refuse_unseen_change(write, step, seen)
+            results.append(_stage(write, step))
+    return results
 
 
 def _stage(write: Write, request: WriteRequest) -> WriteResult:
@@ -93,51 +121,3 @@ def _stage(write: Write, request: WriteRequest) -> WriteResult:
             return deprecate(write, request)
         case VerifyRequest():
             return verify(write, request)
-
-
-def body_digest(body: str) -> str:
-    return short_hash(body.replace("\r\n", "\n").strip())
-
-
-def _resolve_addresses(memory: Memory, request: WriteRequest) -> tuple[Bundle, WriteRequest]:
-    """The request's bundle, and the request with plain ids in place of addresses."""
-    values = given_values(request)
-    bundles = []
-    for name in _ADDRESSES:
-        if name in values:
-            bundle, values[name] = memory.locate(str(values[name]))
-            bundles.append(bundle)
-    if any(other is not bundles[0] for other in bundles):
-        raise Refusal("Both concepts must be in one scope. Give each the same prefix.")
-    return bundles[0], make_request(type(request), values)
-
-
-def _check_seen(write: Write, request: WriteRequest, seen: SeenBodies) -> None:
-    if not isinstance(request, UpdateRequest):
-        return
-    concept_id = request.concept_id
-    known = seen.get(f"{write.bundle.path}/{concept_id}.md")
-    if known and request.fields.body is not None and request.expected_hash is None:
-        current = write.bundle.get(concept_id)
-        if current and body_digest(write.bundle.body(concept_id)) != known:
-            raise Refusal(
-                f"The body of {current.path} has changed since you read it. Nothing was written. "
-                f"Read it again ({suggest(ShowRequest(write.bundle.address(concept_id)))}) "
-                "and merge your change.",
-                current_hash=current.hash,
-            )
-
-
-def _note_seen(write: Write, requests: list[WriteRequest], seen: SeenBodies) -> None:
-    """A client knows a body that it wrote, and one that it knew before its own write."""
-    authored = {
-        f"{request.concept_id}.md"
-        for request in requests
-        if isinstance(request, CreateRequest | UpdateRequest) and request.fields.body is not None
-    }
-    for path, (old, new) in write.replacements.items():
-        key = f"{write.bundle.path}/{path}"
-        if new and path.removesuffix(".md") in write.touched:
-            knew = old is None or seen.get(key) == body_digest(body_of(old.decode()))
-            if knew or path in authored:
-                seen[key] = body_digest(body_of(new.decode()))

@@ -5,34 +5,30 @@ from okf_memory.freshness.assess import freshness_of
 from okf_memory.locations import okf_command
 from okf_memory.requests.advice import suggest
 from okf_memory.requests.writes import ConceptFields, ConfirmRequest, UpdateRequest
-from okf_memory.write.results import WriteResult, result_for
+from okf_memory.write.results import ConfirmResult, describe_written
 from okf_memory.write.transaction import Write
 
 
-def confirm(write: Write, request: ConfirmRequest) -> WriteResult:
+def confirm(write: Write, request: ConfirmRequest) -> ConfirmResult:
+    """Take the code as it is now for the concept's baseline. The concept's file stays as it is."""
     draft = write.open(request.concept_id, request.expected_hash)
-    concept, address = draft.concept, write.bundle.address(draft.concept.id)
+    concept = draft.concept
+    address = write.bundle.address(concept.id)
     freshness = freshness_of(write.bundle, concept)
     if freshness.lost_refs:
         # Confirming would leave the concept bound to nothing, and silent for good.
-        advice = (
-            suggest(UpdateRequest(address, ConceptFields(code_refs=["PATH"])))
-            if freshness.gone_refs
-            else okf_command("check", "--fix")
-        )
+        if freshness.gone_refs:
+            advice = suggest(UpdateRequest(address, ConceptFields(code_refs=["PATH"])))
+        else:
+            advice = okf_command("check", "--fix")
         raise Refusal(
             f"{concept.path} cannot be confirmed: {freshness.reason}. Mend its refs: {advice}"
         )
     line = f"Confirmed concept `{concept.path}` against the code."
-    write.record(
-        "Confirmation",
-        concept.id,
-        line,
-        note=request.change_note,
-        snapshot=write.snapshot(draft, confirming=True),
-    )
+    snapshot = write.snapshot(draft, confirming=True)
+    write.record("Confirmation", concept.id, line, note=request.change_note, snapshot=snapshot)
     warnings = []
     if freshness.state == "expired":
         renewal = UpdateRequest(address, ConceptFields(stale_after="90d"))
         warnings.append(f"It stays expired until: {suggest(renewal)}")
-    return result_for(write, concept, warnings)
+    return {"op": "confirm", **describe_written(write, concept, warnings)}

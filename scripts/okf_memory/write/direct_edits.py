@@ -1,8 +1,9 @@
 """Bookkeeping for concepts that an agent edited directly, not through okf."""
 
-from okf_memory.format.concept import may_be_concept
+from okf_memory.format.concept import Concept, may_be_concept
 from okf_memory.format.text import escape_markdown
 from okf_memory.git.run import read_blobs
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.journal import was_written_here
 from okf_memory.store.memory import Memory
 from okf_memory.write.transaction import Author, Write, open_write
@@ -11,26 +12,37 @@ _NOTE = "edited directly"
 
 
 def adopt(memory: Memory, commits: dict[str, str], actor: str) -> list[str]:
-    """Stamp, list and log the concepts that need it, and return their ids.
+    """Give each directly edited concept its authorship, index entry and log line. Returns the ids.
 
     `commits` gives, for each bundle path, the commit checked out before the agent touched it.
     """
     bundle = memory.project
-    ids = []
-    for path in filter(may_be_concept, sorted(commits)):
-        concept = bundle.get(concept_id := path.removesuffix(".md"))
-        if not (concept and was_written_here(bundle.path, concept.hash)):
-            ids.append(concept_id)
-    if not ids:
+    paths = [path for path in sorted(commits) if _may_be_direct_edit(bundle, path)]
+    if not paths:
         return []
-    names = [f"{commits[f'{i}.md'] or 'HEAD'}:{bundle.folder}/{i}.md" for i in ids]
-    edited = []
+    blob_names = []
+    for path in paths:
+        commit = commits[path] or "HEAD"
+        blob_names.append(f"{commit}:{bundle.folder}/{path}")
+
+    edited_ids = []
     with open_write(memory, bundle, Author(actor)) as write:
-        for concept_id, old in zip(ids, read_blobs(bundle.root, names), strict=True):
-            if not _is_as_committed(write.read_bytes(f"{concept_id}.md"), old):
-                _adopt(write, concept_id, is_committed=old is not None)
-                edited.append(concept_id)
-    return edited
+        committed_contents = read_blobs(bundle.root, blob_names)
+        for path, committed in zip(paths, committed_contents, strict=True):
+            if _is_as_committed(write.read_bytes(path), committed):
+                continue
+            concept_id = path.removesuffix(".md")
+            _record_direct_edit(write, concept_id, is_committed=committed is not None)
+            edited_ids.append(concept_id)
+    return edited_ids
+
+
+def _may_be_direct_edit(bundle: Bundle, path: str) -> bool:
+    """Whether `path` is a concept's, and was not left as it is now by a write of ours."""
+    if not may_be_concept(path):
+        return False
+    concept = bundle.get(path.removesuffix(".md"))
+    return concept is None or not was_written_here(bundle.path, concept.hash)
 
 
 def _is_as_committed(content: bytes | None, committed: bytes | None) -> bool:
@@ -40,19 +52,32 @@ def _is_as_committed(content: bytes | None, committed: bytes | None) -> bool:
     return content.replace(b"\r\n", b"\n") == committed.replace(b"\r\n", b"\n")
 
 
-def _adopt(write: Write, concept_id: str, *, is_committed: bool) -> None:
-    bundle, ledger = write.bundle, write.bundle.ledger
-    booked = ledger.pending_for(concept_id) or any(row[2] == concept_id for row in ledger.folded)
-    is_known, concept = is_committed or booked, bundle.get(concept_id)
+def _record_direct_edit(write: Write, concept_id: str, *, is_committed: bool) -> None:
+    """Record a removal, an update or a creation. A file that does not parse is left alone."""
+    bundle = write.bundle
+    existed = is_committed or _has_entries(bundle, concept_id)
+    concept = bundle.get(concept_id)
     if concept is None:
-        if is_known and not write.exists(f"{concept_id}.md") and not bundle.moved_from(concept_id):
-            write.record("Removal", concept_id, f"Removed concept `{concept_id}.md`.", note=_NOTE)
+        path = f"{concept_id}.md"
+        if existed and not write.exists(path) and not bundle.moved_from(concept_id):
+            write.record("Removal", concept_id, f"Removed concept `{path}`.", note=_NOTE)
     elif not concept.problem:
-        old = write.open(concept_id)
-        draft = write.save(concept_id, write.with_authorship(old.text, concept), concept)
-        if is_known:
-            # No baseline: nothing says that the new text was checked against the code.
-            write.record("Update", concept_id, f"Updated concept `{concept.path}`.", note=_NOTE)
-        else:
-            line = f"Documented concept `{concept.path}` ({escape_markdown(concept.title)})."
-            write.record("Creation", concept_id, line, note=_NOTE, snapshot=write.snapshot(draft))
+        _record_new_text(write, concept, existed=existed)
+
+
+def _record_new_text(write: Write, concept: Concept, *, existed: bool) -> None:
+    edited = write.open(concept.id)
+    draft = write.save(concept.id, write.with_authorship(edited.text, concept), concept)
+    if existed:
+        # No baseline: nothing says that the new text was checked against the code.
+        write.record("Update", concept.id, f"Updated concept `{concept.path}`.", note=_NOTE)
+    else:
+        line = f"Documented concept `{concept.path}` ({escape_markdown(concept.title)})."
+        write.record("Creation", concept.id, line, note=_NOTE, snapshot=write.snapshot(draft))
+
+
+def _has_entries(bundle: Bundle, concept_id: str) -> bool:
+    """Whether any entry, pending or folded, is about the concept."""
+    if bundle.ledger.pending_for(concept_id):
+        return True
+    return any(folded_id == concept_id for _, _, folded_id, _ in bundle.ledger.folded)

@@ -1,12 +1,11 @@
-"""From a request's arguments to frontmatter values."""
+"""From the arguments of a create or an update to checked frontmatter values."""
 
 import os
 import re
-from typing import Any
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
-from okf_memory.format.concept import STATUSES, TIERS, Concept, as_list, as_text
+from okf_memory.format.concept import STATUSES, TIERS, Concept, Frontmatter, as_list, as_text
 from okf_memory.format.refs import parse_ref, ref_fault
 from okf_memory.format.splice import inline_yaml
 from okf_memory.format.times import format_time, moment_from
@@ -19,71 +18,121 @@ from okf_memory.requests.writes import ConceptFields
 from okf_memory.write.transaction import Write
 
 # The frontmatter keys that have arguments of their own.
-_NAMED = [name for name in ConceptFields._fields if name not in ("body", "set")]
+_NAMED_KEYS = [name for name in ConceptFields._fields if name not in ("body", "set")]
 _CHOICES = {"status": STATUSES, "governance": TIERS}
+_TOP_LEVEL_KEY = r"\w[\w-]*"  # such as x-okf-progress, but not a.b
+_QUOTED_REF_CHARACTERS = 80  # how much of a bad ref a refusal repeats
 
 
 def requested_fields(
     write: Write, given: ConceptFields, unset: list[str], before: Concept | None
-) -> dict[str, Any]:
-    """The keys to change. None removes one."""
-    fields = {key: value for key, value in given_values(given).items() if key in _NAMED}
-    fields |= (given.set or {}) | dict.fromkeys(unset)
+) -> Frontmatter:
+    """The frontmatter keys to change, with their new values. A value of None removes its key."""
+    fields = {key: value for key, value in given_values(given).items() if key in _NAMED_KEYS}
+    fields.update(given.set or {})
+    fields.update(dict.fromkeys(unset))
     for key in fields:
-        if key == "verified":
-            command = okf_command("verify", "ID")
-            raise Refusal(f"`verified` records a review. A person adds one with: {command}")
-        if key == "generated":
-            advice = "Leave it out." if is_answering_mcp() else "Name the writer with --actor."
-            raise Refusal(f"`generated` is stamped by each write. {advice}")
-        if not re.fullmatch(r"\w[\w-]*", key):
-            raise Refusal(f"{key!r} is not a top-level key. Use letters, digits, - and _.")
-    return {key: _value(write, key, value, before) for key, value in fields.items()}
+        _check_key(key)
+    return {key: _value_to_store(write, key, value, before) for key, value in fields.items()}
 
 
-def _value(write: Write, key: str, value: Any, before: Concept | None) -> Any:
-    _check_value(key, value, limits.YAML_DEPTH)
-    if key not in _NAMED:
+def _check_key(key: str) -> None:
+    """Refuse a key that is malformed, or that only okf itself may set."""
+    if key == "verified":
+        command = okf_command("verify", "ID")
+        raise Refusal(f"`verified` records a review. A person adds one with: {command}")
+    if key == "generated":
+        if is_answering_mcp():
+            advice = "Leave it out."
+        else:
+            advice = "Name the writer with --actor."
+        raise Refusal(f"`generated` is stamped by each write. {advice}")
+    if not re.fullmatch(_TOP_LEVEL_KEY, key):
+        raise Refusal(f"{key!r} is not a top-level key. Use letters, digits, - and _.")
+
+
+def _value_to_store(write: Write, key: str, value: object, before: Concept | None) -> object:
+    """The value in the form that its key takes, or None if the key is to be removed."""
+    _check_fits_in_yaml(key, value, limits.YAML_DEPTH)
+    if key not in _NAMED_KEYS:
         return value
-    if key in ("tags", "code_refs"):
-        items = [as_text(item).strip() for item in as_list(value)]
-        if key == "code_refs":
-            items = [ref if before and ref in before.refs else _ref(write, ref) for ref in items]
-        return list(dict.fromkeys(filter(None, items))) or None
-    text = as_text(value)
+    if key == "tags":
+        return _distinct_or_none(_as_texts(value))
+    if key == "code_refs":
+        return _distinct_or_none(_refs_to_store(write, _as_texts(value), before))
+    return _text_to_store(write, key, as_text(value))
+
+
+def _check_fits_in_yaml(key: str, value: object, levels_left: int) -> None:
+    """Refuse a value that nests too deeply, or that holds a number such as NaN."""
+    if levels_left == 0:
+        raise Refusal(f"'{key}' nests past the limit of {limits.YAML_DEPTH} levels. Flatten it.")
+    if isinstance(value, int | float) and plain_value(inline_yaml(value)) != value:
+        raise Refusal(f"'{key}' holds a number that would not read back. Give it as text.")
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            _check_fits_in_yaml(key, item, levels_left - 1)
+
+
+def _text_to_store(write: Write, key: str, text: str) -> str | None:
     if not text.strip():
         if key == "type":
             raise Refusal("A concept needs a type, such as Decision or Convention.")
         return None
     if key == "type":
         return vocabulary_of(write.bundle, write.touched).type(text)
-    if text not in _CHOICES.get(key, (text,)):
+    if key == "stale_after":
+        return format_time(moment_from(text, +1))  # a duration counts forward from now
+    if key in _CHOICES and text not in _CHOICES[key]:
         raise Refusal(f"'{text}' is not a {key}. Use {', '.join(_CHOICES[key])}.")
-    return format_time(moment_from(text, +1)) if key == "stale_after" else text
+    return text
 
 
-def _check_value(key: str, value: Any, levels_left: int) -> None:
-    if levels_left == 0:
-        raise Refusal(f"'{key}' nests past the limit of {limits.YAML_DEPTH} levels. Flatten it.")
-    if isinstance(value, int | float) and plain_value(inline_yaml(value)) != value:
-        raise Refusal(f"'{key}' holds a number that would not read back. Give it as text.")
-    if isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_value(key, item, levels_left - 1)
+def _as_texts(value: object) -> list[str]:
+    return [as_text(item).strip() for item in as_list(value)]
 
 
-def _ref(write: Write, text: str) -> str:
-    """A ref from the repository root, however the path was given."""
-    root, start = write.bundle.root, write.memory.start
-    path, mark, symbol = text.replace("\\", "/").partition("#")
-    from_here = os.path.normpath(os.path.join(start, path))
-    is_local = os.path.exists(from_here) and not os.path.exists(os.path.join(root, path))
-    if os.path.isabs(path) or is_local:
-        real = os.path.realpath(from_here)
-        path = relative_path(real, root) if is_inside(real, root) else path
-    ref = path.removeprefix("./") + mark + symbol
-    if fault := ref_fault(ref):
-        raise Refusal(f"The ref {text[:80]!r} {fault}.")
-    if not is_inside(os.path.realpath(os.path.join(root, parse_ref(ref).fixed_folder)), root):
-        raise Refusal(f"The ref {text!r} leads outside the repository through a link.")
+def _distinct_or_none(texts: list[str]) -> list[str] | None:
+    """Each text that is not empty, once and in order. None if that leaves nothing."""
+    distinct = [text for text in dict.fromkeys(texts) if text]
+    return distinct or None
+
+
+def _refs_to_store(write: Write, given_refs: list[str], before: Concept | None) -> list[str]:
+    """The refs from the repository root. One that the concept has already stays as it is."""
+    refs = []
+    for ref in given_refs:
+        if before and ref in before.refs:
+            refs.append(ref)
+        else:
+            refs.append(_check_new_ref(write, ref))
+    return refs
+
+
+def _check_new_ref(write: Write, given_ref: str) -> str:
+    """The ref from the repository root. Refuses one that is malformed or leads outside."""
+    root = write.bundle.root
+    path, hash_sign, symbol = given_ref.replace("\\", "/").partition("#")
+    path = _path_from_root(path, root, write.memory.start)
+    ref = path.removeprefix("./") + hash_sign + symbol
+    fault = ref_fault(ref)
+    if fault:
+        raise Refusal(f"The ref {given_ref[:_QUOTED_REF_CHARACTERS]!r} {fault}.")
+    real_folder = os.path.realpath(os.path.join(root, parse_ref(ref).fixed_folder))
+    if not is_inside(real_folder, root):
+        raise Refusal(f"The ref {given_ref!r} leads outside the repository through a link.")
     return ref
+
+
+def _path_from_root(path: str, root: str, working_folder: str) -> str:
+    """The path from `root`, if it was given in full or from the working folder. Else as given."""
+    from_working_folder = os.path.normpath(os.path.join(working_folder, path))
+    from_root = os.path.join(root, path)
+    is_only_here = os.path.exists(from_working_folder) and not os.path.exists(from_root)
+    if os.path.isabs(path) or is_only_here:
+        real_path = os.path.realpath(from_working_folder)
+        if is_inside(real_path, root):
+            return relative_path(real_path, root)
+    return path

@@ -1,30 +1,43 @@
 """`okf index`: fold where this branch may, and repair the generated files anywhere."""
 
-from typing import Any
+from typing import Literal, TypedDict
 
 from okf_memory.store.ledger import conflicted_tables
 from okf_memory.store.memory import Memory
-from okf_memory.write.folding import Folding, fold, folding_of, repair
+from okf_memory.write.fold_policy import Folding, folding_of
+from okf_memory.write.folding import fold, resolve_conflicts
 from okf_memory.write.transaction import Author, WriteOptions, open_write
 
 
-def index(memory: Memory, *, check: bool = False, reword: bool = False) -> dict[str, Any]:
-    """With `check`, report what would change and write nothing."""
+class IndexResult(TypedDict):
+    status: Literal["success"]
+    folded: int  # entries that this run folded
+    pending: int  # entries that still wait
+    folds_here: bool
+    changed: list[str]  # paths
+    up_to_date: bool  # there was nothing to do
+
+
+def fold_or_repair(memory: Memory, *, check: bool = False, reword: bool = False) -> IndexResult:
+    """Bring the generated files up to date. With `check`, only report what would change."""
     bundle = memory.project
     with open_write(memory, bundle, Author(), WriteOptions(dry_run=check)) as write:
         waiting = len(bundle.ledger.pending)
         conflicted = conflicted_tables(bundle.path)
-        folds = folding_of(bundle) is not Folding.NEVER
-        if folds:
+        folds_here = folding_of(bundle) is not Folding.NEVER
+        if folds_here:
             fold(write, whole=True, reword=reword)
+            folded = waiting
         else:
-            repair(write)
-    changed = [path for path in write.replacements if path.endswith(".md")] + conflicted
+            resolve_conflicts(write)
+            folded = 0
+    rewritten = [path for path in write.replacements if path.endswith(".md")]
+    changed = sorted(rewritten + conflicted)
     return {
         "status": "success",
-        "folded": waiting if folds else 0,
-        "pending": 0 if folds else waiting,
-        "folds_here": folds,
-        "changed": sorted(changed),
-        "up_to_date": not changed and not (folds and waiting),
+        "folded": folded,
+        "pending": waiting - folded,
+        "folds_here": folds_here,
+        "changed": changed,
+        "up_to_date": not changed and not folded,
     }

@@ -12,46 +12,73 @@ from okf_memory.format.refs import folders_above
 from okf_memory.store.ledger import COPIED
 from okf_memory.write.staging import Staging
 
+# A line of the COPIED file, such as "0123456789abcdef". It passes over conflict markers.
+_COPY_HASH_LINE = r"(?m)^\ufeff?([0-9a-f]{16})\s"
 
-class _Contents:
+# What one index should list, by the path of each concept or folder.
+_Listings = dict[str, Listing]
+
+
+class _StagedContents:
     """Answers an index's questions about the staged bundle."""
 
     def __init__(self, staging: Staging, concepts: dict[str, Concept], reword: bool) -> None:
-        self._staging, self._concepts, self._reword = staging, concepts, reword
+        self._staging = staging
         self._ledger = staging.bundle.ledger
-        self.copied = set(re.findall(r"(?m)^\ufeff?([0-9a-f]{16})\s", staging.read(COPIED) or ""))
-        self.copied.update(known for entry in self._ledger.pending for known in entry.copied)
-        self.emptied: set[str] = set()
+        self._reword = reword
+        self.concepts = concepts
+        # Of each title and description that we ever copied into an index.
+        self.copy_hashes = set(re.findall(_COPY_HASH_LINE, staging.read(COPIED) or ""))
+        for entry in self._ledger.pending:
+            self.copy_hashes.update(entry.copied)
+        self.emptied_folders: set[str] = set()
 
     def listing_of(self, path: str) -> Listing | None:
-        concept = self._concepts.get(path.removesuffix(".md")) if path.endswith(".md") else None
-        return Listing(concept.title, concept.description) if concept else None
+        """The title and description of the concept at `path`, if there is one."""
+        if not path.endswith(".md"):
+            return None
+        concept = self.concepts.get(path.removesuffix(".md"))
+        if concept is None:
+            return None
+        return Listing(concept.title, concept.description)
 
     def is_gone(self, path: str) -> bool:
-        if path in self.emptied:
+        """Whether `path` names a concept or folder of this bundle that is no longer there."""
+        if path in self.emptied_folders:
             return True
-        if path.startswith("..") or posixpath.splitext(path)[1] not in ("", ".md"):
+        _, extension = posixpath.splitext(path)
+        if path.startswith("..") or extension not in ("", ".md"):
             return False
-        return not (
-            self.listing_of(path)
-            or self._staging.exists(path)
-            or self._staging.exists(f"{path}.md")
-            or self._staging.exists(f"{path}/index.md")
-        )
+        if self.listing_of(path):
+            return False
+        meanings = (path, f"{path}.md", f"{path}/index.md")
+        return not any(self._staging.exists(meaning) for meaning in meanings)
 
     def is_copy(self, path: str, text: str) -> bool:
+        """Whether an entry's `text` may be replaced: we copied it, and nobody worded it by hand."""
+        if self._reword:
+            return True
         ids = self._ledger.ids_of(path.removesuffix(".md"))
-        return self._reword or any(copy_hash(f"{known}.md", text) in self.copied for known in ids)
+        return any(copy_hash(f"{concept_id}.md", text) in self.copy_hashes for concept_id in ids)
 
     def moved_to(self, path: str) -> str | None:
         """Where the concept is now that an index means by `path`, if that is elsewhere."""
-        old = path.removesuffix(".md")
-        later = self._ledger.later_ids(old, self._ledger.last_folded_arrival(old))
-        # The move was taken back if the file is there and no other concept has come since.
-        if not later or old == path or (old in self._concepts and self._ledger.later_ids(old)):
+        if not path.endswith(".md"):
             return None
-        new = next((known for known in later if known in self._concepts), old)
-        return None if new == old else f"{new}.md"
+        old_id = path.removesuffix(".md")
+        later_ids = self._ledger.later_ids(old_id, self._ledger.last_folded_arrival(old_id))
+        if not later_ids:
+            return None
+        # The move was taken back if the file is there and no other concept has come since.
+        if old_id in self.concepts and self._ledger.later_ids(old_id):
+            return None
+        for later_id in later_ids:
+            if later_id not in self.concepts:
+                continue
+            if later_id == old_id:
+                return None
+            return f"{later_id}.md"
+        return None
 
 
 def rebuild_indexes(
@@ -62,61 +89,100 @@ def rebuild_indexes(
     reword: bool = False,
 ) -> None:
     """Rebuild the indexes of `folders` and of those above them, or with None every index."""
-    ledger, contents = staging.bundle.ledger, _Contents(staging, concepts, reword)
-    unlisted = set() if folders is None else {e.concept for e in ledger.pending if e.unlisted}
-    children = _children([concept for concept in concepts.values() if concept.id not in unlisted])
-    indexes = (path for path in staging.bundle.files.reserved if path.endswith("index.md"))
-    chosen = children.keys() | map(posixpath.dirname, indexes)
+    pending = staging.bundle.ledger.pending
+    contents = _StagedContents(staging, concepts, reword)
+    # `--no-index` keeps a concept out only until every index is rebuilt.
+    unlisted_ids = set()
+    if folders is not None:
+        unlisted_ids = {entry.concept for entry in pending if entry.unlisted}
+    listed = [concept for concept in concepts.values() if concept.id not in unlisted_ids]
+    listings = _listings_by_folder(listed)
+
+    to_rebuild = set(listings) | _folders_with_index(staging)
     # Any index may link to a concept that has moved.
-    follows_moves = any(entry.moved_from for entry in ledger.pending)
-    if folders is not None and not follows_moves:
-        chosen &= {above for folder in folders for above in _with_parents(folder)}
+    has_moves = any(entry.moved_from for entry in pending)
+    if folders is not None and not has_moves:
+        to_rebuild &= _with_folders_above(folders)
+
     # Deepest first, as a folder that loses its index loses its entry in the one above.
-    for folder in sorted(chosen, key=len, reverse=True):
-        path, wanted = posixpath.join(folder, "index.md"), children.get(folder, {})
-        old = staging.read(path)
-        text = index_file.new_index(folder) if old is None else keep_both_sides(old)
-        if follows_moves:
-            text = index_file.with_moves(path, text, contents.moved_to, contents)
-        text = index_file.refresh_entries(path, text, wanted, contents)
-        is_bare = text.split() == index_file.new_index(folder).split()
-        if folder and is_bare and text != old and not _is_linked(path, concepts):
-            contents.emptied.add(folder)
-        staging.put(path, None if folder in contents.emptied else text)
-    listed = (concept for concept in concepts.values() if posixpath.dirname(concept.id) in chosen)
-    copied = contents.copied | {
-        copy_hash(concept.path, text)
-        for concept in listed
-        for text in (concept.title, concept.description)
-    }
-    if copied:
-        staging.put_own(COPIED, "".join(f"{known}\n" for known in sorted(copied)))
+    for folder in sorted(to_rebuild, key=len, reverse=True):
+        _rebuild_index(staging, contents, folder, listings.get(folder, {}), has_moves=has_moves)
+    _record_copies(staging, contents, to_rebuild)
 
 
 def repair_indexes(staging: Staging, paths: list[str]) -> None:
     """Resolve the conflicts in these indexes, and add no entry."""
-    contents = _Contents(staging, staging.concepts(), reword=False)
+    contents = _StagedContents(staging, staging.concepts(), reword=False)
     for path in paths:
         text = keep_both_sides(staging.read(path) or "")
         staging.put(path, index_file.refresh_entries(path, text, {}, contents))
 
 
-def _children(concepts: list[Concept]) -> dict[str, dict[str, Listing]]:
+def _rebuild_index(
+    staging: Staging, contents: _StagedContents, folder: str, wanted: _Listings, *, has_moves: bool
+) -> None:
+    """Stage one folder's index, or its removal if this rebuild leaves nothing in it."""
+    path = posixpath.join(folder, "index.md")
+    blank_index = index_file.new_index(folder)
+    old_text = staging.read(path)
+    if old_text is None:
+        text = blank_index
+    else:
+        text = keep_both_sides(old_text)
+    if has_moves:
+        text = index_file.with_moves(path, text, contents.moved_to, contents)
+    text = index_file.refresh_entries(path, text, wanted, contents)
+
+    became_blank = text != old_text and text.split() == blank_index.split()
+    if folder and became_blank and not _is_linked_to(path, contents.concepts):
+        contents.emptied_folders.add(folder)
+        staging.put(path, None)
+    else:
+        staging.put(path, text)
+
+
+def _record_copies(staging: Staging, contents: _StagedContents, folders: set[str]) -> None:
+    """Remember the wording that these folders' indexes got, to tell it later from a person's."""
+    hashes = set(contents.copy_hashes)
+    for concept in contents.concepts.values():
+        if posixpath.dirname(concept.id) in folders:
+            hashes.add(copy_hash(concept.path, concept.title))
+            hashes.add(copy_hash(concept.path, concept.description))
+    if hashes:
+        staging.put_own(COPIED, "\n".join(sorted(hashes)) + "\n")
+
+
+def _listings_by_folder(concepts: list[Concept]) -> dict[str, _Listings]:
     """For each folder, the concepts and folders that its index should list."""
-    children: dict[str, dict[str, Listing]] = {"": {}}
+    listings: dict[str, _Listings] = {"": {}}
     for concept in concepts:
-        folder = posixpath.dirname(concept.path)
-        children.setdefault(folder, {})[concept.path] = Listing(concept.title, concept.description)
-    for folder in {above for known in children for above in _with_parents(known) if above}:
-        listing = Listing(index_file.folder_title(folder), "")
-        children.setdefault(posixpath.dirname(folder), {})[folder] = listing
-    return children
+        in_folder = listings.setdefault(posixpath.dirname(concept.path), {})
+        in_folder[concept.path] = Listing(concept.title, concept.description)
+    for folder in _with_folders_above(set(listings)):
+        if folder:
+            in_parent = listings.setdefault(posixpath.dirname(folder), {})
+            in_parent[folder] = Listing(index_file.folder_title(folder), "")
+    return listings
 
 
-def _is_linked(path: str, concepts: dict[str, Concept]) -> bool:
-    links = ((concept.id, link) for concept in concepts.values() for link in concept.links)
-    return any(target_path(source, link.href) == path for source, link in links)
+def _folders_with_index(staging: Staging) -> set[str]:
+    reserved = staging.bundle.files.reserved
+    return {posixpath.dirname(path) for path in reserved if path.endswith("index.md")}
 
 
-def _with_parents(folder: str) -> list[str]:
-    return ["", *folders_above(folder), folder]
+def _with_folders_above(folders: set[str]) -> set[str]:
+    """The folders and all those that hold them: {"a/b"} gives {"a/b", "a", ""}."""
+    found = set(folders)
+    for folder in folders:
+        found.update(folders_above(folder))
+        found.add("")
+    return found
+
+
+def _is_linked_to(path: str, concepts: dict[str, Concept]) -> bool:
+    """Whether any concept links to the file at `path`."""
+    for concept in concepts.values():
+        for link in concept.links:
+            if target_path(concept.id, link.href) == path:
+                return True
+    return False

@@ -6,55 +6,77 @@ from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.splice import set_fields
 from okf_memory.requests.writes import MoveRequest
-from okf_memory.write.create import check_free
+from okf_memory.write.free_ids import check_id_is_free
 from okf_memory.write.relinking import Relinker
-from okf_memory.write.results import WriteResult, result_for
+from okf_memory.write.results import MoveResult, describe_written
 from okf_memory.write.transaction import Draft, Write
 
 
-def move(write: Write, request: MoveRequest) -> WriteResult:
+def move(write: Write, request: MoveRequest) -> MoveResult:
+    """Stage the concept under its new id, and each other file whose links must follow it."""
     old = write.open(request.concept_id, request.expected_hash)
-    before, new_id = old.concept, request.new_id
+    before = old.concept
+    new_id = request.new_id
     if os.path.islink(os.path.join(write.bundle.path, before.path)):
         raise Refusal(f"{before.path} is a link to another file. Move that file instead.")
-    check_free(write, new_id)
+    check_id_is_free(write, new_id)
+
     moves = {before.id: new_id}
     relinker = Relinker(write, moves)
-    repaired, warnings = [], []
-    for source in _upset_by(write, relinker, before.id):
+    repaired = []
+    warnings = []
+    for source in _files_that_may_link(write, relinker.names):
+        if source.id == before.id or not relinker.changes_links_of(source):
+            continue
         if source.problem:
             warnings.append(f"Links in {source.path} were not repaired: it does not parse.")
         else:
             repair_links(write, source, moves)
             repaired.append(source.id)
-    text = relinker.relinked(old)
+
+    text = relinker.relinked_text(old)
     # The folder may be what gave it its tier.
-    if before._replace(id=new_id).governance != before.governance:
+    tier_in_new_folder = before._replace(id=new_id).governance
+    if tier_in_new_folder != before.governance:
         text = set_fields(text, {"governance": before.governance})
     new = write.save(new_id, text, before)
     write.put(before.path, None)
     line = f"Moved concept `{before.path}` to `{new.concept.path}`."
     write.record("Move", new_id, line, note=request.change_note, before=before)
-    return {**result_for(write, new.concept, warnings), "from": before.id, "repaired": repaired}
+    written = describe_written(write, new.concept, warnings)
+    return {"op": "move", **written, "from": before.id, "repaired": repaired}
 
 
 def repair_links(write: Write, source: Concept, moves: dict[str, str]) -> None:
-    """Point `source`'s links at the new ids in `moves`. Its stamp and reviews stay."""
-    if parsed := write.touched.get(source.id) or write.parse(source.id):
-        draft = Draft(*parsed, write.read(source.path) or "")
-        write.save(source.id, Relinker(write, moves).relinked(draft), draft.concept)
+    """Point `source`'s links at the new ids in `moves`. Its authorship and reviews stay."""
+    parsed = write.touched.get(source.id) or write.parse(source.id)
+    if parsed is None:
+        return
+    concept, body = parsed
+    draft = Draft(concept, body, write.read(source.path) or "")
+    text = Relinker(write, moves).relinked_text(draft)
+    write.save(source.id, text, concept)
 
 
-def _upset_by(write: Write, relinker: Relinker, moving: str) -> list[Concept]:
-    """The other files with a link that must change."""
+def _files_that_may_link(write: Write, names: set[str]) -> list[Concept]:
+    """The files that may link to a concept with one of these names, in order of id.
+
+    The cache knows the links of stored concepts. Files with no type, and those that this write
+    has changed, are all included.
+    """
     bundle = write.bundle
-    naming = {source for name in relinker.names for source, _ in bundle.cache.links_naming(name)}
-    stored = [*filter(None, map(bundle.get, naming - write.touched.keys())), *bundle.other_files()]
-    sources = [source for source in stored if source.id not in write.touched]
-    sources += [parsed[0] for parsed in write.touched.values() if parsed]
-    return [
-        source
-        for source in sorted(sources, key=lambda source: source.id)
-        if source.id != moving
-        and any(relinker.href(source.id, link) != link.href for link in source.links)
-    ]
+    linking_ids = set()
+    for name in names:
+        for source_id, _ in bundle.cache.links_naming(name):
+            linking_ids.add(source_id)
+
+    files = [file for file in bundle.other_files() if file.id not in write.touched]
+    for source_id in linking_ids - write.touched.keys():
+        stored = bundle.get(source_id)
+        if stored:
+            files.append(stored)
+    for parsed in write.touched.values():
+        if parsed:
+            staged, _ = parsed
+            files.append(staged)
+    return sorted(files, key=lambda file: file.id)

@@ -1,7 +1,7 @@
-"""Creating a bundle."""
+"""Creating a bundle, or the files that one lacks."""
 
 import os
-from typing import Any
+from typing import Literal, TypedDict
 
 from okf_memory.errors import Refusal
 from okf_memory.format import log_file
@@ -10,43 +10,63 @@ from okf_memory.format.index_file import new_index
 from okf_memory.format.times import format_time
 from okf_memory.git.branches import has_single_author
 from okf_memory.git.worktrees import worktree_root
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import SETTINGS, settings_text
-from okf_memory.write.folding import keep_own_files
+from okf_memory.write.folding import add_missing_own_files
 from okf_memory.write.index_rebuild import rebuild_indexes
-from okf_memory.write.transaction import Author, open_write
+from okf_memory.write.transaction import Author, Write, open_write
+
+
+class InitResult(TypedDict):
+    status: Literal["success"]
+    bundle: str  # its folder, as the user would name it
+    created: list[str]  # the Markdown files that were added
 
 
 def default_place(start: str) -> str:
-    """The bundle that is there, or where a new one goes."""
+    """The folder of the bundle that is found from `start`, or else where a new one goes."""
+    existing = find_bundle(start)
+    if existing:
+        return existing
     root = worktree_root(os.path.realpath(start)) or start
-    return find_bundle(start) or os.path.join(root, BUNDLE_NAMES[0])
+    return os.path.join(root, BUNDLE_NAMES[0])
 
 
-def init_bundle(path: str, name: str | None = None) -> dict[str, Any]:
-    """Add whichever of a bundle's files are missing."""
+def init_bundle(path: str, name: str | None = None) -> InitResult:
+    """Add whichever of a bundle's files are missing. `name` is the heading of a new root index."""
     if os.path.lexists(path) and not os.path.isdir(path):
         raise Refusal(f"'{path}' is a file. Name a folder for the bundle.")
     os.makedirs(path, exist_ok=True)
-    return Memory(path).run(lambda memory: _fill(memory, name))
+    return Memory(path).run(lambda memory: _add_missing_files(memory, name))
 
 
-def _fill(memory: Memory, name: str | None) -> dict[str, Any]:
-    bundle = memory.project
-    with open_write(memory, bundle, Author()) as write:
-        if not write.exists("index.md"):
-            write.put("index.md", new_index("", name))
-            rebuild_indexes(write, write.concepts(), None)
-        if not write.exists("log.md"):
-            first = log_file.LogEntry(
-                format_time(write.moment), "Initialization", "Created the bundle."
-            )
-            write.put("log.md", log_file.with_entries("", [first]))
-        if not write.exists(SETTINGS):
-            alone = bundle.in_git and has_single_author(bundle.root)
-            write.put(SETTINGS, settings_text({"fold": "on-write"} if alone else {}))
-        keep_own_files(write)
-    added = (path for path, (old, _) in write.replacements.items() if old is None)
-    created = [path for path in added if path.endswith(".md")]
+def _add_missing_files(memory: Memory, name: str | None) -> InitResult:
+    with open_write(memory, memory.project, Author()) as write:
+        _stage_missing_files(write, name)
+    created = []
+    for path, (old, _) in write.replacements.items():
+        if old is None and path.endswith(".md"):
+            created.append(path)
     return {"status": "success", "bundle": memory.label, "created": created}
+
+
+def _stage_missing_files(write: Write, name: str | None) -> None:
+    if not write.exists("index.md"):
+        write.put("index.md", new_index("", name))
+        rebuild_indexes(write, write.concepts(), folders=None)
+    if not write.exists("log.md"):
+        timestamp = format_time(write.moment)
+        first_entry = log_file.LogEntry(timestamp, "Initialization", "Created the bundle.")
+        write.put("log.md", log_file.with_entries("", [first_entry]))
+    if not write.exists(SETTINGS):
+        write.put(SETTINGS, _first_settings_text(write.bundle))
+    add_missing_own_files(write)
+
+
+def _first_settings_text(bundle: Bundle) -> str:
+    """Someone who works alone conflicts with nobody, so their bundle folds with each write."""
+    if bundle.in_git and has_single_author(bundle.root):
+        return settings_text({"fold": "on-write"})
+    return settings_text({})

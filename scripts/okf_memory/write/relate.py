@@ -1,4 +1,4 @@
-"""Linking one concept to another."""
+"""Linking one concept to another, with a line under the source's "Related Concepts" heading."""
 
 import re
 
@@ -10,65 +10,104 @@ from okf_memory.format.text import escape_markdown, newline_of
 from okf_memory.graph.ontology import RELATION_NAME, Vocabulary
 from okf_memory.graph.vocabulary import advice_on, ontologies, vocabulary_of
 from okf_memory.requests.writes import RelateRequest
-from okf_memory.write.results import WriteResult, result_for
+from okf_memory.write.results import RelateResult, WrittenConcept, describe_written
 from okf_memory.write.transaction import Draft, Write
 
 
-def relate(write: Write, request: RelateRequest) -> WriteResult:
-    source = write.open(request.source_id, request.expected_hash)
-    before, target = source.concept, write.existing(request.target_id)
-    if before.id == target.id:
+def relate(write: Write, request: RelateRequest) -> RelateResult:
+    """Stage a link from the source to the target, unless the source says as much already."""
+    old = write.open(request.source_id, request.expected_hash)
+    source = old.concept
+    target = write.existing(request.target_id)
+    if source.id == target.id:
         raise Refusal("A concept cannot be linked to itself. Name another target.")
     vocabulary = vocabulary_of(write.bundle, write.touched)
     relation = vocabulary.relation(request.rel)
     if relation and not re.fullmatch(RELATION_NAME, relation):
         raise Refusal(f"{relation!r} is not a relation. Use a lower-case word such as depends_on.")
     description = escape_markdown(request.description)
-    link = f"[{link_text(target.title)}]({href_to(before.id, target.path)})"
-    if relation:
-        link = f"`{relation}` {link}"
-    elif not description:
-        link = f"Related to {link}"
-    line = f"- {link}: {description}" if description else f"- {link}"
-    ends = {"source": write.bundle.address(before.id), "target": write.bundle.address(target.id)}
-    ends |= {"rel": relation} if relation else {}
-    had = _relations(before, target, vocabulary)
-    if had and (line in source.body.splitlines() or (relation in had and not description)):
-        return {**result_for(write, before), **ends, "changed": False}
-    text = source.text.removesuffix(source.body) if source.body else source.text
-    text += _with_line(source, line, newline_of(source.text))
-    new = write.save(before.id, write.with_authorship(text, before), before)
-    if len(_relations(new.concept, target, vocabulary)) == len(had):
-        raise Refusal(f"{before.path} ends inside a code block. Close the block first.")
-    detail = (f" as {relation}" if relation else "") + (f" ({description})" if description else "")
-    write.record(
-        "Relate",
-        before.id,
-        f"Linked `{before.path}` to `{target.path}`{detail}.",
-        note=request.change_note,
-    )
+    line = _link_line(source, target, relation, description)
+    target_address = write.bundle.address(target.id)
+
+    old_relations = _relations_between(source, target, vocabulary)
+    has_same_line = line in old.body.splitlines()
+    adds_nothing = relation in old_relations and not description
+    if old_relations and (has_same_line or adds_nothing):
+        return _result(describe_written(write, source), target_address, relation, changed=False)
+
+    text = old.text.removesuffix(old.body) + _body_with_line(old, line)
+    new = write.save(source.id, write.with_authorship(text, source), source)
+    # The line has been added, so if it does not read as a link, it has landed in code.
+    if len(_relations_between(new.concept, target, vocabulary)) == len(old_relations):
+        raise Refusal(f"{source.path} ends inside a code block. Close the block first.")
+    log_line = _log_line(source, target, relation, description)
+    write.record("Relate", source.id, log_line, note=request.change_note)
+
     warnings = []
     if relation and vocabulary.is_declared and not vocabulary.declares(relation):
-        advice = advice_on(relation, vocabulary, ontologies(write.bundle, write.touched)[0])
+        first_ontology = ontologies(write.bundle, write.touched)[0]
+        advice = advice_on(relation, vocabulary, first_ontology)
         warnings.append(f"The relation `{relation}` is not declared; {advice}.")
-    return {**result_for(write, new.concept, warnings), **ends, "changed": True}
+    written = describe_written(write, new.concept, warnings)
+    return _result(written, target_address, relation, changed=True)
 
 
-def _relations(source: Concept, target: Concept, vocabulary: Vocabulary) -> list[str]:
+def _link_line(source: Concept, target: Concept, relation: str, description: str) -> str:
+    """The list item for the source's body, such as "- `depends_on` [Queue](queue.md): Why."."""
+    item = f"[{link_text(target.title)}]({href_to(source.id, target.path)})"
+    if relation:
+        item = f"`{relation}` {item}"
+    elif not description:
+        item = f"Related to {item}"
+    if description:
+        item += f": {description}"
+    return f"- {item}"
+
+
+def _log_line(source: Concept, target: Concept, relation: str, description: str) -> str:
+    line = f"Linked `{source.path}` to `{target.path}`"
+    if relation:
+        line += f" as {relation}"
+    if description:
+        line += f" ({description})"
+    return f"{line}."
+
+
+def _relations_between(source: Concept, target: Concept, vocabulary: Vocabulary) -> list[str]:
     """The relation of each link from `source` to `target`."""
-    links = (link for link in source.links if target.id in candidate_ids(source.id, link))
+    links = [link for link in source.links if target.id in candidate_ids(source.id, link)]
     return [vocabulary.relation_of(link) for link in links]
 
 
-def _with_line(source: Draft, line: str, newline: str) -> str:
-    body = source.body
+def _body_with_line(draft: Draft, line: str) -> str:
+    """The body with `line` last in its Related Concepts section, which is added if need be."""
+    body = draft.body
+    newline = newline_of(draft.text)
     section = related_section(without_code(body))
     if section is None:
-        ending = "" if source.text.endswith("\n") else newline
-        gap = "" if source.text.endswith(newline * 2) else newline
-        return f"{body}{ending}{gap}# Related Concepts{newline}{line}{newline}"
-    last = len(body[: section[1]].rstrip())
-    end = body.find("\n", last) + 1
-    if not end:
+        if not draft.text.endswith("\n"):
+            body += newline
+        if not draft.text.endswith(newline * 2):
+            body += newline
+        return f"{body}# Related Concepts{newline}{line}{newline}"
+    _, section_end = section
+    last_text_end = len(body[:section_end].rstrip())
+    line_feed = body.find("\n", last_text_end)
+    if line_feed == -1:
         return f"{body}{newline}{line}{newline}"
-    return f"{body[:end]}{line}{newline}{body[end:]}"
+    next_line = line_feed + 1
+    return f"{body[:next_line]}{line}{newline}{body[next_line:]}"
+
+
+def _result(written: WrittenConcept, target: str, relation: str, *, changed: bool) -> RelateResult:
+    source = written["concept_id"]
+    if not relation:
+        return {"op": "relate", **written, "source": source, "target": target, "changed": changed}
+    return {
+        "op": "relate",
+        **written,
+        "source": source,
+        "target": target,
+        "rel": relation,
+        "changed": changed,
+    }

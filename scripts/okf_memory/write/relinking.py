@@ -2,8 +2,8 @@
 
 import posixpath
 from collections.abc import Callable
-from typing import Any
 
+from okf_memory.format.concept import Concept
 from okf_memory.format.links import Link, find_links, retarget, target_path
 from okf_memory.format.parse import PATH_FIELDS
 from okf_memory.format.splice import set_fields
@@ -11,64 +11,100 @@ from okf_memory.format.text import apply_edits
 from okf_memory.store.bundle import resolve_link
 from okf_memory.write.transaction import Draft, Write
 
+# With one of these, as in my%20notes.md, a link can name a concept without spelling its name.
+_ESCAPE_SIGNS = ("%", "\\")
+
 
 class Relinker:
+    """Says how links should read after `moves`, which gives the new id for each old one."""
+
     def __init__(self, write: Write, moves: dict[str, str]) -> None:
-        self._write, self._moves = write, moves
-        # A wikilink by bare name is also upset when another concept takes that name.
-        self.names = {posixpath.basename(known) for move in moves.items() for known in move}
+        self._write = write
+        self._moves = moves
+        # The last part of each old and new id. The new ones count because a wikilink by bare
+        # name turns ambiguous when another concept takes that name.
+        self.names = {posixpath.basename(moving_id) for moving_id in (*moves, *moves.values())}
 
-    def may_change(self, link: Link) -> bool:
-        """A quick test, for a link in a concept that stays where it is."""
-        return any(sign in link.href for sign in (*self.names, "%", "\\"))
+    def changes_links_of(self, source: Concept) -> bool:
+        """Whether any link in `source` must change."""
+        return any(self._new_href(source.id, link) != link.href for link in source.links)
 
-    def relinked(self, draft: Draft) -> str:
-        """`draft`'s text with its links as they should read after the moves."""
-        source, fields = draft.concept.id, draft.concept.fields
-        offset = len(draft.text) - len(draft.body)
-        edits = [
-            (offset + start, offset + end, self.href(source, link))
-            for link, start, end in find_links(draft.body)
-        ]
+    def relinked_text(self, draft: Draft) -> str:
+        """The draft's text, with the links in its body and frontmatter as they should read."""
+        source = draft.concept
+        body_start = len(draft.text) - len(draft.body)
+        edits = []
+        for link, start, end in find_links(draft.body):
+            edits.append((body_start + start, body_start + end, self._new_href(source.id, link)))
         text = apply_edits(draft.text, edits)
-        paths = {key: self._value(source, key, fields[key]) for key in PATH_FIELDS if key in fields}
-        changed = {key: value for key, value in paths.items() if value != fields[key]}
-        return set_fields(text, changed) if changed else text
 
-    def href(self, source: str, link: Link) -> str:
-        home = self._moves.get(source, source)
-        if home == source and not self.may_change(link):
+        changed_fields = {}
+        for key in PATH_FIELDS:
+            old_value = source.fields.get(key)
+            new_value = self._new_field_value(source.id, key, old_value)
+            if new_value != old_value:
+                changed_fields[key] = new_value
+        if changed_fields:
+            return set_fields(text, changed_fields)
+        return text
+
+    def _new_field_value(self, source_id: str, key: str, value: object) -> object:
+        """A frontmatter value with its paths relinked: a path, {resource: path}, or a list."""
+        if isinstance(value, list):
+            return [self._new_field_value(source_id, key, item) for item in value]
+        if isinstance(value, dict) and "resource" in value:
+            return {**value, "resource": self._new_field_value(source_id, key, value["resource"])}
+        if isinstance(value, str):
+            return self._new_href(source_id, Link(href=value, kind=key, relation="", line=1))
+        return value
+
+    def _new_href(self, source_id: str, link: Link) -> str:
+        """The link's target as it should read. It stays as written wherever that still works."""
+        new_source_id = self._moves.get(source_id, source_id)
+        if new_source_id == source_id and not self._may_name_a_moving_concept(link):
             return link.href
-        if meant := self._resolve(source, link, self._is_before):
-            target = self._moves.get(meant, meant)
-            if self._resolve(home, link, self._is_after) == target:
-                return link.href
-            return target if link.kind == "wiki" else retarget(link.href, home, f"{target}.md")
-        path = target_path(source, link.href)
-        if not path or path == target_path(home, link.href) or link.kind == "wiki":
+        target_id = self._resolve(source_id, link, self._exists_before)
+        if not target_id:
+            return self._new_href_to_other_file(source_id, new_source_id, link)
+        new_target_id = self._moves.get(target_id, target_id)
+        if self._resolve(new_source_id, link, self._exists_after) == new_target_id:
+            return link.href
+        if link.kind == "wiki":
+            return new_target_id
+        return retarget(link.href, new_source_id, f"{new_target_id}.md")
+
+    def _new_href_to_other_file(self, source_id: str, new_source_id: str, link: Link) -> str:
+        """As `_new_href`, for a link that leads to no concept, such as one to an image."""
+        if link.kind == "wiki":
+            return link.href
+        path = target_path(source_id, link.href)
+        if not path or path == target_path(new_source_id, link.href):
             return link.href
         # A frontmatter value that names no file is prose, or a path from some other root.
-        is_path = link.kind == "markdown" or self._write.exists(path)
-        return retarget(link.href, home, path) if is_path else link.href
+        if link.kind != "markdown" and not self._write.exists(path):
+            return link.href
+        return retarget(link.href, new_source_id, path)
 
-    def _value(self, source: str, key: str, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self._value(source, key, item) for item in value]
-        if isinstance(value, dict) and "resource" in value:
-            return {**value, "resource": self._value(source, key, value["resource"])}
-        return self.href(source, Link(value, key, "", 1)) if isinstance(value, str) else value
+    def _may_name_a_moving_concept(self, link: Link) -> bool:
+        """A quick test that spares most links from being resolved."""
+        return any(text in link.href for text in (*self.names, *_ESCAPE_SIGNS))
 
-    def _resolve(self, source: str, link: Link, exists: Callable[[str], bool]) -> str | None:
-        def ids_named(name: str) -> set[str]:
-            moving = (*self._write.touched, *self._moves, *self._moves.values())
-            staged = {k for k in moving if posixpath.basename(k).casefold() == name.casefold()}
-            return staged.union(self._write.bundle.cache.ids_named(name))
+    def _resolve(self, source_id: str, link: Link, exists: Callable[[str], bool]) -> str | None:
+        """The id that the link leads to, among the concepts for which `exists` is true."""
+        return resolve_link(source_id, link, exists, self._ids_named)
 
-        return resolve_link(source, link, exists, ids_named)
+    def _ids_named(self, name: str) -> set[str]:
+        """Every id that ends in `name`, in any case: stored, staged, old or new."""
+        ids = set(self._write.bundle.cache.ids_named(name))
+        for concept_id in (*self._write.touched, *self._moves, *self._moves.values()):
+            if posixpath.basename(concept_id).casefold() == name.casefold():
+                ids.add(concept_id)
+        return ids
 
-    def _is_before(self, concept_id: str) -> bool:
+    def _exists_before(self, concept_id: str) -> bool:
         return concept_id in self._moves or self._write.current(concept_id) is not None
 
-    def _is_after(self, concept_id: str) -> bool:
-        arrives = concept_id in self._moves.values()
-        return arrives or (concept_id not in self._moves and self._is_before(concept_id))
+    def _exists_after(self, concept_id: str) -> bool:
+        if concept_id in self._moves.values():
+            return True
+        return concept_id not in self._moves and self._exists_before(concept_id)

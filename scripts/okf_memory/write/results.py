@@ -1,26 +1,80 @@
-"""What a write tells its caller about a concept."""
+"""What each kind of write tells its caller. These become JSON on the command line and over MCP."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.write.transaction import Write
 
-WriteResult = dict[str, Any]
+
+class WrittenConcept(TypedDict):
+    """The part that all results share: the concept as the write leaves it."""
+
+    concept_id: str  # with the prefix of its scope, such as user:tabs
+    path: str
+    title: str
+    hash: str
+    warning: NotRequired[str]
 
 
-def result_for(write: Write, concept: Concept, warnings: list[str] | None = None) -> WriteResult:
-    return {
+class CreateResult(WrittenConcept):
+    op: Literal["create"]
+    similar: list[str]  # the ids of concepts like the new one
+
+
+class UpdateResult(WrittenConcept):
+    op: Literal["update", "deprecate"]
+    changed: bool
+
+
+class RelateResult(WrittenConcept):
+    op: Literal["relate"]
+    source: str
+    target: str
+    rel: NotRequired[str]
+    changed: bool
+
+
+class ConfirmResult(WrittenConcept):
+    op: Literal["confirm"]
+
+
+class VerifyResult(WrittenConcept):
+    op: Literal["verify"]
+
+
+# A class cannot have a field named "from".
+_MovedFrom = TypedDict("_MovedFrom", {"from": str})
+
+
+class MoveResult(WrittenConcept, _MovedFrom):
+    op: Literal["move"]
+    repaired: list[str]  # the ids of the files whose links were changed
+
+
+WriteResult = CreateResult | UpdateResult | RelateResult | ConfirmResult | VerifyResult | MoveResult
+
+
+def describe_written(
+    write: Write, concept: Concept, warnings: Sequence[str] = ()
+) -> WrittenConcept:
+    written: WrittenConcept = {
         "concept_id": write.bundle.address(concept.id),
         "path": concept.path,
         "title": concept.title,
         "hash": concept.hash,
-        **({"warning": " ".join(warnings)} if warnings else {}),
     }
+    if warnings:
+        written["warning"] = " ".join(warnings)
+    return written
 
 
 def ref_warnings(write: Write, concept: Concept) -> list[str]:
+    """A warning if the concept is a rule with no refs, or has a ref that matches no file."""
     if concept.governance != "context" and not concept.refs:
         return [f"A {concept.governance} reaches an edit only through code_refs, and it has none."]
-    dead = [text for text in concept.refs if not write.bundle.code.has(parse_ref(text))]
-    return [f"Nothing matches {', '.join(dead)} yet."] if dead else []
+    unmatched = [ref for ref in concept.refs if not write.bundle.code.has(parse_ref(ref))]
+    if unmatched:
+        return [f"Nothing matches {', '.join(unmatched)} yet."]
+    return []

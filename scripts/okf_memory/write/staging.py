@@ -1,6 +1,7 @@
-"""A bundle as it will be once the write in hand has landed."""
+"""A bundle as it will be once the write in hand has landed. Nothing here changes the disk."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,99 +15,154 @@ from okf_memory.store.journal import Replacement
 
 
 class Staging:
+    """Changes to a bundle's files, held in memory. Every read sees the changes made so far."""
+
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
-        self._files: dict[str, Replacement] = {}
-        # None for a concept that is going away.
+        # By path, each file that has been read or put. None stands for no file. The first is
+        # kept so that the commit can tell if someone edits the file meanwhile.
+        self._stored: dict[str, bytes | None] = {}
+        self._staged: dict[str, bytes | None] = {}
+        # By id, each concept that has been put, with its body. None if it is going away.
         self.touched: dict[str, tuple[Concept, str] | None] = {}
 
     @property
     def replacements(self) -> dict[str, Replacement]:
-        return {path: pair for path, pair in self._files.items() if pair[0] != pair[1]}
+        """The old and the new content of each file that changes, by path."""
+        changed = {}
+        for path, old in self._stored.items():
+            new = self._staged[path]
+            if new != old:
+                changed[path] = (old, new)
+        return changed
 
     def read_bytes(self, path: str) -> bytes | None:
-        if path not in self._files:
-            # Kept, so that the commit can tell if someone edits the file meanwhile.
-            content = read_bytes(self.bundle.path, path)
-            self._files[path] = content, content
-        return self._files[path][1]
+        """The file's staged content, or None if there will be no such file."""
+        self._load(path)
+        return self._staged[path]
 
     def stored(self, path: str) -> bytes | None:
-        """The file as it was before this write."""
-        self.read_bytes(path)
-        return self._files[path][0]
+        """The file's content before this write, or None if there was no such file."""
+        self._load(path)
+        return self._stored[path]
 
     def read(self, path: str) -> str | None:
+        """The file's staged text. Refuses a file that could not be written back intact."""
         content = self.read_bytes(path)
-        if content and has_lone_returns(content):
+        if content is None:
+            return None
+        if has_lone_returns(content):
             raise Refusal(f"{path}: {LONE_RETURNS}.")
-        return None if content is None else decode_or_refuse(path, content)
+        return decode_or_refuse(path, content)
 
     def put(self, path: str, text: str | None) -> None:
-        self.read_bytes(path)
-        self._files[path] = self._files[path][0], None if text is None else text.encode()
-        is_ours = path.startswith(f"{OWN_FOLDER}/") or path.rpartition("/")[2] in RESERVED
-        if not is_ours:
-            self.touched[path.removesuffix(".md")] = self.parse(path.removesuffix(".md"))
+        """Stage the file's new text, or with None its removal."""
+        self._load(path)
+        if text is None:
+            self._staged[path] = None
+        else:
+            self._staged[path] = text.encode()
+        if not _is_bookkeeping(path):
+            concept_id = path.removesuffix(".md")
+            self.touched[concept_id] = self.parse(concept_id)
 
     def put_own(self, path: str, text: str) -> None:
         """Replace a file of ours, in the line ends that the checkout gave it."""
-        self.put(path, text.replace("\n", newline_of(self.read(path) or "")))
+        newline = newline_of(self.read(path) or "")
+        self.put(path, text.replace("\n", newline))
 
     def parse(self, concept_id: str) -> tuple[Concept, str] | None:
+        """The staged concept and its body, or None if there will be no such file."""
+        # Deferred: the parser is slow to load, and `okf validate` imports this module.
         from okf_memory.format.parse import parse_concept
 
         content = self.read_bytes(f"{concept_id}.md")
-        return None if content is None else parse_concept(concept_id, content)
+        if content is None:
+            return None
+        return parse_concept(concept_id, content)
 
     def exists(self, path: str) -> bool:
-        if path in self._files:
-            return self._files[path][1] is not None
+        if path in self._staged:
+            return self._staged[path] is not None
         return os.path.lexists(os.path.join(self.bundle.path, path))
 
     def names_in(self, folder: str) -> set[str]:
-        """The files and folders that `folder` will hold."""
-        real, prefix = os.path.join(self.bundle.path, folder), f"{folder}/" if folder else ""
-        names = set(os.listdir(real)) if os.path.isdir(real) else set()
+        """The files and folders that `folder` will hold. The bundle's root is ""."""
+        names: set[str] = set()
+        on_disk = os.path.join(self.bundle.path, folder)
+        if os.path.isdir(on_disk):
+            names.update(os.listdir(on_disk))
+        prefix = posixpath.join(folder, "")
         for concept_id, parsed in self.touched.items():
-            if concept_id.startswith(prefix):
-                rest = f"{concept_id.removeprefix(prefix)}.md"
-                if parsed:
-                    names.add(rest.partition("/")[0])
-                else:
-                    names.discard(rest)
+            if not concept_id.startswith(prefix):
+                continue
+            path_below = f"{concept_id.removeprefix(prefix)}.md"
+            if parsed:
+                name, _, _ = path_below.partition("/")
+                names.add(name)
+            else:
+                names.discard(path_below)
         return names
 
     def current(self, concept_id: str) -> Concept | None:
+        """The concept that will have this id, if there will be one."""
         if concept_id not in self.touched:
             return self.bundle.get(concept_id)
         parsed = self.touched[concept_id]
-        return parsed[0] if parsed and parsed[0].is_concept else None
+        if parsed is None:
+            return None
+        concept, _ = parsed
+        if not concept.is_concept:
+            return None
+        return concept
 
     def concepts(self) -> dict[str, Concept]:
-        found = {concept.id: concept for concept in self.bundle.concepts()}
+        """Every concept that the bundle will have, by id."""
+        concepts = {concept.id: concept for concept in self.bundle.concepts()}
         for concept_id in self.touched:
-            found.pop(concept_id, None)
-            if concept := self.current(concept_id):
-                found[concept_id] = concept
-        return found
+            concepts.pop(concept_id, None)
+            concept = self.current(concept_id)
+            if concept:
+                concepts[concept_id] = concept
+        return concepts
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """Unstage the bookkeeping that the block stages, should it fail."""
-        saved = dict(self._files)
+    def unstaging_on_failure(self) -> Iterator[None]:
+        """Take back the bookkeeping that the block stages, should it fail."""
+        stored = dict(self._stored)
+        staged = dict(self._staged)
         try:
             yield
         except Exception:
-            self._files = saved
+            self._stored = stored
+            self._staged = staged
             raise
 
     def diff(self) -> str:
         """The staged changes to Markdown files, as a unified diff."""
+        # Deferred: only a dry run needs difflib.
         from okf_memory.format.diff import file_diff
 
-        return "".join(
-            file_diff(path, *(None if side is None else side.decode() for side in pair))
-            for path, pair in self.replacements.items()
-            if path.endswith(".md")
-        )
+        diffs = []
+        for path, (old, new) in self.replacements.items():
+            if path.endswith(".md"):
+                diffs.append(file_diff(path, _decode(old), _decode(new)))
+        return "".join(diffs)
+
+    def _load(self, path: str) -> None:
+        """Read the file from disk, unless that has been done."""
+        if path not in self._stored:
+            content = read_bytes(self.bundle.path, path)
+            self._stored[path] = content
+            self._staged[path] = content
+
+
+def _is_bookkeeping(path: str) -> bool:
+    """Whether the file is an index, a log or one in our own folder, and so no concept."""
+    return path.startswith(f"{OWN_FOLDER}/") or posixpath.basename(path) in RESERVED
+
+
+def _decode(content: bytes | None) -> str | None:
+    if content is None:
+        return None
+    return content.decode()

@@ -1,11 +1,18 @@
-"""The one write path: lock, check, stage, replace, record."""
+"""The one path by which a bundle changes: lock it, stage the changes, then commit all or none.
 
-import hashlib
+For example:
+
+    with open_write(memory, bundle, author) as write:
+        draft = write.open("decisions/queue")
+        write.save("decisions/queue", new_text, draft.concept)
+        write.record("Update", "decisions/queue", "The line for the log.")
+"""
+
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
@@ -22,21 +29,23 @@ from okf_memory.format.pending_entries import (
 from okf_memory.format.splice import set_fields
 from okf_memory.format.text import escape_markdown
 from okf_memory.format.times import format_time, now
-from okf_memory.format.trust import claims_human, is_actor
 from okf_memory.freshness import baselines
 from okf_memory.governance.authority import NeedsPerson, change_needing_person
-from okf_memory.governance.secrets import find_secrets
 from okf_memory.locations import okf_command
-from okf_memory.requests.advice import suggest
-from okf_memory.requests.lookups import ShowRequest
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import PENDING
 from okf_memory.store.memory import Memory, not_found
-from okf_memory.store.settings import bundle_settings
-from okf_memory.write.folding import Folding, fold, folding_of, keep_own_files
+from okf_memory.write import safeguards
+from okf_memory.write.fold_policy import Folding, folding_of
+from okf_memory.write.folding import add_missing_own_files, fold
 from okf_memory.write.staging import Staging
+
+if TYPE_CHECKING:
+    from okf_memory.search.similarity import Profile
+
+_OWNER_ONLY = 0o700  # the mode of a personal scope's folder
 
 
 class Author(NamedTuple):
@@ -58,7 +67,7 @@ class Draft(NamedTuple):
 
     concept: Concept
     body: str
-    text: str
+    text: str  # the whole file
 
 
 class Write(Staging):
@@ -68,25 +77,34 @@ class Write(Staging):
         self, memory: Memory, bundle: Bundle, author: Author, options: WriteOptions
     ) -> None:
         super().__init__(bundle)
-        self.memory, self.author = memory, author
+        self.memory = memory
+        self.author = author
+        self.options = options
         self.moment = now()
         self.entries: list[PendingEntry] = []
         self.folded = False
-        self.profiles: dict[str, Any] = {}  # for finding duplicates, by the file's hash
-        self.options = options
+        self.profiles: dict[str, Profile] = {}  # for finding duplicates, by the file's hash
 
     @property
     def awaits_fold(self) -> bool:
         """Whether the log and the indexes have yet to show this write."""
         return bool(self.entries) and not self.folded
 
+    @property
+    def authorship(self) -> dict[str, str]:
+        """Who is writing and when, as the `generated` key says it."""
+        return {"by": self.author.actor, "at": format_time(self.moment)}
+
     def open(self, concept_id: str, expected_hash: str | None = None) -> Draft:
-        parsed = self.parse(concept_id) if self.current(concept_id) else None
+        """The concept, ready to edit. Refuses one that is missing, unreadable or changed."""
+        parsed = None
+        if self.current(concept_id):
+            parsed = self.parse(concept_id)
         if parsed is None:
             raise not_found(self.bundle, concept_id)
         concept, body = parsed
         if expected_hash is not None:
-            self._compare(concept, expected_hash)
+            safeguards.check_expected_hash(self, concept, expected_hash)
         if concept.problem:
             line, message = concept.problem
             raise Refusal(f"{concept.path}:{line}: {message}. It is not rewritten until then.")
@@ -100,43 +118,46 @@ class Write(Staging):
         return concept
 
     def with_authorship(self, text: str, before: Concept | None) -> str:
-        generated = {**(before.generated if before else {}), **self.authorship}
+        """A concept's text, naming this write in `generated`. Other keys under that one stay."""
+        generated = self.authorship
+        if before:
+            generated = {**before.generated, **generated}
         return set_fields(text, {"generated": generated})
 
-    @property
-    def authorship(self) -> dict[str, str]:
-        return {"by": self.author.actor, "at": format_time(self.moment)}
-
     def save(self, concept_id: str, text: str, before: Concept | None) -> Draft:
-        """Stage a concept's new text, if it passes every guard."""
+        """Stage a concept's new text, if it passes every check. `before` is None for a new one."""
         path = f"{concept_id}.md"
-        size = len(text.encode(errors="replace"))
-        limits.enforce(f"The size of {path}", size, limits.CONCEPT_BYTES, "Split the concept.")
-        earlier = (self.read(before.path) or "") if before else ""
-        if "\0" in text and "\0" not in earlier:
-            raise Refusal(f"{path} would hold NUL bytes, as UTF-16 text does. Pass it as UTF-8.")
-        _refuse_secrets(path, text, earlier)
+        safeguards.check_size(path, text)
+        old_text = ""
+        if before:
+            old_text = self.read(before.path) or ""
+        safeguards.check_new_text(path, text, old_text)
         self.put(path, text)
         parsed = self.touched[concept_id]
         assert parsed  # it was put just now
         concept, body = parsed
         if concept.problem:
             raise Refusal(f"{path} would be unreadable: {concept.problem.message}.")
-        if not self.author.is_person and (what := change_needing_person(before, concept)):
-            raise NeedsPerson(what)
+        if not self.author.is_person:
+            reserved_change = change_needing_person(before, concept)
+            if reserved_change:
+                raise NeedsPerson(reserved_change)
         refuse_unearned_progress(self.bundle, self.touched, before, concept)
         return Draft(concept, body, text)
 
     def snapshot(self, draft: Draft, *, confirming: bool = False) -> Snapshot | None:
-        """A rewrite takes the code in full; a confirm takes only what differs."""
+        """The state of the code that the concept is bound to, or None if it has no baseline.
+
+        A rewrite takes the code in full; a confirm takes only what differs from the baseline.
+        """
         concept = draft.concept
         if not concept.refs or self.bundle.scope == "user":
             return None
-        base = None
+        baseline = None
         if confirming:
             recorded = self.bundle.ledger.baselines(concept.id)
-            base = recorded.get(concept.claims) or Baseline()
-        return baselines.take_snapshot(self.bundle.code, concept, draft.body, base)
+            baseline = recorded.get(concept.claims) or Baseline()
+        return baselines.take_snapshot(self.bundle.code, concept, draft.body, baseline)
 
     def record(
         self,
@@ -149,17 +170,20 @@ class Write(Staging):
         snapshot: Snapshot | None = None,
     ) -> None:
         """Add a pending entry. `before` is the concept as it was, under the id it had."""
-        limits.enforce("The note's length", len(note), limits.QUERY_CHARACTERS, "Shorten it.")
-        text += f" — {escape_markdown(note)}" if note.strip() else ""
-        _refuse_secrets("the log line", text, "")
+        log_text = _log_text(text, note)
+        if not self.options.logs:
+            log_text = ""
+        moved_from = ""
+        if before and before.id != concept_id:
+            moved_from = before.id
         entry = PendingEntry(
             id=self._next_entry_id(),
             at=format_time(self.moment),
             op=op,
             concept=concept_id,
-            text=text if self.options.logs else "",
+            text=log_text,
             actor=self.author.actor,
-            moved_from=before.id if before and before.id != concept_id else "",
+            moved_from=moved_from,
             copied=_copy_hashes(before) + _copy_hashes(self.current(concept_id)),
             unlisted=not self.options.lists,
             snapshot=snapshot,
@@ -167,40 +191,35 @@ class Write(Staging):
         self.entries.append(entry)
         self.bundle.ledger.add(entry)
 
-    def finish(self) -> None:
+    def stage_bookkeeping(self) -> None:
+        """Fold the recorded entries where this branch may, or else stage a file for each."""
         if not self.entries:
             return
-        keep_own_files(self)
+        add_missing_own_files(self)
         if folding_of(self.bundle) is Folding.ON_WRITE:
-            self._fold()
-        for entry in () if self.folded else self.entries:
-            self.put(f"{PENDING}/{entry.id}.entry", write_entry(entry))
+            self._try_to_fold()
+        if not self.folded:
+            for entry in self.entries:
+                self.put(f"{PENDING}/{entry.id}.entry", write_entry(entry))
 
-    def _fold(self) -> None:
+    def _try_to_fold(self) -> None:
         """A log or index that cannot be rewritten leaves the entries pending; the write stands."""
         try:
-            with self.attempt():
+            with self.unstaging_on_failure():
                 fold(self, whole=False)
             self.folded = True
         except Refusal as refusal:
             self.memory.warnings.append(f"{refusal} Then run: {okf_command('index')}")
 
-    def _compare(self, concept: Concept, expected_hash: str) -> None:
-        """Within a batch too, the hash is that of the file which the caller could have read."""
-        stored = self.stored(concept.path)
-        current = concept.hash if stored is None else hashlib.sha256(stored).hexdigest()
-        if expected_hash.strip().lower() != current:
-            raise Refusal(
-                f"{concept.path} has changed; its hash is now {current}. Nothing was "
-                f"written. Read it again: {suggest(ShowRequest(self.bundle.address(concept.id)))}",
-                current_hash=current,
-            )
-
     def _next_entry_id(self) -> str:
-        """It sorts after every pending entry, even one from a clock that runs ahead."""
-        ids = (entry.id for entry in self.entries[-1:] or self.bundle.ledger.pending)
-        latest = max(map(moment_of, ids), default=self.moment)
-        return entry_id_at(max(self.moment, latest + timedelta(microseconds=1)), os.urandom(4))
+        """An id that sorts after every pending entry's, even one from a clock that runs ahead."""
+        if self.entries:
+            latest = moment_of(self.entries[-1].id)
+        else:
+            moments = [moment_of(entry.id) for entry in self.bundle.ledger.pending]
+            latest = max(moments, default=self.moment)
+        just_after = latest + timedelta(microseconds=1)
+        return entry_id_at(max(self.moment, just_after), os.urandom(4))
 
 
 @contextmanager
@@ -223,17 +242,17 @@ def open_writes(
     with ExitStack() as locks:
         writes = []
         for bundle in bundles:
-            _check_may_write(bundle, author)
+            safeguards.check_may_write(bundle, author.actor, is_person=author.is_person)
             if not options.dry_run:
                 if bundle.scope != "project":
-                    os.makedirs(bundle.path, mode=0o700, exist_ok=True)
+                    os.makedirs(bundle.path, mode=_OWNER_ONLY, exist_ok=True)
                 locks.enter_context(journal.hold_write_lock(bundle.path))
             bundle.refresh()
             writes.append(Write(memory, bundle, author, options))
         try:
             yield writes
             for write in writes:
-                write.finish()
+                write.stage_bookkeeping()
         except UnicodeEncodeError:
             raise Refusal("The text is not valid Unicode. Pass it as UTF-8.") from None
         finally:
@@ -241,17 +260,6 @@ def open_writes(
                 bundle.forget_ledger()
         if not options.dry_run:
             _commit([write for write in writes if write.replacements])
-
-
-def _check_may_write(bundle: Bundle, author: Author) -> None:
-    if bundle.scope.startswith("@"):
-        raise Refusal(f"{bundle.scope} is read-only. Change it where it comes from.")
-    if claims_human(author.actor) and not author.is_person:
-        raise NeedsPerson(f"writes as {author.actor}")
-    if not is_actor(author.actor):
-        raise Refusal(f"{author.actor!r} is not an actor. Use producer/version or scheme:id.")
-    _refuse_secrets("the actor", author.actor, "")
-    bundle_settings(bundle.path)  # refuses a format that we do not know
 
 
 def _commit(writes: list[Write]) -> None:
@@ -262,16 +270,17 @@ def _commit(writes: list[Write]) -> None:
         journal.replace_files(write.bundle.path, write.replacements)
 
 
+def _log_text(text: str, note: str) -> str:
+    """The text of a log line, followed by the writer's note if there is one."""
+    limits.enforce("The note's length", len(note), limits.QUERY_CHARACTERS, "Shorten it.")
+    if note.strip():
+        text += f" — {escape_markdown(note)}"
+    safeguards.refuse_secrets("the log line", text)
+    return text
+
+
 def _copy_hashes(concept: Concept | None) -> tuple[str, ...]:
+    """Hashes by which a fold knows an index entry as a copy of this title or description."""
     if concept is None:
         return ()
     return copy_hash(concept.path, concept.title), copy_hash(concept.path, concept.description)
-
-
-def _refuse_secrets(place: str, text: str, already_there: str) -> None:
-    for secret in find_secrets(text):
-        if text[secret.start : secret.end] not in already_there:
-            raise Refusal(
-                f"Line {secret.line} of {place} would hold {secret.kind}, so nothing was written. "
-                "Say where the secret is kept, or use a placeholder such as <token>."
-            )

@@ -1,93 +1,100 @@
-"""Writes to a single concept. Each stages its change and returns what the caller should know."""
+"""Changing a concept's fields or body."""
 
 from okf_memory.errors import Refusal
 from okf_memory.format.code_blocks import without_code
 from okf_memory.format.concept import Concept
-from okf_memory.format.links import href_to, related_section
+from okf_memory.format.links import related_section
 from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.splice import set_body, set_fields
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.baselines import covers
 from okf_memory.requests.advice import suggest
-from okf_memory.requests.writes import (
-    ConceptFields,
-    ConfirmRequest,
-    DeprecateRequest,
-    UpdateRequest,
-)
+from okf_memory.requests.writes import ConfirmRequest, UpdateRequest
+from okf_memory.store.bundle import Bundle
 from okf_memory.write.field_values import requested_fields
-from okf_memory.write.results import WriteResult, ref_warnings, result_for
+from okf_memory.write.results import UpdateResult, describe_written, ref_warnings
 from okf_memory.write.transaction import Write
 
 
-def update(write: Write, request: UpdateRequest) -> WriteResult:
+def update(write: Write, request: UpdateRequest) -> UpdateResult:
+    """Stage the fields and the body that the request gives. The rest of the file stays."""
     old = write.open(request.concept_id, request.expected_hash)
     before = old.concept
     fields = requested_fields(write, request.fields, request.unset or [], before)
-    if not fields and request.fields.body is None:
+    body = request.fields.body
+    if not fields and body is None:
         raise Refusal(
             "Nothing to update: give a field or a body. To record that the concept is still "
             f"true: {suggest(ConfirmRequest(write.bundle.address(before.id)))}"
         )
     text = set_fields(old.text, fields)
-    if request.fields.body is not None:
-        text = set_body(text, _with_relations(request.fields.body, old.body))
+    if body is not None:
+        text = set_body(text, _keep_related_section(body, old.body))
     if text == old.text:
-        return {**result_for(write, before), "changed": False}
+        return {"op": "update", **describe_written(write, before), "changed": False}
+
     new = write.save(before.id, write.with_authorship(text, before), before)
     after = new.concept
-    rewritten = after.claims != before.claims or set(after.refs) != set(before.refs)
-    retired = after.deprecated and not before.deprecated
-    op, verb = ("Deprecation", "Deprecated") if retired else ("Update", "Updated")
-    snapshot = write.snapshot(new) if rewritten else None
-    lost = _keep_lost_refs(write, before, after, snapshot) if snapshot else []
-    write.record(
-        op,
-        after.id,
-        f"{verb} concept `{after.path}`.",
-        note=request.change_note,
-        before=before,
-        snapshot=snapshot,
-    )
-    warnings = ref_warnings(write, after) if "code_refs" in fields else []
-    if lost:
-        warnings.append(f"It stays flagged until its refs are mended: {', '.join(lost)} is gone.")
-    kept = {target for target, _ in write.bundle.links_out(after)}
-    if dropped := sorted({target for target, _ in write.bundle.links_out(before)} - kept):
-        warnings.append(f"It no longer links to {', '.join(dropped)}.")
-    return {**result_for(write, after, warnings), "changed": True}
+    snapshot = None
+    if after.claims != before.claims or set(after.refs) != set(before.refs):
+        snapshot = write.snapshot(new)
+    lost_refs = []
+    if snapshot:
+        lost_refs = _carry_over_lost_refs(write.bundle, before, after, snapshot)
+    _record_update(write, before, after, request.change_note, snapshot)
+
+    warnings = []
+    if "code_refs" in fields:
+        warnings += ref_warnings(write, after)
+    if lost_refs:
+        gone = ", ".join(lost_refs)
+        warnings.append(f"It stays flagged until its refs are mended: {gone} is gone.")
+    unlinked = _linked_ids(write.bundle, before) - _linked_ids(write.bundle, after)
+    if unlinked:
+        warnings.append(f"It no longer links to {', '.join(sorted(unlinked))}.")
+    return {"op": "update", **describe_written(write, after, warnings), "changed": True}
 
 
-def _with_relations(body: str, old_body: str) -> str:
-    """Links made by `relate` outlive a new body, unless it has such a section of its own."""
-    section = related_section(without_code(old_body))
-    if section is None or related_section(without_code(body)):
+def _keep_related_section(body: str, old_body: str) -> str:
+    """The new body with the links that `relate` made, unless it has such a section of its own."""
+    old_section = related_section(without_code(old_body))
+    if old_section is None or related_section(without_code(body)):
         return body
-    return f"{body.rstrip()}\n\n{old_body[slice(*section)]}"
+    start, end = old_section
+    return f"{body.rstrip()}\n\n{old_body[start:end]}"
 
 
-def _keep_lost_refs(write: Write, before: Concept, after: Concept, snapshot: Snapshot) -> list[str]:
-    """Carry over what a lost ref once matched, or a rewrite would silence it for good."""
-    lost = [ref for ref in freshness_of(write.bundle, before).lost_refs if ref in after.refs]
-    baseline, _ = baseline_of(write.bundle, before) if lost else (None, "")
-    for key, hashes in baseline.files.items() if baseline else ():
-        if any(covers(parse_ref(ref), key) for ref in lost):
-            snapshot.files[key] = HashChange([], min(hashes))
-    return lost
+def _carry_over_lost_refs(
+    bundle: Bundle, before: Concept, after: Concept, snapshot: Snapshot
+) -> list[str]:
+    """Add to `snapshot` the files that a lost ref once matched, and return the lost refs.
+
+    A new baseline without those files would silence the ref for good.
+    """
+    lost_refs = [ref for ref in freshness_of(bundle, before).lost_refs if ref in after.refs]
+    if not lost_refs:
+        return []
+    baseline, _ = baseline_of(bundle, before)
+    if baseline:
+        for key, hashes in baseline.files.items():
+            if any(covers(parse_ref(ref), key) for ref in lost_refs):
+                snapshot.files[key] = HashChange(was=[], now=min(hashes))
+    return lost_refs
 
 
-def deprecate(write: Write, request: DeprecateRequest) -> WriteResult:
-    fields: dict[str, object] = {"status": "deprecated"}
-    if request.by is not None:
-        successor = write.existing(request.by)
-        if successor.id == request.concept_id or successor.deprecated:
-            raise Refusal(f"'{successor.id}' cannot be the successor. Name a concept in use.")
-        fields["superseded_by"] = href_to(request.concept_id, successor.path)
-    as_update = UpdateRequest(
-        request.concept_id,
-        ConceptFields(set=fields),
-        change_note=request.change_note,
-        expected_hash=request.expected_hash,
-    )
-    return update(write, as_update)
+def _record_update(
+    write: Write, before: Concept, after: Concept, note: str, snapshot: Snapshot | None
+) -> None:
+    """Add the pending entry. An update that retires the concept is logged as a deprecation."""
+    if after.deprecated and not before.deprecated:
+        op = "Deprecation"
+        line = f"Deprecated concept `{after.path}`."
+    else:
+        op = "Update"
+        line = f"Updated concept `{after.path}`."
+    write.record(op, after.id, line, note=note, before=before, snapshot=snapshot)
+
+
+def _linked_ids(bundle: Bundle, concept: Concept) -> set[str]:
+    return {target_id for target_id, _ in bundle.links_out(concept)}

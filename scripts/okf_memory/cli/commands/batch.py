@@ -1,52 +1,75 @@
+"""`okf batch`: apply a JSON list of writes, all of them or none."""
+
 import json
 
 from okf_memory.cli.input_files import read_input
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.cli.write_commands import add_write_flags, dry_run_text, perform_for_caller
+from okf_memory.cli.write_commands import (
+    add_write_flags,
+    author_from,
+    dry_run_reply,
+    options_from,
+    perform_or_ask,
+)
 from okf_memory.errors import Refusal
 from okf_memory.requests.advice import answering
 from okf_memory.requests.batches import read_operations
 from okf_memory.requests.json_arguments import json_fields
 from okf_memory.requests.writes import WRITE_REQUESTS
 from okf_memory.write.batch import AWAITS_FOLD
+from okf_memory.write.results import WriteResult
 
 
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", help="a JSON list of operations, or - for stdin")
     add_write_flags(parser)
     parser.add_argument("--change-note", metavar="WHY", help="the reason, for the log")
-    parser.epilog = "\n".join(
-        [
-            'Example: [{"op": "create", "concept_id": "decisions/a", "description": "..."}]',
-            *(
-                f"  {op}: {', '.join(field.key for field in json_fields(request_type))}"
-                for op, request_type in WRITE_REQUESTS.items()
-            ),
-        ]
-    )
+    lines = ['Example: [{"op": "create", "concept_id": "decisions/a", "description": "..."}]']
+    for op, request_type in WRITE_REQUESTS.items():
+        keys = [field.key for field in json_fields(request_type)]
+        lines.append(f"  {op}: {', '.join(keys)}")
+    parser.epilog = "\n".join(lines)
 
 
 def run(args: Arguments) -> Reply:
-    try:
-        content = json.loads(read_input(args.file))
-    except (ValueError, RecursionError) as error:
-        raise Refusal(f"{args.file} is not JSON: {error}. Give a list of operations.") from None
-    operations = content.get("operations", [content]) if isinstance(content, dict) else content
-    if not isinstance(operations, list):
-        raise Refusal(f"{args.file} must hold a list of operations.")
-    note = {"change_note": args.change_note}
-    requests = read_operations([note | op if isinstance(op, dict) else op for op in operations])
+    options = options_from(args)
+    operations = _read_batch_file(args.file)
+    for operation in operations:
+        if isinstance(operation, dict):
+            operation.setdefault("change_note", args.change_note)
+    requests = read_operations(operations)
     with answering("batch file"):
-        outcome = perform_for_caller(args, requests)
+        outcome = perform_or_ask(args, requests, author_from(args), options)
     data = {"status": "success", "results": outcome.results, "pending": outcome.pending}
-    if args.dry_run:
-        return Reply({**data, "dry_run": True, "diff": outcome.diff}, dry_run_text(outcome))
-    lines = [f"Applied {len(operations)} operation(s) in '{outcome.bundle}'"]
-    lines += [
-        f"  {r['op']:<10}{r['concept_id']}{' -> ' + r['target'] if 'target' in r else ''}"
-        f"  {r.get('warning', '')}".rstrip()
-        for r in outcome.results
-    ]
+    if options.dry_run:
+        return dry_run_reply(data, outcome)
+    lines = [f"Applied {len(requests)} operation(s) in '{outcome.bundle}'"]
+    lines += [_result_line(result) for result in outcome.results]
     if outcome.pending:
         lines.append(AWAITS_FOLD)
     return Reply(data, "\n".join(lines))
+
+
+def _read_batch_file(file: str) -> list[object]:
+    """The operations in a file that holds a list of them, {"operations": [...]}, or just one."""
+    try:
+        content = json.loads(read_input(file))
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{file} is not JSON: {error}. Give a list of operations.") from None
+    if isinstance(content, dict):
+        if "operations" not in content:
+            return [content]
+        content = content["operations"]
+    if not isinstance(content, list):
+        raise Refusal(f"{file} must hold a list of operations.")
+    return content
+
+
+def _result_line(result: WriteResult) -> str:
+    """One operation's line, such as "  relate    a -> b", followed by its warning."""
+    line = f"  {result['op']:<10}{result['concept_id']}"
+    if result["op"] == "relate":
+        line += f" -> {result['target']}"
+    if "warning" in result:
+        line += f"  {result['warning']}"
+    return line.rstrip()

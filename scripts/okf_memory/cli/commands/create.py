@@ -1,7 +1,14 @@
+"""`okf create`: add a concept."""
+
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
-from okf_memory.cli.write_commands import add_no_index_flag, add_write_flags, write_one
-from okf_memory.format.text import one_line
+from okf_memory.cli.write_commands import (
+    add_no_index_flag,
+    add_write_flags,
+    author_from,
+    options_from,
+    write_one,
+)
 from okf_memory.requests.writes import CreateRequest
 
 
@@ -13,6 +20,5 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     request = request_from(args, CreateRequest)
-    return write_one(
-        args, request, lambda r: f"Created concept '{r['path']}' ({one_line(r['title'])})"
-    )
+    options = options_from(args, no_index=args.no_index)
+    return write_one(args, request, author_from(args), options)

@@ -1,3 +1,5 @@
+"""`okf init`: create a bundle, or the files that one lacks."""
+
 import os
 import sys
 
@@ -13,11 +15,17 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     result = init_bundle(args.bundle or default_place("."), args.name)
-    verb = "Initialized OKF v0.2 bundle" if result["created"] else "There is already a bundle"
-    if os.path.basename(os.path.abspath(result["bundle"])) not in BUNDLE_NAMES:
-        print(
-            f"okf: warning: hooks find only a bundle named {', '.join(BUNDLE_NAMES)}, so this "
-            "one's holds bind only where a command names it. A link named knowledge will do.",
-            file=sys.stderr,
+    bundle = result["bundle"]
+    folder_name = os.path.basename(os.path.abspath(bundle))
+    if folder_name not in BUNDLE_NAMES:
+        _warn(
+            f"hooks find only a bundle named {', '.join(BUNDLE_NAMES)}, so this "
+            "one's holds bind only where a command names it. A link named knowledge will do."
         )
-    return Reply(result, f"{verb} in '{result['bundle']}'")
+    if result["created"]:
+        return Reply(result, f"Initialized OKF v0.2 bundle in '{bundle}'")
+    return Reply(result, f"There is already a bundle in '{bundle}'")
+
+
+def _warn(message: str) -> None:
+    print(f"okf: warning: {message}", file=sys.stderr)

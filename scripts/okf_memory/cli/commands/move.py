@@ -1,6 +1,8 @@
+"""`okf move`: rename a concept, and repair its links."""
+
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
-from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.cli.write_commands import add_write_flags, author_from, options_from, write_one
 from okf_memory.requests.writes import MoveRequest
 
 
@@ -11,10 +13,4 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     request = request_from(args, MoveRequest)
-    return write_one(
-        args,
-        request,
-        lambda r: (
-            f"Moved '{r['from']}' -> '{r['concept_id']}' and repaired {len(r['repaired'])} file(s)"
-        ),
-    )
+    return write_one(args, request, author_from(args), options_from(args))

@@ -1,6 +1,8 @@
+"""`okf relate`: link one concept to another."""
+
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
-from okf_memory.cli.write_commands import add_write_flags, write_one
+from okf_memory.cli.write_commands import add_write_flags, author_from, options_from, write_one
 from okf_memory.requests.writes import RelateRequest
 
 
@@ -11,9 +13,4 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     request = request_from(args, RelateRequest)
-    return write_one(args, request, _sentence)
-
-
-def _sentence(result: dict[str, str]) -> str:
-    relation = f" as {result['rel']}" if "rel" in result else ""
-    return f"Linked '{result['source']}' -> '{result['target']}'{relation}"
+    return write_one(args, request, author_from(args), options_from(args))

@@ -1,6 +1,14 @@
+"""`okf update`: change a concept's fields or body."""
+
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
-from okf_memory.cli.write_commands import add_no_index_flag, add_write_flags, write_one
+from okf_memory.cli.write_commands import (
+    add_no_index_flag,
+    add_write_flags,
+    author_from,
+    options_from,
+    write_one,
+)
 from okf_memory.requests.writes import UpdateRequest
 
 
@@ -12,4 +20,5 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     request = request_from(args, UpdateRequest)
-    return write_one(args, request, lambda result: f"Updated concept '{result['path']}'")
+    options = options_from(args, no_index=args.no_index)
+    return write_one(args, request, author_from(args), options)

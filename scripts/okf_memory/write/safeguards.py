@@ -1,0 +1,68 @@
+"""The checks that every write must pass, whatever its kind. Each raises a refusal or returns."""
+
+import hashlib
+
+from okf_memory import limits
+from okf_memory.errors import Refusal
+from okf_memory.format.concept import Concept
+from okf_memory.format.trust import claims_human, is_actor
+from okf_memory.governance.authority import NeedsPerson
+from okf_memory.governance.secrets import find_secrets
+from okf_memory.requests.advice import suggest
+from okf_memory.requests.lookups import ShowRequest
+from okf_memory.store.bundle import Bundle
+from okf_memory.store.settings import bundle_settings
+from okf_memory.write.staging import Staging
+
+
+def check_may_write(bundle: Bundle, actor: str, *, is_person: bool) -> None:
+    """Refuse a bundle that we may not write to, and an actor that the writer may not claim."""
+    if bundle.scope.startswith("@"):
+        raise Refusal(f"{bundle.scope} is read-only. Change it where it comes from.")
+    if claims_human(actor) and not is_person:
+        raise NeedsPerson(f"writes as {actor}")
+    if not is_actor(actor):
+        raise Refusal(f"{actor!r} is not an actor. Use producer/version or scheme:id.")
+    refuse_secrets("the actor", actor)
+    bundle_settings(bundle.path)  # refuses a format that we do not know
+
+
+def check_expected_hash(staging: Staging, concept: Concept, expected_hash: str) -> None:
+    """Refuse a concept whose file has changed since the caller read it.
+
+    Within a batch too, the hash is that of the file which the caller could have read.
+    """
+    stored = staging.stored(concept.path)
+    if stored is None:
+        current_hash = concept.hash  # an earlier operation of the batch made the file
+    else:
+        current_hash = hashlib.sha256(stored).hexdigest()
+    if expected_hash.strip().lower() != current_hash:
+        read_again = suggest(ShowRequest(staging.bundle.address(concept.id)))
+        raise Refusal(
+            f"{concept.path} has changed; its hash is now {current_hash}. Nothing was "
+            f"written. Read it again: {read_again}",
+            current_hash=current_hash,
+        )
+
+
+def check_size(path: str, text: str) -> None:
+    size = len(text.encode(errors="replace"))
+    limits.enforce(f"The size of {path}", size, limits.CONCEPT_BYTES, "Split the concept.")
+
+
+def check_new_text(path: str, text: str, old_text: str) -> None:
+    """Refuse NUL bytes and secrets in a concept. What `old_text` has already may stay."""
+    if "\0" in text and "\0" not in old_text:
+        raise Refusal(f"{path} would hold NUL bytes, as UTF-16 text does. Pass it as UTF-8.")
+    refuse_secrets(path, text, old_text)
+
+
+def refuse_secrets(place: str, text: str, old_text: str = "") -> None:
+    """Refuse a secret that is in `text` and not in `old_text`. `place` says what the text is."""
+    for secret in find_secrets(text):
+        if text[secret.start : secret.end] not in old_text:
+            raise Refusal(
+                f"Line {secret.line} of {place} would hold {secret.kind}, so nothing was written. "
+                "Say where the secret is kept, or use a placeholder such as <token>."
+            )
