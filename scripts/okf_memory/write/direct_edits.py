@@ -80,4 +80,4 @@ def _has_entries(bundle: Bundle, concept_id: str) -> bool:
     """Whether any entry, pending or folded, is about the concept."""
     if bundle.ledger.pending_for(concept_id):
         return True
-    return any(folded_id == concept_id for _, _, folded_id, _ in bundle.ledger.folded)
+    return any(entry.concept == concept_id for entry in bundle.ledger.folded_entries)

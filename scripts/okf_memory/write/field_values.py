@@ -42,10 +42,9 @@ def _check_key(key: str) -> None:
         command = okf_command("verify", "ID")
         raise Refusal(f"`verified` records a review. A person adds one with: {command}")
     if key == "generated":
+        advice = "Name the writer with --actor."
         if is_answering_mcp():
             advice = "Leave it out."
-        else:
-            advice = "Name the writer with --actor."
         raise Refusal(f"`generated` is stamped by each write. {advice}")
     if not re.fullmatch(_TOP_LEVEL_KEY, key):
         raise Refusal(f"{key!r} is not a top-level key. Use letters, digits, - and _.")

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Iterable
 
 from okf_memory.format import log_file
 from okf_memory.format.baseline_file import write_baseline
@@ -10,7 +11,15 @@ from okf_memory.format.conflicts import keep_both_sides
 from okf_memory.format.pending_entries import PendingEntry, write_rows
 from okf_memory.format.text import lines_of
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.ledger import FOLDED, MOVES, PENDING, Ledger, baseline_path, conflicted_tables
+from okf_memory.store.ledger import (
+    FOLDED,
+    MOVES,
+    PENDING,
+    FoldedEntry,
+    Ledger,
+    baseline_path,
+    conflicted_tables,
+)
 from okf_memory.store.settings import SETTINGS, settings_text
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.index_rebuild import rebuild_indexes, repair_indexes
@@ -42,16 +51,16 @@ def fold(staging: Staging, *, whole: bool, reword: bool = False) -> None:
     for concept_id in sorted(affected_ids & concepts.keys()):
         _fold_baseline(staging, concepts[concept_id])
 
-    folded_rows = _folded_rows(ledger, entries)
-    _update_logs(staging, folded_rows, [entry.log_entry for entry in entries if entry.text])
+    folded = _all_folded(ledger, entries)
+    _update_logs(staging, folded, [entry.log_entry for entry in entries if entry.text])
 
     folders = None
     if not whole:
         folders = {posixpath.dirname(concept_id) for concept_id in affected_ids}
     rebuild_indexes(staging, concepts, folders, reword=reword)
 
-    _put_table(staging, MOVES, [list(move) for move in ledger.arrivals])
-    _put_table(staging, FOLDED, folded_rows)
+    _put_table(staging, MOVES, ledger.arrivals)
+    _put_table(staging, FOLDED, folded)
     for path in ledger.files:
         staging.put(path, None)
 
@@ -59,7 +68,7 @@ def fold(staging: Staging, *, whole: bool, reword: bool = False) -> None:
 def resolve_conflicts(staging: Staging) -> None:
     """Resolve merge conflicts in generated files, and fold nothing."""
     _resolve_table_conflicts(staging)
-    _update_logs(staging, _folded_rows(staging.bundle.ledger, []), [])
+    _update_logs(staging, _all_folded(staging.bundle.ledger, []), [])
     indexes = [path for path in staging.bundle.files.reserved if path.endswith("index.md")]
     repair_indexes(staging, [path for path in indexes if _has_conflict(staging, path)])
 
@@ -68,9 +77,9 @@ def awaiting_fold(bundle: Bundle) -> set[str]:
     """The paths of the concepts whose index entries may lag until the next fold."""
     ledger = bundle.ledger
     ids = _ids_in_pending_entries(ledger)
-    if ledger.folded and folding_of(bundle) is not Folding.ON_WRITE:
+    if ledger.folded_entries and folding_of(bundle) is not Folding.ON_WRITE:
         # A revert takes a change back without leaving a pending entry.
-        ids.update(concept_id for _, _, concept_id, _ in ledger.folded)
+        ids.update(entry.concept for entry in ledger.folded_entries)
         ids.update(old_id for old_id, _ in ledger.moves)
     return {f"{concept_id}.md" for concept_id in ids}
 
@@ -112,29 +121,29 @@ def _fold_baseline(staging: Staging, concept: Concept) -> None:
     staging.put_own(path, write_baseline(claims, baselines[claims]))
 
 
-def _folded_rows(ledger: Ledger, new_entries: list[PendingEntry]) -> list[list[str]]:
-    """The table of folded entries once `new_entries` have joined it, with one row for each id."""
-    rows = {}
-    for entry_id, line_hash, concept_id, actor in ledger.folded:
-        rows[entry_id] = [entry_id, line_hash, concept_id, actor]
+def _all_folded(ledger: Ledger, new_entries: list[PendingEntry]) -> list[FoldedEntry]:
+    """The folded entries once `new_entries` have joined them, each id once."""
+    by_id = {folded.id: folded for folded in ledger.folded_entries}
     for entry in new_entries:
         line_hash = log_file.line_hash(log_file.log_line(entry.log_entry))
-        rows[entry.id] = [entry.id, line_hash, entry.concept, entry.actor]
-    return list(rows.values())
+        by_id[entry.id] = FoldedEntry(entry.id, line_hash, entry.concept, entry.actor)
+    return list(by_id.values())
 
 
-def _put_table(staging: Staging, path: str, rows: list[list[str]]) -> None:
+def _put_table(staging: Staging, path: str, records: Iterable[tuple[str, ...]]) -> None:
+    """Stage a file with a row for each record, in order. An empty table gets no file."""
+    rows = [list(record) for record in sorted(records)]
     if rows:
-        staging.put_own(path, write_rows(sorted(rows)))
+        staging.put_own(path, write_rows(rows))
 
 
 def _update_logs(
-    staging: Staging, folded_rows: list[list[str]], new_entries: list[log_file.LogEntry]
+    staging: Staging, folded: list[FoldedEntry], new_entries: list[log_file.LogEntry]
 ) -> None:
     """Add `new_entries` to the root's log, and resolve the conflicts in any log."""
     # A line may stand in a log once for each folded entry that wrote it.
-    line_counts = Counter(line_hash for _, line_hash, _, _ in folded_rows)
-    if folded_rows or _has_conflict(staging, _ROOT_LOG):
+    line_counts = Counter(entry.line_hash for entry in folded)
+    if folded or _has_conflict(staging, _ROOT_LOG):
         _update_log(staging, _ROOT_LOG, new_entries, line_counts)
     for path in staging.bundle.files.reserved:
         is_other_log = path.endswith("/log.md")

@@ -125,9 +125,8 @@ def _rebuild_index(
     path = posixpath.join(folder, "index.md")
     blank_index = index_file.new_index(folder)
     old_text = staging.read(path)
-    if old_text is None:
-        text = blank_index
-    else:
+    text = blank_index
+    if old_text is not None:
         text = keep_both_sides(old_text)
     if has_moves:
         text = index_file.with_moves(path, text, contents.moved_to, contents)

@@ -10,7 +10,7 @@ from okf_memory.format.text import escape_markdown, newline_of
 from okf_memory.graph.ontology import RELATION_NAME, Vocabulary
 from okf_memory.graph.vocabulary import advice_on, ontologies, vocabulary_of
 from okf_memory.requests.writes import RelateRequest
-from okf_memory.write.results import RelateResult, WrittenConcept, describe_written
+from okf_memory.write.results import RelateResult, WrittenConcept, WrittenLink, describe_written
 from okf_memory.write.transaction import Draft, Write
 
 
@@ -100,14 +100,7 @@ def _body_with_line(draft: Draft, line: str) -> str:
 
 
 def _result(written: WrittenConcept, target: str, relation: str, *, changed: bool) -> RelateResult:
-    source = written["concept_id"]
-    if not relation:
-        return {"op": "relate", **written, "source": source, "target": target, "changed": changed}
-    return {
-        "op": "relate",
-        **written,
-        "source": source,
-        "target": target,
-        "rel": relation,
-        "changed": changed,
-    }
+    link: WrittenLink = {"source": written["concept_id"], "target": target}
+    if relation:
+        link["rel"] = relation
+    return {"op": "relate", **written, **link, "changed": changed}

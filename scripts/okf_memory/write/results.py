@@ -28,11 +28,14 @@ class UpdateResult(WrittenConcept):
     changed: bool
 
 
-class RelateResult(WrittenConcept):
-    op: Literal["relate"]
+class WrittenLink(TypedDict):
     source: str
     target: str
     rel: NotRequired[str]
+
+
+class RelateResult(WrittenConcept, WrittenLink):
+    op: Literal["relate"]
     changed: bool
 
 

@@ -32,10 +32,9 @@ def check_expected_hash(staging: Staging, concept: Concept, expected_hash: str) 
 
     Within a batch too, the hash is that of the file which the caller could have read.
     """
+    current_hash = concept.hash  # right for a file that the batch itself made
     stored = staging.stored(concept.path)
-    if stored is None:
-        current_hash = concept.hash  # an earlier operation of the batch made the file
-    else:
+    if stored is not None:
         current_hash = hashlib.sha256(stored).hexdigest()
     if expected_hash.strip().lower() != current_hash:
         read_again = suggest(ShowRequest(staging.bundle.address(concept.id)))

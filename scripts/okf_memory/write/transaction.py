@@ -265,7 +265,7 @@ def open_writes(
 def _commit(writes: list[Write]) -> None:
     # A fault in a cache reruns the operation, so it must come before anything lands.
     for write in writes:
-        write.bundle.cache.database.save()
+        write.bundle.cache.save()
     for write in writes:
         journal.replace_files(write.bundle.path, write.replacements)
 
