@@ -4,49 +4,65 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from okf_memory.codebase.definitions import content_hash
 from okf_memory.codebase.path_kinds import may_hold_code
+from okf_memory.codebase.symlinks import ref_spellings as ref_spellings
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git, git_paths
 from okf_memory.locations import is_inside, relative_path
 
-_MOST_WALKED = 200
+if TYPE_CHECKING:
+    from okf_memory.git.file_versions import FileVersions
+
+# Past this many files and folders, asking git is quicker than walking the disk.
+_MOST_ENTRIES_WALKED = 200
+# Past this many folders, one listing of the repository is quicker than one for each.
 _MOST_FOLDERS_ASKED = 3
+# A command line has a limited length.
+_PATHS_PER_GIT_COMMAND = 200
+# How `git ls-files -t --stage` marks a file outside a sparse checkout, and a submodule.
+_SPARSE_TAG = "S"
+_SUBMODULE_MODE = " 160000 "
 
 
 class Memo(Protocol):
+    """JSON values that are kept from one request to the next."""
+
     def get(self, key: str) -> Any: ...
     def put(self, key: str, value: object) -> None: ...
 
 
 class CodeTree:
-    """Lives for one request, so it remembers what it has seen."""
+    """The files of a repository, by their paths from its root.
+
+    A tree lives for one request, so it remembers what the disk and git have told it.
+    """
 
     def __init__(self, root: str, in_git: bool, bundle_folder: str, memo: Memo) -> None:
-        self.root, self.in_git, self.bundle_folder, self.memo = root, in_git, bundle_folder, memo
-        self._hashes: dict[tuple[str, str], str | None] = {}
-        self._matches: dict[str, list[str]] = {}
-        self._folders_asked: set[str] = set()
-        self.answers: dict[str, Any] = {}  # what git has said, for modules that ask it often
+        self.root = root
+        self.in_git = in_git
+        self.bundle_folder = bundle_folder
+        self.memo = memo
+        # freshness/history_baselines.py reads this on first need, and keeps it here.
+        self.bundle_versions: FileVersions | None = None
+        self._files: list[str] | None = None
         self._remotes: str | None = None
+        self._git_answers: dict[tuple[str, ...], list[str]] = {}
+        self._folders_asked: set[str] = set()
+        self._matches_by_pattern: dict[str, list[str]] = {}
+        self._hashes: dict[tuple[str, str], str | None] = {}
+
+    # What git says
 
     @cached_property
     def head(self) -> str:
-        return (git(self.root, "rev-parse", "-q", "--verify", "HEAD") or "") if self.in_git else ""
-
-    @cached_property
-    def files(self) -> list[str]:
-        """Tracked and untracked files, sorted. Some may have been deleted since."""
-        if self.in_git:
-            paths = git_paths(self.root, "ls-files", *TRACKED_AND_UNTRACKED)
-            if self.is_file(".gitmodules"):
-                paths += git_paths(self.root, "ls-files", "--recurse-submodules")
-        else:
-            paths = self.walk(".")
-        return sorted(set(filter(self.is_listed, paths)))
+        """The commit that is checked out. Empty outside git, and before the first commit."""
+        if not self.in_git:
+            return ""
+        return git(self.root, "rev-parse", "-q", "--verify", "HEAD") or ""
 
     def remotes(self) -> str:
         """What `git remote -v` prints, in lower case. Git is asked once."""
@@ -54,141 +70,193 @@ class CodeTree:
             self._remotes = (git(self.root, "remote", "-v") or "").lower()
         return self._remotes
 
-    def ask(self, command: str, *arguments: str) -> list[str]:
-        """`git_paths`, asked once."""
-        key = " ".join([command, *arguments])
-        if key not in self.answers:
-            self.answers[key] = git_paths(self.root, command, *arguments) if self.in_git else []
-        fields: list[str] = self.answers[key]
-        return fields
+    def ask_git(self, command: str, *arguments: str) -> list[str]:
+        """What `git_paths` gives, or nothing outside git. Each question is asked once."""
+        if not self.in_git:
+            return []
+        question = (command, *arguments)
+        if question not in self._git_answers:
+            self._git_answers[question] = git_paths(self.root, command, *arguments)
+        return self._git_answers[question]
 
     @cached_property
-    def left_out(self) -> list[str]:
-        """What git has but did not check out: by a sparse checkout, or an empty submodule."""
-        entries = (entry.split("\t", 1) for entry in self.ask("ls-files", "-t", "--stage"))
-        return [
-            path
-            for status, path in entries
-            if status[0] == "S"
-            or (" 160000 " in status and not os.path.exists(os.path.join(self.root, path, ".git")))
-        ]
+    def not_checked_out(self) -> list[str]:
+        """The files that a sparse checkout leaves out, and the submodules that are empty."""
+        paths = []
+        for entry in self.ask_git("ls-files", "-t", "--stage"):
+            status, _, path = entry.partition("\t")
+            is_empty_submodule = _SUBMODULE_MODE in status and not self._is_repository(path)
+            if status.startswith(_SPARSE_TAG) or is_empty_submodule:
+                paths.append(path)
+        return paths
+
+    def _is_repository(self, folder: str) -> bool:
+        return os.path.exists(os.path.join(self.root, folder, ".git"))
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        """Those of `paths`, or of the files below them, that git ignores."""
+        if not self.in_git:
+            return set()
+        # A listed file is not ignored, which spares a long write one git process per concept.
+        if self._files is not None:
+            paths = [path for path in paths if not _is_in_sorted(self._files, path)]
+        command = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")
+        ignored: set[str] = set()
+        for start in range(0, len(paths), _PATHS_PER_GIT_COMMAND):
+            batch = paths[start : start + _PATHS_PER_GIT_COMMAND]
+            ignored.update(git_paths(self.root, *command, *batch))
+        return ignored
+
+    # Listing files
+
+    @property
+    def files(self) -> list[str]:
+        """The tracked and untracked files, sorted. Some may have been deleted since."""
+        if self._files is None:
+            self._files = self._sort_listed(self._list_everything())
+        return self._files
+
+    def _list_everything(self) -> list[str]:
+        if not self.in_git:
+            return self.walk(".")
+        paths = git_paths(self.root, "ls-files", *TRACKED_AND_UNTRACKED)
+        if self._has_submodules():
+            paths += git_paths(self.root, "ls-files", "--recurse-submodules")
+        return paths
+
+    def _has_submodules(self) -> bool:
+        return self.is_file(".gitmodules")
+
+    def _sort_listed(self, paths: list[str]) -> list[str]:
+        return sorted({path for path in paths if self.is_listed(path)})
 
     def is_code(self, path: str) -> bool:
+        """Whether `path` is outside the bundle."""
         return not path.startswith(self.bundle_folder + "/")
 
     def is_listed(self, path: str) -> bool:
-        """Our installed scripts are left out, or an upgrade would flag every `**/*.py`."""
+        """Whether a folder or glob ref can match `path`.
+
+        Our installed scripts are left out, or an upgrade would flag every `**/*.py`.
+        """
         return self.is_code(path) and ".agents/scripts/okf" not in path
 
     def walk(self, folder: str) -> list[str]:
+        """The files on disk below `folder`, without hidden folders and installed packages."""
         paths = []
         for parent, folders, names in os.walk(os.path.join(self.root, folder)):
             folders[:] = [name for name in folders if may_hold_code(name)]
             paths += [relative_path(os.path.join(parent, name), self.root) for name in names]
         return paths
 
-    def matching(self, ref: Ref, likely: Iterable[str] = ()) -> list[str]:
-        """Git is not asked if the disk holds just the `likely` files, which git listed earlier."""
-        if ref.pattern not in self._matches:
-            self._matches[ref.pattern] = self._find(ref, likely)
-        return self._matches[ref.pattern]
+    # Matching refs
 
     def has(self, ref: Ref) -> bool:
-        """Whether any file, or for `file.py#name` that definition, answers to `ref`."""
+        """Whether `ref` matches any file or, for `file.py#name`, that definition."""
         return any(self.hash(path, ref.symbol) for path in self.matching(ref))
 
-    def _find(self, ref: Ref, likely: Iterable[str]) -> list[str]:
-        if ref.pattern.split("/")[0] == ".." or not ref.pattern.isprintable():
+    def matching(self, ref: Ref, likely: Iterable[str] = ()) -> list[str]:
+        """The files that `ref` matches, sorted.
+
+        `likely` names files that git listed earlier, such as a baseline's. If the disk holds just
+        those, git is not asked again.
+        """
+        if ref.pattern not in self._matches_by_pattern:
+            self._matches_by_pattern[ref.pattern] = self._find_matches(ref, likely)
+        return self._matches_by_pattern[ref.pattern]
+
+    def _find_matches(self, ref: Ref, likely: Iterable[str]) -> list[str]:
+        leaves_repository = ref.pattern == ".." or ref.pattern.startswith("../")
+        if leaves_repository or not ref.pattern.isprintable():
             return []
         if self.is_file(ref.pattern):
             return [ref.pattern]
-        if "files" not in vars(self):
-            known = sorted(filter(ref.matches, likely))
-            if known and known == self._on_disk(ref):
-                return known
-        candidates = self._below(ref.fixed_folder)
+        if self._files is None:
+            expected = sorted(path for path in likely if ref.matches(path))
+            if expected and expected == self._matches_on_disk(ref):
+                return expected
+        candidates = self._files_below(ref.fixed_folder)
         return [path for path in candidates if ref.matches(path) and self.is_file(path)]
 
-    def _below(self, folder: str) -> list[str]:
-        """Listing a large repository takes long, so git is asked about a few folders singly."""
-        if folder == ".":
-            return self.files
-        self._folders_asked.add(folder)
-        is_early = "files" not in vars(self) and len(self._folders_asked) <= _MOST_FOLDERS_ASKED
-        if is_early and self.in_git and not self.is_file(".gitmodules"):
-            listed = self.ask("ls-files", *TRACKED_AND_UNTRACKED, "--", folder)
-            paths = sorted(set(filter(self.is_listed, listed)))
-        else:
-            paths = self.files
-        # "0" follows "/", so this is the run of paths below the folder.
-        start, end = (bisect_left(paths, folder + sign) for sign in "/0")
-        return paths[start:end]
-
-    def _on_disk(self, ref: Ref) -> list[str] | None:
+    def _matches_on_disk(self, ref: Ref) -> list[str] | None:
         """Every file that `ref` matches, ignored or not. None if git would be quicker."""
         paths: list[str] = []
-        for count, (parent, folders, names) in enumerate(
-            os.walk(os.path.join(self.root, ref.fixed_folder))
-        ):
-            if count + len(paths) + len(names) > _MOST_WALKED:
+        walk = os.walk(os.path.join(self.root, ref.fixed_folder))
+        for folders_walked, (parent, folders, names) in enumerate(walk):
+            if folders_walked + len(paths) + len(names) > _MOST_ENTRIES_WALKED:
                 return None
             folders[:] = [name for name in folders if name != "__pycache__"]
             prefix = f"{relative_path(parent, self.root)}/".removeprefix("./")
             paths += [prefix + name for name in names]
         return sorted(path for path in paths if ref.matches(path) and self.is_file(path))
 
+    def _files_below(self, folder: str) -> list[str]:
+        """Those of `files` that are in `folder`, at any depth."""
+        if folder == ".":
+            return self.files
+        self._folders_asked.add(folder)
+        if self._should_list_folders_singly():
+            listed = self.ask_git("ls-files", *TRACKED_AND_UNTRACKED, "--", folder)
+            paths = self._sort_listed(listed)
+        else:
+            paths = self.files
+        # "0" is the character after "/", so the paths below the folder sort between these two.
+        start = bisect_left(paths, folder + "/")
+        end = bisect_left(paths, folder + "0")
+        return paths[start:end]
+
+    def _should_list_folders_singly(self) -> bool:
+        """Listing a large repository takes long, so git is first asked about single folders."""
+        if self._files is not None or len(self._folders_asked) > _MOST_FOLDERS_ASKED:
+            return False
+        return self.in_git and not self._has_submodules()
+
+    # Reading one file
+
     def is_file(self, path: str) -> bool:
         return os.path.isfile(os.path.join(self.root, path))
 
-    def ignored(self, paths: list[str]) -> set[str]:
-        """Those of `paths`, or of the files below them, that git ignores."""
-        # Once the listing is at hand, it spares a long write one git process per concept.
-        listed = vars(self).get("files", [])
-        paths = [p for p in paths if listed[(at := bisect_left(listed, p)) : at + 1] != [p]]
-        if not (self.in_git and paths):
-            return set()
-        options = "--others", "--ignored", "--exclude-standard", "--"
-        chunks = (paths[start : start + 200] for start in range(0, len(paths), 200))
-        return {p for chunk in chunks for p in git_paths(self.root, "ls-files", *options, *chunk)}
-
     def read(self, path: str) -> bytes | None:
-        """None for what is missing, unreadable or outside the repository."""
-        real = os.path.realpath(os.path.join(self.root, path))
-        if not (is_inside(real, self.root) and os.path.isfile(real)):
+        """A file's content. None if it is missing, unreadable or outside the repository."""
+        real_path = os.path.realpath(os.path.join(self.root, path))
+        if not (is_inside(real_path, self.root) and os.path.isfile(real_path)):
             return None
         try:
-            with open(real, "rb") as file:
+            with open(real_path, "rb") as file:
                 return file.read()
         except OSError:
             return None
 
     def hash(self, path: str, symbol: str = "") -> str | None:
+        """The content hash of a file, or of one definition in it. None if it is not there."""
         if (path, symbol) not in self._hashes:
-            self._hashes[path, symbol] = self._hash(path, symbol)
+            self._hashes[path, symbol] = self._recall_or_compute_hash(path, symbol)
         return self._hashes[path, symbol]
 
-    def _hash(self, path: str, symbol: str) -> str | None:
+    def _recall_or_compute_hash(self, path: str, symbol: str) -> str | None:
+        """The hash from the memo if the file's fingerprint is as it was, or else a new one."""
         try:
             status = os.stat(os.path.join(self.root, path))
         except OSError:
             return None
-        key = f"hash {path!a} {symbol}"
-        known = self.memo.get(key)
-        if known and known[0] == fingerprint_of(status):
-            return str(known[1]) if known[1] else None
-        settled = is_settled(status)
+        fingerprint = fingerprint_of(status)
+        memo_key = f"hash {path!a} {symbol}"
+        digest: str | None
+        if remembered := self.memo.get(memo_key):
+            remembered_fingerprint, digest = remembered
+            if remembered_fingerprint == fingerprint:
+                return digest
+        # This is asked before the read, so that a change during the read is not remembered.
+        can_remember = is_settled(status)
         data = self.read(path)
-        digest = None if data is None else content_hash(path, data, symbol)
-        if settled:
-            self.memo.put(key, [fingerprint_of(status), digest])
+        digest = None
+        if data is not None:
+            digest = content_hash(path, data, symbol)
+        if can_remember:
+            self.memo.put(memo_key, [fingerprint, digest])
         return digest
 
 
-def ref_spellings(root: str, ref: Ref) -> set[Ref]:
-    """`ref` as written, and as it reads once the links on its way are followed."""
-    if "\0" in ref.pattern:
-        return {ref}
-    real = os.path.realpath(os.path.join(root, ref.fixed_folder))
-    rest = ref.pattern.removeprefix(ref.fixed_folder)
-    followed = ref.fixed_folder != "." and is_inside(real, root)
-    return {ref, Ref(relative_path(real, root) + rest, ref.symbol)} if followed else {ref}
+def _is_in_sorted(paths: list[str], path: str) -> bool:
+    position = bisect_left(paths, path)
+    return position < len(paths) and paths[position] == path

@@ -1,58 +1,68 @@
-"""The part of a file that a ref names, and its hash."""
+"""The part of a file that a ref names, and its hash.
 
-import re
+A ref such as `app.py#Server.start` names one definition, and `Server.start` is its symbol. That
+works for the languages in `_LANGUAGES`. In any other, the ref names the whole file.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from okf_memory.format.text import short_hash
 
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
-def content_hash(path: str, data: bytes, symbol: str = "") -> str | None:
-    """Line ends and trailing space do not count. None when the definition is not there."""
-    part = named_part(path, data.removeprefix(b"\xef\xbb\xbf"), symbol)
-    if part is None:
-        return None
-    return short_hash(b"\n".join(line.rstrip() for line in part.splitlines()).rstrip())
+
+class Language(NamedTuple):
+    """What is known of a programming language."""
+
+    # Takes a file's content and a symbol. Gives the definition's text, or None if there is none.
+    find_definition: Callable[[bytes, str], bytes | None]
+    # A definition that has left its file is looked for in the files with these endings.
+    source_endings: tuple[str, ...]
+
+
+def _find_python_definition(data: bytes, symbol: str) -> bytes | None:
+    from okf_memory.codebase.python_definitions import find_definition  # loads ast
+
+    return find_definition(data, symbol)
+
+
+_PYTHON = Language(_find_python_definition, source_endings=(".py",))
+_LANGUAGES = {
+    ".py": _PYTHON,
+    ".pyi": _PYTHON,
+}
+
+
+def language_of(path: str) -> Language | None:
+    """The language of the file at `path`, by its ending. None if it is not one that we know."""
+    for ending, language in _LANGUAGES.items():
+        if path.endswith(ending):
+            return language
+    return None
 
 
 def named_part(path: str, data: bytes, symbol: str) -> bytes | None:
-    """The whole file, where there is no symbol or the language is not understood."""
-    is_understood = symbol and path.endswith((".py", ".pyi"))
-    return _python_definition(data, symbol) if is_understood else data
+    """The definition of `symbol` in a file whose content is `data`, or None if it is not there.
 
-
-def _python_definition(data: bytes, symbol: str) -> bytes | None:
-    """Every definition of `symbol` or `Class.symbol`. The whole file if it does not parse."""
-    import ast
-    import warnings
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(data)
-    except (SyntaxError, ValueError, RecursionError):
+    With no symbol, or in a language that we do not know, this is the whole file.
+    """
+    if not symbol:
         return data
-    lines, found = data.splitlines(), []
-    queue: list[tuple[str, ast.AST]] = [("", tree)]
-    for prefix, node in queue:
-        names = []
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names = [node.name]
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            names = [n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)]
-        if isinstance(node, ast.stmt) and any(
-            f"{prefix}.{n}".endswith(f".{symbol}") for n in names
-        ):
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
-            found.append((prefix.count("."), lines[first - 1 : node.end_lineno]))
-        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.expr):
-            inner = f"{prefix}.{node.name}" if isinstance(node, ast.ClassDef) else prefix
-            queue += [(inner, child) for child in ast.iter_child_nodes(node)]
-    # A module's own function wins over methods of the same name.
-    outermost = min((depth for depth, _ in found), default=0)
-    return b"\n".join(line for depth, part in found if depth == outermost for line in part) or None
+    language = language_of(path)
+    if language is None:
+        return data
+    return language.find_definition(data, symbol)
 
 
-def has_word(data: bytes, word: str) -> bool:
-    edge = rb"[\w-]" if word.startswith("--") else rb"\w"
-    escaped = re.escape(word.encode())
-    # The word leads the pattern so that the search can skip ahead to it.
-    return bool(re.search(escaped + rb"(?<!" + edge + escaped + rb")(?!" + edge + rb")", data))
+def content_hash(path: str, data: bytes, symbol: str = "") -> str | None:
+    """The hash of a file, or of the definition of `symbol` in it. None if that is not there.
+
+    Line ends and trailing space do not count. Users' baselines store these hashes, so any change
+    to the result would flag their concepts.
+    """
+    part = named_part(path, data.removeprefix(_BYTE_ORDER_MARK), symbol)
+    if part is None:
+        return None
+    lines = [line.rstrip() for line in part.splitlines()]
+    return short_hash(b"\n".join(lines).rstrip())

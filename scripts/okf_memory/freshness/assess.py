@@ -1,9 +1,13 @@
-"""A concept's freshness: its baseline, wherever that comes from, set against the code."""
+"""Assessing a concept's freshness: finding its baseline, and setting that against the code.
+
+Every search loads this module, and many concepts are bound to no code. So the modules that read
+code, history and Markdown are imported only when a concept needs them.
+"""
 
 from typing import TYPE_CHECKING
 
 from okf_memory.format.concept import Concept
-from okf_memory.freshness.compare import Freshness, compare, is_expired
+from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.store.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -11,30 +15,48 @@ if TYPE_CHECKING:
 
 
 def freshness_of(bundle: Bundle, concept: Concept) -> Freshness:
-    baseline, claims = baseline_of(bundle, concept)
+    """How the code has changed since `concept` was last checked against it."""
+    baseline, checked_claims = baseline_of(bundle, concept)
     if baseline is None:
-        return Freshness("expired" if is_expired(concept) else "unknown")
+        if is_expired(concept):
+            return Freshness("expired")
+        return Freshness("unknown")
+
+    from okf_memory.freshness.compare import compare
+
     if baseline.former:
         from okf_memory.freshness.reverted_confirms import undo_reverted_confirms
 
         undo_reverted_confirms(bundle.code, baseline)
-    reworded = claims != concept.claims
+    reworded = checked_claims != concept.claims
     if reworded:
-        from okf_memory.freshness.quoted_names import quoted_names
-
-        quoted = quoted_names(f"{concept.description}\n\n{bundle.body(concept.id)}")
-        baseline.names = {name: path for name, path in baseline.names.items() if name in quoted}
+        _drop_names_no_longer_quoted(baseline, concept, bundle.body(concept.id))
     return compare(bundle.code, concept, baseline, reworded)
 
 
 def baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", str]:
-    """The baseline to go by, and the digest of the text that it was made for."""
+    """The concept's baseline, if it has one, and the digest of the text that it was made for.
+
+    That digest differs from `concept.claims` when the text has since been edited by hand.
+    """
     # The refs of a user's or a shared bundle were never checked against this repository.
     if not concept.refs or bundle.scope not in ("project", "local"):
         return None, concept.claims
-    if recorded := bundle.ledger.baselines(concept.id):
-        claims = concept.claims if concept.claims in recorded else list(recorded)[-1]
-        return recorded[claims], claims
-    from okf_memory.freshness.baselines import from_history
+    recorded = bundle.ledger.baselines(concept.id)
+    if concept.claims in recorded:
+        return recorded[concept.claims], concept.claims
+    if recorded:
+        latest_claims = list(recorded)[-1]
+        return recorded[latest_claims], latest_claims
 
-    return from_history(bundle.code, concept, bundle.ledger.ids_of(concept.id)), concept.claims
+    from okf_memory.freshness.history_baselines import baseline_from_history
+
+    known_ids = bundle.ledger.ids_of(concept.id)
+    return baseline_from_history(bundle.code, concept, known_ids), concept.claims
+
+
+def _drop_names_no_longer_quoted(baseline: "Baseline", concept: Concept, body: str) -> None:
+    from okf_memory.freshness.quoted_names import names_quoted_by
+
+    quoted = names_quoted_by(concept, body)
+    baseline.names = {name: path for name, path in baseline.names.items() if name in quoted}

@@ -1,54 +1,101 @@
-"""What changed in the code that a concept describes."""
+"""A diff of the code that a concept describes, from its baseline to now."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from difflib import unified_diff
+from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import named_part
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
-from okf_memory.freshness.baselines import commit_with
-from okf_memory.freshness.compare import Freshness
-from okf_memory.git.run import read_blobs
+from okf_memory.freshness.baseline_commits import find_baseline_commit
+from okf_memory.freshness.baselines import file_key, is_folder_key
+from okf_memory.freshness.states import Freshness
+from okf_memory.git.run import read_blob
 
+# Takes text, and gives it back without its secrets.
 Redact = Callable[[str], str]
 
-_LARGEST_FILE = 400_000
+_LARGEST_FILE_BYTES = 400_000
 _MOST_FILES = 30
+_CONTEXT_LINES = 2
+_CUT_MARK = "\n[cut]\n"
+
+
+class _Side(NamedTuple):
+    """A file before or after its change."""
+
+    path: str
+    data: bytes
 
 
 def diff_since(
     tree: CodeTree, baseline: Baseline, freshness: Freshness, most: int, redact: Redact
 ) -> str:
-    """Up to `most` characters. A file whose old text is in no commit of this clone is left out."""
+    """A unified diff of the files that `freshness` names, in at most `most` characters.
+
+    A file whose old text is in no commit of this clone is left out.
+    """
     moves = dict(freshness.moves)
-    keys = [key for key in freshness.keys if key not in moves.values() and not key.endswith("/")]
+    # A moved file is shown once, under its old key.
+    keys = [key for key in freshness.keys if key not in moves.values() and not is_folder_key(key)]
     keys = keys[:_MOST_FILES]
-    pieces: list[str] = []
-    for done, key in enumerate(keys):
+    diff = ""
+    for position, key in enumerate(keys):
+        old_data = _content_in_baseline(tree, baseline, key)
+        if old_data is None:
+            continue
+        old_path, symbol = parse_ref(key)
+        new_path = parse_ref(moves.get(key, key)).pattern
+        old = _Side(old_path, old_data)
+        new = _Side(new_path, tree.read(new_path) or b"")
         # Each file gets a share, so that one large change does not hide the others.
-        share = (most - sum(map(len, pieces))) // (len(keys) - done)
-        (path, symbol), new_path = parse_ref(key), parse_ref(moves.get(key, key)).pattern
-        old: bytes | None = b""
-        if key in baseline.files:
-            commit = commit_with(tree, baseline, key)
-            old = read_blobs(tree.root, [f"{commit}:{path}"])[0] if commit else None
-        if old is not None:
-            text = "".join(_diff(path, old, new_path, tree.read(new_path) or b"", symbol, redact))
-            cut = text[: max(share - 7, 0)].rpartition("\n")[0]
-            pieces.append(text if len(text) <= share else cut and f"{cut}\n[cut]\n")
-    return "".join(pieces)
+        share = (most - len(diff)) // (len(keys) - position)
+        diff += _cut_to_fit(_diff_file(old, new, symbol, redact), share)
+    return diff
 
 
-def _diff(
-    old_path: str, old: bytes, new_path: str, new: bytes, symbol: str, redact: Redact
-) -> Iterator[str]:
-    if b"\0" in old + new or max(len(old), len(new)) > _LARGEST_FILE:
-        yield f"{new_path}: binary or too large to compare\n"
-        return
-    sides = [named_part(old_path, old, symbol) or b"", named_part(new_path, new, symbol) or b""]
-    # Redacted first, as the marks of a diff would hide a key that spans lines.
-    texts = (redact(side.decode(errors="replace")) for side in sides)
-    before, after = ([line.rstrip() + "\n" for line in text.splitlines()] for text in texts)
-    label = f"#{symbol}" if symbol else ""
-    yield from unified_diff(before, after, old_path + label, new_path + label, n=2)
+def _content_in_baseline(tree: CodeTree, baseline: Baseline, key: str) -> bytes | None:
+    """The file as the baseline saw it: empty if it is new, and None if no commit has it."""
+    if key not in baseline.files:
+        return b""
+    commit = find_baseline_commit(tree, baseline, key)
+    if not commit:
+        return None
+    return read_blob(tree.root, f"{commit}:{parse_ref(key).pattern}")
+
+
+def _diff_file(old: _Side, new: _Side, symbol: str, redact: Redact) -> str:
+    """The diff of one file or, with a `symbol`, of one definition in it."""
+    if not (_can_compare(old.data) and _can_compare(new.data)):
+        return f"{new.path}: binary or too large to compare\n"
+    lines = unified_diff(
+        _redacted_lines(old, symbol, redact),
+        _redacted_lines(new, symbol, redact),
+        fromfile=file_key(old.path, symbol),
+        tofile=file_key(new.path, symbol),
+        n=_CONTEXT_LINES,
+    )
+    return "".join(lines)
+
+
+def _can_compare(data: bytes) -> bool:
+    return b"\0" not in data and len(data) <= _LARGEST_FILE_BYTES
+
+
+def _redacted_lines(side: _Side, symbol: str, redact: Redact) -> list[str]:
+    part = named_part(side.path, side.data, symbol) or b""
+    # Secrets go before the diff is made, as its marks would hide a key that spans lines.
+    text = redact(part.decode(errors="replace"))
+    return [line.rstrip() + "\n" for line in text.splitlines()]
+
+
+def _cut_to_fit(diff: str, most_characters: int) -> str:
+    """`diff` if it fits, or else its first lines and a mark. Empty if not even one line fits."""
+    if len(diff) <= most_characters:
+        return diff
+    room = max(most_characters - len(_CUT_MARK), 0)
+    whole_lines, _, _ = diff[:room].rpartition("\n")
+    if not whole_lines:
+        return ""
+    return whole_lines + _CUT_MARK

@@ -1,125 +1,141 @@
-"""Freshness: how the code has moved since a concept was last checked against it."""
+"""Comparing a concept's baseline with the code as it is now. baselines.py explains the keys."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterable
 
+from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.path_kinds import is_source
+from okf_memory.codebase.word_search import file_has_word, files_with_word
+from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
-from okf_memory.format.text import first_few
-
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from okf_memory.codebase.code_tree import CodeTree
-    from okf_memory.format.baseline_file import Baseline
-    from okf_memory.format.refs import Ref
-
-FreshnessState = Literal["fresh", "changed", "broken", "expired", "unknown"]
-# The states that ask for a second look, most pressing first.
-FLAGGED_STATES = ("broken", "expired", "changed")
+from okf_memory.format.refs import Ref, folders_above, parse_ref
+from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
+from okf_memory.freshness.states import FLAGGED_STATES as FLAGGED_STATES
+from okf_memory.freshness.states import Freshness, FreshnessState
+from okf_memory.freshness.states import is_expired as is_expired
 
 
-class Freshness(NamedTuple):
+def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:
+    """The concept's freshness by `baseline`. `reworded` says that it was made for other text."""
+    refs = [parse_ref(text) for text in concept.refs]
+    keys = _KeyChanges(tree, concept, refs, baseline)
+    moves = _find_moves(tree, baseline, keys.missing)
+    lost_refs = _lost_refs(concept, keys)
+    gone_refs = [text for text in lost_refs if not _covers_any(parse_ref(text), moves)]
+
+    gone_names = []
+    # A name that seems gone may be in a file that is not checked out.
+    if not keys.not_checked_out:
+        own_code = refs + [parse_key(key) for key in moves.values()]
+        gone_names = _gone_names(tree, baseline, keys.unchanged, own_code)
+
+    changed_keys = sorted({*keys.edited, *keys.added, *keys.missing})
+    changed_files = {parse_key(key).pattern for key in changed_keys}
+    changed_files.update(baseline.names[name] for name in gone_names)
+
     state: FreshnessState
-    files: tuple[str, ...] = ()  # edited, added, moved or removed
-    moves: tuple[tuple[str, str], ...] = ()
-    lost_refs: tuple[str, ...] = ()  # they matched something, and now match nothing
-    gone_refs: tuple[str, ...] = ()  # the lost refs whose files did not merely move
-    gone_names: tuple[str, ...] = ()
-    reworded: bool = False  # the baseline was made for other text
-    keys: tuple[str, ...] = ()  # `files` as the baseline names them, with any definition
-
-    @property
-    def reason(self) -> str:
-        reasons = [f"{ref} is gone" for ref in self.gone_refs]
-        reasons += [f"`{name}` is gone from the code" for name in self.gone_names]
-        if self.state == "expired":
-            reasons.append("its stale_after has passed or is not a date")
-        reasons += [f"{old} moved to {new}" for old, new in self.moves]
-        explained = {*self.gone_refs, *(path for move in self.moves for path in move)}
-        explained |= {ref.partition("#")[0] for ref in self.gone_refs}
-        reasons += [f"{path} changed" for path in self.files if path not in explained]
-        if self.reworded:
-            reasons.append("its text was edited without a check against the code")
-        return first_few(reasons, 3, "; ")
-
-
-def is_expired(concept: Concept, by: "datetime | None" = None) -> bool:
-    if not concept.text("stale_after"):
-        return False
-    from okf_memory.format.times import now, parse_time
-
-    deadline = parse_time(concept.text("stale_after"))
-    return deadline is None or deadline <= (by or now())
-
-
-def compare(tree: "CodeTree", concept: Concept, baseline: "Baseline", reworded: bool) -> Freshness:
-    from okf_memory.format.refs import parse_ref
-    from okf_memory.freshness.baselines import covers, hashes_of
-
-    refs = {text: parse_ref(text) for text in concept.refs}
-    then = {key for key in baseline.files if any(covers(ref, key) for ref in refs.values())}
-    now = hashes_of(concept, lambda ref: tree.matching(ref, likely=then), tree.hash)
-    added = [key for key in now.keys() - then if not key.endswith("/")]
-    for key in tree.ignored(added):
-        now.pop(key, None)
-    edited = {key for key in then & now.keys() if now[key] not in baseline.files[key]}
-    missing, unseen = _split_missing(tree, then - now.keys())
-    moves: dict[str, str] = {}
-    if missing:
-        from okf_memory.freshness.moved_files import find_moves
-
-        moves = find_moves(tree, baseline, missing)
-    lost = [
-        text
-        for text, ref in refs.items()
-        if any(covers(ref, key) for key in missing) and not any(covers(ref, key) for key in now)
-    ]
-    gone = [text for text in lost if not any(covers(refs[text], key) for key in moves)]
-    intact = (then & now.keys()) - edited
-    in_doubt = {name: path for name, path in baseline.names.items() if path not in intact}
-    homes = [*refs.values(), *(parse_ref(key.removesuffix("/")) for key in moves.values())]
-    names = _gone_names(tree, in_doubt, homes) if in_doubt and not unseen else []
-    keys = sorted({*edited, *(now.keys() & added), *missing})
-    files = {parse_ref(key.removesuffix("/")).pattern for key in keys}
-    files |= {in_doubt[name] for name in names}
-    state: FreshnessState
-    if gone or names:
+    if gone_refs or gone_names:
         state = "broken"
     elif is_expired(concept):
         state = "expired"
-    elif files or reworded:
+    elif changed_files or reworded:
         state = "changed"
+    elif keys.present and not keys.not_checked_out:
+        state = "fresh"
     else:
-        state = "fresh" if now and not unseen else "unknown"
-    found = tuple(sorted(files)), tuple(moves.items()), tuple(lost), tuple(gone), tuple(names)
-    return Freshness(state, *found, reworded, tuple(keys))
+        state = "unknown"
+    return Freshness(
+        state,
+        files=tuple(sorted(changed_files)),
+        moves=tuple(moves.items()),
+        lost_refs=tuple(lost_refs),
+        gone_refs=tuple(gone_refs),
+        gone_names=tuple(gone_names),
+        reworded=reworded,
+        keys=tuple(changed_keys),
+    )
 
 
-def _split_missing(tree: "CodeTree", keys: set[str]) -> tuple[list[str], set[str]]:
-    """Keys that are missing, and those that this checkout was never meant to have."""
-    if not keys:
-        return [], set()
-    from okf_memory.format.refs import folders_above, parse_ref
+class _KeyChanges:
+    """The keys that a concept's refs match, in its baseline or now, by what has become of them."""
 
-    def with_folders(path: str) -> set[str]:
-        return {*folders_above(path), path}
+    def __init__(
+        self, tree: CodeTree, concept: Concept, refs: list[Ref], baseline: Baseline
+    ) -> None:
+        recorded = {key for key in baseline.files if any(covers(ref, key) for ref in refs)}
+        hashes = hashes_of(concept, lambda ref: tree.matching(ref, likely=recorded), tree.hash)
+        # Baselines leave out what git ignores, so that must not count as added.
+        new_keys = [key for key in hashes.keys() - recorded if not is_folder_key(key)]
+        ignored = tree.ignored(new_keys)
+        self.added = set(new_keys) - ignored
+        self.present = hashes.keys() - ignored
 
-    left_out = set(tree.left_out)
-    above = {folder for path in left_out for folder in with_folders(path)}
-    places = {key: parse_ref(key.removesuffix("/")).fixed_folder for key in keys}
-    unseen = {key for key, path in places.items() if path in above or with_folders(path) & left_out}
-    return sorted(keys - unseen), unseen
+        kept = recorded & self.present
+        self.unchanged = {key for key in kept if hashes[key] in baseline.files[key]}
+        self.edited = kept - self.unchanged
+
+        absent = recorded - self.present
+        self.not_checked_out = _keys_not_checked_out(tree, absent)
+        self.missing = sorted(absent - self.not_checked_out)  # removed or moved
 
 
-def _gone_names(tree: "CodeTree", names: dict[str, str], homes: list["Ref"]) -> list[str]:
-    """A name is looked for where it was, then in the concept's own files, then in all source."""
-    from okf_memory.codebase.definitions import has_word
+def _keys_not_checked_out(tree: CodeTree, absent: set[str]) -> set[str]:
+    """Those `absent` keys that a sparse checkout or an empty submodule accounts for."""
+    if not absent:
+        return set()
+    left_out = set(tree.not_checked_out)
+    partly_left_out = set()
+    for path in left_out:
+        partly_left_out.update(folders_above(path))
+    keys = set()
+    for key in absent:
+        path = parse_key(key).fixed_folder
+        is_in_empty_submodule = any(folder in left_out for folder in folders_above(path))
+        if path in left_out or path in partly_left_out or is_in_empty_submodule:
+            keys.add(key)
+    return keys
 
-    def is_gone(name: str) -> bool:
-        from okf_memory.codebase.path_kinds import is_source
-        from okf_memory.freshness.quoted_names import files_with
 
-        found = files_with(tree, name)
-        return not any(is_source(p) or any(ref.matches(p) for ref in homes) for p in found)
+def _find_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[str, str]:
+    if not missing:
+        return {}
+    from okf_memory.freshness.moved_files import find_moves  # large, and seldom needed
 
-    strayed = (n for n, path in sorted(names.items()) if not has_word(tree.read(path) or b"", n))
-    return list(filter(is_gone, strayed))
+    return find_moves(tree, baseline, missing)
+
+
+def _lost_refs(concept: Concept, keys: _KeyChanges) -> list[str]:
+    """The refs, as written, that matched something in the baseline and match nothing now."""
+    lost = []
+    for text in dict.fromkeys(concept.refs):
+        ref = parse_ref(text)
+        if _covers_any(ref, keys.missing) and not _covers_any(ref, keys.present):
+            lost.append(text)
+    return lost
+
+
+def _covers_any(ref: Ref, keys: Iterable[str]) -> bool:
+    return any(covers(ref, key) for key in keys)
+
+
+def _gone_names(
+    tree: CodeTree, baseline: Baseline, unchanged: set[str], own_code: list[Ref]
+) -> list[str]:
+    """The quoted names that have left the code, sorted.
+
+    A name is looked for in the file where the baseline saw it, and then everywhere else. Tests and
+    docs count only if they are among the concept's `own_code`.
+    """
+    gone = []
+    for name, path in sorted(baseline.names.items()):
+        if path in unchanged or file_has_word(tree, path, name):
+            continue
+        if not _is_still_used(tree, name, own_code):
+            gone.append(name)
+    return gone
+
+
+def _is_still_used(tree: CodeTree, name: str, own_code: list[Ref]) -> bool:
+    for path in files_with_word(tree, name):
+        if is_source(path) or any(ref.matches(path) for ref in own_code):
+            return True
+    return False

@@ -1,126 +1,227 @@
-"""Where files that a baseline knew have gone. A move needs like content, not just a like name."""
+"""Finding where the files, definitions and folders that a baseline knew have moved.
+
+A move needs like content, not just a like name. Git's own renames are tried first, then equal
+hashes, and last a comparison of lines.
+"""
 
 import posixpath
 from collections import Counter
 from functools import cached_property
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import has_word, named_part
+from okf_memory.codebase.definitions import Language, language_of, named_part
 from okf_memory.codebase.path_kinds import is_source
+from okf_memory.codebase.word_search import files_with_word, has_word
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
-from okf_memory.freshness.baselines import commit_with, file_key
-from okf_memory.freshness.quoted_names import files_with
-from okf_memory.git.run import read_blobs
+from okf_memory.freshness.baseline_commits import find_baseline_commit
+from okf_memory.freshness.baselines import file_key, is_folder_key, parse_key
+from okf_memory.git.run import read_blob
 
 _MOST_HASHED = 5_000
-# Comparing text costs far more than comparing hashes.
+# Comparing lines costs far more than comparing hashes.
 _MOST_COMPARED = 50
+# Two texts are alike if they have more than this share of their lines in common.
+_ALIKE_SHARE = 0.5
 
 
 def find_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[str, str]:
-    """The new key of each missing one that has merely moved."""
-    search = _Search(tree, baseline, missing)
-    found = {key: search.destination(key, n < _MOST_COMPARED) for n, key in enumerate(missing)}
-    return {key: destination for key, destination in found.items() if destination}
+    """The new key of each of the `missing` baseline keys that has merely moved."""
+    search = _MoveSearch(tree, baseline, missing)
+    moves = {}
+    for position, key in enumerate(missing):
+        if is_folder_key(key):
+            new_key = search.find_new_folder_key(key)
+        else:
+            new_key = search.find_new_file_key(key, compare_lines=position < _MOST_COMPARED)
+        if new_key:
+            moves[key] = new_key
+    return moves
 
 
 def moved_folder(tree: CodeTree, folder: str, moves: dict[str, str]) -> str | None:
-    """Where `folder` went as a whole. Not a folder that merely took its files in."""
-    votes = Counter(
-        new.removesuffix(old[len(folder) :])
-        for old, new in moves.items()
-        if old.startswith(folder + "/") and new.endswith(old[len(folder) :])
-    )
-    if not votes:
+    """Where `folder` went as a whole, judging by the `moves` of its files. None if it did not.
+
+    Its files must be over half of those in the new folder, or that one merely took them in.
+    """
+    arrivals_by_folder: Counter[str] = Counter()
+    for old_path, new_path in moves.items():
+        if not old_path.startswith(folder + "/"):
+            continue
+        ending = old_path.removeprefix(folder)
+        if new_path.endswith(ending):
+            arrivals_by_folder[new_path.removesuffix(ending)] += 1
+    if not arrivals_by_folder:
         return None
-    target, arrivals = votes.most_common(1)[0]
-    return target if 2 * arrivals > len(tree.matching(parse_ref(target))) else None
+    [(new_folder, arrivals)] = arrivals_by_folder.most_common(1)
+    files_there = tree.matching(parse_ref(new_folder))
+    if arrivals > len(files_there) / 2:
+        return new_folder
+    return None
 
 
-class _Search:
+class _MoveSearch:
+    """A search for the missing keys of one baseline, which share what is learnt of the code."""
+
     def __init__(self, tree: CodeTree, baseline: Baseline, missing: list[str]) -> None:
-        self._tree, self._baseline = tree, baseline
-        commit = self._commit = commit_with(tree, baseline, missing[0])
-        options = "-M", "--name-status", "--diff-filter=R", "--end-of-options", commit, "--"
-        fields = tree.ask("diff", *options) if commit else []
-        self._renames = dict(zip(fields[1::3], fields[2::3], strict=True))
-        listing = "-r", "--name-only", "--end-of-options", commit
-        self._older = set(tree.ask("ls-tree", *listing) if commit else ())
-        self._names = {posixpath.basename(parse_ref(key).pattern) for key in missing}
+        self._tree = tree
+        self._baseline = baseline
+        self._old_commit = find_baseline_commit(tree, baseline, missing[0])
+        self._git_renames = _renames_since(tree, self._old_commit)
+        self._old_files = _files_in_commit(tree, self._old_commit)
+        self._missing_names = {posixpath.basename(parse_ref(key).pattern) for key in missing}
 
-    def destination(self, key: str, thorough: bool) -> str | None:
-        if key.endswith("/"):
-            return self._folder_destination(key)
+    def find_new_file_key(self, key: str, compare_lines: bool) -> str | None:
+        """The key that a file or definition has now, or None if it is not found."""
         path, symbol = parse_ref(key)
-        if path in self._renames and self._tree.hash(self._renames[path], symbol):
-            return file_key(self._renames[path], symbol)
+        renamed = self._git_renames.get(path)
+        if renamed and self._tree.hash(renamed, symbol):
+            return file_key(renamed, symbol)
         # Git cannot see a move to an untracked file, or one from a commit that it lacks.
-        hashes, found = self._baseline.files[key], None
-        if symbol and path.endswith((".py", ".pyi")):
-            having = filter(is_source, files_with(self._tree, symbol.rpartition(".")[2]))
-            candidates = [p for p in having if p.endswith(".py") and self._tree.hash(p, symbol)]
-            found = next((p for p in candidates if self._tree.hash(p, symbol) in hashes), None)
+        old_hashes = self._baseline.files[key]
+        language = language_of(path)
+        if symbol and language:
+            candidates = self._files_defining(symbol, language)
+            new_path = self._find_same_definition(symbol, old_hashes, candidates)
         else:
-            twins = [p for digest in sorted(hashes) for p in self._by_hash.get(digest, ())]
-            found = min(twins, key=lambda twin: not _same_name(twin, path), default=None)
             candidates = self._new_files
-        if thorough and not found:
-            found = self._most_alike(path, symbol, candidates)
-        return found and file_key(found, symbol)
+            new_path = self._find_same_file(path, old_hashes)
+        if new_path is None and compare_lines:
+            new_path = self._find_most_alike(path, symbol, candidates)
+        if new_path is None:
+            return None
+        return file_key(new_path, symbol)
+
+    def find_new_folder_key(self, key: str) -> str | None:
+        """The key that a rule's folder or glob has now, or None if it is not found."""
+        folder = parse_key(key).fixed_folder
+        moves = dict(self._git_renames)
+        files_inside = {path for path in self._old_files if path.startswith(f"{folder}/")}
+        untraced = sorted(files_inside - moves.keys())
+        for old_path in untraced[:_MOST_COMPARED]:
+            ending = old_path.removeprefix(folder)
+            candidates = [path for path in self._new_files if path.endswith(ending)]
+            if new_path := self._find_most_alike(old_path, "", candidates):
+                moves[old_path] = new_path
+        new_folder = moved_folder(self._tree, folder, moves)
+        if not new_folder:
+            return None
+        return new_folder + key.removeprefix(folder)
 
     @cached_property
     def _new_files(self) -> list[str]:
-        known = self._older | self._baseline.files.keys()
+        """The files added since the baseline. Those named like a missing file come first."""
+        known = self._old_files | self._baseline.files.keys()
         paths = [path for path in self._tree.files if path not in known]
-        paths.sort(key=lambda path: posixpath.basename(path) not in self._names)
+        paths.sort(key=lambda path: posixpath.basename(path) not in self._missing_names)
         return paths[:_MOST_HASHED]
 
     @cached_property
-    def _by_hash(self) -> dict[str | None, list[str]]:
-        extensions = {posixpath.splitext(name)[1] for name in self._names}
-        index: dict[str | None, list[str]] = {}
+    def _new_files_by_hash(self) -> dict[str | None, list[str]]:
+        """The new files that have the extension of a missing file, by their content hash."""
+        extensions = {_extension_of(name) for name in self._missing_names}
+        paths_by_hash: dict[str | None, list[str]] = {}
         for path in self._new_files:
-            if posixpath.splitext(path)[1] in extensions:
-                index.setdefault(self._tree.hash(path), []).append(path)
-        return index
+            if _extension_of(path) in extensions:
+                paths_by_hash.setdefault(self._tree.hash(path), []).append(path)
+        return paths_by_hash
 
-    def _most_alike(self, path: str, symbol: str, candidates: list[str]) -> str | None:
-        if path not in self._older:
-            return self._namesake(path, candidates)
-        old = _lines(path, read_blobs(self._tree.root, [f"{self._commit}:{path}"])[0], symbol)
-        extension = posixpath.splitext(path)[1]
-        shares = {}
-        for candidate in [p for p in candidates if p.endswith(extension)][:_MOST_COMPARED]:
-            new = _lines(candidate, self._tree.read(candidate), symbol)
-            shares[candidate] = len(old & new) / max(len(old), len(new), 1)
-        best = max(shares, key=shares.__getitem__, default=None)
-        return best if best and shares[best] > 0.5 else None
+    def _files_defining(self, symbol: str, language: Language) -> list[str]:
+        """The source files of `language` that have a definition of `symbol`."""
+        _, _, name = symbol.rpartition(".")
+        paths = []
+        for path in files_with_word(self._tree, name):
+            may_define = is_source(path) and path.endswith(language.source_endings)
+            if may_define and self._tree.hash(path, symbol):
+                paths.append(path)
+        return paths
 
-    def _namesake(self, path: str, candidates: list[str]) -> str | None:
-        """With the old text out of reach: the one file of that name, if it has the quoted names."""
-        same = [p for p in candidates if _same_name(p, path) and self._tree.is_file(p)]
-        quoted = [name for name, home in self._baseline.names.items() if home == path]
-        text = self._tree.read(same[0]) if len(same) == 1 else None
-        return same[0] if text and all(has_word(text, name) for name in quoted) else None
+    def _find_same_definition(
+        self, symbol: str, old_hashes: set[str], candidates: list[str]
+    ) -> str | None:
+        """The first of the `candidates` that defines `symbol` exactly as before."""
+        for path in candidates:
+            if self._tree.hash(path, symbol) in old_hashes:
+                return path
+        return None
 
-    def _folder_destination(self, key: str) -> str | None:
-        folder = parse_ref(key.removesuffix("/")).fixed_folder
-        moves = dict(self._renames)
-        inside = sorted(p for p in self._older if p.startswith(f"{folder}/") and p not in moves)
-        for path in inside[:_MOST_COMPARED]:
-            namesakes = [p for p in self._new_files if p.endswith(path[len(folder) :])]
-            if found := self._most_alike(path, "", namesakes):
-                moves[path] = found
-        new_folder = moved_folder(self._tree, folder, moves)
-        return new_folder and new_folder + key.removeprefix(folder)
+    def _find_same_file(self, old_path: str, old_hashes: set[str]) -> str | None:
+        """A new file with exactly the old content, and if possible with the old name."""
+        copies = []
+        for digest in sorted(old_hashes):
+            copies += self._new_files_by_hash.get(digest, [])
+        for path in copies:
+            if _have_same_name(path, old_path):
+                return path
+        if copies:
+            return copies[0]
+        return None
+
+    def _find_most_alike(self, old_path: str, symbol: str, candidates: list[str]) -> str | None:
+        """The candidate that has the most lines in common with the old text, if it has enough."""
+        if old_path not in self._old_files:
+            return self._find_namesake(old_path, candidates)
+        old_data = read_blob(self._tree.root, f"{self._old_commit}:{old_path}")
+        old_lines = _distinct_lines(old_path, old_data, symbol)
+        extension = _extension_of(old_path)
+        same_kind = [path for path in candidates if path.endswith(extension)]
+        best_path = None
+        best_share = _ALIKE_SHARE
+        for path in same_kind[:_MOST_COMPARED]:
+            new_lines = _distinct_lines(path, self._tree.read(path), symbol)
+            share = len(old_lines & new_lines) / max(len(old_lines), len(new_lines), 1)
+            if share > best_share:
+                best_path = path
+                best_share = share
+        return best_path
+
+    def _find_namesake(self, old_path: str, candidates: list[str]) -> str | None:
+        """The only candidate with the old file's name, if it has the names quoted from that file.
+
+        This is the best that can be done when the old text is out of reach.
+        """
+        same_name = [path for path in candidates if _have_same_name(path, old_path)]
+        namesakes = [path for path in same_name if self._tree.is_file(path)]
+        if len(namesakes) != 1:
+            return None
+        [namesake] = namesakes
+        data = self._tree.read(namesake)
+        quoted = [name for name, path in self._baseline.names.items() if path == old_path]
+        if data and all(has_word(data, name) for name in quoted):
+            return namesake
+        return None
 
 
-def _same_name(one: str, other: str) -> bool:
-    return posixpath.basename(one) == posixpath.basename(other)
+def _renames_since(tree: CodeTree, commit: str) -> dict[str, str]:
+    """The new path of each file that git sees as renamed between `commit` and the work tree."""
+    if not commit:
+        return {}
+    options = ("-M", "--name-status", "--diff-filter=R", "--end-of-options")
+    # Each rename is three fields: a status, the old path and the new path.
+    fields = tree.ask_git("diff", *options, commit, "--")
+    old_paths = fields[1::3]
+    new_paths = fields[2::3]
+    return dict(zip(old_paths, new_paths, strict=True))
 
 
-def _lines(path: str, data: bytes | None, symbol: str) -> set[bytes]:
-    return {
-        line.strip() for line in (named_part(path, data or b"", symbol) or b"").splitlines()
-    } - {b""}
+def _files_in_commit(tree: CodeTree, commit: str) -> set[str]:
+    if not commit:
+        return set()
+    return set(tree.ask_git("ls-tree", "-r", "--name-only", "--end-of-options", commit))
+
+
+def _extension_of(path: str) -> str:
+    _, extension = posixpath.splitext(path)
+    return extension
+
+
+def _have_same_name(path: str, other_path: str) -> bool:
+    return posixpath.basename(path) == posixpath.basename(other_path)
+
+
+def _distinct_lines(path: str, data: bytes | None, symbol: str) -> set[bytes]:
+    """The lines of a file or definition, without their indentation and without blank ones."""
+    part = named_part(path, data or b"", symbol) or b""
+    lines = {line.strip() for line in part.splitlines()}
+    lines.discard(b"")
+    return lines

@@ -1,4 +1,9 @@
-"""`git revert` takes a confirm back by removing its pending entry. After a fold, this does."""
+"""Taking back a confirm whose commit was reverted.
+
+While a confirm is still a pending entry, `git revert` takes it back by removing that entry. After
+a fold it is part of the baseline's file, which the revert does not touch. The code is then back at
+its former hash, and the concept would be flagged for no reason.
+"""
 
 import re
 
@@ -7,24 +12,34 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
 from okf_memory.git.run import git
 
+# As in `Baseline.former`, this stands for the hash of a file that does not exist.
+_NO_FILE = ""
+_REVERT_MESSAGE = "This reverts commit (?P<commit>[0-9a-f]{7,64})"
+
 
 def undo_reverted_confirms(tree: CodeTree, baseline: Baseline) -> None:
-    for key, former in baseline.former.items():
+    """Give each file whose last confirm was reverted its former hash in `baseline`."""
+    for key, former_hashes in baseline.former.items():
         path, symbol = parse_ref(key)
-        now, confirmed = tree.hash(path, symbol) or "", baseline.files.get(key, set())
-        is_as_before = now in former and now not in (confirmed or {""})
-        if is_as_before and any(
-            h in _reverted_bookkeeping(tree, path) for h in confirmed or former
-        ):
+        current_hash = tree.hash(path, symbol) or _NO_FILE
+        confirmed_hashes = baseline.files.get(key, set())
+        is_as_confirmed = current_hash in (confirmed_hashes or {_NO_FILE})
+        if is_as_confirmed or current_hash not in former_hashes:
+            continue
+        # The confirm's entry names the hash that it recorded or, for a removed file, replaced.
+        hashes_in_entry = confirmed_hashes or former_hashes
+        reverted_diff = _bundle_diff_of_reverted_commit(tree, path)
+        if any(digest in reverted_diff for digest in hashes_in_entry):
             baseline.files.pop(key, None)
-            baseline.files |= {key: {now}} if now else {}
+            if current_hash != _NO_FILE:
+                baseline.files[key] = {current_hash}
 
 
-def _reverted_bookkeeping(tree: CodeTree, path: str) -> str:
+def _bundle_diff_of_reverted_commit(tree: CodeTree, path: str) -> str:
     """If the last commit to touch `path` is a revert, what the reverted one did to the bundle."""
-    message = "".join(tree.ask("log", "-1", "--format=%B", "--", path))
-    reverted = re.search("This reverts commit ([0-9a-f]{7,64})", message)
-    if not reverted:
+    message = "".join(tree.ask_git("log", "-1", "--format=%B", "--", path))
+    match = re.search(_REVERT_MESSAGE, message)
+    if not match:
         return ""
-    commit = reverted[1]
+    commit = match["commit"]
     return git(tree.root, "diff-tree", "-p", f"{commit}^", commit, "--", tree.bundle_folder) or ""

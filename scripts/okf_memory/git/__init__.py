@@ -1,1 +1,1 @@
-"""Asking git."""
+"""Running git, and reading what it knows of branches, worktrees and ignored files."""

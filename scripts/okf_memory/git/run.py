@@ -1,8 +1,8 @@
-"""Running git."""
+"""Running git and reading what it prints."""
 
 import os
 
-TRACKED_AND_UNTRACKED = "--cached", "--others", "--exclude-standard"  # for ls-files
+TRACKED_AND_UNTRACKED = ("--cached", "--others", "--exclude-standard")  # for ls-files
 # Each overrides a setting of the user's that would change what git prints, or make it fail.
 _SETTINGS = (
     "color.grep=false",
@@ -15,45 +15,82 @@ _SETTINGS = (
 
 def git_bytes(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails. Paths among the arguments are taken literally."""
-    import subprocess
+    import subprocess  # slow to load, and most searches and hooks never run git
 
     command = ["git", "--no-optional-locks", "--literal-pathspecs"]
     for setting in _SETTINGS:
         command += ["-c", setting]
+    command += arguments
     try:
-        done = subprocess.run([*command, *arguments], cwd=root, input=stdin, capture_output=True)
+        process = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
     except (FileNotFoundError, NotADirectoryError):  # no git, or no such folder
         return None
-    return done.stdout if done.returncode == 0 else None
+    if process.returncode != 0:
+        return None
+    return process.stdout
 
 
 def git(root: str, *arguments: str) -> str | None:
+    """What git prints, as text without its last line end, or None if it fails."""
     output = git_bytes(root, *arguments)
-    return None if output is None else output.decode(errors="replace").rstrip("\n")
+    if output is None:
+        return None
+    return output.decode(errors="replace").rstrip("\n")
 
 
 def git_paths(root: str, command: str, *arguments: str) -> list[str]:
-    """The NUL-separated fields that a git command prints under -z."""
-    output = git_bytes(root, command, "-z", *arguments) or b""
+    """The fields, usually paths, that a git command prints under -z. Empty if it fails."""
+    output = git_bytes(root, command, "-z", *arguments)
+    if output is None:
+        return []
+    return split_fields(output)
+
+
+def split_fields(output: bytes) -> list[str]:
+    """The fields of output that git has separated with NUL bytes."""
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
 def resolve_commit(root: str, revision: str) -> str | None:
+    """The full id of the commit that `revision` names, or None if it names none."""
     return git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def read_blob(root: str, name: str) -> bytes | None:
+    """The content of one `revision:path`, or None if there is no such file."""
+    [blob] = read_blobs(root, [name])
+    return blob
 
 
 def read_blobs(root: str, names: list[str]) -> list[bytes | None]:
     """The content of each `revision:path`, or None where there is no such file."""
-    request = b"".join(os.fsencode(name.replace("\n", "?")) + b"\n" for name in names)
-    output = git_bytes(root, "cat-file", "--batch", stdin=request) if names else None
+    if not names:
+        return []
+    # Git reads one name from each line, so a name must not hold a line end.
+    lines = [os.fsencode(name.replace("\n", "?")) + b"\n" for name in names]
+    output = git_bytes(root, "cat-file", "--batch", stdin=b"".join(lines))
     if not output:
         return [None] * len(names)
+    return _split_blobs(output, len(names))
+
+
+def _split_blobs(output: bytes, count: int) -> list[bytes | None]:
+    """The `count` answers of `git cat-file --batch`, with None for each that is not a file.
+
+    An answer is the line "ID KIND SIZE" followed by the content and a line end, or else a single
+    line such as "NAME missing".
+    """
     blobs: list[bytes | None] = []
     position = 0
-    for _ in names:
-        start = output.index(b"\n", position) + 1
-        *_, kind, size = output[position : start - 1].split(b" ")
-        end = start + int(size) if size.isdigit() else start - 1
-        blobs.append(output[start:end] if kind == b"blob" and size.isdigit() else None)
-        position = end + 1
+    for _ in range(count):
+        header_end = output.index(b"\n", position)
+        *_, kind, size = output[position:header_end].split(b" ")
+        position = header_end + 1
+        blob = None
+        if size.isdigit():
+            content_end = position + int(size)
+            if kind == b"blob":
+                blob = output[position:content_end]
+            position = content_end + 1
+        blobs.append(blob)
     return blobs

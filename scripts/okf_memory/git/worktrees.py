@@ -1,6 +1,7 @@
 """Finding a worktree and its git folder, without running git."""
 
 import os
+import posixpath
 
 from okf_memory.locations import nearest_folder_with
 
@@ -11,19 +12,30 @@ def worktree_root(start: str) -> str | None:
 
 
 def common_folder(root: str) -> str:
-    """The git folder that all worktrees of a repository share, found without running git."""
-    folder = os.path.join(root, ".git")
-    if os.path.isfile(folder):
-        folder = os.path.join(root, _first_line(folder).removeprefix("gitdir: "))
-    if os.path.isfile(pointer := os.path.join(folder, "commondir")):
-        folder = os.path.join(folder, _first_line(pointer))
-    return os.path.realpath(folder)
+    """The git folder that all worktrees of the repository at `root` share."""
+    git_folder = _git_folder_pointed_to(root) or ".git"
+    git_folder = os.path.join(root, git_folder)
+    # A linked worktree's own git folder names the shared one in this file.
+    pointer = os.path.join(git_folder, "commondir")
+    if os.path.isfile(pointer):
+        git_folder = os.path.join(git_folder, _first_line(pointer))
+    return os.path.realpath(git_folder)
 
 
 def is_linked_worktree(root: str) -> bool:
-    """True for what `git worktree add` made; false for a clone or a submodule."""
+    """Whether `git worktree add` made `root`. False for a clone or a submodule."""
+    git_folder = _git_folder_pointed_to(root)  # such as /project/.git/worktrees/NAME
+    if git_folder is None:
+        return False
+    return posixpath.basename(posixpath.dirname(git_folder)) == "worktrees"
+
+
+def _git_folder_pointed_to(root: str) -> str | None:
+    """The folder that `.git` names if it is a file, as in a linked worktree or a submodule."""
     pointer = os.path.join(root, ".git")
-    return os.path.isfile(pointer) and _first_line(pointer).split("/")[-2:-1] == ["worktrees"]
+    if not os.path.isfile(pointer):
+        return None
+    return _first_line(pointer).removeprefix("gitdir: ")
 
 
 def _first_line(path: str) -> str:

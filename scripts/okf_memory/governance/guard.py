@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from okf_memory.codebase.code_tree import ref_spellings
+from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, may_be_concept
 from okf_memory.format.parse import parse_concept

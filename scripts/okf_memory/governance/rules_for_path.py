@@ -2,7 +2,7 @@
 
 import os
 
-from okf_memory.codebase.code_tree import ref_spellings
+from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.governance.tiers import tier_of

@@ -1,0 +1,21 @@
+"""The other names that symbolic links give to a ref."""
+
+import os
+
+from okf_memory.format.refs import Ref
+from okf_memory.locations import is_inside, relative_path
+
+
+def ref_spellings(root: str, ref: Ref) -> set[Ref]:
+    """`ref` as written, and as it reads once the links on its way are followed.
+
+    If `current` is a link to `v2`, then `current/*.py` is also spelled `v2/*.py`.
+    """
+    folder = ref.fixed_folder
+    if folder == "." or "\0" in ref.pattern:
+        return {ref}
+    real_folder = os.path.realpath(os.path.join(root, folder))
+    if not is_inside(real_folder, root):
+        return {ref}
+    real_pattern = relative_path(real_folder, root) + ref.pattern.removeprefix(folder)
+    return {ref, Ref(real_pattern, ref.symbol)}

@@ -1,0 +1,31 @@
+"""Looking for a name or a flag in the code, as a whole word."""
+
+import re
+
+from okf_memory.codebase.code_tree import CodeTree
+
+
+def has_word(data: bytes, word: str) -> bool:
+    """Whether `data` has `word` on its own: `load` is not in `reload`, nor `--no` in `--no-op`."""
+    word_character = rb"\w"
+    if word.startswith("--"):
+        word_character = rb"[\w-]"
+    escaped = re.escape(word.encode())
+    nothing_joined_before = rb"(?<!" + word_character + escaped + rb")"
+    nothing_joined_after = rb"(?!" + word_character + rb")"
+    # The word leads the pattern so that the search can skip ahead to it.
+    return bool(re.search(escaped + nothing_joined_before + nothing_joined_after, data))
+
+
+def file_has_word(tree: CodeTree, path: str, word: str) -> bool:
+    """Whether the file at `path` has `word` on its own. False if it cannot be read."""
+    return has_word(tree.read(path) or b"", word)
+
+
+def files_with_word(tree: CodeTree, word: str) -> list[str]:
+    """The repository's files that have `word` on its own."""
+    if tree.in_git:
+        candidates = tree.ask_git("grep", "--untracked", "-I", "-l", "-F", "-e", word)
+    else:
+        candidates = tree.files
+    return [path for path in candidates if tree.is_listed(path) and file_has_word(tree, path, word)]

@@ -1,0 +1,133 @@
+"""A baseline from git history, for a concept that has none recorded.
+
+It holds the files as of the last commit that changed what the concept says.
+"""
+
+import os
+from typing import NamedTuple
+
+from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import content_hash
+from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
+from okf_memory.format.concept import BUNDLE_NAMES, Concept
+from okf_memory.format.refs import Ref, parse_ref
+from okf_memory.freshness.baselines import hashes_of
+from okf_memory.git.file_versions import FileVersions, read_file_versions, read_shallow_edge
+from okf_memory.git.run import git_paths, read_blobs
+
+_MOST_VERSIONS_READ = 50
+
+
+class _Rewrite(NamedTuple):
+    """A commit that changed what a concept says."""
+
+    commit: str
+    body: str  # the concept's, in that commit
+
+
+def baseline_from_history(
+    tree: CodeTree, concept: Concept, known_ids: list[str]
+) -> Baseline | None:
+    """The baseline that history gives, or None. `known_ids` are all that the concept has had."""
+    if not tree.head:
+        return None
+    versions = _versions_of_concept(tree, known_ids)
+    if not versions:
+        return None
+    baseline_text = _recall_or_build_baseline(tree, concept, versions)
+    return read_baselines(baseline_text).get(concept.claims)
+
+
+def _versions_of_concept(tree: CodeTree, known_ids: list[str]) -> list[str]:
+    """The versions of the concept's file under each of its ids, as `commit:path`."""
+    if tree.bundle_versions is None:
+        tree.bundle_versions = _recall_or_read_bundle_versions(tree)
+    versions = []
+    for concept_id in known_ids:
+        path = os.path.normpath(f"{tree.bundle_folder}/{concept_id}.md").replace(os.sep, "/")
+        versions += tree.bundle_versions.get(path, [])
+    return versions
+
+
+def _recall_or_read_bundle_versions(tree: CodeTree) -> FileVersions:
+    """The versions of every file in the bundle: from the memo, if history is as it was."""
+    inputs = [tree.head, read_shallow_edge(tree.root)]
+    versions: FileVersions
+    if remembered := tree.memo.get("history"):
+        remembered_inputs, versions = remembered
+        if remembered_inputs == inputs:
+            return versions
+    # The other usual names too, or renaming the bundle would seem to write every concept anew.
+    versions = read_file_versions(tree.root, [tree.bundle_folder, *BUNDLE_NAMES])
+    tree.memo.put("history", [inputs, versions])
+    return versions
+
+
+def _recall_or_build_baseline(tree: CodeTree, concept: Concept, versions: list[str]) -> str:
+    """The baseline in the form of its file, or "" if there is none: from the memo, if it can be."""
+    newest_version = versions[0]
+    inputs = [newest_version, len(versions), concept.hash]
+    memo_key = f"history {concept.id}"
+    text: str
+    if remembered := tree.memo.get(memo_key):
+        remembered_inputs, text = remembered
+        if remembered_inputs == inputs:
+            return text
+    rewrite = _find_last_rewrite(tree, concept, versions)
+    if rewrite.commit in read_shallow_edge(tree.root):
+        # The edge of a shallow clone seems to add every file, so it dates nothing.
+        text = ""
+    else:
+        text = write_baseline(concept.claims, _baseline_as_of(tree, concept, rewrite))
+    tree.memo.put(memo_key, [inputs, text])
+    return text
+
+
+def _find_last_rewrite(tree: CodeTree, concept: Concept, versions: list[str]) -> _Rewrite:
+    """The commit since which the concept has said what its newest version says."""
+    from okf_memory.format.parse import parse_concept  # loads YAML
+
+    versions = versions[:_MOST_VERSIONS_READ]
+    newest_claims = None
+    rewrite = _Rewrite(commit="", body="")
+    for version, data in zip(versions, read_blobs(tree.root, versions), strict=True):
+        parsed, body = parse_concept(concept.id, data or b"")
+        if newest_claims is None:
+            newest_claims = parsed.claims
+        if parsed.claims != newest_claims:
+            break
+        commit, _, _ = version.partition(":")
+        rewrite = _Rewrite(commit, body)
+    return rewrite
+
+
+def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Baseline:
+    from okf_memory.freshness.quoted_names import locate_quoted_names  # a search reads no Markdown
+
+    contents = _read_matched_files(tree, concept, rewrite.commit)
+
+    def files_matching(ref: Ref) -> list[str]:
+        return [path for path in contents if ref.matches(path)]
+
+    def hash_of(path: str, symbol: str) -> str | None:
+        return content_hash(path, contents[path], symbol)
+
+    hashes = hashes_of(concept, files_matching, hash_of)
+    baseline = Baseline()
+    baseline.commit = rewrite.commit
+    baseline.files = {key: {digest} for key, digest in hashes.items()}
+    baseline.names = locate_quoted_names(concept, rewrite.body, list(contents), contents.get)
+    return baseline
+
+
+def _read_matched_files(tree: CodeTree, concept: Concept, commit: str) -> dict[str, bytes]:
+    """The content in `commit` of each file that the concept's refs match, by path."""
+    all_refs = [parse_ref(text) for text in concept.refs]
+    refs = [ref for ref in all_refs if not ref.pattern.startswith("..")]
+    folders = {ref.fixed_folder for ref in refs}
+    paths = []
+    for path in git_paths(tree.root, "ls-tree", "-r", "--name-only", commit, "--", *folders):
+        if tree.is_listed(path) and any(ref.matches(path) for ref in refs):
+            paths.append(path)
+    blobs = read_blobs(tree.root, [f"{commit}:{path}" for path in paths])
+    return {path: blob for path, blob in zip(paths, blobs, strict=True) if blob is not None}

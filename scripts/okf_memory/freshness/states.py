@@ -1,0 +1,62 @@
+"""The freshness of a concept: a state, which docs/freshness.md explains, and its reasons."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from okf_memory.format.concept import Concept
+from okf_memory.format.text import first_few
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+FreshnessState = Literal["fresh", "changed", "broken", "expired", "unknown"]
+# The states that ask for a second look, most pressing first.
+FLAGGED_STATES = ("broken", "expired", "changed")
+_MOST_REASONS = 3
+
+
+class Freshness(NamedTuple):
+    """How the code has changed since a concept was last checked against it."""
+
+    state: FreshnessState
+    files: tuple[str, ...] = ()  # edited, added, moved or removed
+    moves: tuple[tuple[str, str], ...] = ()  # the old and the new baseline key
+    lost_refs: tuple[str, ...] = ()  # they matched something, and now match nothing
+    gone_refs: tuple[str, ...] = ()  # the lost refs whose files did not merely move
+    gone_names: tuple[str, ...] = ()  # quoted by the concept, and no longer in the code
+    reworded: bool = False  # the baseline was made for other text
+    keys: tuple[str, ...] = ()  # `files` as the baseline names them, with any definition
+
+    @property
+    def reason(self) -> str:
+        """The first few causes of the state, such as "a.py is gone; b.py changed"."""
+        reasons = [f"{ref} is gone" for ref in self.gone_refs]
+        reasons += [f"`{name}` is gone from the code" for name in self.gone_names]
+        if self.state == "expired":
+            reasons.append("its stale_after has passed or is not a date")
+        reasons += [f"{old} moved to {new}" for old, new in self.moves]
+        reasons += [f"{path} changed" for path in self._files_neither_gone_nor_moved()]
+        if self.reworded:
+            reasons.append("its text was edited without a check against the code")
+        return first_few(reasons, _MOST_REASONS, "; ")
+
+    def _files_neither_gone_nor_moved(self) -> list[str]:
+        gone_or_moved = set()
+        for ref in self.gone_refs:
+            path, _, _ = ref.partition("#")
+            gone_or_moved.update([ref, path])
+        for old, new in self.moves:
+            gone_or_moved.update([old, new])
+        return [path for path in self.files if path not in gone_or_moved]
+
+
+def is_expired(concept: Concept, by: "datetime | None" = None) -> bool:
+    """Whether the concept's `stale_after` has passed, now or `by` then, or is not a date."""
+    stale_after = concept.text("stale_after")
+    if not stale_after:
+        return False
+    from okf_memory.format.times import now, parse_time  # loads datetime, which few searches need
+
+    deadline = parse_time(stale_after)
+    if deadline is None:
+        return True
+    return deadline <= (by or now())
