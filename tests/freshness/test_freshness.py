@@ -397,4 +397,4 @@ def test_asking_about_one_folder_finds_what_the_whole_listing_does(project, ref)
     singly, whole = (Memory(start=project.root).run(lambda m: m.project.code) for _ in range(2))
     assert "src/new/a.py" in whole.files
     assert singly.matching(parse_ref(ref)) == whole.matching(parse_ref(ref))
-    assert ("files" in vars(singly)) is (ref == "a*b/")
+    assert (singly._files is not None) is (ref == "a*b/")

@@ -48,6 +48,7 @@ class CodeTree:
         self.memo = memo
         # freshness/history_baselines.py reads this on first need, and keeps it here.
         self.bundle_versions: FileVersions | None = None
+        self.answers: dict[str, str] = {}  # for audit/repairs.py, until it calls `remotes`
         self._files: list[str] | None = None
         self._remotes: str | None = None
         self._git_answers: dict[tuple[str, ...], list[str]] = {}
@@ -241,11 +242,11 @@ class CodeTree:
             return None
         fingerprint = fingerprint_of(status)
         memo_key = f"hash {path!a} {symbol}"
-        digest: str | None
-        if remembered := self.memo.get(memo_key):
-            remembered_fingerprint, digest = remembered
+        remembered: tuple[int, str | None] | None = self.memo.get(memo_key)
+        if remembered:
+            remembered_fingerprint, remembered_digest = remembered
             if remembered_fingerprint == fingerprint:
-                return digest
+                return remembered_digest
         # This is asked before the read, so that a change during the read is not remembered.
         can_remember = is_settled(status)
         data = self.read(path)

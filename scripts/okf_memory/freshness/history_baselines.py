@@ -52,8 +52,8 @@ def _versions_of_concept(tree: CodeTree, known_ids: list[str]) -> list[str]:
 def _recall_or_read_bundle_versions(tree: CodeTree) -> FileVersions:
     """The versions of every file in the bundle: from the memo, if history is as it was."""
     inputs = [tree.head, read_shallow_edge(tree.root)]
-    versions: FileVersions
-    if remembered := tree.memo.get("history"):
+    remembered: tuple[object, FileVersions] | None = tree.memo.get("history")
+    if remembered:
         remembered_inputs, versions = remembered
         if remembered_inputs == inputs:
             return versions
@@ -68,8 +68,8 @@ def _recall_or_build_baseline(tree: CodeTree, concept: Concept, versions: list[s
     newest_version = versions[0]
     inputs = [newest_version, len(versions), concept.hash]
     memo_key = f"history {concept.id}"
-    text: str
-    if remembered := tree.memo.get(memo_key):
+    remembered: tuple[object, str] | None = tree.memo.get(memo_key)
+    if remembered:
         remembered_inputs, text = remembered
         if remembered_inputs == inputs:
             return text

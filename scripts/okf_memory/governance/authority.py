@@ -1,12 +1,17 @@
-"""Changes that only a person may make."""
+"""The changes to a concept that only a person may make.
+
+Each function takes the concept `before` and `after` a change. None means that it does not exist.
+"""
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.format.trust import claims_human, human_verifications, trust_of
 
 
 class NeedsPerson(Refusal):
+    """The refusal of such a change. `what` is a phrase that follows "This"."""
+
     def __init__(self, what: str) -> None:
         super().__init__(
             f"This {what}, which needs a person at a terminal. Ask the user to run it themselves."
@@ -15,18 +20,22 @@ class NeedsPerson(Refusal):
 
 
 def change_needing_person(before: Concept | None, after: Concept | None) -> str | None:
-    """What the change does that an agent may not, as a phrase that follows "This"."""
-    if before and (how := how_hold_is_weakened(before, after)):
-        return f"weakens the hold {before.id} ({how})"
-    if after and gains_review(before, after):
+    """What the change does that an agent may not, as a phrase that follows "This", or None."""
+    if before is not None:
+        how = how_hold_is_weakened(before, after)
+        if how:
+            return f"weakens the hold {before.id} ({how})"
+    if after is None:
+        return None
+    if gains_review(before, after):
         return f"adds a human verification to {after.id}"
-    restamped = after and (before is None or after.generated != before.generated)
-    if after and restamped and claims_human(as_text(after.generated.get("by"))):
+    if _gains_human_authorship(before, after):
         return f"names a person as the author of {after.id}"
     return None
 
 
 def how_hold_is_weakened(before: Concept, after: Concept | None) -> str | None:
+    """A phrase such as "removes it" or "drops src/auth/". None if no hold is weakened."""
     if not before.holds:
         return None
     if after is None or not after.is_concept:
@@ -35,22 +44,42 @@ def how_hold_is_weakened(before: Concept, after: Concept | None) -> str | None:
         return f"makes it {after.governance}"
     if after.status.lower() not in ("stable", before.status.lower()):
         return f"marks it {after.status}"
-    remaining = [parse_ref(ref) for ref in after.refs]
+    new_refs = [parse_ref(text) for text in after.refs]
     for text in before.refs:
-        old = parse_ref(text)
-        # A glob that matches a folder's name need not match the files in it.
-        probes = [old.fixed_folder, f"{old.fixed_folder}/any/file"]
-        if not any(
-            new.pattern == old.pattern or all(map(new.matches, probes)) for new in remaining
-        ):
+        old_ref = parse_ref(text)
+        if not any(_holds_as_much(new_ref, old_ref) for new_ref in new_refs):
             return f"drops {text}"
     return None
 
 
 def gains_review(before: Concept | None, after: Concept) -> bool:
-    """A new human verification, or a lapsed one revived, as by back-dating the text."""
-    earlier = human_verifications(before) if before else []
-    if any(item not in earlier for item in human_verifications(after)):
+    """Whether the change adds a human verification, or revives a lapsed one.
+
+    Back-dating the text is one way to revive it.
+    """
+    if before is None:
+        return bool(human_verifications(after))
+    earlier = human_verifications(before)
+    if any(verification not in earlier for verification in human_verifications(after)):
         return True
-    was_reviewed = before is not None and trust_of(before).tier == "human-reviewed"
-    return trust_of(after).tier == "human-reviewed" and not was_reviewed
+    return _is_human_reviewed(after) and not _is_human_reviewed(before)
+
+
+def _is_human_reviewed(concept: Concept) -> bool:
+    return trust_of(concept).tier == "human-reviewed"
+
+
+def _gains_human_authorship(before: Concept | None, after: Concept) -> bool:
+    """Whether the change writes an authorship, the `generated` field, that names a person."""
+    if before is not None and after.generated == before.generated:
+        return False
+    return claims_human(as_text(after.generated.get("by")))
+
+
+def _holds_as_much(new_ref: Ref, old_ref: Ref) -> bool:
+    """Whether `new_ref` is sure to match every file that `old_ref` does."""
+    if new_ref.pattern == old_ref.pattern:
+        return True
+    folder = old_ref.fixed_folder
+    # A glob that matches a folder's name need not match the files in it.
+    return new_ref.matches(folder) and new_ref.matches(f"{folder}/any/file")

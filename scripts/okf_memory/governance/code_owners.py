@@ -1,17 +1,29 @@
-"""CODEOWNERS lines for the held paths."""
+"""Lines for a CODEOWNERS file, so that a change to held code needs an owner's review."""
 
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.store.memory import Memory
 
 
 def code_owners(memory: Memory, owner: str) -> list[str]:
     """A CODEOWNERS line for each held path, and for the concept that holds it."""
-    bundle, patterns = memory.project, []
-    for hold in bundle.bound_where(bool, "hold"):
-        for text in hold.refs:
-            ref = parse_ref(text)
-            # CODEOWNERS has no braces or brackets, so such a glob widens to its folder.
-            pattern = ref.fixed_folder if set("{[") & set(ref.pattern) else ref.pattern
-            patterns.append("*" if pattern == "." else f"/{pattern}")
+    bundle = memory.project
+    patterns = []
+    for hold in bundle.bound_where(lambda ref: ref != "", "hold"):
+        patterns += [_pattern_for(parse_ref(text)) for text in hold.refs]
         patterns.append(f"/{bundle.folder}/{hold.path}")
-    return [pattern.replace(" ", "\\ ") + f" {owner}" for pattern in dict.fromkeys(patterns)]
+    lines = []
+    for pattern in dict.fromkeys(patterns):  # each once, in order
+        escaped = pattern.replace(" ", "\\ ")
+        lines.append(f"{escaped} {owner}")
+    return lines
+
+
+def _pattern_for(ref: Ref) -> str:
+    """The CODEOWNERS pattern that covers `ref`."""
+    path = ref.pattern
+    # CODEOWNERS has no braces or brackets, so such a glob widens to its folder.
+    if "{" in path or "[" in path:
+        path = ref.fixed_folder
+    if path == ".":
+        return "*"
+    return f"/{path}"

@@ -1,133 +1,186 @@
-"""Holds, enforced on a commit or pull request. They come from the base: no change lifts its own."""
+"""Enforcing holds on a commit or pull request.
+
+The holds are read from the base of the change, so that no change can lift its own.
+"""
 
 import os
 import posixpath
-from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from okf_memory.codebase.symlinks import ref_spellings
-from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, may_be_concept
 from okf_memory.format.parse import parse_concept
-from okf_memory.format.refs import folders_above, parse_ref
+from okf_memory.format.refs import Ref, folders_above, parse_ref
 from okf_memory.format.trust import human_verifications
-from okf_memory.git.run import git, git_bytes, git_paths, read_blobs, resolve_commit
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.git.run import git_paths, read_blobs
 from okf_memory.governance.authority import gains_review, how_hold_is_weakened
+from okf_memory.governance.guarded_change import GuardedChange, read_change
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import bundles_above
 
 
-def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) -> dict[str, Any]:
-    """With no `base`, the staged change. `approved` holds concept ids, or "all"."""
-    root = worktree_root(os.path.realpath(start))
-    if root is None:
-        raise CannotRun("guard needs a git repository. Run it inside one.")
-    if git(root, "rev-parse", "--git-dir") is None:
-        raise CannotRun("git cannot read this repository. Run git status to see why.")
-    policy, before, after = _revisions(root, base)
-    changed = _changed(root, before, base)
-    named = [os.path.realpath(bundle)] if bundle else bundles_above(start)
-    folders = {relative_path(path, root) for path in named} | _bundles_over(root, policy, changed)
-    violations: list[dict[str, Any]] = []
-    reviews = []
-    for folder in sorted(folders):
-        violations += _held_changes(root, policy, folder, changed)
-        old, new = (list(_read(root, end, folder, changed)) for end in (before, after))
-        for was, now in _paired(old, new):
-            if was and (how := how_hold_is_weakened(was, now)):
-                files = [f"{folder}/{was.path}"]
-                violations.append(_violation(was, f"weakens the hold ({how})", files))
-            if now and gains_review(was, now):
-                latest = human_verifications(now)[-1]
-                reviews.append({"concept_id": now.id, "by": latest["by"], "at": latest.get("at")})
+class Violation(TypedDict):
+    """Something that the change does against one hold."""
+
+    concept_id: str
+    what: str  # a phrase that follows "This", such as "changes held files"
+    reason: str  # the hold's own
+    files: list[str]
+    approved: bool
+
+
+class NewVerification(TypedDict):
+    """A human verification that the change adds. `by` and `at` are as its frontmatter has them."""
+
+    concept_id: str
+    by: object
+    at: object
+
+
+class GuardReport(TypedDict):
+    passed: bool  # every violation, if there is any, is approved
+    violations: list[Violation]
+    new_human_verifications: list[NewVerification]
+
+
+class _ConceptEdit(NamedTuple):
+    """A concept at the two ends of the change. None means that it does not exist there."""
+
+    before: Concept | None
+    after: Concept | None
+
+
+def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) -> GuardReport:
+    """Judge the commits since `base`, or with no `base` the staged change, against the holds.
+
+    `start` is a folder in the repository. `approved` holds concept ids, or "all".
+    """
+    change = read_change(start, base)
+    violations = []
+    verifications = []
+    for folder in _bundle_folders(change, start, bundle):
+        edits = _concept_edits(change, folder)
+        violations += _changes_to_held_files(change, folder)
+        violations += _weakened_holds(edits, folder)
+        verifications += _new_verifications(edits)
     for violation in violations:
-        violation["approved"] = bool({"all", violation["concept_id"]} & approved)
-    passed = all(violation["approved"] for violation in violations)
-    return {"passed": passed, "violations": violations, "new_human_verifications": reviews}
+        violation["approved"] = "all" in approved or violation["concept_id"] in approved
+    return GuardReport(
+        passed=all(violation["approved"] for violation in violations),
+        violations=violations,
+        new_human_verifications=verifications,
+    )
 
 
-def _revisions(root: str, base: str | None) -> tuple[str, str, str]:
-    """Where the holds come from, and the two ends of the change. "" is the staging area."""
-    if base is None:
-        return "HEAD", "HEAD", ""
-    tip = resolve_commit(root, base)
-    fork = tip and git(root, "merge-base", tip, "HEAD")
-    if not (tip and fork):
-        raise CannotRun(
-            f"'{base}' is not a revision that shares history with HEAD. Fetch it in full "
-            "(in GitHub Actions, check out with fetch-depth: 0)."
-        )
-    return tip, fork, "HEAD"
+def _bundle_folders(change: GuardedChange, start: str, bundle: str | None) -> list[str]:
+    """The bundles above the changed files, and the named `bundle` or else those above `start`."""
+    folders = _bundles_above_changed_files(change)
+    if bundle:
+        folders.add(relative_path(os.path.realpath(bundle), change.root))
+    else:
+        folders.update(relative_path(path, change.root) for path in bundles_above(start))
+    return sorted(folders)
 
 
-def _changed(root: str, before: str, base: str | None) -> list[str]:
-    def diff(*ends: str) -> set[str]:
-        listing = git_bytes(root, "diff", "-z", "--name-only", "--no-renames", *ends, "--")
-        if listing is None:
-            raise CannotRun("git cannot list the change. Run git status to see why.")
-        return set(map(os.fsdecode, filter(None, listing.split(b"\0"))))
-
-    if base is not None:
-        return sorted(diff(before, "HEAD"))
-    # What a merge brings in was guarded where it was committed.
-    merging = git(root, "rev-parse", "-q", "--verify", "MERGE_HEAD")
-    return sorted(diff("--cached") & diff("--cached", merging) if merging else diff("--cached"))
+def _bundles_above_changed_files(change: GuardedChange) -> set[str]:
+    """The bundles in any folder above a changed file, even if the change removes them."""
+    changed_folders = set()
+    for path in change.paths:
+        changed_folders.update(folders_above(path))
+    possible_bundles: set[str] = set()
+    for parent in ["", *changed_folders]:
+        possible_bundles.update(posixpath.join(parent, name) for name in BUNDLE_NAMES)
+    base_folders = git_paths(change.root, "ls-tree", "-r", "-d", "--name-only", change.holds_from)
+    return possible_bundles & changed_folders.union(base_folders)
 
 
-def _bundles_over(root: str, policy: str, changed: list[str]) -> set[str]:
-    """Bundles in any folder above a changed file, even if the change removes them."""
-    above = {folder for path in changed for folder in folders_above(path)}
-    present = above | set(git_paths(root, "ls-tree", "-r", "-d", "--name-only", policy))
-    return present & {posixpath.join(f, name) for f in {"", *above} for name in BUNDLE_NAMES}
+def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation]:
+    """A violation for each hold in the bundle `folder` whose files the change touches."""
+    changed_code = [path for path in change.paths if not path.startswith(f"{folder}/")]
+    violations = []
+    for hold in _read_holds(change, folder):
+        refs = set()
+        for text in hold.refs:
+            refs.update(ref_spellings(change.root, parse_ref(text)))
+        held_files = [path for path in changed_code if _is_held(path, refs)]
+        if held_files:
+            violations.append(_make_violation(hold, "changes held files", held_files))
+    return violations
 
 
-def _held_changes(
-    root: str, policy: str, folder: str, changed: list[str]
-) -> Iterator[dict[str, Any]]:
-    code = [path for path in changed if not path.startswith(f"{folder}/")]
-    for hold in _read(root, policy, folder, _mentioning_hold(root, policy, folder)):
-        refs = {ref for text in hold.refs for ref in ref_spellings(root, parse_ref(text))}
-        # A submodule or link changes as one path, above the files that are held.
-        files = [
-            p for p in code if any(r.matches(p) or r.pattern.startswith(f"{p}/") for r in refs)
-        ]
-        if hold.holds and files:
-            yield _violation(hold, "changes held files", files)
+def _is_held(path: str, refs: set[Ref]) -> bool:
+    # A submodule or link changes as one path, above the files that are held.
+    return any(ref.matches(path) or ref.pattern.startswith(f"{path}/") for ref in refs)
 
 
-def _paired(
-    old: list[Concept], new: list[Concept]
-) -> Iterator[tuple[Concept | None, Concept | None]]:
-    """Each concept before and after. One that has only moved keeps its claims and its refs."""
-    earlier = {concept.id: concept for concept in old}
-    staying = {concept.id for concept in new}
-    left = {(c.claims, *c.refs): c.id for c in old if c.id not in staying}
-    for concept in new:
-        former = concept.id if concept.id in earlier else left.get((concept.claims, *concept.refs))
-        yield earlier.pop(former or "", None), concept
-    yield from ((concept, None) for concept in earlier.values())
+def _weakened_holds(edits: list[_ConceptEdit], folder: str) -> list[Violation]:
+    violations = []
+    for before, after in edits:
+        if before is None:
+            continue
+        if how := how_hold_is_weakened(before, after):
+            files = [f"{folder}/{before.path}"]
+            violations.append(_make_violation(before, f"weakens the hold ({how})", files))
+    return violations
 
 
-def _mentioning_hold(root: str, revision: str, folder: str) -> list[str]:
-    found = git_paths(root, "grep", "-a", "-l", "-i", "-F", "hold", revision, "--", folder)
-    return [name.partition(":")[2] for name in found]
+def _make_violation(hold: Concept, what: str, files: list[str]) -> Violation:
+    reason = hold.description or hold.title
+    return Violation(concept_id=hold.id, what=what, reason=reason, files=files, approved=False)
 
 
-def _read(root: str, revision: str, folder: str, paths: list[str]) -> Iterator[Concept]:
+def _new_verifications(edits: list[_ConceptEdit]) -> list[NewVerification]:
+    """The latest human verification of each concept that gains a review."""
+    verifications = []
+    for before, after in edits:
+        if after is not None and gains_review(before, after):
+            latest = human_verifications(after)[-1]
+            verifications.append(
+                NewVerification(concept_id=after.id, by=latest["by"], at=latest.get("at"))
+            )
+    return verifications
+
+
+def _concept_edits(change: GuardedChange, folder: str) -> list[_ConceptEdit]:
+    """Each concept that the change adds, edits, moves or removes in the bundle `folder`."""
+    old_concepts = _read_concepts(change.root, change.before, folder, change.paths)
+    new_concepts = _read_concepts(change.root, change.after, folder, change.paths)
+    new_ids = {concept.id for concept in new_concepts}
+    # A concept that has only moved keeps its claims and its refs, and is known by them.
+    vanished_ids = {_content_of(old): old.id for old in old_concepts if old.id not in new_ids}
+    unpaired = {concept.id: concept for concept in old_concepts}
+    edits = []
+    for after in new_concepts:
+        old_id = after.id
+        if old_id not in unpaired:
+            old_id = vanished_ids.get(_content_of(after), after.id)
+        edits.append(_ConceptEdit(unpaired.pop(old_id, None), after))
+    edits += [_ConceptEdit(removed, None) for removed in unpaired.values()]
+    return edits
+
+
+def _content_of(concept: Concept) -> tuple[str, ...]:
+    return (concept.claims, *concept.refs)
+
+
+def _read_holds(change: GuardedChange, folder: str) -> list[Concept]:
+    """The holds in force in the bundle `folder`. Only files with the word "hold" are parsed."""
+    revision = change.holds_from
+    matches = git_paths(change.root, "grep", "-a", "-l", "-i", "-F", "hold", revision, "--", folder)
+    paths = [match.removeprefix(f"{revision}:") for match in matches]
+    concepts = _read_concepts(change.root, revision, folder, paths)
+    return [concept for concept in concepts if concept.holds]
+
+
+def _read_concepts(root: str, revision: str, folder: str, paths: list[str]) -> list[Concept]:
+    """The concepts of the bundle `folder` that are among `paths`, as they are in `revision`."""
     prefix = "" if folder == "." else f"{folder}/"
-    below = (path.removeprefix(prefix) for path in paths if path.startswith(prefix))
-    inside = list(filter(may_be_concept, below))
-    blobs = read_blobs(root, [f"{revision or ':0'}:{prefix}{name}" for name in inside])
-    for name, blob in zip(inside, blobs, strict=True):
+    in_bundle = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+    names = [name for name in in_bundle if may_be_concept(name)]
+    blobs = read_blobs(root, [f"{revision}:{prefix}{name}" for name in names])
+    concepts = []
+    for name, blob in zip(names, blobs, strict=True):
         if blob is not None:
-            yield parse_concept(name.removesuffix(".md"), blob)[0]
-
-
-def _violation(hold: Concept, what: str, files: list[str]) -> dict[str, Any]:
-    return {
-        "concept_id": hold.id,
-        "what": what,
-        "reason": hold.description or hold.title,
-        "files": files,
-    }
+            concept, _ = parse_concept(name.removesuffix(".md"), blob)
+            concepts.append(concept)
+    return concepts

@@ -1,4 +1,4 @@
-"""The concepts that bear on a file."""
+"""Finding the concepts that govern a file or folder, by whichever name it is reached."""
 
 import os
 
@@ -11,42 +11,60 @@ from okf_memory.store.bundle import Bundle
 
 
 def repository_paths(root: str, start: str, path: str) -> list[str]:
-    """The names from the root by which `path` is reached: as written, and through its links."""
+    """The paths from `root` by which `path` is reached: as written, and through its links.
+
+    `path` may be relative to the folder `start`. The list is empty if it is outside the repository.
+    """
     if "\0" in path:
         return []
     written = os.path.join(start, path)
-    spellings = {os.path.normpath(written), os.path.realpath(written)}
+    normalized = os.path.normpath(written)
+    spellings = {normalized, os.path.realpath(written)}
     # A link part of the way may be what a ref names, or what leads into the repository.
-    head, tail = os.path.split(os.path.normpath(written))
-    while head != os.path.dirname(head):
-        if os.path.islink(head):
-            spellings.add(os.path.join(os.path.realpath(head), tail))
-        head, tail = os.path.dirname(head), os.path.join(os.path.basename(head), tail)
-    return sorted(
-        relative_path(spelling, root) for spelling in spellings if is_inside(spelling, root)
-    )
+    folder, rest = os.path.split(normalized)
+    while folder != os.path.dirname(folder):
+        if os.path.islink(folder):
+            spellings.add(os.path.join(os.path.realpath(folder), rest))
+        folder, name = os.path.split(folder)
+        rest = os.path.join(name, rest)
+    inside = [spelling for spelling in spellings if is_inside(spelling, root)]
+    return sorted(relative_path(spelling, root) for spelling in inside)
 
 
 def concepts_governing(
     bundles: list[Bundle], paths: list[str], *, folder: bool = False
 ) -> list[tuple[Bundle, Concept]]:
-    """Holds first. For a `folder`, also the concepts bound to something inside it."""
+    """The concepts with a ref that matches one of `paths`, each with its bundle. Holds come first.
 
-    def bears(text: str) -> bool:
-        ref = parse_ref(text)
+    If the paths name a `folder`, the concepts bound to something inside it are included.
+    """
+
+    def applies(ref_text: str) -> bool:
+        ref = parse_ref(ref_text)
         return any(ref.matches(path) or (folder and ref.lies_in(path)) for path in paths)
 
-    found = [(bundle, concept) for bundle in bundles for concept in bundle.bound_where(bears)]
+    governing = []
     for bundle in bundles:
-        found += [(bundle, c) for c in _through_links(bundle, paths) if (bundle, c) not in found]
-    return sorted(found, key=lambda pair: TIERS.index(tier_of(*pair)))
+        governing += [(bundle, concept) for concept in bundle.bound_where(applies)]
+    for bundle in bundles:
+        for hold in _holds_through_links(bundle, paths):
+            if (bundle, hold) not in governing:
+                governing.append((bundle, hold))
+    return sorted(governing, key=_tier_rank)
 
 
-def _through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
-    """Holds whose ref is itself a link to one of `paths`, or to a folder above it."""
+def _holds_through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
+    """The holds whose ref is itself a link to one of `paths`, or to a folder above it."""
 
-    def leads_there(text: str) -> bool:
-        refs = ref_spellings(bundle.root, parse_ref(text))
-        return any(ref.matches(path) for ref in refs for path in paths)
+    def leads_to_a_path(ref_text: str) -> bool:
+        for ref in ref_spellings(bundle.root, parse_ref(ref_text)):
+            if any(ref.matches(path) for path in paths):
+                return True
+        return False
 
-    return bundle.bound_where(leads_there, "hold")
+    return bundle.bound_where(leads_to_a_path, "hold")
+
+
+def _tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:
+    bundle, concept = bundle_and_concept
+    return TIERS.index(tier_of(bundle, concept))

@@ -1,4 +1,4 @@
-"""Credentials in text. A finding never carries the value."""
+"""Finding credentials in text, and blanking them. What is found never carries the value."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from okf_memory.format.text import line_number
 
-# Kind, text that every match has (a cheap first look), and the pattern of the secret itself.
+_PRIVATE_KEY = "a private key"
+# Each row has the kind of secret, some texts of which every match has one (a cheap first look),
+# and a pattern. If the pattern has groups, the last is the secret. Otherwise the whole match is.
 _SHAPES = [
     (
-        "a private key",
+        _PRIVATE_KEY,
         ("PRIVATE KEY",),
+        # The BEGIN line, any headers, and the key, whose lines may be quoted or joined by "\n".
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn]|[\w-]+: [^\n]*\n){0,200}+"
         r"[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s>]|\\[rn])*(?:-----END [A-Z ]*-----)?",
     ),
@@ -39,50 +42,70 @@ _SHAPES = [
     (
         "a password in a URL",
         ("://",),
+        # ://user:password@host, but not a port, a password equal to the user, or an image digest.
         r"://([^\s/:@]{0,200}):(?!\d+[/?]|\1@)([^\s/@]{3,200})@(?!sha256:)[\w\[]",
     ),
 ]
+# A value that only stands in for a secret.
 _PLACEHOLDER = re.compile(
-    r"example|placeholder|redacted|(?:^|[_-])your|x{4}|(.)\1{7}|\*{3}|\.{3}|…"
-    r"|^(?:[<{\[]|\$[{(]|%\()|^(?:\$[a-z_]+|%[a-z_]+%|%s)$"
-    r"|^(?:(?:my|db|the)[_-]?)?(?:pass(?:word|wd)?|pwd?|secret|token|key|api[_-]?key|changeme"
-    r"|postgres|guest|user|test)$",
+    r"example|placeholder|redacted|(?:^|[_-])your"  # it says so
+    r"|x{4}|(.)\1{7}|\*{3}|\.{3}|…"  # filler
+    r"|^(?:[<{\[]|\$[{(]|%\()"  # a slot in a template: <password>, ${PASSWORD}, %(password)s
+    r"|^(?:\$[a-z_]+|%[a-z_]+%|%s)$"  # a variable: $password, %PASSWORD%, %s
+    r"|^(?:(?:my|db|the)[_-]?)?"  # a stock word: changeme, my_password
+    r"(?:pass(?:word|wd)?|pwd?|secret|token|key|api[_-]?key|changeme|postgres|guest|user|test)$",
     re.IGNORECASE,
 )
+_VARIABLE_NAME = r"[A-Z]+(_[A-Z]+)+"  # DB_PASSWORD
+# A value with a digit, after a label that marks it as secret: password=hunter22, Bearer abc123.
 # Too loose to refuse a write for, but nothing is lost by blanking it in a transcript or a diff.
-_NAMED_VALUE = (
-    r"(?i)((?:password|passwd|secret|api_?key|_token)\w{0,20}[\"']?(?:=|: ?[\"']| = [\"'])[\"']?"
-    r"|\bBearer )(?=[^\s\"']{0,200}\d)[^\s\"'(]{6,}"
+_LABELLED_VALUE = (
+    r"(?i)(?P<label>"
+    r"(?:password|passwd|secret|api_?key|_token)\w{0,20}[\"']?(?:=|: ?[\"']| = [\"'])[\"']?"
+    r"|\bBearer )"
+    r"(?=[^\s\"']{0,200}\d)[^\s\"'(]{6,}"
 )
+_REDACTED = "[redacted]"
 
 
 class Secret(NamedTuple):
-    kind: str
+    """Where a credential is in a text."""
+
+    kind: str  # such as "a GitHub token"
     line: int
-    start: int
+    start: int  # `text[start:end]` is the value
     end: int
 
 
 def find_secrets(text: str) -> Iterator[Secret]:
-    for kind, signs, pattern in _SHAPES:
-        if any(sign in text for sign in signs):
-            for match in re.finditer(pattern, text):
-                start, end = match.span(match.lastindex or 0)
-                value = text[start:end]
-                is_variable = re.fullmatch(r"[A-Z]+(_[A-Z]+)+", value)
-                if kind == "a private key" or not (is_variable or _PLACEHOLDER.search(value)):
-                    yield Secret(kind, line_number(text, match.start()), start, end)
+    """The credentials in `text`, kind by kind. Placeholders are passed over."""
+    for kind, telltales, pattern in _SHAPES:
+        if not any(telltale in text for telltale in telltales):
+            continue
+        for match in re.finditer(pattern, text):
+            secret_group = match.lastindex or 0
+            start, end = match.span(secret_group)
+            if kind == _PRIVATE_KEY or not _is_placeholder(text[start:end]):
+                yield Secret(kind, line_number(text, match.start()), start, end)
 
 
 def redact_secrets(text: str) -> str:
-    pieces, position = [], 0
+    """`text` with "[redacted]" in place of each credential. Overlapping ones go as one."""
+    pieces = []
+    position = 0
     for secret in sorted(find_secrets(text), key=lambda secret: secret.start):
         if secret.start >= position:
-            pieces += [text[position : secret.start], "[redacted]"]
+            pieces.append(text[position : secret.start])
+            pieces.append(_REDACTED)
         position = max(position, secret.end)
-    return "".join(pieces) + text[position:]
+    pieces.append(text[position:])
+    return "".join(pieces)
 
 
 def redact_likely_secrets(text: str) -> str:
-    """`redacted`, and without values that only their names mark as secret."""
-    return re.sub(_NAMED_VALUE, r"\1[redacted]", redact_secrets(text))
+    """`text` without its credentials, and without values that only a label marks as secret."""
+    return re.sub(_LABELLED_VALUE, rf"\g<label>{_REDACTED}", redact_secrets(text))
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(re.fullmatch(_VARIABLE_NAME, value) or _PLACEHOLDER.search(value))

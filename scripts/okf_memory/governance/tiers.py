@@ -5,6 +5,8 @@ from okf_memory.store.bundle import Bundle
 
 
 def tier_of(bundle: Bundle, concept: Concept) -> Tier:
-    """A shared bundle cannot impose a hold."""
+    """The tier that `concept` declares, except that a shared bundle's hold is only a constraint."""
     is_shared = bundle.scope.startswith("@")
-    return "constraint" if is_shared and concept.governance == "hold" else concept.governance
+    if is_shared and concept.governance == "hold":
+        return "constraint"
+    return concept.governance

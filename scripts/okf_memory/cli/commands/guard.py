@@ -1,3 +1,5 @@
+"""`okf guard`: check a commit or pull request against the holds, or print CODEOWNERS lines."""
+
 import os
 import shlex
 
@@ -5,7 +7,11 @@ from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.format.text import one_line
 from okf_memory.governance.code_owners import code_owners
-from okf_memory.governance.guard import guard
+from okf_memory.governance.guard import GuardReport, NewVerification, Violation, guard
+
+_LABEL_WIDTH = 9
+_REASON_CHARACTERS = 300
+_FILE_LIST_CHARACTERS = 400
 
 
 def add_arguments(parser: Parser) -> None:
@@ -22,29 +28,57 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     if args.codeowners:
-        owners = on_memory(args, lambda memory: code_owners(memory, args.owner))
-        return Reply(owners, "\n".join(owners))
-    approved = {*args.approve, *os.environ.get("OKF_APPROVE", "").split(",")}
+        owner_lines = on_memory(args, lambda memory: code_owners(memory, args.owner))
+        return Reply(owner_lines, "\n".join(owner_lines))
+    approved = set(args.approve)
+    approved.update(os.environ.get("OKF_APPROVE", "").split(","))
+    approved.discard("")
     report = guard(".", args.bundle, args.base, approved)
     lines = []
-    for found in report["violations"]:
-        label = "approved" if found["approved"] else "hold"
-        lines.append(f"{label:<9}{found['concept_id']}: {one_line(found['reason'], 300)}")
-        lines.append(f"{'':<9}This {found['what']}: {one_line(', '.join(found['files']), 400)}")
-    for review in report["new_human_verifications"]:
-        claim = f"{review['concept_id']}: new verification by {review['by']}"
-        lines.append(f"review   {one_line(claim)}. Check that they made it.")
+    for violation in report["violations"]:
+        lines += _describe_violation(violation)
+    for verification in report["new_human_verifications"]:
+        lines.append(_describe_verification(verification))
     if report["passed"]:
         lines.append("No hold stands in the way.")
-    else:
-        named = {found["concept_id"] for found in report["violations"]}
-        if unknown := sorted(approved - named - {"", "all"}):
-            lines.append(f"This change meets no hold named {one_line(', '.join(unknown))}.")
-        ids = ",".join({v["concept_id"]: None for v in report["violations"] if not v["approved"]})
-        how = (
-            f"set OKF_APPROVE={shlex.quote(ids)} for the command that runs guard"
-            if args.staged
-            else "label the pull request okf-approved, or pass --approve ID"
-        )
-        lines.append(f"A person must approve this change. If you are that person, {how}.")
-    return Reply(report, "\n".join(lines), int(not report["passed"]))
+        return Reply(report, "\n".join(lines))
+    if unused := _unused_approvals(report, approved):
+        lines.append(f"This change meets no hold named {one_line(', '.join(unused))}.")
+    how = _how_to_approve(report, args.staged)
+    lines.append(f"A person must approve this change. If you are that person, {how}.")
+    return Reply(report, "\n".join(lines), status=1)
+
+
+def _describe_violation(violation: Violation) -> list[str]:
+    label = "approved" if violation["approved"] else "hold"
+    reason = one_line(violation["reason"], _REASON_CHARACTERS)
+    files = one_line(", ".join(violation["files"]), _FILE_LIST_CHARACTERS)
+    return [
+        _labelled(label, f"{violation['concept_id']}: {reason}"),
+        _labelled("", f"This {violation['what']}: {files}"),
+    ]
+
+
+def _describe_verification(verification: NewVerification) -> str:
+    claim = one_line(f"{verification['concept_id']}: new verification by {verification['by']}")
+    return _labelled("review", f"{claim}. Check that they made it.")
+
+
+def _labelled(label: str, text: str) -> str:
+    return label.ljust(_LABEL_WIDTH) + text
+
+
+def _unused_approvals(report: GuardReport, approved: set[str]) -> list[str]:
+    """The approved ids that name no violated hold, and so may be misspelt."""
+    violated = {violation["concept_id"] for violation in report["violations"]}
+    return sorted(approved - violated - {"all"})
+
+
+def _how_to_approve(report: GuardReport, staged: bool) -> str:
+    if not staged:
+        return "label the pull request okf-approved, or pass --approve ID"
+    ids = []
+    for violation in report["violations"]:
+        if not violation["approved"] and violation["concept_id"] not in ids:
+            ids.append(violation["concept_id"])
+    return f"set OKF_APPROVE={shlex.quote(','.join(ids))} for the command that runs guard"
