@@ -233,6 +233,13 @@ def test_sync_gives_diffs_within_its_budget_and_uncovered_areas(project):
     assert "auth [changed]" in project.okf("sync").out
 
 
+def test_a_definition_in_an_ignored_file_does_not_count_as_added(project):
+    project.write(".gitignore", "local_settings.py\n")
+    project.write("local_settings.py", "PIN = 1234\n")
+    bind(project, "local_settings.py#PIN", "src/auth.py")
+    assert freshness(project) == freshness(clone(project)) == "fresh"
+
+
 def test_an_ignored_file_alone_is_unknown(project):
     project.write(".gitignore", ".env\n")
     project.write(".env", "PIN=1234")

@@ -65,7 +65,7 @@ class _KeyChanges:
         hashes = hashes_of(concept, lambda ref: tree.matching(ref, likely=recorded), tree.hash)
         # Baselines leave out what git ignores, so that must not count as added.
         new_keys = [key for key in hashes.keys() - recorded if not is_folder_key(key)]
-        ignored = tree.ignored(new_keys)
+        ignored = _keys_in_ignored_files(tree, new_keys)
         self.added = set(new_keys) - ignored
         self.present = hashes.keys() - ignored
 
@@ -76,6 +76,12 @@ class _KeyChanges:
         absent = recorded - self.present
         self.not_checked_out = _keys_not_checked_out(tree, absent)
         self.missing = sorted(absent - self.not_checked_out)  # removed or moved
+
+
+def _keys_in_ignored_files(tree: CodeTree, keys: list[str]) -> set[str]:
+    path_by_key = {key: parse_key(key).pattern for key in keys}
+    ignored_paths = tree.ignored(list(path_by_key.values()))
+    return {key for key, path in path_by_key.items() if path in ignored_paths}
 
 
 def _keys_not_checked_out(tree: CodeTree, absent: set[str]) -> set[str]:
