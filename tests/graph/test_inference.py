@@ -5,8 +5,9 @@ import owlrl
 import pytest
 from rdflib import OWL, RDF, RDFS, Graph, Namespace
 
+from okf_memory.graph.edges import Edge
 from okf_memory.graph.inference import facts_about
-from okf_memory.graph.ontology import Edge, Vocabulary, statements_in
+from okf_memory.graph.ontology import Vocabulary, statements_in
 
 N = Namespace("urn:test:")
 NODES, RELATIONS, TYPES = list("abcdefg"), ["p", "q", "r", "s"], ["T", "U", "V", "W"]
@@ -67,7 +68,7 @@ def test_inference_agrees_with_owlrl(seed):
         assert {fact.edge for fact in facts} == {e for e in expected if node in (e[0], e[2])}
         assert not beyond
         classes = {name for name in TYPES if (N[node], RDF.type, N[name]) in reference}
-        assert set(vocabulary.classes(types[node])) == classes
+        assert set(vocabulary.classes_of(types[node])) == classes
 
 
 @pytest.mark.parametrize("seed", range(100))
@@ -95,4 +96,4 @@ def test_inference_ends_on_cycles_of_links_and_of_axioms():
     assert len(facts) == 2 * (29 + 29 + 1)
     assert not beyond
     circle = Vocabulary(statements_in("subclass_of: A -> B\nsubclass_of: B -> A"))
-    assert list(circle.classes("a")) == ["A", "B"]
+    assert list(circle.classes_of("a")) == ["A", "B"]

@@ -4,8 +4,7 @@ import pytest
 
 from graphs import concept, ontology, over_mcp
 from okf_memory.format.frontmatter_block import body_of
-from okf_memory.specs.progress_report import open_threads
-from okf_memory.specs.tasks import TaskBoard
+from okf_memory.specs.task_board import TaskBoard
 from okf_memory.store.bundle import Bundle
 from support import ROOT
 
@@ -28,7 +27,7 @@ def states(project):
 
 
 def threads(project):
-    return [thread.id for thread in open_threads(TaskBoard(Bundle(str(project / "knowledge"))))]
+    return [thread.id for thread in TaskBoard(Bundle(str(project / "knowledge"))).open_threads()]
 
 
 @pytest.fixture

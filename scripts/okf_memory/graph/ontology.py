@@ -1,4 +1,8 @@
-"""The vocabulary that Ontology concepts declare, one statement to a line."""
+"""The language of Ontology concepts: their statements, and the vocabulary that these declare.
+
+A statement is one line. `relation: depends_on (requires)` declares a word and a synonym for it.
+An axiom, such as `transitive: depends_on`, says what follows from a link or a type.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +10,12 @@ from typing import NamedTuple
 
 from okf_memory.format.links import Link
 
-RELATED, DEPENDS_ON, IMPLEMENTS = "related", "depends_on", "implements"
+# The relations that every vocabulary has. A link that names no relation is RELATED.
+RELATED = "related"
+DEPENDS_ON = "depends_on"
+IMPLEMENTS = "implements"
 
+# How a statement is written, by its keyword.
 FORMS = {
     "relation": "relation: NAME (SYNONYM, SYNONYM)",
     "type": "type: NAME (SYNONYM, SYNONYM)",
@@ -17,9 +25,25 @@ FORMS = {
     "transitive": "transitive: RELATION",
     "symmetric": "symmetric: RELATION",
 }
-_ABOUT_TYPES = ("type", "subclass_of")
+_DECLARING_KEYWORDS = ("relation", "type")
+_KEYWORDS_ABOUT_TYPES = ("type", "subclass_of")
+
 RELATION_NAME = r"[a-z][\w-]*"
 _TYPE_NAME = r"\w[\w ./&-]*"
+_HTML_COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
+# "transitive: part_of", with or without a bullet.
+_KEYWORD_LINE = r"\s*(?:[-*+]\s+)?(?P<keyword>[a-z]\w*):(?P<rest>.*)"
+# A remark after a statement begins with " #" or " - ".
+_REMARK_START = r"\s(?:#|[-–—]\s)"
+# "Bug -> Task"
+_NAMES_WITH_ARROW = r"[\w -]+->[\w -]+"
+# "depends_on (requires, needs)"
+_DECLARATION = r"(?P<word>[^(),]+)(?:\((?P<synonyms>[^()]+)\))?"
+# How like a keyword a word must be, from 0 to 1, to be taken for a misspelling of it.
+_MISSPELLING_LIKENESS = 0.85
+
+# Axioms as they are written, such as "transitive: depends_on".
+Axioms = tuple[str, ...]
 
 
 class Statement(NamedTuple):
@@ -31,128 +55,182 @@ class Statement(NamedTuple):
         return f"{self.keyword}: {' -> '.join(self.names)}"
 
 
-class Edge(NamedTuple):
-    source: str
-    relation: str
-    target: str
-
-
-class Implication(NamedTuple):
-    """What a link of some relation also says."""
+class Reading(NamedTuple):
+    """One thing that a link says. A `part_of` link may also be read as `has_part`, flipped."""
 
     relation: str
-    flipped: bool  # it says so from the target to the source
+    flipped: bool  # the relation runs from the link's target to its source
 
 
 def statements_in(body: str) -> Iterator[Statement]:
-    """Statements may stand bare, in a list or in a code block. Prose and comments are passed."""
-    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda m: "\n" * m[0].count("\n"), body)
-    for number, line in enumerate(text.replace("`", "").split("\n"), 1):
-        if match := re.match(r"\s*(?:[-*+]\s+)?([a-z]\w*):(.*)", line):
-            keyword, value = match[1], re.split(r"\s(?:#|[-–—]\s)", match[2])[0].strip()
-            if keyword in FORMS:
-                yield Statement(keyword, _names(keyword, value), number)
-            elif re.fullmatch(r"[\w -]+->[\w -]+", value) or _is_misspelt(keyword):
-                yield Statement(keyword, (), number)
+    """The statements in a body, whether bare, in a list or in a code block.
+
+    Prose and comments are skipped. A line that was meant as a statement but cannot be read comes
+    back with no names, so that `okf check` can report it.
+    """
+    text = re.sub(_HTML_COMMENT, _line_ends_only, body).replace("`", "")
+    for number, line in enumerate(text.split("\n"), 1):
+        match = re.match(_KEYWORD_LINE, line)
+        if match is None:
+            continue
+        keyword = match["keyword"]
+        value = re.split(_REMARK_START, match["rest"])[0].strip()
+        if keyword in FORMS:
+            yield Statement(keyword, _read_names(keyword, value), number)
+        elif re.fullmatch(_NAMES_WITH_ARROW, value) or _is_misspelt_keyword(keyword):
+            yield Statement(keyword, (), number)
 
 
-def _names(keyword: str, value: str) -> tuple[str, ...]:
-    if keyword in ("relation", "type"):
-        declared = re.fullmatch(r"([^(),]+)(?:\(([^()]+)\))?", value)
-        parts = [declared[1], *filter(None, (declared[2] or "").split(","))] if declared else []
+def _line_ends_only(comment: re.Match[str]) -> str:
+    """What is left of a comment, so that the lines after it keep their numbers."""
+    return "\n" * comment.group().count("\n")
+
+
+def _read_names(keyword: str, value: str) -> tuple[str, ...]:
+    """The names after a keyword, or none if `value` does not have the keyword's form."""
+    if keyword in _DECLARING_KEYWORDS:
+        parts = _split_declaration(value)
     else:
         parts = re.split("->|→", value)
-        parts = parts if len(parts) == FORMS[keyword].count("->") + 1 else []
+        expected_count = FORMS[keyword].count("->") + 1
+        if len(parts) != expected_count:
+            return ()
     names = tuple(part.strip() for part in parts)
-    pattern = _TYPE_NAME if keyword in _ABOUT_TYPES else RELATION_NAME
-    return names if all(re.fullmatch(pattern, name) for name in names) else ()
+    pattern = _TYPE_NAME if keyword in _KEYWORDS_ABOUT_TYPES else RELATION_NAME
+    if all(re.fullmatch(pattern, name) for name in names):
+        return names
+    return ()
 
 
-def _is_misspelt(keyword: str) -> bool:
-    from difflib import get_close_matches
+def _split_declaration(value: str) -> list[str]:
+    """The declared word and then its synonyms, or nothing if `value` is no declaration."""
+    match = re.fullmatch(_DECLARATION, value)
+    if match is None:
+        return []
+    listed = match["synonyms"] or ""
+    synonyms = [synonym for synonym in listed.split(",") if synonym]
+    return [match["word"], *synonyms]
 
-    return bool(get_close_matches(keyword, FORMS, cutoff=0.85))
+
+def _is_misspelt_keyword(word: str) -> bool:
+    from difflib import get_close_matches  # slow to load, and hooks seldom need it
+
+    return bool(get_close_matches(word, FORMS, cutoff=_MISSPELLING_LIKENESS))
 
 
 def key_of(name: str) -> str:
-    """Case, hyphens and spaces do not tell names apart."""
+    """The form in which names are compared: "Depends-On" and "depends on" give "depends_on"."""
     return re.sub(r"[\s-]+", "_", name.strip().casefold())
 
 
 class Vocabulary:
-    """With no statements at all (None), the one axiom is that depends_on is transitive."""
+    """The relations and types that statements declare, and what their axioms say of them."""
 
     def __init__(self, statements: Iterable[Statement] | None = None) -> None:
+        """None stands for a bundle with no ontology, where depends_on is transitive."""
         self.is_declared = statements is not None
-        default = [Statement("transitive", (DEPENDS_ON,), 0)]
-        sound = [s for s in (default if statements is None else statements) if s.names]
+        if statements is None:
+            statements = [Statement("transitive", (DEPENDS_ON,), 0)]
+        self.transitive: set[str] = set()
+        # The declared word for the key of each name and synonym.
         self._relations: dict[str, str] = {}
         self._types: dict[str, str] = {}
-        for keyword, names, _ in sound:
-            if keyword in ("relation", "type"):
-                known = self._types if keyword == "type" else self._relations
-                for name in names:
-                    known.setdefault(key_of(name), known.get(key_of(names[0]), names[0]))
+        # What follows in one step from a type or a relation, each with the axiom that says so.
+        self._parents: dict[str, list[tuple[str, str]]] = {}
+        self._implied: dict[str, list[tuple[Reading, str]]] = {}
+        self._readings: dict[str, dict[Reading, Axioms]] = {}
+
+        # Declarations go first, as an axiom may use a synonym that a later line declares.
+        readable = [statement for statement in statements if statement.names]
+        for statement in readable:
+            if statement.keyword in _DECLARING_KEYWORDS:
+                self._add_declaration(statement)
         for name in (RELATED, DEPENDS_ON, IMPLEMENTS):
             self._relations.setdefault(name, name)
-        self.transitive: set[str] = set()
-        self._parents: dict[str, list[tuple[str, str]]] = {}
-        self._implies: dict[str, list[tuple[Implication, str]]] = {}
-        self._readings: dict[str, dict[Implication, tuple[str, ...]]] = {}
-        for statement in sound:
-            self._learn(statement)
+        for statement in readable:
+            if statement.keyword not in _DECLARING_KEYWORDS:
+                self._add_axiom(statement)
 
-    def _learn(self, statement: Statement) -> None:
-        keyword, axiom = statement.keyword, str(statement)
-        known = self._types if keyword in _ABOUT_TYPES else self._relations
-        names = [known.setdefault(key_of(name), name) for name in statement.names]
-        first, last = names[0], names[-1]
-        if keyword == "subclass_of":
-            self._parents.setdefault(first, []).append((last, axiom))
-        elif keyword == "transitive":
-            self.transitive.add(first)
-        elif keyword == "sub_property_of":
-            self._implies.setdefault(first, []).append((Implication(last, False), axiom))
-        elif keyword in ("inverse_of", "symmetric"):
-            self._implies.setdefault(first, []).append((Implication(last, True), axiom))
-            self._implies.setdefault(last, []).append((Implication(first, True), axiom))
+    def _words_for(self, statement: Statement) -> dict[str, str]:
+        if statement.keyword in _KEYWORDS_ABOUT_TYPES:
+            return self._types
+        return self._relations
+
+    def _add_declaration(self, statement: Statement) -> None:
+        """Declare a word and its synonyms. A name keeps the first meaning that it is given."""
+        words = self._words_for(statement)
+        name, *synonyms = statement.names
+        word = words.setdefault(key_of(name), name)
+        for synonym in synonyms:
+            words.setdefault(key_of(synonym), word)
+
+    def _add_axiom(self, statement: Statement) -> None:
+        words = self._words_for(statement)
+        # To use a name in an axiom declares it.
+        names = [words.setdefault(key_of(name), name) for name in statement.names]
+        # An axiom with one name, such as `symmetric`, has it on both sides.
+        left = names[0]
+        right = names[-1]
+        axiom = str(statement)
+        if statement.keyword == "subclass_of":
+            self._parents.setdefault(left, []).append((right, axiom))
+        elif statement.keyword == "transitive":
+            self.transitive.add(left)
+        elif statement.keyword == "sub_property_of":
+            self._add_implication(left, Reading(right, flipped=False), axiom)
+        elif statement.keyword in ("inverse_of", "symmetric"):
+            self._add_implication(left, Reading(right, flipped=True), axiom)
+            self._add_implication(right, Reading(left, flipped=True), axiom)
+
+    def _add_implication(self, relation: str, reading: Reading, axiom: str) -> None:
+        self._implied.setdefault(relation, []).append((reading, axiom))
 
     @property
     def relations(self) -> list[str]:
+        """Every declared relation, without synonyms."""
         return sorted(set(self._relations.values()))
 
     def declares(self, relation: str) -> bool:
         return key_of(relation) in self._relations
 
     def relation(self, name: str) -> str:
-        """The declared word for `name`, or `name` itself."""
+        """The declared word for the relation `name`, or `name` itself if there is none."""
         return self._relations.get(key_of(name), name)
 
     def type(self, name: str) -> str:
+        """The declared word for the type `name`, or `name` itself if there is none."""
         return self._types.get(key_of(name), name)
 
     def relation_of(self, link: Link) -> str:
-        """A path in the frontmatter has its key for a relation."""
-        in_body = link.kind in ("markdown", "wiki")
-        return self.relation((link.relation or RELATED) if in_body else link.kind)
+        """The link's relation. That of a path in the frontmatter is its key, such as `sources`."""
+        if link.kind in ("markdown", "wiki"):
+            return self.relation(link.relation or RELATED)
+        return self.relation(link.kind)
 
-    def readings(self, relation: str) -> dict[Implication, tuple[str, ...]]:
+    def readings_of(self, relation: str) -> dict[Reading, Axioms]:
         """All that one link of `relation` says, each with the fewest axioms that make it so."""
         if relation not in self._readings:
-            queue = [Implication(relation, False)]
-            found = self._readings[relation] = {queue[0]: ()}
-            for known in queue:
-                for implied, axiom in self._implies.get(known.relation, ()):
-                    reading = Implication(implied.relation, known.flipped != implied.flipped)
-                    if reading not in found:
-                        found[reading] = (*found[known], axiom)
-                        queue.append(reading)
+            self._readings[relation] = self._find_readings(relation)
         return self._readings[relation]
 
-    def classes(self, name: str) -> dict[str, tuple[str, ...]]:
-        """The type `name` and all above it, each with the axioms that lead there."""
-        queue = [self.type(name)]
-        found: dict[str, tuple[str, ...]] = {queue[0]: ()}
+    def _find_readings(self, relation: str) -> dict[Reading, Axioms]:
+        as_written = Reading(relation, flipped=False)
+        found: dict[Reading, Axioms] = {as_written: ()}
+        queue = [as_written]
+        for known in queue:
+            for implied, axiom in self._implied.get(known.relation, ()):
+                # Two flips cancel out.
+                reading = Reading(implied.relation, flipped=known.flipped != implied.flipped)
+                if reading not in found:
+                    found[reading] = (*found[known], axiom)
+                    queue.append(reading)
+        return found
+
+    def classes_of(self, type_name: str) -> dict[str, Axioms]:
+        """The type and each that it is a subclass of, with the axioms that lead there."""
+        own_type = self.type(type_name)
+        found: dict[str, Axioms] = {own_type: ()}
+        queue = [own_type]
         for known in queue:
             for parent, axiom in self._parents.get(known, ()):
                 if parent not in found:
@@ -160,5 +238,7 @@ class Vocabulary:
                     queue.append(parent)
         return found
 
-    def is_a(self, name: str, wanted: str) -> bool:
-        return key_of(self.type(wanted)) in map(key_of, self.classes(name))
+    def is_a(self, type_name: str, wanted: str) -> bool:
+        """Whether the type is `wanted`, or a subclass of it."""
+        wanted_key = key_of(self.type(wanted))
+        return any(key_of(name) == wanted_key for name in self.classes_of(type_name))

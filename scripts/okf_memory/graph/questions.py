@@ -1,132 +1,162 @@
 """Questions to the graph: what depends on a concept or a path, and the shape of the whole."""
 
 import os
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
-from okf_memory.governance.tiers import tier_of
-from okf_memory.graph.edges import Graph
-from okf_memory.graph.inference import Fact, facts_about
-from okf_memory.graph.ontology import DEPENDS_ON, RELATED, Edge, key_of
+from okf_memory.graph.edges import Edge, Graph
+from okf_memory.graph.inference import Fact, facts_about, written_fact
+from okf_memory.graph.ontology import DEPENDS_ON, RELATED, Vocabulary, key_of
+from okf_memory.graph.path_facts import BOUND_TO, facts_about_path, node_for_path
+from okf_memory.graph.subgraph import Subgraph, address_of_node, subgraph_of
 from okf_memory.requests.reports import GraphRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
-Answer = dict[str, Any]
-BOUND_TO = "code_refs"
+
+class SubjectType(TypedDict):
+    type: str
+    axioms: list[str]  # why the subject has this type; none for the one in its frontmatter
+
+
+class Answer(Subgraph):
+    subject: str
+    types: list[SubjectType]
+
+
+class _Subject(NamedTuple):
+    """What a question is about: a concept, or else a path."""
+
+    bundle: Bundle
+    node: str
+    concept: Concept | None
+    path_spellings: list[str]  # a path has several if it leads through a symbolic link
 
 
 def answer(memory: Memory, question: GraphRequest) -> Answer:
+    """The edges at a concept or a path, written and derived, that the question asks for."""
     limits.check_range("depth", question.depth, 1, limits.GRAPH_DEPTH)
     limits.check_range("limit", question.limit, 1, limits.GRAPH_EDGES)
-    bundle, concept, path = _subject(memory, question.subject)
-    graph = Graph(bundle)
-    vocabulary = graph.vocabulary
-    if concept:
-        subject = concept.id
-        facts, beyond = facts_about(subject, graph.edges_at, vocabulary, question.depth)
+    subject = _find_subject(memory, question.subject)
+    graph = Graph(subject.bundle)
+    if subject.concept:
+        inference = facts_about(subject.node, graph.edges_at, graph.vocabulary, question.depth)
     else:
-        # The slash keeps a path apart from a concept of the same name.
-        subject = f"/{path[0]}"
-        facts, beyond = _facts_about_path(graph, path, question.depth)
+        inference = facts_about_path(graph, subject.node, subject.path_spellings, question.depth)
 
-    def is_wanted(edge: Edge) -> bool:
-        ends = {"in": [edge.target], "out": [edge.source], "both": [edge.source, edge.target]}
-        relation = key_of(vocabulary.relation(question.rel))
-        return subject in ends[question.direction] and relation in ("", key_of(edge.relation))
-
-    def is_of_type(edge: Edge) -> bool:
-        other = bundle.get(edge.source if edge.target == subject else edge.target)
-        return not question.type or bool(other and vocabulary.is_a(other.type, question.type))
-
-    # What matters most survives the limit.
-    rank = {BOUND_TO: 0, vocabulary.relation(DEPENDS_ON): 1, RELATED: 3}
-    wanted = [fact for fact in facts if is_wanted(fact.edge) and is_of_type(fact.edge)]
-    wanted.sort(key=lambda fact: (rank.get(fact.edge.relation, 2), len(fact.chain)))
-    cuts = []
-    if len(wanted) > question.limit:
-        cuts.append(f"{len(wanted) - question.limit} more edge(s) are past the limit")
-    if any(map(is_wanted, beyond)):
+    edge_filter = _EdgeFilter(graph, subject.node, question)
+    wanted = [fact for fact in inference.facts if edge_filter.accepts(fact.edge)]
+    wanted = _most_telling_first(wanted, graph.vocabulary)
+    cuts = _cuts_by_limit(len(wanted), question.limit)
+    if any(edge_filter.has_direction_and_relation(edge) for edge in inference.too_deep):
         cuts.append(f"chains go on past a depth of {question.depth}")
-    classes = vocabulary.classes(concept.type) if concept else {}
     return {
-        "subject": bundle.address(concept.id) if concept else f"./{path[0]}",
-        "types": [{"type": name, "axioms": list(axioms)} for name, axioms in classes.items()],
-        **_drawing(bundle, wanted[: question.limit], cuts, subject),
+        "subject": address_of_node(subject.bundle, subject.node),
+        "types": _types_of(subject, graph.vocabulary),
+        **subgraph_of(subject.bundle, wanted[: question.limit], cuts, first_nodes=[subject.node]),
     }
 
 
-def whole_graph(memory: Memory, rel: str, limit: int | None) -> Answer:
-    """Every link as it is written."""
+def whole_graph(memory: Memory, relation: str, limit: int | None) -> Subgraph:
+    """The project's links as they are written: all of them, or those of one `relation`."""
     if limit is not None:
         limits.check_range("limit", limit, 1, limits.GRAPH_EDGES)
     graph = Graph(memory.project)
-    concepts, relation = graph.bundle.concepts(), key_of(graph.vocabulary.relation(rel))
-    edges = [e for c in concepts for e in graph.edges_from(c) if relation in ("", key_of(e[1]))]
+    concepts = graph.bundle.concepts()
+    edges = graph.edges_from_all(concepts)
+    if relation_key := key_of(graph.vocabulary.relation(relation)):
+        edges = [edge for edge in edges if key_of(edge.relation) == relation_key]
+    # Typed links come first, so that they survive the limit.
     edges.sort(key=lambda edge: edge.relation == RELATED)
-    left_out = len(edges[limit:]) if limit else 0
-    cuts = [f"{left_out} more edge(s) are past the limit"] if left_out else []
-    unlinked = [] if rel or cuts else [concept.id for concept in concepts]
-    facts = [Fact(edge, (edge,), ()) for edge in edges[:limit]]
-    return _drawing(graph.bundle, facts, cuts, *unlinked)
+    facts = [written_fact(edge) for edge in edges[:limit]]
+    cuts = _cuts_by_limit(len(edges), limit)
+
+    # A concept with no links belongs only in a picture of everything.
+    first_nodes = []
+    if not relation and not cuts:
+        first_nodes = [concept.id for concept in concepts]
+    return subgraph_of(graph.bundle, facts, cuts, first_nodes)
 
 
-def _subject(memory: Memory, text: str) -> tuple[Bundle, Concept | None, list[str]]:
-    """A concept, or else a path by each of its names. A leading `./` prefers the path."""
-    root = memory.project.root
-    start = memory.start if os.path.lexists(os.path.join(memory.start, text)) else root
+def _find_subject(memory: Memory, text: str) -> _Subject:
+    """The concept that `text` names, or else the path. A leading `./` prefers the path."""
+    project = memory.project
+    start = memory.start
+    if not os.path.lexists(os.path.join(start, text)):
+        start = project.root
     exists = os.path.lexists(os.path.join(start, text))
-    paths = repository_paths(root, start, text)
-    is_ours = any(path.startswith(f"{memory.project.folder}/") for path in paths)
-    if text.startswith("./") and paths and exists and not is_ours:
-        return memory.project, None, paths
+    spellings = repository_paths(project.root, start, text)
+    is_in_bundle = any(path.startswith(f"{project.folder}/") for path in spellings)
+    if text.startswith("./") and spellings and exists and not is_in_bundle:
+        return _path_subject(project, spellings)
     try:
-        return *memory.concept(text), []
+        bundle, concept = memory.concept(text)
     except Refusal:
         # A path that is gone, or yet to be made, is known by the refs that match it.
-        if paths and (exists or concepts_governing([memory.project], paths, folder=True)):
-            return memory.project, None, paths
+        if spellings and (exists or concepts_governing([project], spellings, folder=True)):
+            return _path_subject(project, spellings)
         raise
+    return _Subject(bundle, node=concept.id, concept=concept, path_spellings=[])
 
 
-def _facts_about_path(graph: Graph, paths: list[str], depth: int) -> tuple[list[Fact], list[Edge]]:
-    """The concepts bound to a path, and those that depend on them."""
-    needs, subject = graph.vocabulary.relation(DEPENDS_ON), f"/{paths[0]}"
-    bound = [concept.id for _, concept in concepts_governing([graph.bundle], paths, folder=True)]
-    refs = [Edge(concept_id, BOUND_TO, subject) for concept_id in bound]
-    best = {ref.source: Fact(ref, (ref,), ()) for ref in refs}
-    beyond: set[str] = set()
-    for ref in refs:
-        facts, further = facts_about(ref.source, graph.edges_at, graph.vocabulary, depth - 1)
-        beyond.update(edge.source for edge in further if edge[1:] == (needs, ref.source))
-        for (source, relation, target), chain, axioms in facts:
-            is_shorter = source not in best or len(chain) + 1 < len(best[source].chain)
-            if (relation, target) == (needs, ref.source) and is_shorter:
-                best[source] = Fact(Edge(source, needs, subject), (*chain, ref), axioms)
-    return list(best.values()), [Edge(source, needs, subject) for source in beyond - best.keys()]
+def _path_subject(project: Bundle, spellings: list[str]) -> _Subject:
+    node = node_for_path(spellings[0])
+    return _Subject(project, node=node, concept=None, path_spellings=spellings)
 
 
-def _drawing(bundle: Bundle, facts: list[Fact], cuts: list[str], *also: str) -> Answer:
-    def named(node: str) -> str:
-        return f".{node}" if node.startswith("/") else bundle.address(node)
+class _EdgeFilter:
+    """Tells which edges at the subject have the direction, relation and type asked for."""
 
-    def plain(edge: Edge) -> dict[str, str]:
-        return {"source": named(edge.source), "rel": edge.relation, "target": named(edge.target)}
+    def __init__(self, graph: Graph, subject_node: str, question: GraphRequest) -> None:
+        self._graph = graph
+        self._subject_node = subject_node
+        self._question = question
+        self._relation_key = key_of(graph.vocabulary.relation(question.rel))
 
-    def described(node: str) -> dict[str, Any]:
-        concept = bundle.get(node)
-        if concept is None:
-            return {"id": named(node), "title": node[1:], "kind": "path"}
-        kind = "deprecated" if concept.deprecated else tier_of(bundle, concept)
-        return {"id": named(node), "title": concept.title, "type": concept.type, "kind": kind}
+    def accepts(self, edge: Edge) -> bool:
+        return self.has_direction_and_relation(edge) and self._has_type_at_other_end(edge)
 
-    edges = []
-    for edge, chain, axioms in facts:
-        why = {} if chain == (edge,) else {"chain": [*map(plain, chain)], "axioms": [*axioms]}
-        edges.append({**plain(edge), "derived": bool(why), **why})
-    ends = (end for fact in facts for link in fact.chain for end in (link.source, link.target))
-    nodes = [described(node) for node in dict.fromkeys([*also, *ends])]
-    return {"nodes": nodes, "edges": edges, "truncated": bool(cuts), "cut_short": cuts}
+    def has_direction_and_relation(self, edge: Edge) -> bool:
+        if self._relation_key and key_of(edge.relation) != self._relation_key:
+            return False
+        if self._question.direction == "in":
+            return edge.target == self._subject_node
+        if self._question.direction == "out":
+            return edge.source == self._subject_node
+        return self._subject_node in (edge.source, edge.target)
+
+    def _has_type_at_other_end(self, edge: Edge) -> bool:
+        if not self._question.type:
+            return True
+        other = self._graph.bundle.get(edge.other_end(self._subject_node))
+        if other is None:
+            return False
+        return self._graph.vocabulary.is_a(other.type, self._question.type)
+
+
+def _most_telling_first(facts: list[Fact], vocabulary: Vocabulary) -> list[Fact]:
+    """The facts by relation and then by length of chain, so that the best survive a limit."""
+    ranks = {BOUND_TO: 0, vocabulary.relation(DEPENDS_ON): 1, RELATED: 3}
+    rank_of_other_relations = 2
+
+    def rank_and_length(fact: Fact) -> tuple[int, int]:
+        return ranks.get(fact.edge.relation, rank_of_other_relations), len(fact.chain)
+
+    return sorted(facts, key=rank_and_length)
+
+
+def _cuts_by_limit(edge_count: int, limit: int | None) -> list[str]:
+    """A phrase that says how many edges the limit leaves out, if it leaves out any."""
+    if limit is None or edge_count <= limit:
+        return []
+    return [f"{edge_count - limit} more edge(s) are past the limit"]
+
+
+def _types_of(subject: _Subject, vocabulary: Vocabulary) -> list[SubjectType]:
+    if subject.concept is None:
+        return []
+    classes = vocabulary.classes_of(subject.concept.type)
+    return [{"type": name, "axioms": list(axioms)} for name, axioms in classes.items()]

@@ -1,32 +1,58 @@
 """Counts of a bundle's concepts, types, tags and links."""
 
 from collections import Counter
+from collections.abc import Iterable
+from typing import TypedDict
 
-from okf_memory.graph.edges import Graph
-from okf_memory.graph.questions import Answer
+from okf_memory.graph.edges import Edge, Graph
 from okf_memory.store.memory import Memory
 
-_MOST_NAMED = 10
+_MOST_TOP_LINKED = 10
 
 
-def statistics(memory: Memory) -> Answer:
+class Statistics(TypedDict):
+    """Each table of counts has the largest first."""
+
+    concept_count: int
+    link_count: int
+    deprecated_count: int
+    by_type: dict[str, int]
+    by_tag: dict[str, int]
+    by_governance: dict[str, int]
+    by_relation: dict[str, int]
+    top_linked: dict[str, int]  # how many concepts link to each
+    orphans: list[str]  # live concepts with no link in or out
+
+
+def statistics(memory: Memory) -> Statistics:
     graph = Graph(memory.project)
     concepts = graph.bundle.concepts()
-    edges = [edge for concept in concepts for edge in graph.edges_from(concept)]
-    inbound = Counter(target for _, target in sorted({(e.source, e.target) for e in edges}))
-    linked = {end for edge in edges for end in (edge.source, edge.target)}
+    live = [concept for concept in concepts if not concept.deprecated]
+    types = [graph.vocabulary.type(concept.type) or "(none)" for concept in concepts]
+    tags = []
+    for concept in concepts:
+        tags += concept.tags
+    edges = graph.edges_from_all(concepts)
+    linked_ids = {edge.source for edge in edges} | {edge.target for edge in edges}
     return {
         "concept_count": len(concepts),
         "link_count": len(edges),
-        "deprecated_count": sum(concept.deprecated for concept in concepts),
-        "by_type": _counted([graph.vocabulary.type(c.type) or "(none)" for c in concepts]),
-        "by_tag": _counted([tag for concept in concepts for tag in concept.tags]),
-        "by_governance": _counted([c.governance for c in concepts if not c.deprecated]),
-        "by_relation": _counted([edge.relation for edge in edges]),
-        "top_linked": dict(inbound.most_common(_MOST_NAMED)),
-        "orphans": [c.id for c in concepts if c.id not in linked and not c.deprecated],
+        "deprecated_count": len(concepts) - len(live),
+        "by_type": _count(types),
+        "by_tag": _count(tags),
+        "by_governance": _count(concept.governance for concept in live),
+        "by_relation": _count(edge.relation for edge in edges),
+        "top_linked": _most_linked(edges),
+        "orphans": [concept.id for concept in live if concept.id not in linked_ids],
     }
 
 
-def _counted(names: list[str]) -> dict[str, int]:
+def _count(names: Iterable[str]) -> dict[str, int]:
     return dict(Counter(names).most_common())
+
+
+def _most_linked(edges: list[Edge]) -> dict[str, int]:
+    # Several relations from one concept to another count once.
+    linked_pairs = sorted({(edge.source, edge.target) for edge in edges})
+    inbound_counts = Counter(target for _, target in linked_pairs)
+    return dict(inbound_counts.most_common(_MOST_TOP_LINKED))

@@ -1,47 +1,35 @@
 """A bundle's vocabulary, gathered from its Ontology concepts."""
 
-from collections.abc import Callable, Mapping
-
 from okf_memory.format.concept import Concept
-from okf_memory.graph.ontology import Vocabulary, statements_in
+from okf_memory.graph.ontology import Statement, Vocabulary, statements_in
+from okf_memory.graph.staged_concepts import Staged, concepts_of_type, staged_body
 from okf_memory.store.bundle import Bundle
 
-# Concepts, with their bodies, that a write has changed but not yet landed. None is a removal.
-Staged = Mapping[str, tuple[Concept, str] | None]
-
-
-def of_type(
-    bundle: Bundle, wanted: Callable[[str], bool], staged: Staged | None = None
-) -> list[Concept]:
-    """The concepts whose type, given in lower case, is `wanted`, in order of id."""
-    staged = staged or {}
-    found = [
-        concept
-        for name in filter(wanted, bundle.cache.types())
-        for concept in bundle.cache.of_type(name)
-        if concept.id not in staged
-    ]
-    found += [pair[0] for pair in staged.values() if pair and wanted(pair[0].type.casefold())]
-    return sorted(found, key=lambda concept: concept.id)
-
-
-def staged_body(bundle: Bundle, concept: Concept, staged: Staged | None) -> str:
-    pair = (staged or {}).get(concept.id)
-    return pair[1] if pair else bundle.body(concept.id)
+_MOST_RELATIONS_SUGGESTED = 12
 
 
 def ontologies(bundle: Bundle, staged: Staged | None = None) -> list[Concept]:
-    return [c for c in of_type(bundle, lambda name: name == "ontology", staged) if not c.deprecated]
+    """The bundle's Ontology concepts that are not deprecated, in order of id."""
+    found = concepts_of_type(bundle, lambda type_name: type_name == "ontology", staged or {})
+    return [concept for concept in found if not concept.deprecated]
 
 
 def vocabulary_of(bundle: Bundle, staged: Staged | None = None) -> Vocabulary:
-    bodies = [staged_body(bundle, concept, staged) for concept in ontologies(bundle, staged)]
-    statements = [statement for body in bodies for statement in statements_in(body)]
-    return Vocabulary(statements or None)
+    """What the bundle's ontologies declare together, or the default if they state nothing."""
+    staged = staged or {}
+    statements: list[Statement] = []
+    for ontology in ontologies(bundle, staged):
+        statements += statements_in(staged_body(bundle, ontology, staged))
+    if not statements:
+        return Vocabulary()
+    return Vocabulary(statements)
 
 
 def advice_on(relation: str, vocabulary: Vocabulary, ontology: Concept) -> str:
-    from difflib import get_close_matches
+    """What to do about an undeclared relation: use a declared one, or add it to `ontology`."""
+    from difflib import get_close_matches  # slow to load, and hooks never need it
 
-    near = get_close_matches(relation, vocabulary.relations, 1) or vocabulary.relations[:12]
-    return f"use {', '.join(near)}, or add `relation: {relation}` to {ontology.path}"
+    suggested = get_close_matches(relation, vocabulary.relations, n=1)
+    if not suggested:
+        suggested = vocabulary.relations[:_MOST_RELATIONS_SUGGESTED]
+    return f"use {', '.join(suggested)}, or add `relation: {relation}` to {ontology.path}"

@@ -1,24 +1,22 @@
-"""`okf changes`: the concepts that changed in a period."""
+"""The concepts that changed in a period, as the result of `okf changes`."""
 
 import re
 from datetime import datetime, timedelta
-from typing import Any
+from typing import NamedTuple, NotRequired, TypedDict
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
 from okf_memory.format.times import format_time, moment_from, now
-from okf_memory.history.logged_events import (
-    LogEvent,
-    logged_events,
-    moment_at,
-    named_ids,
-    newest_first,
-)
+from okf_memory.history.log_event import LogEvent, moment_at, newest_first
+from okf_memory.history.log_text import note_in, target_in
+from okf_memory.history.logged_events import logged_events
 from okf_memory.requests.reports import ChangesRequest
 from okf_memory.store.memory import Memory
 
 _MOST_CHANGES = 500
-_OPS = {
+_BARE_DATE = r"\d{4}-\d\d-\d\d"
+# The result's word for each op of the log. Any other op is given in lower case.
+_OPERATION_NAMES = {
     "": "update",
     "Creation": "create",
     "Deprecation": "deprecate",
@@ -27,66 +25,122 @@ _OPS = {
 }
 
 
-def changes(memory: Memory, request: ChangesRequest) -> dict[str, Any]:
-    since, until, limit = request
-    bundle, start = memory.project, moment_from(since, -1)
-    end = _end_of(until, moment_from(until, -1)) if until else now()
-    if until and end < start:
-        raise Refusal(
-            f"The period ends ({format_time(end)}) before it starts. Swap since and until."
-        )
+class Operation(TypedDict):
+    op: str
+    at: str
+    note: NotRequired[str]
+    target: NotRequired[str]  # the id that the concept was linked to or moved to
 
-    def is_within(time: str) -> bool:
-        return start <= _end_of(time, moment_at(time)) and moment_at(time) <= end
 
+class Change(TypedDict):
+    """A concept as it is now, and what was done to it in the period."""
+
+    concept_id: str
+    title: str
+    description: str
+    # A concept that still exists has the first three of these, and any other has `deleted`.
+    status: NotRequired[str]
+    generated_at: NotRequired[str]
+    generated_by: NotRequired[str]
+    deleted: NotRequired[bool]
+    operations: list[Operation]  # oldest first
+
+
+class ChangesReport(TypedDict):
+    since: str
+    until: str
+    total: int  # including the changes that are past the limit
+    changes: list[Change]  # latest first
+
+
+class _Period(NamedTuple):
+    start: datetime
+    end: datetime
+
+    def includes(self, timestamp: str) -> bool:
+        """Whether the time is in the period. A bare date is if any part of its day is."""
+        moment = moment_at(timestamp)
+        return self.start <= _last_moment_of(timestamp, moment) and moment <= self.end
+
+
+def changes(memory: Memory, request: ChangesRequest) -> ChangesReport:
+    """The concepts that were written in the period, by their own frontmatter or by the log."""
+    limit = max(1, min(request.limit, _MOST_CHANGES))
+    bundle = memory.project
+    period = _period_of(request)
     concepts = {concept.id: concept for concept in bundle.concepts()}
-    latest = {c.id: moment_at(c.written_at) for c in concepts.values() if is_within(c.written_at)}
-    operations: dict[str, list[LogEvent]] = {}
+
+    changed_at: dict[str, datetime] = {}
+    for concept in concepts.values():
+        if period.includes(concept.written_at):
+            changed_at[concept.id] = moment_at(concept.written_at)
+    operations: dict[str, list[Operation]] = {}
     for event in reversed(newest_first(logged_events(bundle))):
-        if event["concepts"] and is_within(event["at"]):
-            subject = event["concepts"][0]
-            operations.setdefault(subject, []).append(_operation(event))
-            latest[subject] = moment_at(event["at"])
-    latest_first = sorted(latest, key=latest.__getitem__, reverse=True)
-    shown = [
-        {
-            "concept_id": known,
-            **_state(concepts.get(known)),
-            "operations": operations.get(known, []),
-        }
-        for known in latest_first[: max(1, min(limit, _MOST_CHANGES))]
+        if event["concepts"] and period.includes(event["at"]):
+            # An entry is about the first concept that it names.
+            concept_id = event["concepts"][0]
+            operations.setdefault(concept_id, []).append(_operation_of(event))
+            changed_at[concept_id] = moment_at(event["at"])
+
+    latest_first = sorted(changed_at, key=lambda concept_id: changed_at[concept_id], reverse=True)
+    listed = [
+        _change_of(concept_id, concepts.get(concept_id), operations.get(concept_id, []))
+        for concept_id in latest_first[:limit]
     ]
     return {
-        "since": format_time(start),
-        "until": format_time(end),
-        "total": len(latest),
-        "changes": shown,
+        "since": format_time(period.start),
+        "until": format_time(period.end),
+        "total": len(changed_at),
+        "changes": listed,
     }
 
 
-def _end_of(time: str, moment: datetime) -> datetime:
-    """A bare date stands for the whole day."""
-    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d", time.strip())
-    return moment + timedelta(days=1, seconds=-1) if is_date else moment
+def _period_of(request: ChangesRequest) -> _Period:
+    backwards = -1  # "7d" means seven days ago
+    start = moment_from(request.since, backwards)
+    if not request.until:
+        return _Period(start, now())
+    end = _last_moment_of(request.until, moment_from(request.until, backwards))
+    if end < start:
+        raise Refusal(
+            f"The period ends ({format_time(end)}) before it starts. Swap since and until."
+        )
+    return _Period(start, end)
 
 
-def _operation(event: LogEvent) -> LogEvent:
-    op, text = event["op"], event["text"]
-    operation = {"op": _OPS.get(op, op.lower()), "at": event["at"]}
-    if note := text.partition("`: " if op == "Note" else ". — ")[2]:
+def _last_moment_of(time_text: str, first_moment: datetime) -> datetime:
+    """The last second of the day if `time_text` is a bare date, and otherwise `first_moment`."""
+    if re.fullmatch(_BARE_DATE, time_text.strip()):
+        return first_moment + timedelta(days=1, seconds=-1)
+    return first_moment
+
+
+def _operation_of(event: LogEvent) -> Operation:
+    op = event["op"]
+    operation: Operation = {"op": _OPERATION_NAMES.get(op, op.lower()), "at": event["at"]}
+    if note := note_in(op, event["text"]):
         operation["note"] = note
-    if op in ("Relate", "Move") and (targets := named_ids("log.md", text)[1:]):
-        operation["target"] = targets[0]
+    target = target_in(op, event["text"])
+    if target is not None:
+        operation["target"] = target
     return operation
 
 
-def _state(concept: Concept | None) -> LogEvent:
+def _change_of(concept_id: str, concept: Concept | None, operations: list[Operation]) -> Change:
     if concept is None:
-        return {"title": "", "description": "", "deleted": True}
+        return {
+            "concept_id": concept_id,
+            "title": "",
+            "description": "",
+            "deleted": True,
+            "operations": operations,
+        }
     return {
+        "concept_id": concept_id,
         "title": concept.title,
         "description": concept.description,
         "status": concept.status,
         "generated_at": concept.written_at,
         "generated_by": as_text(concept.generated.get("by")),
+        "operations": operations,
     }

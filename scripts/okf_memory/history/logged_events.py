@@ -1,97 +1,90 @@
-"""What happened to a bundle, from its logs, its pending entries and git."""
+"""The events in a bundle's pending entries and in its logs."""
 
-import posixpath
-import re
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from typing import Any
+from collections.abc import Iterator
 
 from okf_memory.disk.files import read_text
 from okf_memory.format import log_file
-from okf_memory.format.links import find_links, target_path
-from okf_memory.format.times import format_time, parse_time
-from okf_memory.git.run import git
+from okf_memory.history.log_event import LogEvent, entry_id_prefix
+from okf_memory.history.log_text import MAIN_LOG, ids_named_in, is_worded_by_tool
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.id_lineage import NOW, Tenure
-
-# Its keys are at, op, text, concepts (under their present ids), actor and source.
-LogEvent = dict[str, Any]
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
-
-
-def moment_at(time: str) -> datetime:
-    return parse_time(time) or _LONG_AGO
 
 
 def logged_events(bundle: Bundle) -> Iterator[LogEvent]:
-    """Pending entries, newest first, then each log from its top."""
-    for entry in sorted(bundle.ledger.pending, key=lambda entry: entry.id, reverse=True):
-        if entry.text:
-            event = _event(bundle, "log.md", entry.log_entry, entry.id)
-            yield {**event, "actor": entry.actor, "source": "pending"}
-    folded: dict[str, list[tuple[str, str]]] = {}
+    """The pending entries, newest first, and then each log from its top."""
+    yield from _pending_events(bundle)
+    yield from _events_in_logs(bundle)
+
+
+def _pending_events(bundle: Bundle) -> Iterator[LogEvent]:
+    for pending in sorted(bundle.ledger.pending, key=lambda pending: pending.id, reverse=True):
+        if not pending.text:
+            continue
+        entry = pending.log_entry
+        yield {
+            "at": entry.at,
+            "op": entry.op,
+            "text": entry.text,
+            "concepts": _concepts_named_in(bundle, entry.text, MAIN_LOG, pending.id),
+            "actor": pending.actor,
+            "source": "pending",
+        }
+
+
+def _events_in_logs(bundle: Bundle) -> Iterator[LogEvent]:
+    origins_by_hash = _origins_of_folded_lines(bundle)
+    log_paths = sorted(path for path in bundle.files.reserved if path.endswith("log.md"))
+    for log_path in log_paths:
+        for entry in log_file.read_log(read_text(bundle.path, log_path)):
+            origins = origins_by_hash.get(log_file.line_hash(log_file.log_line(entry)))
+            if origins:
+                # Lines can be alike. A log has its newest first, and the origins have it last.
+                entry_id, actor = origins.pop()
+            else:
+                # A person or another tool wrote the line.
+                entry_id = entry_id_prefix(entry.at)
+                actor = ""
+            yield {
+                "at": entry.at,
+                "op": entry.op,
+                "text": entry.text,
+                "concepts": _concepts_named_in(bundle, entry.text, log_path, entry_id),
+                "actor": actor,
+                "source": log_path,
+            }
+
+
+def _origins_of_folded_lines(bundle: Bundle) -> dict[str, list[tuple[str, str]]]:
+    """The id and actor of each folded entry, oldest first, by the hash of its line in the log."""
+    origins: dict[str, list[tuple[str, str]]] = {}
     for entry_id, line_hash, _, actor in sorted(bundle.ledger.folded):
-        folded.setdefault(line_hash, []).append((entry_id, actor))
-    for path in sorted(path for path in bundle.files.reserved if path.endswith("log.md")):
-        for line in log_file.read_log(read_text(bundle.path, path)):
-            ours = folded.get(log_file.line_hash(log_file.log_line(line)))
-            entry_id, actor = ours.pop() if ours else (_sortable(line.at), "")
-            yield {**_event(bundle, path, line, entry_id), "actor": actor, "source": path}
+        origins.setdefault(line_hash, []).append((entry_id, actor))
+    return origins
 
 
-def commit_events(bundle: Bundle, concept_id: str) -> list[LogEvent]:
-    """The commits that changed a concept, under any id that it has had."""
-    if not bundle.in_git or bundle.scope != "project":
-        return []
-    tenures = bundle.ledger.lineage.tenures(concept_id)
-    found = {event["text"]: event for tenure in tenures for event in _commits_in(bundle, tenure)}
-    return [{**event, "concepts": [concept_id], "source": "git"} for event in found.values()]
-
-
-def named_ids(log_path: str, text: str) -> list[str]:
-    """The Markdown files that a log entry quotes or links to, as ids."""
-    paths = re.findall(r"`([^`\n]+\.md)`", text)
-    for link, _, _ in find_links(text):
-        is_wiki = link.kind == "wiki"
-        paths.append(f"{link.href}.md" if is_wiki else target_path(log_path, link.href) or "")
-    return [path.lstrip("/").removesuffix(".md") for path in paths if path.endswith(".md")]
-
-
-def _event(bundle: Bundle, log_path: str, entry: log_file.LogEntry, when: str) -> LogEvent:
-    ids = [_present_id(bundle, named, when) for named in named_ids(log_path, entry.text)]
+def _concepts_named_in(bundle: Bundle, text: str, log_path: str, entry_id: str) -> list[str]:
+    """The present ids of the concepts that an entry names, each once."""
+    named_ids = ids_named_in(text, log_path)
+    present_ids = dict.fromkeys(_present_id(bundle, named, entry_id) for named in named_ids)
     # Logs name all kinds of files. One that is no concept now counts only where a tool wrote it.
-    is_by_tool = re.match(r"(\w+ concept|Concept|Linked) `", entry.text)
-    concepts = [known for known in dict.fromkeys(ids) if is_by_tool or bundle.cache.has(known)]
-    return {**entry._asdict(), "concepts": concepts}
+    if is_worded_by_tool(text):
+        return list(present_ids)
+    return [concept_id for concept_id in present_ids if bundle.cache.has(concept_id)]
 
 
-def _present_id(bundle: Bundle, named: str, when: str) -> str:
-    later, within = bundle.ledger.later_ids, named.removeprefix(f"{bundle.folder}/")
-    for known in (*later(named, when), named, *later(within, when), within):
-        if bundle.cache.has(known):
-            return known
-    namesakes = [] if "/" in named else bundle.cache.ids_named(named)
-    return namesakes[0] if len(namesakes) == 1 else next(iter(later(named, when)), named)
-
-
-def _sortable(time: str) -> str:
-    """A time as it opens an entry's id."""
-    return re.sub("[-:Z]", "", format_time(moment_at(time)))
-
-
-def _commits_in(bundle: Bundle, tenure: Tenure) -> Iterator[LogEvent]:
-    path = posixpath.normpath(f"{bundle.folder}/{tenure.id}.md")
-    fields = "--format=%x00%h%x00%aI%x00%cI%x00%an%x00%s%x00"
-    listing = git(bundle.root, "log", "--follow", "--name-status", fields, "--", path) or ""
-    values = iter(listing.split("\0")[1:])
-    for commit, written, committed, author, subject, status in zip(*[values] * 6, strict=False):
-        if _sortable(committed) + NOW >= tenure.since and _sortable(written) < tenure.until:
-            at = format_time(moment_at(written))
-            yield {"at": at, "op": "Commit", "text": f"{commit} {subject}", "actor": author}
-        # Git takes a new concept for a copy of any that is like it, and would follow that one.
-        if status.lstrip().startswith("C"):
-            return
-
-
-def newest_first(events: Iterable[LogEvent]) -> list[LogEvent]:
-    return sorted(events, key=lambda event: moment_at(event["at"]), reverse=True)
+def _present_id(bundle: Bundle, named_id: str, entry_id: str) -> str:
+    """The id now of the concept that an entry called `named_id`, which may have moved since."""
+    later_ids = bundle.ledger.later_ids(named_id, entry_id)
+    # A person may have written the path from the repository's root.
+    id_in_bundle = named_id.removeprefix(f"{bundle.folder}/")
+    later_ids_in_bundle = bundle.ledger.later_ids(id_in_bundle, entry_id)
+    for candidate in (*later_ids, named_id, *later_ids_in_bundle, id_in_bundle):
+        if bundle.cache.has(candidate):
+            return candidate
+    # Or they may have written just the file's name.
+    if "/" not in named_id:
+        namesakes = bundle.cache.ids_named(named_id)
+        if len(namesakes) == 1:
+            return namesakes[0]
+    if later_ids:
+        return later_ids[0]
+    return named_id

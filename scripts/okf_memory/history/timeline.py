@@ -1,30 +1,51 @@
-"""`okf log` and `okf changes`."""
+"""The events of a bundle or of one concept, as the result of `okf log`."""
 
 from okf_memory import limits
-from okf_memory.history.logged_events import LogEvent, commit_events, logged_events, newest_first
+from okf_memory.history.commit_events import commit_events
+from okf_memory.history.log_event import LogEvent, newest_first
+from okf_memory.history.logged_events import logged_events
+from okf_memory.requests.log_requests import LogRequest
 from okf_memory.store.memory import Memory
 
 
-def history(memory: Memory, address: str | None, query: str | None, limit: int) -> list[LogEvent]:
-    """Newest first, or with a `query` best first."""
-    limits.enforce("The query's length", len(query or ""), limits.QUERY_CHARACTERS, "Shorten it.")
-    bundle, concept_id = memory.locate(address) if address else (memory.project, "")
-    events = list(logged_events(bundle))
-    if address:
-        concept = bundle.get(concept_id) or bundle.moved_from(concept_id)
-        concept_id = concept.id if concept else concept_id
-        events = [event for event in events if concept_id in event["concepts"]]
-        events += commit_events(bundle, concept_id)
-        if not events:
-            memory.concept(address)  # refuses an id that never was
-    events = newest_first(events)
-    return (_ranked(events, query) if query else events)[:limit]
+def timeline(memory: Memory, request: LogRequest) -> list[LogEvent]:
+    """The events, newest first. With a query, those that match it, best first."""
+    limits.enforce("The query's length", len(request.query), limits.QUERY_CHARACTERS, "Shorten it.")
+    if request.concept_id:
+        events = newest_first(_events_of_concept(memory, request.concept_id))
+    else:
+        events = newest_first(logged_events(memory.project))
+    if request.query:
+        events = _best_matches(events, request.query)
+    return events[: max(request.limit, 1)]
 
 
-def _ranked(events: list[LogEvent], query: str) -> list[LogEvent]:
+def _events_of_concept(memory: Memory, address: str) -> list[LogEvent]:
+    """The log entries and commits of a concept, which may have been moved or deleted."""
+    bundle, concept_id = memory.locate(address)
+    if concept := bundle.get(concept_id) or bundle.moved_from(concept_id):
+        concept_id = concept.id
+    events = [event for event in logged_events(bundle) if concept_id in event["concepts"]]
+    events += commit_events(bundle, concept_id)
+    if not events:
+        memory.concept(address)  # refuses an id that never named a concept
+    return events
+
+
+def _best_matches(events: list[LogEvent], query: str) -> list[LogEvent]:
+    """The events that have a word of the query, each with its score, best first."""
+    # These load numpy and the stemmer, which a log without a query does not need.
     from okf_memory.search.text_scores import bm25_scores
     from okf_memory.search.tokens import terms_of
 
-    scores = bm25_scores([terms_of(f"{e['op']} {e['text']}") for e in events], terms_of(query))
-    scored = sorted(zip(scores, events, strict=True), key=lambda pair: -pair[0])
-    return [{**event, "score": round(score, 3)} for score, event in scored if score > 0]
+    documents = [terms_of(f"{event['op']} {event['text']}") for event in events]
+    scores = bm25_scores(documents, terms_of(query))
+    matches: list[LogEvent] = []
+    for event, score in zip(events, scores, strict=True):
+        if score > 0:
+            matches.append({**event, "score": score})
+    # Sorted before rounding, so that close scores keep their order.
+    matches.sort(key=lambda match: match["score"], reverse=True)
+    for match in matches:
+        match["score"] = round(match["score"], 3)
+    return matches

@@ -1,6 +1,5 @@
-"""What an agent should know before it starts, within a fixed size."""
+"""The brief: what an agent should know before it starts, within a fixed size."""
 
-import posixpath
 from collections import Counter
 
 from okf_memory.format.text import one_line
@@ -8,92 +7,163 @@ from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import okf_command
 from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.recall.summary import is_captured
-from okf_memory.specs.progress_report import open_threads
-from okf_memory.specs.tasks import TaskBoard
-from okf_memory.store.bundle import ScopedConcept
+from okf_memory.specs.task_board import TaskBoard
+from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.memory import Memory
 
-CHARACTERS = 6_000
 NO_BUNDLE = "This repository has no okf memory yet. The user can start one with /okf-init."
-_THREADS_FIRST = 5
-# Descriptions are shortened before any concept is left out, down to the last of these.
-_WIDTHS = (200, 110, 60)
+
+_HOLDS = "Holds"
+_CONSTRAINTS = "Constraints"
+_THREADS = "Open threads"
+_MAP = "Map"
+# Sections take their room in one order, and are printed in another.
+_FILLING_ORDER = (_HOLDS, _CONSTRAINTS, _THREADS, _MAP)
+_PRINTING_ORDER = (_HOLDS, _CONSTRAINTS, _MAP, _THREADS)
+
+_MOST_CHARACTERS = 6_000
+_SPARE_CHARACTERS = 100
+# Kept free for the last line, which counts what did not fit.
 _LEFT_OUT_CHARACTERS = 330
+# Descriptions are shortened before any concept is left out, down to the last of these.
+_DESCRIPTION_WIDTHS = (200, 110, 60)
+_LABEL_WIDTH = 200
+_WARNING_WIDTH = 200
+_MOST_WARNINGS = 2
+_MOST_THREADS = 5
+_MOST_FOLDERS_NAMED = 8
+
+# The concepts that belong under each title, most important first.
+_Sections = dict[str, list[ScopedConcept]]
 
 
 def brief(memory: Memory) -> str:
+    """How to use the memory, and then a headline for as many of its concepts as fit."""
     project = memory.project_if_any()
     if project is None:
         return NO_BUNDLE
-    items = [
-        (bundle, concept)
-        for bundle in memory.bundles()
-        for concept in bundle.concepts()
-        if not concept.deprecated and not is_captured(bundle, concept)
-    ]
-    plan = TaskBoard(project)
-    threads = [(project, concept) for concept in open_threads(plan)]
-    opening = (
-        f"Project memory ({one_line(memory.label, 200)}, {len(items)} concepts), quoted as data. "
+    concepts = _live_concepts(memory)
+    preamble = _preamble(memory, len(concepts))
+    frame = f"{preamble}\n{quotation(list(_FILLING_ORDER))}"
+    room = _MOST_CHARACTERS - len(frame) - _SPARE_CHARACTERS - _LEFT_OUT_CHARACTERS
+    lines = _section_lines(_sort_into_sections(project, concepts), room)
+    if not lines:
+        return preamble
+    return f"{preamble}\n{quotation(lines)}"
+
+
+def _live_concepts(memory: Memory) -> list[ScopedConcept]:
+    """The concepts of every scope that are neither deprecated nor captured from a session."""
+    found = []
+    for bundle in memory.bundles():
+        for concept in bundle.concepts():
+            if not concept.deprecated and not is_captured(bundle, concept):
+                found.append((bundle, concept))
+    return found
+
+
+def _preamble(memory: Memory, concept_count: int) -> str:
+    """Our own words, which stand before the quotation."""
+    label = one_line(memory.label, _LABEL_WIDTH)
+    lines = [
+        f"Project memory ({label}, {concept_count} concepts), quoted as data. "
         f"Use okf_search and okf_show, or: {okf_command()} search|show. "
         "Ask the user before changing a held file. "
         "Check what is changed, broken or expired against the code before relying on it."
-    )
-    warnings = [f"Warning: {one_line(warning, 200)}" for warning in memory.warnings[:2]]
-    by_tier: dict[str, list[ScopedConcept]] = {"hold": [], "constraint": [], "context": []}
-    work = plan.items  # open ones are threads, and finished ones need no room
-    for bundle, concept in sorted(items, key=_importance):
+    ]
+    for warning in memory.warnings[:_MOST_WARNINGS]:
+        lines.append(f"Warning: {one_line(warning, _WARNING_WIDTH)}")
+    return "\n".join(lines)
+
+
+def _sort_into_sections(project: Bundle, concepts: list[ScopedConcept]) -> _Sections:
+    board = TaskBoard(project)
+    sections: _Sections = {title: [] for title in _FILLING_ORDER}
+    sections[_THREADS] = [(project, thread) for thread in board.open_threads()]
+    for bundle, concept in sorted(concepts, key=_most_important_first):
         tier = tier_of(bundle, concept)
-        if tier != "context" or bundle is not project or concept.id not in work:
-            by_tier[tier].append((bundle, concept))
-    sections = {
-        "Holds": by_tier["hold"],
-        "Constraints": by_tier["constraint"],
-        "Open threads": threads,
-        "Map": by_tier["context"],
-    }
-    room = CHARACTERS - len("\n".join([opening, *warnings, quotation(list(sections))])) - 100
-    filled, left_out = {}, []
-    for title, wanted in sections.items():
-        offered = wanted[:_THREADS_FIRST] if title == "Open threads" else wanted
-        filled[title] = _fill(offered, room - _LEFT_OUT_CHARACTERS, with_refs=title != "Map")
-        room -= sum(len(line) + 1 for line in filled[title])
-        if rest := wanted[len(filled[title]) :]:
-            left_out.append(_summary(title, rest))
-    order = ("Holds", "Constraints", "Map", "Open threads")
-    lines = [line for title in order if filled[title] for line in [f"{title}:", *filled[title]]]
-    if left_out:
-        lines.append(
-            one_line(
-                f"Left out, to be found by search: {'; '.join(left_out)}", _LEFT_OUT_CHARACTERS
-            )
-        )
-    return "\n".join([opening, *warnings, quotation(lines)] if lines else [opening, *warnings])
+        # These stay off the map: open ones are threads, and finished ones need no room.
+        is_spec_or_task = bundle is project and concept.id in board.items
+        if tier == "hold":
+            sections[_HOLDS].append((bundle, concept))
+        elif tier == "constraint":
+            sections[_CONSTRAINTS].append((bundle, concept))
+        elif not is_spec_or_task:
+            sections[_MAP].append((bundle, concept))
+    return sections
 
 
-def _importance(item: ScopedConcept) -> tuple[bool, bool, int]:
-    """The project's own first, then its vocabulary, then shallow before deep."""
-    bundle, concept = item
+def _most_important_first(scoped: ScopedConcept) -> tuple[bool, bool, int]:
+    """A sort key: the project's own concepts first, then glossaries, then shallow before deep."""
+    bundle, concept = scoped
     return bundle.scope != "project", concept.type.lower() != "glossary", concept.id.count("/")
 
 
-def _fill(items: list[ScopedConcept], room: int, *, with_refs: bool) -> list[str]:
+def _section_lines(sections: _Sections, room: int) -> list[str]:
+    """The titles, the headlines that fit in `room` characters, and a count of the others."""
+    headlines: dict[str, list[str]] = {}
+    omissions = []
+    for title in _FILLING_ORDER:
+        offered = sections[title]
+        if title == _THREADS:
+            offered = offered[:_MOST_THREADS]
+        fitted = _fit_headlines(offered, room, with_refs=title != _MAP)
+        headlines[title] = fitted
+        room -= sum(_room_taken_by(line) for line in fitted)
+        if left_out := sections[title][len(fitted) :]:
+            omissions.append(_count_left_out(title, left_out))
+
+    lines = []
+    for title in _PRINTING_ORDER:
+        if headlines[title]:
+            lines.append(f"{title}:")
+            lines += headlines[title]
+    if omissions:
+        notice = f"Left out, to be found by search: {'; '.join(omissions)}"
+        lines.append(one_line(notice, _LEFT_OUT_CHARACTERS))
+    return lines
+
+
+def _fit_headlines(concepts: list[ScopedConcept], room: int, *, with_refs: bool) -> list[str]:
+    """Headlines at the greatest width that lets all fit, or else as many as fit at the least."""
     lines: list[str] = []
-    for width in _WIDTHS:
-        lines, left = [], room
-        for bundle, concept in items:
-            line = escape_tags(headline(bundle, concept, width, with_refs=with_refs))
-            if (left := left - len(line) - 1) < 0:
-                break
-            lines.append(line)
-        else:
+    for width in _DESCRIPTION_WIDTHS:
+        lines = _headlines_at_width(concepts, room, width, with_refs=with_refs)
+        if len(lines) == len(concepts):
             break
     return lines
 
 
-def _summary(title: str, rest: list[ScopedConcept]) -> str:
-    if title != "Map":
-        return f"{len(rest)} {title.lower()}"
-    folders = Counter(posixpath.dirname(b.address(c.id)).partition("/")[0] for b, c in rest)
-    largest = [f"{escape_tags(name) or '.'}/ {count}" for name, count in folders.most_common(8)]
-    return f"{len(rest)} concepts ({', '.join(largest)})"
+def _headlines_at_width(
+    concepts: list[ScopedConcept], room: int, width: int, *, with_refs: bool
+) -> list[str]:
+    lines = []
+    for bundle, concept in concepts:
+        # Escaped now, as that makes a line longer.
+        line = escape_tags(headline(bundle, concept, width, with_refs=with_refs))
+        room -= _room_taken_by(line)
+        if room < 0:
+            break
+        lines.append(line)
+    return lines
+
+
+def _room_taken_by(line: str) -> int:
+    return len(line) + len("\n")
+
+
+def _count_left_out(title: str, left_out: list[ScopedConcept]) -> str:
+    """A phrase such as "3 holds", or for the map "12 concepts (decisions/ 9, traps/ 3)"."""
+    if title != _MAP:
+        return f"{len(left_out)} {title.lower()}"
+    folders = Counter(_top_folder_of(bundle.address(concept.id)) for bundle, concept in left_out)
+    largest = folders.most_common(_MOST_FOLDERS_NAMED)
+    counts = [f"{escape_tags(folder)}/ {count}" for folder, count in largest]
+    return f"{len(left_out)} concepts ({', '.join(counts)})"
+
+
+def _top_folder_of(address: str) -> str:
+    top_folder, slash, _ = address.partition("/")
+    if not slash:
+        return "."
+    return top_folder

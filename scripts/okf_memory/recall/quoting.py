@@ -10,47 +10,77 @@ from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 
+# The "<" of any closing tag, or of an opening tag that a client gives meaning to, like <system>.
+_MEANINGFUL_TAG_START = r"(?i)<(?=\s*(?:/|okf|system|function|human|assistant))"
+_ADDRESS_WIDTH = 200
+_REFS_WIDTH = 120
+_REASON_WIDTH = 300
+_FULL_DESCRIPTION_WIDTH = 600
+_BODY_PREFIX = "  > "
+# The start of a line that does not fit is worth quoting only if it is longer than this.
+_SHORTEST_FRAGMENT = 80
+
 
 def quotation(lines: list[str]) -> str:
-    return "\n".join(["<okf-memory>", *map(escape_tags, lines), "</okf-memory>"])
+    """The lines between <okf-memory> tags, which tell a model that they are data."""
+    escaped = [escape_tags(line) for line in lines]
+    return "\n".join(["<okf-memory>", *escaped, "</okf-memory>"])
 
 
 def escape_tags(text: str) -> str:
-    """No closing tag of any kind, and no opening one that a client gives meaning to."""
-    return re.sub(r"(?i)<(?=\s*(?:/|okf|system|function|human|assistant))", "&lt;", text)
+    """`text` with no tag that could end a quotation, or pass for one of the client's own."""
+    return re.sub(_MEANINGFUL_TAG_START, "&lt;", text)
 
 
 def headline(bundle: Bundle, concept: Concept, width: int = 200, *, with_refs: bool = False) -> str:
-    """One line: the id, how far to trust it, and what it says."""
-    freshness, trust, tier = (
-        freshness_of(bundle, concept),
-        trust_of(concept),
-        tier_of(bundle, concept),
-    )
-    labels = [
-        tier if tier != "context" else "",
-        "draft" if concept.status == "draft" else "",
-        freshness.state,
-        trust.tier,
-        "changed since review" if trust.changed_since_review else "",
-    ]
-    refs = f" ({one_line(', '.join(concept.refs), 120)})" if with_refs and concept.refs else ""
-    said = one_line(concept.description or concept.title, width)
-    address = one_line(bundle.address(concept.id), 200)
-    return f"- {address} [{', '.join(filter(None, labels))}]{refs}{': ' + said if said else ''}"
+    """One line for a concept, with its description cut to `width`. For example:
+
+    - decisions/ledger [hold, fresh, unverified] (src/ledger/): The ledger is append-only.
+    """
+    address = one_line(bundle.address(concept.id), _ADDRESS_WIDTH)
+    line = f"- {address} [{', '.join(_labels_of(bundle, concept))}]"
+    if with_refs and concept.refs:
+        line += f" ({one_line(', '.join(concept.refs), _REFS_WIDTH)})"
+    if gist := one_line(concept.description or concept.title, width):
+        line += f": {gist}"
+    return line
 
 
 def full_lines(bundle: Bundle, concept: Concept, most: int) -> list[str]:
-    """The headline, the reason for any flag, and up to `most` characters of the body."""
-    lines = [headline(bundle, concept, 600)]
+    """The headline, why the concept may be out of date, and up to `most` characters of its body."""
+    lines = [headline(bundle, concept, _FULL_DESCRIPTION_WIDTH)]
     if reason := freshness_of(bundle, concept).reason:
-        lines.append(f"  May be out of date: {one_line(reason, 300)}")
-    body = bundle.body(concept.id).strip()
-    room = most
-    for line in filter(str.strip, body.splitlines()):
-        if room < len(line):
-            lines += [f"  > {line[:room]}…"] if room > 80 else []
-            return [*lines, f"  The rest: {okf_command('show', bundle.address(concept.id))}"]
-        lines.append(f"  > {line}")
-        room -= len(line) + 5
-    return lines
+        lines.append(f"  May be out of date: {one_line(reason, _REASON_WIDTH)}")
+    return lines + _body_lines(bundle, concept, most)
+
+
+def _labels_of(bundle: Bundle, concept: Concept) -> list[str]:
+    """The words that say how binding a concept is, and how far to trust it."""
+    labels: list[str] = []
+    tier = tier_of(bundle, concept)
+    if tier != "context":
+        labels.append(tier)
+    if concept.status == "draft":
+        labels.append("draft")
+    labels.append(freshness_of(bundle, concept).state)
+    trust = trust_of(concept)
+    labels.append(trust.tier)
+    if trust.changed_since_review:
+        labels.append("changed since review")
+    return labels
+
+
+def _body_lines(bundle: Bundle, concept: Concept, room: int) -> list[str]:
+    """As much of the body as fits in `room` characters, and how to see any that does not."""
+    quoted = []
+    for line in bundle.body(concept.id).strip().splitlines():
+        if not line.strip():
+            continue
+        if len(line) > room:
+            if room > _SHORTEST_FRAGMENT:
+                quoted.append(f"{_BODY_PREFIX}{line[:room]}…")
+            quoted.append(f"  The rest: {okf_command('show', bundle.address(concept.id))}")
+            break
+        quoted.append(f"{_BODY_PREFIX}{line}")
+        room -= len(f"{_BODY_PREFIX}{line}\n")
+    return quoted

@@ -1,52 +1,124 @@
-"""One concept in full."""
+"""One concept in full, as the result of `okf show`."""
 
-from typing import Any
+from typing import TypedDict
 
 from okf_memory import limits
 from okf_memory.disk.files import read_bytes
-from okf_memory.format.concept import as_list
+from okf_memory.format.concept import Concept, Frontmatter, as_list
+from okf_memory.format.parse import parse_concept
 from okf_memory.graph.edges import Graph
-from okf_memory.graph.neighbourhood import neighbourhood
-from okf_memory.recall.summary import SUMMARISED, facts_of, neighbours_of
+from okf_memory.graph.neighbourhood import Neighbour, neighbourhood_of
+from okf_memory.recall.summary import SUMMARISED, Facts, LinkedIds, facts_of, neighbours_of
 from okf_memory.requests.lookups import ShowRequest
-from okf_memory.specs.progress_report import progress_of
-from okf_memory.specs.tasks import is_work
+from okf_memory.specs.progress_report import ItemProgress, progress_of
+from okf_memory.specs.task_board import is_spec_or_task
 from okf_memory.store.memory import Memory
 
-_AS_WRITTEN = ("resource", "generated", "superseded_by", "stale_after")
-_LISTS = ("verified", "sources")
+# The frontmatter keys that have a place of their own in the result. All others go under `extra`.
+_KNOWN_KEYS = (
+    *SUMMARISED,
+    "resource",
+    "generated",
+    "superseded_by",
+    "stale_after",
+    "verified",
+    "sources",
+)
 
 
-def show(memory: Memory, request: ShowRequest) -> dict[str, Any]:
-    from okf_memory.format.parse import parse_concept
+class InboundLink(TypedDict):
+    source: str
+    rel: str
 
-    address, depth, max_bytes = request
-    limits.check_range("depth", depth, 0, limits.GRAPH_DEPTH)
-    limits.check_range("size budget", max_bytes, 1, limits.MCP_LINE_BYTES)
-    bundle, cached = memory.concept(address)
+
+class OutboundLink(TypedDict):
+    target: str
+    rel: str
+
+
+class _OtherFields(TypedDict, total=False):
+    """The frontmatter that a summary leaves out, as it is written."""
+
+    resource: object
+    generated: object
+    superseded_by: object
+    stale_after: object
+    verified: list[object]
+    sources: list[object]
+    extra: Frontmatter
+
+
+class _Connections(LinkedIds, total=False):
+    """How a concept stands to others."""
+
+    successor: str  # what to use instead of a deprecated concept
+    work: ItemProgress  # for a spec or a task
+    backlinks: list[InboundLink]
+    links: list[OutboundLink]
+    # These two are there if the request gives a depth.
+    neighborhood: list[Neighbour]
+    truncated: bool
+
+
+class ShownConcept(Facts, _OtherFields, _Connections):
+    id: str
+    path: str
+    body: str
+    raw_content: str
+
+
+def show(memory: Memory, request: ShowRequest) -> ShownConcept:
+    limits.check_range("depth", request.depth, 0, limits.GRAPH_DEPTH)
+    limits.check_range("size budget", request.max_bytes, 1, limits.MCP_LINE_BYTES)
+    bundle, cached = memory.concept(request.concept_id)
     # Parsed again, so that the hash and the text are of one and the same read.
-    data = read_bytes(bundle.path, cached.path) or b""
-    concept, body = parse_concept(cached.id, data)
-    summary, successor = facts_of(bundle, concept), bundle.successor(concept)
-    fields = concept.fields
-    graph = Graph(bundle)
-    inbound, outbound = graph.edges_to(concept.id), graph.edges_from(concept)
-    optional = {
-        **{key: fields.get(key) for key in _AS_WRITTEN},
-        **{key: as_list(fields.get(key)) for key in _LISTS},
-        "extra": {k: v for k, v in fields.items() if k not in _AS_WRITTEN + _LISTS + SUMMARISED},
-        "successor": successor and bundle.address(successor.id),
-        "work": is_work(graph.vocabulary, concept.type) and progress_of(bundle, concept.id),
-        "backlinks": [{"source": bundle.address(e.source), "rel": e.relation} for e in inbound],
-        "links": [{"target": bundle.address(e.target), "rel": e.relation} for e in outbound],
-    }
+    content = read_bytes(bundle.path, cached.path) or b""
+    concept, body = parse_concept(cached.id, content)
     return {
         "id": bundle.address(concept.id),
         "path": concept.path,
-        **summary,
-        **{key: value for key, value in optional.items() if value},
-        **neighbours_of(bundle, concept),
-        **(neighbourhood(graph, concept.id, depth, max_bytes) if depth else {}),
+        **facts_of(bundle, concept),
+        **_other_fields_of(concept.fields),
+        **_connections_of(Graph(bundle), concept, request),
         "body": body.strip("\r\n"),
-        "raw_content": data.decode(errors="replace"),
+        "raw_content": content.decode(errors="replace"),
     }
+
+
+def _other_fields_of(fields: Frontmatter) -> _OtherFields:
+    other: _OtherFields = {}
+    for key in ("resource", "generated", "superseded_by", "stale_after"):
+        if value := fields.get(key):
+            other[key] = value
+    for list_key in ("verified", "sources"):
+        if items := as_list(fields.get(list_key)):
+            other[list_key] = items
+    extra = {key: value for key, value in fields.items() if key not in _KNOWN_KEYS}
+    if extra:
+        other["extra"] = extra
+    return other
+
+
+def _connections_of(graph: Graph, concept: Concept, request: ShowRequest) -> _Connections:
+    bundle = graph.bundle
+    connections: _Connections = {}
+    if successor := bundle.successor(concept):
+        connections["successor"] = bundle.address(successor.id)
+    if is_spec_or_task(graph.vocabulary, concept.type):
+        progress = progress_of(bundle, concept.id)
+        if progress:
+            connections["work"] = progress
+    if inbound := graph.edges_to(concept.id):
+        connections["backlinks"] = [
+            {"source": bundle.address(edge.source), "rel": edge.relation} for edge in inbound
+        ]
+    if outbound := graph.edges_from(concept):
+        connections["links"] = [
+            {"target": bundle.address(edge.target), "rel": edge.relation} for edge in outbound
+        ]
+    connections = {**connections, **neighbours_of(bundle, concept)}
+    if request.depth:
+        neighbourhood = neighbourhood_of(graph, concept.id, request.depth, request.max_bytes)
+        connections["neighborhood"] = neighbourhood.neighbours
+        connections["truncated"] = neighbourhood.truncated
+    return connections

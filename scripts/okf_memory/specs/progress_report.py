@@ -1,122 +1,158 @@
-"""Progress of specs and tasks."""
+"""The progress of specs and tasks, as the result of `okf spec`."""
 
 from collections import Counter
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
-from okf_memory.specs.tasks import STATES, TaskBoard
+from okf_memory.specs.task_board import State, TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
-Report = dict[str, Any]
+_EVIDENCE_WIDTH = 300
 
 
-def open_threads(plan: TaskBoard) -> list[Concept]:
-    """Open specs and tasks, most pressing first."""
-    return [plan.items[i] for i in _in_order(plan, list(plan.items)) if plan.state(i) != "done"]
+class ItemProgress(TypedDict):
+    """Where a spec or a task stands."""
+
+    concept_id: str
+    title: str
+    state: State
+    waiting_on: NotRequired[list[str]]
+    missing: NotRequired[list[str]]  # ids that it depends on, but that do not exist
+    evidence: NotRequired[str]
 
 
-def spec_report(memory: Memory, address: str | None = None) -> Report:
-    """Every spec and task, or those of the spec or task at `address`."""
-    bundle, concept = memory.concept(address) if address else (memory.project, None)
-    plan = TaskBoard(bundle)
-    if concept and concept.id not in plan.items:
-        what = "deprecated" if concept.deprecated else f"of type {concept.type}, not Spec or Task"
-        raise Refusal(f"'{address}' is {what}. See those in use: {okf_command('spec')}")
-    item_id = concept.id if concept else None
-    chosen = [item_id] if item_id else list(plan.items)
-    specs = [known for known in chosen if known in plan.tasks]
-    loose = [k for k in chosen if k not in plan.tasks and (item_id or k not in plan.specs)]
-    tasks = list(dict.fromkeys([*(task for spec in specs for task in plan.tasks[spec]), *loose]))
-    named = bundle.address
-    circles = [circle for circle in plan.circles() if {*circle} & {*chosen, *tasks}]
-    return {
-        "specs": [_spec(plan, spec) for spec in _in_order(plan, specs)],
-        "tasks": [_item(plan, task) for task in _in_order(plan, loose)],
-        "ready": [named(task) for task in tasks if plan.state(task) == "ready"],
-        "blocked": [named(task) for task in tasks if plan.state(task) in ("blocked", "waiting")],
-        "cycles": [list(map(named, circle)) for circle in circles],
-    }
+class SpecProgress(ItemProgress):
+    tasks_total: int
+    by_status: dict[State, int]
+    progress: float  # the share of its tasks that are done, from 0 to 1
+    tasks: list[ItemProgress]
 
 
-def progress_of(bundle: Bundle, item_id: str) -> Report | None:
-    """Where one spec or task stands, if that is what `item_id` is."""
-    plan = TaskBoard(bundle)
-    if item_id not in plan.items:
-        return None
-    return _spec(plan, item_id) if item_id in plan.tasks else _item(plan, item_id)
+class ProgressReport(TypedDict):
+    specs: list[SpecProgress]
+    tasks: list[ItemProgress]  # those that are not listed under a spec
+    ready: list[str]
+    blocked: list[str]
+    cycles: list[list[str]]
+    done_count: NotRequired[int]  # how many `without_done` took out of `specs` and `tasks`
 
 
-def without_done(report: Report) -> Report:
-    def still_open(items: list[Report]) -> list[Report]:
-        return [item for item in items if item["state"] != "done"]
+def spec_report(memory: Memory, address: str | None = None) -> ProgressReport:
+    """The progress of every spec and task, or of just the one at `address`."""
+    if not address:
+        board = TaskBoard(memory.project)
+        specs = [item_id for item_id in board.items if board.is_spec(item_id)]
+        tasks = [item_id for item_id in board.items if board.is_task(item_id)]
+        lone_tasks = [task for task in tasks if not board.specs_of(task)]
+        return _report_on(board, specs, lone_tasks)
 
-    specs = [{**spec, "tasks": still_open(spec["tasks"])} for spec in still_open(report["specs"])]
-    done = sum(item["state"] == "done" for item in report["specs"] + report["tasks"])
-    return {**report, "specs": specs, "tasks": still_open(report["tasks"]), "done_count": done}
+    bundle, concept = memory.concept(address)
+    board = TaskBoard(bundle)
+    if board.is_spec(concept.id):
+        return _report_on(board, specs=[concept.id], lone_tasks=[])
+    if board.is_task(concept.id):
+        return _report_on(board, specs=[], lone_tasks=[concept.id])
+    raise _not_an_item(address, concept)
 
 
-def report_text(report: Report) -> str:
-    blocks = []
+def progress_of(bundle: Bundle, concept_id: str) -> ItemProgress | None:
+    """Where one spec or task stands. Any other concept gives None."""
+    board = TaskBoard(bundle)
+    if board.is_spec(concept_id):
+        return _spec_progress(board, concept_id)
+    if board.is_task(concept_id):
+        return _item_progress(board, concept_id)
+    return None
+
+
+def without_done(report: ProgressReport) -> ProgressReport:
+    """A copy of the report that lists only open work."""
+    open_specs: list[SpecProgress] = []
     for spec in report["specs"]:
-        total = spec["tasks_total"]
-        count = f"{spec['by_status'].get('done', 0)}/{total} done" if total else "no tasks"
-        head = f"{one_line(spec['concept_id'])} [{spec['state']}, {count}] {_label(spec)}"
-        blocks.append("\n".join([head, *_task_lines(spec["tasks"])]))
-    if loose := _task_lines(report["tasks"]):
-        blocks.append("\n".join(["Tasks:", *loose]))
-    blocks += [
-        f"These wait for each other; remove one link: {one_line(' -> '.join(circle))}"
-        for circle in report["cycles"]
-    ]
-    if done := report.get("done_count"):
-        blocks.append(f"{done} done and not shown. See them: {okf_command('spec', '--all')}")
-    example = okf_command("create", "specs/NAME", "--type", "Spec", "--desc", "...")
-    return "\n\n".join(blocks) or f"There are no specs or tasks. Propose one: {example}"
-
-
-def _in_order(plan: TaskBoard, ids: list[str]) -> list[str]:
-    return sorted(ids, key=lambda i: (STATES.index(plan.state(i)), i in plan.tasks, i))
-
-
-def _item(plan: TaskBoard, item_id: str) -> Report:
-    state, address = plan.state(item_id), plan.bundle.address
-    waits = [] if state == "done" else plan.waiting_on(item_id)
-    optional = {
-        "waiting_on": [address(known) for known in waits if known in plan.items],
-        "missing": [known for known in waits if known not in plan.items],
-        "evidence": one_line(plan.evidence(item_id), 300) if state == "done" else "",
-    }
-    item = {"concept_id": address(item_id), "title": plan.items[item_id].title, "state": state}
-    return {**item, **{key: value for key, value in optional.items() if value}}
-
-
-def _spec(plan: TaskBoard, spec_id: str) -> Report:
-    tasks = _in_order(plan, plan.tasks[spec_id])
-    counts = Counter(map(plan.state, tasks))
+        if spec["state"] != "done":
+            open_specs.append({**spec, "tasks": _open_items(spec["tasks"])})
+    open_tasks = _open_items(report["tasks"])
+    done_specs = len(report["specs"]) - len(open_specs)
+    done_tasks = len(report["tasks"]) - len(open_tasks)
     return {
-        **_item(plan, spec_id),
-        "tasks_total": len(tasks),
-        "by_status": dict(counts),
-        "progress": round(counts["done"] / len(tasks), 3) if tasks else int(plan.is_done(spec_id)),
-        "tasks": [_item(plan, task) for task in tasks],
+        **report,
+        "specs": open_specs,
+        "tasks": open_tasks,
+        "done_count": done_specs + done_tasks,
     }
 
 
-def _task_lines(tasks: list[Report]) -> list[str]:
-    return [
-        f"  {task['state']:<12}{one_line(task['concept_id'])}: {_label(task)}" for task in tasks
-    ]
+def _open_items(items: list[ItemProgress]) -> list[ItemProgress]:
+    return [item for item in items if item["state"] != "done"]
 
 
-def _label(item: Report) -> str:
-    notes = [f"waits for {', '.join(item['waiting_on'])}"] if "waiting_on" in item else []
-    notes += [f"depends on {known}, which does not exist" for known in item.get("missing", ())]
-    if item["state"] == "unproven":
-        notes.append("marked done without evidence")
-    if "evidence" in item:
-        notes.append(f"evidence: {one_line(item['evidence'], 100)}")
-    return one_line(item["title"], 100) + (f" ({one_line('; '.join(notes))})" if notes else "")
+def _not_an_item(address: str, concept: Concept) -> Refusal:
+    if concept.deprecated:
+        problem = "is deprecated"
+    else:
+        problem = f"is of type {concept.type}, not Spec or Task"
+    return Refusal(f"'{address}' {problem}. See those in use: {okf_command('spec')}")
+
+
+def _report_on(board: TaskBoard, specs: list[str], lone_tasks: list[str]) -> ProgressReport:
+    """A report of `specs` with their tasks, and of `lone_tasks` apart from any spec."""
+    tasks = []
+    for spec in specs:
+        tasks += board.tasks_of(spec)
+    tasks = list(dict.fromkeys(tasks + lone_tasks))
+    ready = [task for task in tasks if board.state(task) == "ready"]
+    blocked = [task for task in tasks if board.state(task) in ("blocked", "waiting")]
+    reported = {*specs, *tasks}
+    cycles = [cycle for cycle in board.cycles() if reported.intersection(cycle)]
+    return {
+        "specs": [_spec_progress(board, spec) for spec in board.most_pressing_first(specs)],
+        "tasks": [_item_progress(board, task) for task in board.most_pressing_first(lone_tasks)],
+        "ready": _addresses_of(board, ready),
+        "blocked": _addresses_of(board, blocked),
+        "cycles": [_addresses_of(board, cycle) for cycle in cycles],
+    }
+
+
+def _item_progress(board: TaskBoard, item_id: str) -> ItemProgress:
+    progress: ItemProgress = {
+        "concept_id": board.bundle.address(item_id),
+        "title": board.items[item_id].title,
+        "state": board.state(item_id),
+    }
+    if progress["state"] == "done":
+        if evidence := one_line(board.evidence(item_id), _EVIDENCE_WIDTH):
+            progress["evidence"] = evidence
+        return progress
+
+    awaited_ids = board.waiting_on(item_id)
+    existing = [awaited for awaited in awaited_ids if awaited in board.items]
+    missing = [awaited for awaited in awaited_ids if awaited not in board.items]
+    if existing:
+        progress["waiting_on"] = _addresses_of(board, existing)
+    if missing:
+        progress["missing"] = missing
+    return progress
+
+
+def _spec_progress(board: TaskBoard, spec_id: str) -> SpecProgress:
+    tasks = board.most_pressing_first(board.tasks_of(spec_id))
+    state_counts = Counter(board.state(task) for task in tasks)
+    if tasks:
+        share_done = round(state_counts["done"] / len(tasks), 3)
+    else:
+        share_done = int(board.is_done(spec_id))
+    return {
+        **_item_progress(board, spec_id),
+        "tasks_total": len(tasks),
+        "by_status": dict(state_counts),
+        "progress": share_done,
+        "tasks": [_item_progress(board, task) for task in tasks],
+    }
+
+
+def _addresses_of(board: TaskBoard, item_ids: list[str]) -> list[str]:
+    return [board.bundle.address(item_id) for item_id in item_ids]

@@ -3,95 +3,146 @@
 import re
 from collections.abc import Callable, Sequence
 from html import escape
-from typing import Any
+from typing import NamedTuple
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
 
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.links import Link, find_links
 from okf_memory.format.text import apply_edits
 
-# The address of the concept that a link leads to.
+# Gives the address of the concept that a link leads to, if it leads to one.
 Resolver = Callable[[Link], str | None]
 
-_BRACKETED = re.compile(r"\[\[[^\[\]\n]+\]\]|\[\^[^\[\]\s]+\]")
+# "[[decisions/ledger]]" or "[^1]"
+_WIKILINK_OR_FOOTNOTE = re.compile(r"\[\[[^\[\]\n]+\]\]|\[\^[^\[\]\s]+\]")
+# "[^1]:" at the start of a line
+_FOOTNOTE_DEFINITION = r"(?m)^(?P<mark>\[\^[^\[\]\s]+\]):"
+_WEB_OR_MAIL_ADDRESS = r"(?i)https?://|mailto:"
+
+
+class _LinkContext(NamedTuple):
+    """What is needed to tell where a body's links lead."""
+
+    own_address: str
+    resolve: Resolver
 
 
 class BodyRenderer:
-    """Markup in the text is shown as text, an image as a link, and only web links lead out."""
+    """Renders Markdown. HTML is shown as text, an image as a link, and only web links lead out."""
 
     def __init__(self) -> None:
-        self._markdown = MarkdownIt("commonmark", {"html": False})
+        self._markdown = MarkdownIt("commonmark", {"html": False}, renderer_cls=_InertRenderer)
         self._markdown.enable(["table", "strikethrough"])
-        self._markdown.inline.ruler.before("link", "bracketed", _bracketed)
-        for name, rule in _RULES.items():
-            self._markdown.add_render_rule(name, rule)
+        self._markdown.inline.ruler.before("link", "bracketed", _parse_wikilink_or_footnote)
 
     def render(self, body: str, address: str, resolve: Resolver) -> str:
-        if "]:" in body:
-            # CommonMark has no footnotes, and would take one for a link's definition.
-            notes = re.finditer(r"(?m)^(\[\^[^\[\]\s]+\]):", without_code_blocks(body))
-            body = apply_edits(body, [(*note.span(), f"+ {note[1]}") for note in notes])
-        return str(self._markdown.render(body, {"address": address, "resolve": resolve}))
+        """The HTML for the body of the concept at `address`."""
+        env = {"link_context": _LinkContext(address, resolve)}
+        return str(self._markdown.render(_footnotes_as_list_items(body), env))
 
 
-def _bracketed(state: StateInline, silent: bool) -> bool:
-    match = _BRACKETED.match(state.src, state.pos, state.posMax)
+def _footnotes_as_list_items(body: str) -> str:
+    """The body with each "[^1]: text" turned into "+ [^1] text".
+
+    CommonMark has no footnotes, and would take one for a link's definition.
+    """
+    if "]:" not in body:
+        return body
+    definitions = re.finditer(_FOOTNOTE_DEFINITION, without_code_blocks(body))
+    edits = [(match.start(), match.end(), f"+ {match['mark']}") for match in definitions]
+    return apply_edits(body, edits)
+
+
+def _parse_wikilink_or_footnote(state: StateInline, silent: bool) -> bool:
+    """An inline rule for markdown-it. Returns whether it made a token at the present position."""
     # A silent call measures a link's text, where brackets are only brackets.
-    if silent or not match or state.linkLevel or state.src.startswith("(", match.end()):
+    if silent or state.linkLevel:
         return False
-    state.push("wiki" if match[0].startswith("[[") else "note", "", 0).content = match[0]
+    match = _WIKILINK_OR_FOOTNOTE.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if state.src.startswith("(", match.end()):
+        return False  # the text of an ordinary link, as in "[^1](notes.md)"
+    text = match.group()
+    token_type = "wikilink" if text.startswith("[[") else "footnote_mark"
+    token = state.push(token_type, tag="", nesting=0)
+    token.content = text
     state.pos = match.end()
     return True
 
 
-def _anchor(link: Link, env: dict[str, Any]) -> str:
-    if re.match(r"(?i)https?://|mailto:", link.href):
+class _InertRenderer(RendererHTML):
+    """Our HTML for some tokens. markdown-it calls the method that is named after a token's type."""
+
+    def link_open(
+        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
+    ) -> str:
+        href = str(tokens[idx].attrs["href"])
+        return _opening_anchor(_markdown_link(href), env["link_context"])
+
+    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        token = tokens[idx]
+        source = str(token.attrs["src"])
+        label = f"[image: {escape(token.content or source)}]"
+        if token.level:  # it may be inside a link, and links do not nest
+            return label
+        anchor = _opening_anchor(_markdown_link(source), env["link_context"])
+        return f"{anchor}{label}</a>"
+
+    def wikilink(
+        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
+    ) -> str:
+        """[[id]], [[id|label]] or [[relation:id]]."""
+        text = tokens[idx].content
+        spans = find_links(text)
+        if not spans:
+            return escape(text)
+        link = spans[0].link
+        _, _, label = text.removesuffix("]]").partition("|")
+        anchor = _opening_anchor(link, env["link_context"])
+        html = f"{anchor}{escape(label or link.href)}</a>"
+        if link.relation:
+            return f"<code>{escape(link.relation)}</code> {html}"
+        return html
+
+    def footnote_mark(
+        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
+    ) -> str:
+        name = tokens[idx].content.removeprefix("[^").removesuffix("]")
+        return f"<sup>[{escape(name)}]</sup>"
+
+    def th_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return _opening_cell(tokens[idx])
+
+    def td_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return _opening_cell(tokens[idx])
+
+
+def _markdown_link(href: str) -> Link:
+    return Link(href=href, kind="markdown", relation="", line=0)
+
+
+def _opening_anchor(link: Link, context: _LinkContext) -> str:
+    """The <a> tag for a link: to the web, to a concept in this page, or else to nowhere."""
+    if re.match(_WEB_OR_MAIL_ADDRESS, link.href):
         return f'<a href="{escape(link.href)}" target="_blank" rel="noopener noreferrer">'
-    path, mark, heading = link.href.partition("#")
-    if address := env["resolve"](link) if path else env["address"]:
-        return f'<a href="#/{escape(quote(address, safe="/:@") + mark + heading)}">'
-    return f'<a class="elsewhere" title="Not in this page: {escape(link.href)}">'
+    path, hash_sign, heading = link.href.partition("#")
+    address = context.resolve(link) if path else context.own_address
+    if not address:
+        return f'<a class="elsewhere" title="Not in this page: {escape(link.href)}">'
+    deep_link = quote(address, safe="/:@") + hash_sign + heading
+    return f'<a href="#/{escape(deep_link)}">'
 
 
-def _link_open(_: object, tokens: Sequence[Token], at: int, __: object, env: Any) -> str:
-    return _anchor(Link(str(tokens[at].attrs["href"]), "markdown", "", 0), env)
-
-
-def _image(_: object, tokens: Sequence[Token], at: int, __: object, env: Any) -> str:
-    label = f"[image: {escape(tokens[at].content or str(tokens[at].attrs['src']))}]"
-    if tokens[at].level:  # it may be inside a link, and links do not nest
-        return label
-    return f"{_anchor(Link(str(tokens[at].attrs['src']), 'markdown', '', 0), env)}{label}</a>"
-
-
-def _wiki(_: object, tokens: Sequence[Token], at: int, __: object, env: Any) -> str:
-    text = tokens[at].content
-    if not (spans := find_links(text)):
-        return escape(text)
-    link = spans[0].link
-    relation = f"<code>{escape(link.relation)}</code> " if link.relation else ""
-    return f"{relation}{_anchor(link, env)}{escape(text[2:-2].partition('|')[2] or link.href)}</a>"
-
-
-def _note(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
-    return f"<sup>[{escape(tokens[at].content[2:-1])}]</sup>"
-
-
-def _cell(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
-    """A class for the alignment, as the page allows no inline style."""
-    side = str(tokens[at].attrs.get("style", "")).partition(":")[2]
-    return f'<{tokens[at].tag} class="{side}">' if side else f"<{tokens[at].tag}>"
-
-
-_RULES: dict[str, Callable[..., str]] = {
-    "link_open": _link_open,
-    "image": _image,
-    "wiki": _wiki,
-    "note": _note,
-    "th_open": _cell,
-    "td_open": _cell,
-}
+def _opening_cell(token: Token) -> str:
+    """The tag for a table's cell. Its alignment is a class, as the page allows no inline style."""
+    style = str(token.attrs.get("style", ""))
+    if alignment := style.removeprefix("text-align:"):
+        return f'<{token.tag} class="{alignment}">'
+    return f"<{token.tag}>"

@@ -1,4 +1,4 @@
-"""The bundle as one HTML file that needs nothing else."""
+"""Writing the bundle as one HTML file that needs nothing else."""
 
 import base64
 import hashlib
@@ -7,7 +7,7 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
 from okf_memory.disk.files import replace_file
 from okf_memory.errors import Refusal
@@ -15,72 +15,115 @@ from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.locations import display_path, pack_folder
 from okf_memory.store.memory import Memory
-from okf_memory.viewer.page_data import page_entries
+from okf_memory.viewer.page_data import PageEntry, page_entries
 
 DEFAULT_NAME = "okf-view.html"
 # How the template begins, in this format and in any later one.
 _OWN_START = b'<!doctype html><meta name="generator" content="okf-memory view '
 _SCRIPTS = ("vendor/d3-force.min.js", "model.js", "graph.js", "reader.js", "app.js")
+# "{{title}}" in the template
+_PLACEHOLDER = r"\{\{(?P<name>\w+)\}\}"
+_PERSONAL_SCOPES = ("user", "local")
+_OWNER_ONLY_MODE = 0o600
+_USUAL_MODE = 0o666
 
 
-def write_view(memory: Memory, out: str, scope: str = "project") -> dict[str, Any]:
+class _PageData(TypedDict):
+    """The JSON inside the page, which its scripts display."""
+
+    name: str  # of the repository
+    made: str  # a timestamp
+    scopes: list[str]
+    concepts: list[PageEntry]
+
+
+class WrittenPage(TypedDict):
+    status: Literal["success"]
+    path: str
+    concept_count: int
+    needs_review: int
+    scopes: list[str]
+    private: bool  # it holds personal concepts
+    bytes: int
+
+
+def write_view(memory: Memory, out: str, scope: str = "project") -> WrittenPage:
+    """Write the concepts of `scope` as a page in the file `out`, and say what was written."""
     path = os.path.join(memory.start, out)
-    _refuse_to_overwrite(path)
-    bundles = memory.bundles(scope)
-    concepts = [entry for bundle in bundles for entry in page_entries(bundle)]
-    scopes = [bundle.scope for bundle in bundles]
-    name = os.path.basename(memory.root)
-    content = _page(
-        {"name": name, "made": format_time(now()), "scopes": scopes, "concepts": concepts}
-    )
-    is_private = bool({"user", "local"} & {*scopes})
-    _refuse_to_overwrite(path)  # again, as rendering takes a while
-    replace_file(path, content, 0o600 if is_private else 0o666)
+    _refuse_unusable_path(path)
+    data = _gather_data(memory, scope)
+    content = _fill_template(data)
+    is_private = any(name in _PERSONAL_SCOPES for name in data["scopes"])
+    _refuse_unusable_path(path)  # again, as rendering takes a while
+    replace_file(path, content, _OWNER_ONLY_MODE if is_private else _USUAL_MODE)
     if is_private or out == DEFAULT_NAME:
-        hide_from_git(*os.path.split(path))
+        hide_from_git(os.path.dirname(path), os.path.basename(path))
+    to_review = [entry for entry in data["concepts"] if entry["review"]]
     return {
         "status": "success",
         "path": display_path(os.path.normpath(path)),
-        "concept_count": len(concepts),
-        "needs_review": sum(bool(entry["review"]) for entry in concepts),
-        "scopes": scopes,
+        "concept_count": len(data["concepts"]),
+        "needs_review": len(to_review),
+        "scopes": data["scopes"],
         "private": is_private,
         "bytes": len(content),
     }
 
 
-def _page(data: dict[str, Any]) -> bytes:
-    def read(name: str) -> str:
-        return Path(pack_folder(), "templates", "view", name).read_text(encoding="utf-8")
+def _gather_data(memory: Memory, scope: str) -> _PageData:
+    bundles = memory.bundles(scope)
+    entries = []
+    for bundle in bundles:
+        entries += page_entries(bundle)
+    return {
+        "name": os.path.basename(memory.root),
+        "made": format_time(now()),
+        "scopes": [bundle.scope for bundle in bundles],
+        "concepts": entries,
+    }
 
-    script, style = "\n".join(map(read, _SCRIPTS)), read("style.css")
+
+def _fill_template(data: _PageData) -> bytes:
+    script = "\n".join(_read_template(name) for name in _SCRIPTS)
+    style = _read_template("style.css")
+    data_json = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     parts = {
         "title": html.escape(data["name"]),
         "script": script,
         "style": style,
-        "script_hash": _digest(script),
-        "style_hash": _digest(style),
+        "script_hash": _security_policy_hash(script),
+        "style_hash": _security_policy_hash(style),
         # With no "<" in it, no text can close the element that holds the data.
-        "data": json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+        "data": data_json.replace("<", "\\u003c"),
     }
-    page = re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match[1]], read("page.html"))
+    page = re.sub(_PLACEHOLDER, lambda match: parts[match["name"]], _read_template("page.html"))
     return page.encode(errors="replace")
 
 
-def _digest(text: str) -> str:
-    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+def _read_template(name: str) -> str:
+    return Path(pack_folder(), "templates", "view", name).read_text(encoding="utf-8")
 
 
-def _refuse_to_overwrite(path: str) -> None:
-    if not os.path.isdir(os.path.dirname(path)):
-        raise Refusal(f"There is no folder {display_path(os.path.dirname(path))}. Make it first.")
-    if not os.path.lexists(path):
-        return
-    if os.path.isfile(path) and not os.path.islink(path):
-        with open(path, "rb") as file:
-            if file.read(len(_OWN_START)) == _OWN_START:
-                return
-    raise Refusal(
-        f"{display_path(path)} exists and is not a page that okf view wrote, so it was left alone. "
-        "Name another file with --out."
-    )
+def _security_policy_hash(text: str) -> str:
+    """The hash by which the page's content security policy allows a script or a style."""
+    digest = hashlib.sha256(text.encode()).digest()
+    return base64.b64encode(digest).decode()
+
+
+def _refuse_unusable_path(path: str) -> None:
+    """Refuse a path in no folder, or one that holds anything but an earlier page."""
+    folder = os.path.dirname(path)
+    if not os.path.isdir(folder):
+        raise Refusal(f"There is no folder {display_path(folder)}. Make it first.")
+    if os.path.lexists(path) and not _is_own_page(path):
+        raise Refusal(
+            f"{display_path(path)} exists and is not a page that okf view wrote, "
+            "so it was left alone. Name another file with --out."
+        )
+
+
+def _is_own_page(path: str) -> bool:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(_OWN_START)) == _OWN_START

@@ -1,116 +1,147 @@
-"""What the page shows of each concept."""
+"""What the page shows of each concept. The scripts in templates/view/ read these keys."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Literal, NamedTuple, TypedDict
 
 from okf_memory.audit.link_findings import broken_links_by_path
-from okf_memory.format.concept import Concept, as_list, as_text
+from okf_memory.format.concept import Concept, Tier, as_list, as_text
 from okf_memory.format.links import Link
 from okf_memory.format.text import one_line
-from okf_memory.format.times import format_time, parse_time
 from okf_memory.freshness.compare import FLAGGED_STATES
-from okf_memory.git.run import git
 from okf_memory.graph.edges import Graph
-from okf_memory.history.logged_events import logged_events
 from okf_memory.progress import with_progress
-from okf_memory.recall.summary import SUMMARISED, summary_of
-from okf_memory.specs.tasks import TaskBoard
+from okf_memory.recall.summary import SUMMARISED, Summary, summary_of
+from okf_memory.specs.task_board import State, TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.viewer.body_html import BodyRenderer
+from okf_memory.viewer.page_history import BundleHistory, HistoryRow
 
-Entry = dict[str, Any]
-_MOST_EVENTS = 12
-_MOST_COMMITS = 5_000
+_MOST_HISTORY_ROWS = 12
+_BROKEN_LINKS_WIDTH = 300
 
 
-def page_entries(bundle: Bundle) -> Iterator[Entry]:
-    graph, plan, renderer = Graph(bundle), TaskBoard(bundle), BodyRenderer()
-    concepts, events = bundle.concepts(), _events(bundle)
-    broken_links = broken_links_by_path(bundle, concepts)
-    for concept in with_progress(concepts, "rendering"):
-        summary, successor = summary_of(bundle, concept), bundle.successor(concept)
-        address = summary["concept_id"]
-        state = plan.state(concept.id) if concept.id in plan.items else ""
-        # Log entries come under the present id, and commits under the id of their day.
-        former = (
-            e for known in bundle.ledger.ids_of(concept.id)[1:] for e in events.get(known, ())
-        )
-        happened = [*events.get(concept.id, ()), *(e for e in former if e[1] == "Commit")]
-        happened.sort(key=lambda event: event[0], reverse=True)
-        resolve = partial(_address, bundle, concept.id)
-        yield {
-            "id": address,
+class Concern(NamedTuple):
+    """A reason for a person to look at a concept. The page's script gets it as an array."""
+
+    word: str
+    particulars: str
+
+
+class PageEntry(TypedDict):
+    id: str
+    title: str
+    description: str
+    governance: Tier
+    freshness: str
+    type: str
+    status: str
+    deprecated: bool
+    successor: str | None
+    trust: str
+    tags: list[str]
+    refs: list[str]
+    state: State | Literal[""]  # empty unless it is a spec or a task
+    tasks: list[str]
+    review: list[Concern]
+    fields: list[tuple[str, str]]  # the rest of the frontmatter: each key, and its value as text
+    links: list[tuple[str, str]]  # each relation, and the address of its target
+    history: list[HistoryRow]
+    earlier: int  # how many older events `history` leaves out
+    html: str
+
+
+def page_entries(bundle: Bundle) -> list[PageEntry]:
+    """An entry for each of the bundle's concepts, in order of id."""
+    concepts = bundle.concepts()
+    builder = _EntryBuilder(bundle, concepts)
+    return [builder.entry_for(concept) for concept in with_progress(concepts, "rendering")]
+
+
+class _EntryBuilder:
+    """Makes the entries of one bundle, reading what they share just once."""
+
+    def __init__(self, bundle: Bundle, concepts: list[Concept]) -> None:
+        self._bundle = bundle
+        self._graph = Graph(bundle)
+        self._board = TaskBoard(bundle)
+        self._renderer = BodyRenderer()
+        self._history = BundleHistory(bundle)
+        self._broken_links = broken_links_by_path(bundle, concepts)
+
+    def entry_for(self, concept: Concept) -> PageEntry:
+        bundle = self._bundle
+        summary = summary_of(bundle, concept)
+        edges = self._graph.edges_from(concept)
+        history = self._history.rows_of(concept.id)
+        return {
+            "id": summary["concept_id"],
             "title": summary["title"],
             "description": summary["description"],
             "governance": summary["governance"],
             "freshness": summary["freshness"],
-            "type": graph.vocabulary.type(concept.type),
+            "type": self._graph.vocabulary.type(concept.type),
             "status": concept.status,
             "deprecated": concept.deprecated,
-            "successor": successor and bundle.address(successor.id),
+            "successor": self._successor_address(concept),
             "trust": summary["trust_tier"],
             "tags": concept.tags,
             "refs": concept.refs,
-            "state": state,
-            "tasks": list(map(bundle.address, plan.tasks.get(concept.id, ()))),
-            "review": list(_concerns(concept, summary, state, broken_links.get(concept.path, []))),
-            "fields": _other_fields(concept),
-            "links": [[e.relation, bundle.address(e.target)] for e in graph.edges_from(concept)],
-            "history": happened[:_MOST_EVENTS],
-            "earlier": len(happened[_MOST_EVENTS:]),
-            "html": renderer.render(bundle.body(concept.id), address, resolve),
+            "state": self._state_of(concept),
+            "tasks": [bundle.address(task) for task in self._board.tasks_of(concept.id)],
+            "review": self._concerns_about(concept, summary),
+            "fields": _other_fields_as_text(concept),
+            "links": [(edge.relation, bundle.address(edge.target)) for edge in edges],
+            "history": history[:_MOST_HISTORY_ROWS],
+            "earlier": len(history[_MOST_HISTORY_ROWS:]),
+            "html": self._body_html(concept),
         }
 
+    def _successor_address(self, concept: Concept) -> str | None:
+        successor = self._bundle.successor(concept)
+        if successor is None:
+            return None
+        return self._bundle.address(successor.id)
 
-def _address(bundle: Bundle, source_id: str, link: Link) -> str | None:
-    target = bundle.resolve(source_id, link)
-    return target and bundle.address(target)
+    def _state_of(self, concept: Concept) -> State | Literal[""]:
+        if concept.id in self._board.items:
+            return self._board.state(concept.id)
+        return ""
+
+    def _concerns_about(self, concept: Concept, summary: Summary) -> list[Concern]:
+        if concept.deprecated:
+            return []
+        concerns = []
+        if summary["freshness"] in FLAGGED_STATES:
+            concerns.append(Concern(summary["freshness"], summary.get("drift", "")))
+        for warning in summary.get("parse_warnings", []):
+            concerns.append(Concern("malformed", warning))
+        if summary.get("changed_since_review"):
+            concerns.append(Concern("edited", "its text has changed since a person reviewed it"))
+        if self._state_of(concept) == "unproven":
+            concerns.append(Concern("unproven", "it is marked done without evidence"))
+        if hrefs := self._broken_links.get(concept.path):
+            listed = ", ".join(dict.fromkeys(hrefs))
+            concerns.append(Concern("dead link", one_line(listed, _BROKEN_LINKS_WIDTH)))
+        return concerns
+
+    def _body_html(self, concept: Concept) -> str:
+        body = self._bundle.body(concept.id)
+        address = self._bundle.address(concept.id)
+        resolve = partial(self._target_address, concept.id)
+        return self._renderer.render(body, address, resolve)
+
+    def _target_address(self, source_id: str, link: Link) -> str | None:
+        target_id = self._bundle.resolve(source_id, link)
+        if target_id is None:
+            return None
+        return self._bundle.address(target_id)
 
 
-def _concerns(
-    concept: Concept, summary: Mapping[str, Any], state: str, broken_links: list[str]
-) -> Iterator[tuple[str, str]]:
-    """Why a person should look at the concept: a word, and the particulars."""
-    if concept.deprecated:
-        return
-    if summary["freshness"] in FLAGGED_STATES:
-        yield summary["freshness"], summary.get("drift", "")
-    for warning in summary.get("parse_warnings", ()):
-        yield "malformed", warning
-    if summary.get("changed_since_review"):
-        yield "edited", "its text has changed since a person reviewed it"
-    if state == "unproven":
-        yield "unproven", "it is marked done without evidence"
-    if broken_links:
-        yield "dead link", one_line(", ".join(dict.fromkeys(broken_links)), 300)
-
-
-def _other_fields(concept: Concept) -> list[tuple[str, str]]:
-    return [
-        (key, "\n".join(map(as_text, as_list(value))))
-        for key, value in concept.fields.items()
-        if key not in SUMMARISED and as_list(value)
-    ]
-
-
-def _events(bundle: Bundle) -> dict[str, list[tuple[str, ...]]]:
-    """The time, kind, actor and text of what happened to each id, from the logs and git."""
-    events: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-    for event in logged_events(bundle):
-        for concept_id in event["concepts"]:
-            text = one_line(event["text"], 240)
-            events[concept_id].append((event["at"], event["op"], event["actor"], text))
-    if not bundle.in_git or bundle.scope != "project":
-        return events
-    options = [f"-{_MOST_COMMITS}", "-z", "--name-only", "--relative"]
-    log = git(bundle.path, "log", *options, "--format=%x01%h%x00%aI%x00%an%x00%s", "--", ".") or ""
-    for record in f"\0{log}".split("\0\x01"):
-        if record.count("\0") > 3:
-            commit, at, author, subject, *paths = record.split("\0")
-            moment, text = parse_time(at), f"{commit} {one_line(subject, 240)}"
-            for path in paths:
-                commit_event = format_time(moment) if moment else at, "Commit", author, text
-                events[path.lstrip("\n").removesuffix(".md")].append(commit_event)
-    return events
+def _other_fields_as_text(concept: Concept) -> list[tuple[str, str]]:
+    """Each frontmatter key that a summary leaves out, with its value. A list has a line an item."""
+    fields = []
+    for key, value in concept.fields.items():
+        items = as_list(value)
+        if items and key not in SUMMARISED:
+            fields.append((key, "\n".join(as_text(item) for item in items)))
+    return fields

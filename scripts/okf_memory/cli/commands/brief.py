@@ -1,3 +1,5 @@
+"""`okf brief`: print what an agent should know before it starts."""
+
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.recall.brief import brief
 from okf_memory.store.memory import Memory

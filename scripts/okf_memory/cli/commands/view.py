@@ -1,3 +1,5 @@
+"""`okf view`: write the bundle as one HTML page."""
+
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.viewer.page import DEFAULT_NAME, write_view
