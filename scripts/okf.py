@@ -37,6 +37,8 @@ if os.access(bytecode, os.W_OK):
 from okf_memory.launch import launch  # noqa: E402
 
 status = launch(sys.argv[1:])
+if os.environ.get("OKF_PROFILING"):  # a profiler writes its results at a normal exit
+    sys.exit(status)
 # Everything is written and committed. Taking the interpreter apart would only add to the wait.
 sys.stdout.flush()
 sys.stderr.flush()

@@ -2,6 +2,9 @@
 
 import os
 import sys
+from collections.abc import Collection
+from importlib.machinery import EXTENSION_SUFFIXES
+from zlib import crc32
 
 from okf_memory.errors import CannotRun
 from okf_memory.locations import cache_folder, command_line
@@ -76,26 +79,38 @@ def lacking(folders: list[str], oldest: Versions = OLDEST) -> list[str]:
 
     Reads only folder names: importlib.metadata costs more than a whole search.
     """
-    found: dict[str, tuple[int, ...]] = {}
+    found: Versions = {}
     for folder in folders:
-        try:
-            entries = os.listdir(folder or ".")
-        except OSError:
-            continue
-        for entry in entries:
-            if entry.endswith((".dist-info", ".egg-info")):
-                name, _, rest = entry.rpartition(".")[0].lower().partition("-")
-                if name in oldest and name not in found:
-                    parts = rest.partition("-")[0].split(".")
-                    found[name] = tuple(int(part) if part.isdigit() else 0 for part in parts)
+        for name, version in _versions_in(folder, oldest).items():
+            found.setdefault(name, version)  # the first copy is the one imported
     return [name for name, version in oldest.items() if found.get(name, ()) < version]
+
+
+def _versions_in(folder: str, names: Collection[str]) -> Versions:
+    """The versions of the named packages, from folders such as `PyYAML-6.0.5.dist-info`."""
+    try:
+        entries = os.listdir(folder or ".")
+    except OSError:
+        return {}
+    versions: Versions = {}
+    for entry in entries:
+        if not entry.endswith((".dist-info", ".egg-info")):
+            continue
+        stem, _ = os.path.splitext(entry.lower())
+        name, _, rest = stem.partition("-")
+        if name in names:
+            version, _, _ = rest.partition("-")
+            versions.setdefault(name, _parse_version(version))
+    return versions
+
+
+def _parse_version(version: str) -> tuple[int, ...]:
+    """A part that is not a plain number, such as `0rc1`, counts as 0."""
+    return tuple(int(part) if part.isdigit() else 0 for part in version.split("."))
 
 
 def pinned_folder(pins: Pins = PINS) -> str:
     """One folder for each kind of interpreter and set of pins, so that none ever changes."""
-    from importlib.machinery import EXTENSION_SUFFIXES
-    from zlib import crc32
-
     machine = "" if sys.platform == "win32" else os.uname().machine
     key = crc32(repr((pins, EXTENSION_SUFFIXES, machine)).encode())
     return os.path.join(cache_folder(), "packages", f"{sys.implementation.cache_tag}-{key:08x}")
@@ -121,7 +136,8 @@ def install(oldest: Versions, pins: Pins, *options: str) -> None:
     from okf_memory.disk.lock import hold_lock
 
     folder = pinned_folder(pins)
-    parent, staging = os.path.dirname(folder), f"{folder}.partial"
+    parent = os.path.dirname(folder)
+    staging = f"{folder}.partial"
     os.makedirs(parent, exist_ok=True)
     with hold_lock(f"{folder}.lock", seconds=300):
         if not lacking([folder], oldest):
@@ -141,5 +157,7 @@ def install(oldest: Versions, pins: Pins, *options: str) -> None:
         )
         if done.returncode:
             said = [line for line in done.stderr.splitlines() if line and "[notice]" not in line]
-            raise CannotRun(said[-1].strip() if said else f"exit status {done.returncode}")
+            if not said:
+                raise CannotRun(f"exit status {done.returncode}")
+            raise CannotRun(said[-1].strip())
         os.replace(staging, folder)

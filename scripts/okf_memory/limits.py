@@ -19,6 +19,7 @@ LOCK_SECONDS = 60
 
 
 def enforce(what: str, size: int, limit: int, advice: str) -> None:
+    """Refuse a size that is over its limit. `what` opens the message, and `advice` ends it."""
     if size > limit:
         raise Refusal(f"{what} is {size:,}, over the limit of {limit:,}. {advice}")
 

@@ -1,6 +1,7 @@
 """Where the program and the user's files are. Uses os.path, as pathlib is slow to import."""
 
 import os
+import re
 import sys
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
@@ -9,7 +10,9 @@ _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 def pack_folder() -> str:
     """The folder that holds skills/, commands/, templates/ and scripts/okf.py."""
     in_wheel = os.path.join(_PACKAGE, "pack")
-    return in_wheel if os.path.isdir(in_wheel) else os.path.dirname(os.path.dirname(_PACKAGE))
+    if os.path.isdir(in_wheel):
+        return in_wheel
+    return os.path.dirname(os.path.dirname(_PACKAGE))
 
 
 def cache_folder() -> str:
@@ -33,24 +36,27 @@ def claude_folder() -> str:
 
 def _user_folder(xdg_variable: str, windows_variable: str, macos: str, other: str) -> str:
     # Not platformdirs: this has to work before any package is installed.
-    base = os.environ.get(windows_variable if os.name == "nt" else xdg_variable)
+    variable = windows_variable if os.name == "nt" else xdg_variable
     default = macos if sys.platform == "darwin" else other
-    return os.path.join(base or os.path.expanduser(default), "okf-memory")
+    base = os.environ.get(variable) or os.path.expanduser(default)
+    return os.path.join(base, "okf-memory")
 
 
 def nearest_folder_with(start: str, *names: str) -> str | None:
     """The nearest folder from `start` up that has one of `names`."""
     folder = start
     while not any(os.path.exists(os.path.join(folder, name)) for name in names):
-        folder, below = os.path.dirname(folder), folder
-        if folder == below:
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
+        folder = parent
     return folder
 
 
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or below it. Both must already be real paths."""
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    path = os.path.normcase(path)
+    folder = os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
@@ -64,28 +70,32 @@ def relative_path(path: str, folder: str) -> str:
 
 def display_path(path: str) -> str:
     """`path` as a person in the working directory would type it."""
-    return relative_path(path, os.getcwd()) if is_inside(path, os.getcwd()) else path
+    if is_inside(path, os.getcwd()):
+        return relative_path(path, os.getcwd())
+    return path
 
 
 def okf_command(*arguments: str) -> str:
     """A command line that runs as shown, since `okf` may not be on PATH."""
     folder, name = os.path.split(sys.argv[0])
     if name in ("okf", "okf.exe"):
-        searched = (os.path.normcase(each).rstrip(os.sep) for each in os.get_exec_path())
-        program = "okf" if os.path.normcase(folder) in searched else sys.argv[0]
-        return command_line(program, *arguments)
+        on_path = [os.path.normcase(each).rstrip(os.sep) for each in os.get_exec_path()]
+        if os.path.normcase(folder) in on_path:
+            return command_line("okf", *arguments)
+        return command_line(sys.argv[0], *arguments)
     launcher = display_path(os.path.join(pack_folder(), "scripts", "okf.py"))
-    return command_line("python" if os.name == "nt" else "python3", launcher, *arguments)
+    python = "python" if os.name == "nt" else "python3"
+    return command_line(python, launcher, *arguments)
 
 
 def command_line(program: str, *arguments: str) -> str:
+    """A command as text that the user's shell will run."""
     # Backslashes would need quotes, and PowerShell does not run a program in quotes.
-    return " ".join(map(_quoted, [program.replace(os.sep, "/"), *arguments]))
+    return " ".join(map(_quote_for_shell, [program.replace(os.sep, "/"), *arguments]))
 
 
-def _quoted(word: str) -> str:
-    import re
-    import shlex
+def _quote_for_shell(word: str) -> str:
+    import shlex  # needed only for messages
 
     quoted = shlex.quote(word)
     # cmd knows only double quotes. PowerShell and Git Bash read them alike, but for these signs.

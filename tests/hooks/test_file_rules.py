@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -225,3 +227,14 @@ def test_the_users_rules_arrive_where_the_repository_has_no_bundle(repo):
     repo.okf("create", "user:convention/tabs", "--desc", "Indent with tabs.", "--code-ref", "*.py")
     assert "Indent with tabs." in Session(repo).read("a.py")["additionalContext"]
     assert decision(Session(repo).edit("a.py")) == "deny"
+
+
+def test_a_hold_asks_though_the_cached_bodies_are_damaged(session, monkeypatch, tmp_path):
+    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "cache"))
+    session.project.okf("search", "billing")
+    [cache] = (tmp_path / "cache" / "bundles").glob("*.sqlite")
+    with closing(sqlite3.connect(cache, isolation_level=None)) as connection:
+        connection.execute("DROP TABLE bodies")
+    response = session.edit("billing/ledger.py")
+    assert decision(response) == "ask"
+    assert "The hold in detail." in response["permissionDecisionReason"]

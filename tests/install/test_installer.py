@@ -7,10 +7,10 @@ import tomllib
 import pytest
 
 from installing import LAUNCHER, LOCAL, SHARED, copy_of_source, install, python, run, settings, tree
-from okf_memory.install.client_entries import CLIENTS
+from okf_memory.clients.registry import OPTIONAL_CLIENT_NAMES
 from support import ROOT, Project
 
-EVERYTHING = ["--github", "--makefile", *(f"--client={client}" for client in CLIENTS)]
+EVERYTHING = ["--github", "--makefile", *(f"--client={client}" for client in OPTIONAL_CLIENT_NAMES)]
 SKILL = ".agents/skills/okf-memory/SKILL.md"
 MANIFEST = ".agents/okf-memory.json"
 USERS_FILES = {
@@ -157,7 +157,7 @@ def test_an_upgrade_replaces_our_files_and_keeps_the_users_edits(repo, tmp_path)
         older.write(path, older.read(path) + "Old advice.\n")
     older.write("commands/okf-retired.md", "gone")
     older.write("scripts/okf_memory/__init__.py", '__version__ = "0.0.9"\n')
-    commands = "scripts/okf_memory/install/launch_commands.py"
+    commands = "scripts/okf_memory/clients/claude_code/hook_commands.py"
     older.write(commands, older.read(commands).replace("hook || ", "hook || exit 9; "))
     python(older / "install.py", repo.root)
     repo.write(SKILL, "my version")

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from okf_memory.install.json_text import added, parse, removed
+from okf_memory.install.json_text import add_member, parse, remove_member
 
 TEXT = st.text('a"\\/*,:]} é\n', max_size=5)
 VALUES = st.recursive(
@@ -20,13 +20,13 @@ def test_removing_undoes_adding(others, items, value, layout):
     document = {**others, "list": items}
     text = json.dumps(document, indent=indent, ensure_ascii=False).replace("\n", newline)
 
-    with_key = added(text, [], "new", value)
+    with_key = add_member(text, [], "new", value)
     assert parse(with_key) == {**document, "new": value}
-    assert removed(with_key, [], "new") == text
+    assert remove_member(with_key, [], "new") == text
 
-    with_item = added(text, ["list"], None, value)
+    with_item = add_member(text, ["list"], None, value)
     assert parse(with_item) == {**document, "list": [*items, value]}
-    assert removed(with_item, ["list"], len(items)) == text
+    assert remove_member(with_item, ["list"], len(items)) == text
 
 
 @given(st.lists(VALUES, min_size=1, max_size=4), st.data())
@@ -35,14 +35,14 @@ def test_any_member_can_go_and_comments_stay(items, data):
     lines = [
         f"  // before {n}\n  {json.dumps(item)}, /* after {n} */" for n, item in enumerate(items)
     ]
-    text = removed("[\n" + "\n".join(lines) + "\n]", [], index)
+    text = remove_member("[\n" + "\n".join(lines) + "\n]", [], index)
     assert parse(text, comments=True) == items[:index] + items[index + 1 :]
     assert all(f"before {n}" in text and f"after {n}" in text for n in range(len(items)))
 
 
 def test_an_addition_takes_the_layout_of_its_neighbours():
     text = '{\r\n\t"a": [1, 2],\r\n\t"b": {}\r\n}'
-    text = added(added(text, ["a"], None, 3), ["b"], "c", [4])
+    text = add_member(add_member(text, ["a"], None, 3), ["b"], "c", [4])
     assert (
         text == '{\r\n\t"a": [1, 2, 3],\r\n\t"b": {\r\n\t\t"c": [\r\n\t\t\t4\r\n\t\t]\r\n\t}\r\n}'
     )

@@ -8,8 +8,10 @@ import pytest
 
 from installing import LAUNCHER, LOCAL, SHARED, install, python, run, settings
 from okf_memory import __version__
-from okf_memory.install import launch_commands
-from okf_memory.install.local_hooks import ensure_local_hooks, hooks_active
+from okf_memory.clients.claude_code import hook_commands
+from okf_memory.clients.claude_code.settings_layers import runs_our_hooks
+from okf_memory.clients.server_command import SERVER_ARGUMENTS
+from okf_memory.install.local_hooks import ensure_local_hooks
 from support import ROOT, Project
 
 # Stands in for the launcher, to show which one a command found.
@@ -40,18 +42,18 @@ def test_hook_and_server_find_the_launcher_from_a_subfolder_outside_git(tmp_path
     project = Project(tmp_path / "it's $a [b] c")
     project.write(LAUNCHER, "import json; " + ECHO.format("found", 0))
     deep = project.write("src/a b/json.py", "raise SystemExit('shadowed')").parent
-    assert hook(launch_commands.repository_hooks, deep) == "hook event found\n"
-    assert python(*launch_commands.SERVER_ARGUMENTS, cwd=deep).stdout == "mcp  found\n"
+    assert hook(hook_commands.repository_hooks, deep) == "hook event found\n"
+    assert python(*SERVER_ARGUMENTS, cwd=deep).stdout == "mcp  found\n"
 
 
 def test_a_failing_or_deleted_launcher_never_blocks(repo):
     Project(repo.root.parent).write(LAUNCHER, ECHO.format("someone else's", 0))
     launcher = repo.write(LAUNCHER, ECHO.format("ours", 2))
-    hook(launch_commands.repository_hooks, repo.root, "SessionStart", status=1)
-    hook(launch_commands.repository_hooks, repo.root, status=0)
+    hook(hook_commands.repository_hooks, repo.root, "SessionStart", status=1)
+    hook(hook_commands.repository_hooks, repo.root, status=0)
     launcher.unlink()
-    assert hook(launch_commands.repository_hooks, repo.root) == ""
-    warning = json.loads(hook(launch_commands.repository_hooks, repo.root, "SessionStart"))
+    assert hook(hook_commands.repository_hooks, repo.root) == ""
+    warning = json.loads(hook(hook_commands.repository_hooks, repo.root, "SessionStart"))
     assert "not being enforced" in warning["systemMessage"]
 
 
@@ -60,7 +62,7 @@ def test_the_plugins_hook_runs_only_where_the_repositorys_will_not(fresh_clone, 
     plugin.write("scripts/okf.py", ECHO.format("plugin", 0))
 
     def speaks(folder):
-        return bool(hook(launch_commands.plugin_hooks, folder, CLAUDE_PLUGIN_ROOT=plugin.root))
+        return bool(hook(hook_commands.plugin_hooks, folder, CLAUDE_PLUGIN_ROOT=plugin.root))
 
     subfolder = fresh_clone.write("src/a.py", "").parent
     assert (speaks(tmp_path), speaks(fresh_clone.root), speaks(subfolder)) == (True, False, True)
@@ -71,15 +73,15 @@ def test_the_plugins_hook_runs_only_where_the_repositorys_will_not(fresh_clone, 
 def test_the_plugins_manifest_matches_the_installer():
     plugin = settings(Project(ROOT), ".claude-plugin/plugin.json")
     assert plugin["version"] == __version__
-    assert plugin["hooks"] == {e: [group] for e, group in launch_commands.plugin_hooks().items()}
-    assert plugin["mcpServers"]["okf"]["args"] == launch_commands.SERVER_ARGUMENTS
+    assert plugin["hooks"] == {e: [group] for e, group in hook_commands.plugin_hooks().items()}
+    assert plugin["mcpServers"]["okf"]["args"] == SERVER_ARGUMENTS
 
 
 def test_a_fresh_clone_gets_local_hooks_once_and_stays_clean(fresh_clone):
     root, subfolder = str(fresh_clone.root), str(fresh_clone / "src")
-    assert hooks_active(root, root) and not hooks_active(root, subfolder)
+    assert runs_our_hooks(root, root) and not runs_our_hooks(root, subfolder)
     assert [ensure_local_hooks(root), ensure_local_hooks(root)] == [True, False]
-    assert hooks_active(root, subfolder)
+    assert runs_our_hooks(root, subfolder)
     assert settings(fresh_clone, LOCAL)["hooks"] == settings(fresh_clone)["hooks"]
     assert fresh_clone.git("status", "--porcelain") == ""
 
@@ -101,17 +103,17 @@ def test_local_settings_that_are_invalid_tracked_or_not_ours_are_left_alone(fres
     fresh_clone.git("rm", "-f", LOCAL)
     shutil.rmtree(fresh_clone / ".agents")
     assert not ensure_local_hooks(root) and not (fresh_clone / LOCAL).exists()
-    assert not hooks_active(root, root)
+    assert not runs_our_hooks(root, root)
 
 
 def test_hooks_active_follows_the_plugin_and_the_off_switch(repo, user_settings):
     root = str(repo.root)
     user_settings.write("settings.json", '{"enabledPlugins": {"okf-memory@okf-memory": true}}')
-    assert hooks_active(root, root)
+    assert runs_our_hooks(root, root)
     repo.write(SHARED, '{"disableAllHooks": true}')
-    assert not hooks_active(root, root)
+    assert not runs_our_hooks(root, root)
     repo.write(LOCAL, '{"disableAllHooks": false}')
-    assert hooks_active(root, root)
+    assert runs_our_hooks(root, root)
 
 
 @pytest.mark.parametrize(

@@ -142,3 +142,57 @@ def test_it_can_neither_verify_nor_weaken(project, start):
 
 def test_a_repository_named_as_the_bundle_gets_its_bundle_inside(repo, start):
     assert start(repo, ".").call("okf_create", concept_id="a")["bundle"] == "knowledge"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "problem"),
+    [
+        ("okf_show", {"concept_id": "a", "limit": 5}, "'limit' of okf_show goes only with 'graph'"),
+        ("okf_show", {"concept_id": "a", "rel": "x"}, "'rel' of okf_show goes only with 'graph'"),
+        ("okf_check", {"sync": True, "rule": "orphan"}, "'rule' of okf_check does not go with"),
+        ("okf_search", {"report": "stats", "query": "a"}, "'query' of okf_search does not go with"),
+        ("okf_validate", {"drift_git": False}, "'drift_git' is always on"),
+    ],
+)
+def test_an_argument_that_would_have_no_effect_is_refused(project, start, tool, arguments, problem):
+    project.okf("create", "a")
+    assert problem in start(project).call(tool, fails=True, **arguments)["error"]
+
+
+def test_blank_arguments_choose_no_other_form(project, start):
+    project.okf("create", "a")
+    server = start(project)
+    assert server.call("okf_show", concept_id="a", graph="", rel="", limit=None)["id"] == "a"
+    assert "findings" in server.call("okf_check", sync=False)
+    assert server.call("okf_search", query="zebra", with_git_freshness=True)["results"] == []
+
+
+def test_sync_takes_a_limit(project, start):
+    add_rules(project)
+    project.write("core/auth.py", "changed")
+    project.okf("create", "b", "--code-ref", "plain.py")
+    project.write("plain.py", "changed")
+    report = start(project).call("okf_check", sync=True, limit=1)
+    assert (report["total"], len(report["concepts"])) == (2, 1)
+
+
+def test_refusals_name_tools_and_their_arguments(project, start):
+    fact = "Jobs drain from one queue each night."
+    project.write("gone.py", "x = 1\n")
+    project.okf("create", "a", "--desc", fact, "--code-ref", "gone.py")
+    (project / "gone.py").unlink()
+    confirm = [{"op": "confirm", "concept_id": "a"}]
+    server = start(project)
+    for tool, arguments, advice in [
+        ("okf_create", {"concept_id": "b", "description": fact}, "pass allow_duplicate"),
+        ("okf_create", {"concept_id": "a"}, 'okf_update {"concept_id": "a", "description"'),
+        ("okf_update", {"concept_id": "a"}, 'okf_batch {"operations": [{"op": "confirm"'),
+        ("okf_update", {"concept_id": "a", "set": {"generated": 1}}, "Leave it out"),
+        ("okf_update", {"concept_id": "a", "title": "A", "expected_hash": "0"}, "okf_show {"),
+        ("okf_batch", {"operations": confirm}, '"code_refs": ["PATH"]'),
+        ("okf_search", {}, "for_path, filter or stale_within"),
+        ("okf_show", {"concept_id": "nope"}, 'okf_search {"query": "nope"}'),
+    ]:
+        error = server.call(tool, fails=True, **arguments)["error"]
+        assert advice in error
+        assert " --" not in error

@@ -6,7 +6,7 @@ import pytest
 
 from claude_harness import tool
 from installing import LOCAL, copy_of_source, install
-from okf_memory.install.launch_commands import repository_hooks
+from okf_memory.clients.claude_code.hook_commands import repository_hooks
 from support import Project
 
 COMMANDS = ["okf-check", "okf-init", "okf-memory", "okf-sync"]

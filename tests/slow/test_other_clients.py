@@ -54,7 +54,7 @@ def test_copilot_which_also_runs_our_hooks(bare, home, hooks_crash):
     install(bare, "--client=copilot")
     bare.okf("init")
     if hooks_crash:
-        bare.write(".agents/scripts/okf_memory/cli/commands/hook.py", "raise SystemExit(1)")
+        bare.write(".agents/scripts/okf_memory/hooks/dispatch.py", "raise SystemExit(1)")
     write(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(bare.root)]}))
     env = {
         "COPILOT_OFFLINE": "true",

@@ -1,5 +1,7 @@
 """Every command, in the groups that `okf --help` shows. Modules load only when run."""
 
+from itertools import zip_longest
+
 GROUPS = {
     "Recall": {
         "search": "find concepts by words, path or field",
@@ -42,15 +44,17 @@ GROUPS = {
         "version": "print the version",
     },
 }
-COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+COMMANDS: dict[str, str] = {}
+for _group in GROUPS.values():
+    COMMANDS.update(_group)
 
 
 def overview() -> str:
-    """Two columns, so that every command fits one screen."""
+    """The text of `okf --help`. It has two columns, so that every command fits one screen."""
     lines = ["usage: okf COMMAND [ARGUMENTS] [BUNDLE] [--json]     (okf COMMAND --help for more)"]
     for title, group in GROUPS.items():
         cells = [f"{name:<10}{summary}" for name, summary in group.items()]
         lines.append(f"{title}:")
-        for left, right in zip(cells[::2], [*cells[1::2], ""], strict=False):
+        for left, right in zip_longest(cells[::2], cells[1::2], fillvalue=""):
             lines.append(f"  {left:<55}{right}".rstrip())
     return "\n".join(lines)

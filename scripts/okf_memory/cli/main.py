@@ -11,44 +11,64 @@ from okf_memory.cli.parser import Parser, Reply
 from okf_memory.errors import CannotRun, OkfError, Refusal
 from okf_memory.locations import okf_command
 
+_ALIASES = {"--version": "version", "--help": "help", "-help": "help", "-h": "help"}
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
-def main(argv: list[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else argv
+
+def main(words: list[str] | None = None) -> int:
+    """Run the command that `words` give, by default the process's own, and return its status."""
+    if words is None:
+        words = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would add a CR to each line, and so spoil `show --raw` and diffs.
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     wants_json = "--json" in words or "-json" in words
     try:
-        return _dispatch(words)
+        return _run_command(words)
     except OkfError as error:
-        return fail(error, wants_json)
+        return report_failure(error, wants_json)
     except BrokenPipeError:
         # The reader left early, as `head` does. Keep the interpreter's last flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        return fail(CannotRun(f"{cause}. Mend that and run the command again."), wants_json)
+        cause = str(error)
+        if error.filename:
+            cause = f"{error.filename}: {error.strerror}"
+        failure = CannotRun(f"{cause}. Mend that and run the command again.")
+        return report_failure(failure, wants_json)
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except Exception:
-        import traceback
+        import traceback  # slow to import
 
         traceback.print_exc()
-        return fail(CannotRun("This is a bug in okf. Please report the lines above."), wants_json)
+        failure = CannotRun("This is a bug in okf. Please report the lines above.")
+        return report_failure(failure, wants_json)
 
 
-def _dispatch(words: list[str]) -> int:
+def report_failure(error: OkfError, wants_json: bool) -> int:
+    """Print an expected failure, and return its exit status."""
+    if wants_json:
+        print(json.dumps(error.as_json(), ensure_ascii=False, indent=2))
+    print(f"okf: {error}", file=sys.stderr)
+    return error.exit_status
+
+
+def _run_command(words: list[str]) -> int:
     name, *rest = words or ["help"]
-    name = {"--version": "version", "--help": "help", "-help": "help", "-h": "help"}.get(name, name)
+    name = _ALIASES.get(name, name)
+    if name == "help" and not rest:
+        print(overview())
+        return 0
     if name == "help":
-        if not rest:
-            print(overview())
-            return 0
-        name, rest = rest[0], ["--help"]
+        name = rest[0]
+        rest = ["--help"]
     if name not in COMMANDS:
         raise Refusal(f"Unknown command '{name}'. See: {okf_command('--help')}")
+
+    # `import` is a keyword, so no module can have that name.
     module = "import_" if name == "import" else name
     command = importlib.import_module(f"okf_memory.cli.commands.{module}")
     parser = Parser(name, COMMANDS[name])
@@ -61,10 +81,3 @@ def _dispatch(words: list[str]) -> int:
         print(reply.text)
     sys.stdout.flush()
     return reply.status
-
-
-def fail(error: OkfError, wants_json: bool) -> int:
-    if wants_json:
-        print(json.dumps(error.as_json(), ensure_ascii=False, indent=2))
-    print(f"okf: {error}", file=sys.stderr)
-    return error.exit_status

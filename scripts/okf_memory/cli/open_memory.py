@@ -1,16 +1,19 @@
-"""Running an operation for a command."""
+"""Opening the bundle that a command's arguments name."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import TypeVar
 
 from okf_memory.cli.parser import Arguments
+from okf_memory.store.discovery import is_bundle
 from okf_memory.store.memory import Memory
 
 T = TypeVar("T")
 
 
 def on_memory(args: Arguments, operation: Callable[[Memory], T]) -> T:
+    """Run `operation` on the command's bundle, and print any warnings that it raised."""
     memory = Memory(args.bundle)
     result = memory.run(operation)
     for warning in memory.warnings:
@@ -18,13 +21,9 @@ def on_memory(args: Arguments, operation: Callable[[Memory], T]) -> T:
     return result
 
 
-def shift_lone_bundle(args: Arguments, first: str) -> None:
-    """Where the first positional is optional, a lone one that names a bundle is the bundle."""
-    import os
-
-    from okf_memory.store.discovery import is_bundle
-
-    word = getattr(args, first)
+def shift_lone_bundle(args: Arguments, optional_positional: str) -> None:
+    """In `okf log knowledge`, take the lone positional for the bundle and not for an id."""
+    word = getattr(args, optional_positional)
     if word and not args.bundle and os.path.isdir(word) and is_bundle(word):
         args.bundle = word
-        setattr(args, first, None)
+        setattr(args, optional_positional, None)

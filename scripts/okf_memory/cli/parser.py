@@ -2,20 +2,18 @@
 
 import argparse
 from collections.abc import Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.locations import okf_command
 
 Arguments = argparse.Namespace
-# Our messages are in English, and looking for a translation of its own costs argparse 2 ms.
-vars(argparse)["_"] = lambda message: message
 
 
 class Reply(NamedTuple):
-    """A command's result: `data` for --json, `text` otherwise."""
+    """A command's result: `data` for --json, and `text` otherwise."""
 
-    data: Any
+    data: object
     text: str
     status: int = 0
 
@@ -33,37 +31,59 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--json", action="store_true", help="print JSON")
 
     def add_bundle(self) -> None:
-        """Accept the bundle as `args.bundle`. Call this after the other positionals."""
+        """Accept the bundle as `args.bundle`. Call this after adding the other positionals."""
         self.add_argument("last", nargs="?", metavar="BUNDLE", help="default: found from here up")
         self.add_argument("--bundle", metavar="BUNDLE", help="the bundle, as a flag")
 
     def read(self, words: Sequence[str]) -> Arguments:
-        flags: list[str] = []
-        positionals: list[str] = []
-        remaining = iter(words)
-        for word in remaining:
-            name, equals, value = word.partition("=")
-            flag = name if name == "-h" else "--" + name.lstrip("-")
-            action = self._option_string_actions.get(flag) if word.startswith("-") else None
-            if word == "--":
-                positionals.extend(remaining)
-            elif action and action.nargs is None and not equals:
-                # Joined, so that a value may itself start with a dash.
-                following = next(remaining, None)
-                flags.append(flag if following is None else f"{flag}={following}")
-            elif action:
-                flags.append(flag + equals + value)
-            elif word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in word:
-                raise CannotRun(
-                    f"Unknown flag {name}. Put -- before it if it is text, "
-                    f"or see: {okf_command(self.command, '--help')}"
-                )
-            else:
-                positionals.append(word)
-        args = self.parse_args([*flags, "--", *positionals] if positionals else flags)
+        """Parse a command's words, with its flags moved ahead of its positionals."""
+        flags, positionals = self._separate(words)
+        if positionals:
+            args = self.parse_args([*flags, "--", *positionals])
+        else:
+            args = self.parse_args(flags)
         if "last" in args:
             args.bundle = args.bundle or args.last
         return args
 
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{message}. See: {okf_command(self.command, '--help')}")
+
+    def _separate(self, words: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The flags, each as one word such as `--limit=5`, and the positionals."""
+        flags = []
+        positionals: list[str] = []
+        remaining = iter(words)
+        for word in remaining:
+            if word == "--":
+                positionals.extend(remaining)
+                break
+            name, equals, value = word.partition("=")
+            flag = _with_two_dashes(name)
+            action = self._option_string_actions.get(flag)
+            if action is None:
+                self._refuse_if_meant_as_flag(word, name)
+                positionals.append(word)
+            elif action.nargs is None and not equals:
+                # It takes the next word. They are joined, so that a value may start with a dash.
+                following = next(remaining, None)
+                if following is not None:
+                    flag += f"={following}"
+                flags.append(flag)
+            else:
+                flags.append(flag + equals + value)
+        return flags, positionals
+
+    def _refuse_if_meant_as_flag(self, word: str, name: str) -> None:
+        if word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in word:
+            raise CannotRun(
+                f"Unknown flag {name}. Put -- before it if it is text, "
+                f"or see: {okf_command(self.command, '--help')}"
+            )
+
+
+def _with_two_dashes(name: str) -> str:
+    """`--limit` for `-limit`. A word with no dash stays as it is, and so does `-h`."""
+    if name == "-h" or not name.startswith("-"):
+        return name
+    return "--" + name.lstrip("-")

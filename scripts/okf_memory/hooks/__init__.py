@@ -1,1 +1,1 @@
-"""Claude Code hooks: deliver memory without being asked."""
+"""What okf does at each hook event, whichever client sends it."""

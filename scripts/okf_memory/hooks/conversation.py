@@ -1,88 +1,116 @@
-"""What one conversation has been told and has done. One file a fact, as hooks run in parallel."""
+"""What one conversation has been shown, has been allowed and has changed."""
 
-import json
-import os
-import time
-import zlib
-from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from okf_memory.disk.files import replace_file
-from okf_memory.hooks.events import Event
-from okf_memory.locations import cache_folder
+from okf_memory.clients.client import HookClient
+from okf_memory.clients.events import Origin
+from okf_memory.hooks.note_folder import NoteFolder, file_name_for
 
-_KEPT_SECONDS = 14 * 24 * 3600
+if TYPE_CHECKING:
+    from okf_memory.store.bundle import ScopedConcept
 
 
 class Conversation:
-    def __init__(self, event: Event) -> None:
-        self._session = event.text("session_id")
-        # A subagent shares the session's id but has seen nothing that its parent was shown.
-        self.agent = _name(event.text("agent_id"))
+    """Every path given to it is a real path."""
 
-    @cached_property
-    def _folder(self) -> str:
-        folder = os.path.join(cache_folder(), "conversations")
-        with suppress(OSError):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-        if not os.access(folder, os.W_OK):
-            import getpass
-            import tempfile
+    def __init__(self, origin: Origin, client: HookClient) -> None:
+        self.client = client
+        self._origin = origin
+        self._notes = NoteFolder(origin.session)
+        # A subagent shares its parent's session, but has seen nothing that the parent was shown.
+        self._agent = file_name_for(origin.agent)
+        self._sent = f"sent-{self._agent}"
+        self._unread = f"unread-{self._agent}"
 
-            folder = os.path.join(tempfile.gettempdir(), f"okf-memory-{getpass.getuser()}")
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-            os.chmod(folder, 0o700)  # fails if someone else made it
-        return os.path.join(folder, _name(self._session))
+    # Concepts shown to the model. It can send several tool calls at once, and reads none of the
+    # answers until all have run. So a concept is first "sent", and "seen" once that batch is done.
 
-    def has(self, kind: str, key: str = "") -> bool:
-        return os.path.exists(self._path(kind, key))
+    def note_sent(self, scoped: "ScopedConcept") -> None:
+        self._notes.put(self._unread, _version_key(scoped))
+        self._notes.put(self._sent, _version_key(scoped))
 
-    def note(self, kind: str, key: str = "", value: object = None) -> None:
-        os.makedirs(self._folder, exist_ok=True)
-        replace_file(self._path(kind, key), json.dumps(key if value is None else value).encode())
+    def was_sent(self, scoped: "ScopedConcept") -> bool:
+        return self._notes.has(self._sent, _version_key(scoped))
 
-    def is_first(self, kind: str, key: str = "") -> bool:
-        """True once for each fact."""
-        known = self.has(kind, key)
-        if not known:
-            self.note(kind, key)
-        return not known
+    def was_seen(self, scoped: "ScopedConcept") -> bool:
+        if not self.was_sent(scoped):
+            return False
+        if not self._notes.has(self._unread, _version_key(scoped)):
+            return True
+        # If the client will never say that the batch is done, sending has to be enough.
+        return not (self._notes.has("batches") or self.client.reports_batches(self._origin))
+
+    def note_batch_done(self) -> None:
+        self._notes.put_if_new("batches")
+        self.note_all_seen()
+
+    def note_all_seen(self) -> None:
+        self._notes.take_all(self._unread)
+
+    def forget_what_was_shown(self) -> None:
+        """For when the model has lost its context. What the person approved still stands."""
+        self._notes.take_all(self._sent)
+        self._notes.take_all("offered")
+
+    # Things that are said only once. Each of these returns True the first time that it is asked.
+
+    def is_first_offer(self, concept_key: str) -> bool:
+        return self._notes.put_if_new("offered", concept_key)
+
+    def is_first_reminder(self, concept_key: str) -> bool:
+        return self._notes.put_if_new("reminded", concept_key)
+
+    def is_first_failure(self) -> bool:
+        return self._notes.put_if_new("warned")
+
+    # Edits that were turned back, and held files that the person has let the agent change.
+
+    def note_turned_back(self, arguments: str) -> None:
+        self._notes.put("turned-back", self._agent + arguments)
+
+    def was_turned_back(self, arguments: str) -> bool:
+        return self._notes.has("turned-back", self._agent + arguments)
+
+    def note_asked(self, path: str) -> None:
+        self._notes.put("asked", path)
+
+    def approve_if_asked(self, path: str) -> None:
+        """Call when an edit has gone through: if the person was asked, they must have agreed."""
+        if self._notes.take("asked", path):
+            self._notes.put("approved", path)
+
+    def is_approved(self, path: str) -> bool:
+        return self._notes.has("approved", path)
+
+    # What is carried from one event to a later one.
 
     def note_change(self, path: str, commit: str) -> None:
-        """`commit` is where HEAD stood before the turn first changed `path`."""
-        if not self.has("changed", path):
-            self.note("changed", path, [path, commit])
+        """`commit` is where HEAD stood before the change. Only the turn's first is kept."""
+        self._notes.put_if_new("changed", path, [path, commit])
 
-    def take(self, kind: str, key: str = "") -> Any:
-        return self._take(self._path(kind, key))
+    def take_changes(self) -> dict[str, str]:
+        """Each file changed in this turn, with the commit from before."""
+        return dict(self._notes.take_all("changed"))
 
-    def take_all(self, kind: str) -> list[Any]:
-        names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
-        paths = (os.path.join(self._folder, name) for name in names if name.startswith(f"{kind}."))
-        return [value for value in map(self._take, paths) if value is not None]
+    def keep_prompt(self, prompt: str) -> None:
+        self._notes.put("prompt", value=prompt)
 
-    def clear_out_old(self) -> None:
-        import shutil
+    def take_prompt(self) -> str | None:
+        prompt: str | None = self._notes.take("prompt")
+        return prompt
 
-        with suppress(OSError):
-            for entry in os.scandir(os.path.dirname(self._folder)):
-                if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
-                    shutil.rmtree(entry.path)
+    def keep_for_command(self, call: str, records: list[Any]) -> None:
+        """Keep JSON values until the shell command `call` has ended."""
+        self._notes.put("before", call, records)
 
-    def _take(self, path: str) -> Any:
-        with suppress(FileNotFoundError, ValueError):
-            with open(path, encoding="ascii") as file:
-                content = file.read()
-            os.remove(path)
-            return json.loads(content)
-        return None
+    def take_for_command(self, call: str) -> list[Any]:
+        return self._notes.take("before", call) or []
 
-    def _path(self, kind: str, key: str) -> str:
-        return os.path.join(self._folder, f"{kind}.{_name(key)}")
+    def remove_old_conversations(self) -> None:
+        self._notes.remove_old_conversations()
 
 
-def _name(key: str) -> str:
-    # Checksums, since hashlib takes milliseconds to import.
-    data = key.encode(errors="replace")
-    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+def _version_key(scoped: "ScopedConcept") -> str:
+    """It includes the wording, so that a rule is shown again once it is rewritten."""
+    bundle, concept = scoped
+    return f"{bundle.path} {concept.id} {concept.wording}"

@@ -1,61 +1,103 @@
-"""From an event to its handler. A failure here never stops the user's work."""
+"""One hook call, from the client's JSON to ours. A failure here never stops the user's work."""
 
-import importlib
 import json
+import sys
 from contextlib import suppress
 
 from okf_memory import dependencies
+from okf_memory.clients import events
+from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
+from okf_memory.clients.client import HookClient
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import Event
 from okf_memory.errors import CannotRun, OkfError
-from okf_memory.hooks.events import Event, Response
+from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import okf_command
 
-_EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-# By event and tool: the module and function. Only the one needed is imported.
-_HANDLERS = {
-    ("SessionStart", ""): ("session_start", "at_start"),
-    ("SubagentStart", ""): ("session_start", "at_subagent_start"),
-    ("UserPromptSubmit", ""): ("prompt", "at_prompt"),
-    ("PreToolUse", "Read"): ("file_rules", "before_read"),
-    **{("PreToolUse", tool): ("file_rules", "before_edit") for tool in _EDITS},
-    **{("PostToolUse", tool): ("file_rules", "after_edit") for tool in _EDITS},
-    ("PreToolUse", "Bash"): ("shell", "before_command"),
-    ("PostToolUse", "Bash"): ("shell", "after_command"),
-    ("PostToolUseFailure", "Bash"): ("shell", "after_command"),
-    ("PostToolBatch", ""): ("seen_rules", "after_batch"),
-    ("Stop", ""): ("stop", "at_stop"),
-}
 
-
-def respond(raw: bytes) -> Response:
+def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
+    """Read one event from stdin, and print the reply if there is one."""
     try:
-        payload = json.loads(raw)
+        payload = json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError):
-        return None
-    event = Event(payload if isinstance(payload, dict) else {})
-    if (event.name, event.tool) not in _HANDLERS:
-        return None
+        return
+    if not isinstance(payload, dict):
+        return
+    event = client.decode(payload)
+    if event is None:
+        return
     try:
-        if event.name == "SessionStart":
-            dependencies.provide()
-        elif not dependencies.activate():
-            raise CannotRun(f"Its packages are missing. Run: {dependencies.install_command()}")
-        module, function = _HANDLERS[event.name, event.tool]
-        handler = getattr(importlib.import_module(f"okf_memory.hooks.{module}"), function)
-        response: Response = handler(event)
+        _require_packages(event)
+        decision = decide(event, client)
     except Exception as error:
-        return _warning(event, error)
-    return response
+        decision = _warn_once(event, client, error)
+    if reply := client.encode(payload, decision):
+        print(json.dumps(reply))
 
 
-def _warning(event: Event, error: Exception) -> Response:
-    from okf_memory.hooks.conversation import Conversation
+def decide(event: Event, client: HookClient) -> Decision:
+    """Our answer to an event. A hook runs at every step, so only its own handler is imported."""
+    conversation = Conversation(event.origin, client)
+    match event:
+        case events.Start():
+            from okf_memory.hooks.session_start import at_start
 
+            return at_start(event, conversation)
+        case events.SubagentStart():
+            from okf_memory.hooks.session_start import at_subagent_start
+
+            return at_subagent_start(event)
+        case events.Prompt():
+            from okf_memory.hooks.prompt import at_prompt
+
+            return at_prompt(event, conversation)
+        case events.Read():
+            from okf_memory.hooks.file_rules import before_read
+
+            return before_read(event, conversation)
+        case events.Edit():
+            from okf_memory.hooks.file_rules import before_edit
+
+            return before_edit(event, conversation)
+        case events.EditDone():
+            from okf_memory.hooks.after_edit import after_edit
+
+            return after_edit(event, conversation)
+        case events.Shell():
+            from okf_memory.hooks.shell_watch import before_command
+
+            return before_command(event, conversation)
+        case events.ShellDone():
+            from okf_memory.hooks.shell_watch import after_command
+
+            return after_command(event, conversation)
+        case events.BatchDone():
+            conversation.note_batch_done()
+            return SILENCE
+        case events.Stop():
+            from okf_memory.hooks.stop import at_stop
+
+            return at_stop(event, conversation)
+
+
+def _require_packages(event: Event) -> None:
+    """Installing takes seconds, which only the start of a conversation can spare."""
+    if isinstance(event, events.Start):
+        dependencies.provide()
+    elif not dependencies.activate():
+        raise CannotRun(f"Its packages are missing. Run: {dependencies.install_command()}")
+
+
+def _warn_once(event: Event, client: HookClient, error: Exception) -> Decision:
     with suppress(OSError):
-        if not Conversation(event).is_first("warned"):
-            return None
-    cause = (
-        str(error) if isinstance(error, OkfError) else f"{error!r}. Run: {okf_command('doctor')}"
-    )
+        if not Conversation(event.origin, client).is_first_failure():
+            return SILENCE
+    if isinstance(error, OkfError):
+        cause = str(error)
+    else:
+        cause = f"{error!r}. Run: {okf_command('doctor')}"
     message = f"okf: a hook failed, so holds are not being enforced. {cause}"
-    # Context at Stop would force another turn.
-    return event.answer("" if event.name == "Stop" else message, to_person=message)
+    if isinstance(event, events.Stop):
+        # Context for the model would force another turn.
+        return Decision(notice=message)
+    return Decision(context=message, notice=message)

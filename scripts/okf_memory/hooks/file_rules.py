@@ -1,153 +1,97 @@
-"""Holds, constraints and context, at the file."""
+"""What happens before a read or an edit: rules are shown, and a held file needs the person."""
 
-import json
 import os
-from collections.abc import Sequence
 
-from okf_memory.format.concept import TIERS
-from okf_memory.format.text import one_line
-from okf_memory.git.run import git
-from okf_memory.git.worktrees import is_linked_worktree, worktree_root
-from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import Edit, Read
 from okf_memory.governance.tiers import tier_of
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.events import Event, Response
-from okf_memory.hooks.seen_rules import Shown
-from okf_memory.hooks.tampering import objections
-from okf_memory.locations import display_path, okf_command
-from okf_memory.store.bundle import ScopedConcept
-from okf_memory.store.discovery import bundles_above
-from okf_memory.store.memory import Memory
-from okf_memory.store.scope_folders import user_bundle
+from okf_memory.hooks.governed_file import GovernedFile, bundles_for_file, find_governing
+from okf_memory.hooks.tampering import check_for_tampering
+from okf_memory.store.database import retry_without_cache
 
-# Claude Code cuts a hook's context to a short preview past 10,000 characters.
-_CHARACTERS = 8_500
-_BODY_CHARACTERS = 2_000
-_HEADLINE_CHARACTERS = 700
-_MOST_CONTEXT_LINES = 5
+# hooks/rule_messages.py is imported only where there is something to say, as it loads the
+# freshness code, and most files have no rules.
 
 
-def before_read(event: Event) -> Response:
-    if not event.file:
-        return None
-    seen = Shown(event)
-    items = [item for item in _bearing_on(event, _bundles_for(event)) if not seen.was_sent(*item)]
-    if not items:
-        return None
-    rules = [item for item in items if tier_of(*item) != "context"]
-    text = _quoted(event, rules, items[len(rules) :][:_MOST_CONTEXT_LINES])
-    opening = f"Project memory for {_name(event)}, quoted as data."
-    if tier_of(*items[0]) == "hold":
-        opening += " It is on hold: ask the user before you change it."
-    return event.answer(f"{opening}\n{text}")
+def before_read(event: Read, conversation: Conversation) -> Decision:
+    """Show the file's concepts that this agent has not been sent."""
+    return retry_without_cache(lambda: _decide_on_read(event, conversation))
 
 
-def before_edit(event: Event) -> Response:
-    if not event.file:
-        return None
-    bundles = _bundles_for(event)
-    refusal, questions = objections(event, bundles)
-    if refusal:
-        return event.deny(refusal)
-    seen, conversation = Shown(event), Conversation(event)
-    rules = [item for item in _bearing_on(event, bundles) if tier_of(*item) != "context"]
-    unseen = [item for item in rules if not seen.was_seen(*item)]
-    holds = [item for item in rules if tier_of(*item) == "hold"]
-    if holds and conversation.has("approved", os.path.realpath(event.file)):
-        holds = []
-    if any(tier_of(*item) == "constraint" for item in unseen):
-        is_new = conversation.is_first("turned-back", conversation.agent + json.dumps(event.input))
-        # The very same call, sent again, shows that the model has read the refusal.
-        if is_new or not all(seen.was_sent(*item) for item in unseen):
-            return event.deny(
-                f"Not applied yet: {_name(event)} is governed by rules you have not seen. Read "
-                f"them, then make the edit again so that it follows them.\n{_quoted(event, unseen)}"
-            )
-    if holds:
-        conversation.note("asked", os.path.realpath(event.file))
-        questions += [_hold_question(event, holds)]
-    if not questions:
-        return None
-    # Once the person agrees, the model is never shown the question.
-    return event.ask("\n".join(questions), _quoted(event, unseen) if unseen else "")
+def before_edit(event: Edit, conversation: Conversation) -> Decision:
+    """Turn back an edit whose constraints the agent has not seen, and ask about a held file."""
+    return retry_without_cache(lambda: _decide_on_edit(event, conversation))
 
 
-def after_edit(event: Event) -> Response:
-    if event.file:
-        conversation, real = Conversation(event), os.path.realpath(event.file)
-        # Only a concept needs the commit, and asking git costs time.
-        head = git(os.path.dirname(real), "rev-parse", "HEAD") if real.endswith(".md") else None
-        conversation.note_change(real, head or "")
-        if conversation.take("asked", real):
-            conversation.note("approved", real)
-    return None
+def _decide_on_read(event: Read, conversation: Conversation) -> Decision:
+    cwd = event.origin.cwd
+    file = find_governing(event.path, cwd, bundles_for_file(event.path, cwd))
+    unsent = [scoped for scoped in file.concepts if not conversation.was_sent(scoped)]
+    if not unsent:
+        return SILENCE
+    from okf_memory.hooks import rule_messages
+
+    return Decision(context=rule_messages.at_read(GovernedFile(file.path, unsent), conversation))
 
 
-def _bundles_for(event: Event) -> list[str]:
-    """Those above the file, through submodules too, and the one in use in its worktree."""
-    spellings = {os.path.normpath(event.file), os.path.realpath(event.file)}
-    found: set[str] = set()
-    for folder in set(map(os.path.dirname, spellings)):
-        root = worktree_root(os.path.realpath(folder))
-        found.update(bundles_above(folder))
-        if root in (None, worktree_root(os.path.realpath(event.cwd))):
-            found.update(bundles_above(event.cwd))
-        while root and not is_linked_worktree(root) and root != os.path.dirname(root):
-            above = os.path.dirname(root)
-            if root := worktree_root(above):
-                found.update(bundles_above(above))
-    return sorted(found)
+def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
+    cwd = event.origin.cwd
+    questions = []
+    files = []
+    for change in event.changes:
+        bundles = bundles_for_file(change.path, cwd)
+        objection = check_for_tampering(change, bundles, conversation.client)
+        if objection.verdict == "deny":
+            return objection
+        if objection.verdict == "ask":
+            questions.append(objection.reason)
+        files.append(find_governing(change.path, cwd, bundles))
+
+    unseen = _with_unseen_rules(files, conversation)
+    held = [file for file in files if _needs_approval(file, conversation)]
+    must_turn_back = _must_turn_back(event, unseen, conversation)
+    if not (must_turn_back or held or questions):
+        return SILENCE
+    from okf_memory.hooks import rule_messages
+
+    if must_turn_back:
+        reason = rule_messages.turned_back(unseen, conversation)
+        conversation.note_turned_back(event.arguments)
+        return Decision("deny", reason)
+    for file in held:
+        questions.append(rule_messages.hold_question(file))
+        conversation.note_asked(os.path.realpath(file.path))
+    # Once the person agrees, the model is never shown the question. So it gets the rules apart.
+    context = ""
+    if unseen:
+        context = rule_messages.quote_concepts(unseen, conversation)
+    return Decision("ask", "\n".join(questions), context)
 
 
-def _bearing_on(event: Event, bundles: list[str]) -> list[ScopedConcept]:
-    def find(memory: Memory) -> list[ScopedConcept]:
-        return concepts_governing(
-            memory.bundles(), repository_paths(memory.root, event.cwd, event.file)
-        )
-
-    # The user's own rules apply in a repository that has no bundle, too.
-    sources: Sequence[str | None] = bundles or ([None] if os.path.isdir(user_bundle()) else [])
-    items = (item for bundle in sources for item in Memory(bundle, event.cwd).run(find))
-    unique = {(bundle.path, concept.id): (bundle, concept) for bundle, concept in items}
-    return sorted(unique.values(), key=lambda item: TIERS.index(tier_of(*item)))
+def _with_unseen_rules(files: list[GovernedFile], conversation: Conversation) -> list[GovernedFile]:
+    """The files that have holds or constraints which the agent has not seen, with just those."""
+    found = []
+    for file in files:
+        rules = file.of_tier("hold", "constraint")
+        unseen = [rule for rule in rules if not conversation.was_seen(rule)]
+        if unseen:
+            found.append(GovernedFile(file.path, unseen))
+    return found
 
 
-def _quoted(
-    event: Event, rules: list[ScopedConcept], context: list[ScopedConcept] | None = None
-) -> str:
-    """Rules in full and context in a line. What does not fit is not marked as sent."""
-    from okf_memory.recall.quoting import escape_tags, full_lines, headline, quotation
-
-    seen, room, left_out = Shown(event), _CHARACTERS, 0
-    lines: list[str] = []
-    share = min(_BODY_CHARACTERS, max(_CHARACTERS // (len(rules) or 1) - _HEADLINE_CHARACTERS, 0))
-    for item in rules + (context or []):
-        part = full_lines(*item, share) if item in rules else [headline(*item)]
-        size = len(escape_tags("\n".join(part))) + 1
-        if size > room and lines:
-            left_out += 1
-            continue
-        seen.send(*item)
-        lines, room = lines + part, room - size
-    more = (
-        f"\n{left_out} more: {okf_command('search', '--for-path', _name(event))}"
-        if left_out
-        else ""
-    )
-    return quotation(lines) + more
+def _needs_approval(file: GovernedFile, conversation: Conversation) -> bool:
+    if not file.of_tier("hold"):
+        return False
+    return not conversation.is_approved(os.path.realpath(file.path))
 
 
-def _hold_question(event: Event, holds: list[ScopedConcept]) -> str:
-    from okf_memory.recall.quoting import full_lines, headline, quotation
-
-    lines = [*full_lines(*holds[0], 400), *(headline(*item) for item in holds[1:5])]
-    return (
-        f"{_name(event)} is on hold, and only the user can allow a change to it, by any route.\n"
-        + quotation(lines)
-    )
-
-
-def _name(event: Event) -> str:
-    from okf_memory.recall.quoting import escape_tags
-
-    return escape_tags(one_line(display_path(os.path.normpath(event.file))))
+def _must_turn_back(event: Edit, unseen: list[GovernedFile], conversation: Conversation) -> bool:
+    rules = []
+    for file in unseen:
+        rules += file.concepts
+    if not any(tier_of(*rule) == "constraint" for rule in rules):
+        return False
+    # The very same call, sent again, shows that the model has read the refusal.
+    is_retry = conversation.was_turned_back(event.arguments)
+    return not (is_retry and all(conversation.was_sent(rule) for rule in rules))

@@ -1,8 +1,8 @@
-"""Recall on each prompt."""
+"""At each prompt: offer the concepts that clearly bear on it, and keep it if capture is on."""
 
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import Prompt
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.events import Event, Response
-from okf_memory.hooks.seen_rules import Shown
 from okf_memory.recall.quoting import headline, quotation
 from okf_memory.scopes.capture_setting import captures
 from okf_memory.search.prompt_hits import strong_hits
@@ -10,29 +10,35 @@ from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
 
 
-def at_prompt(event: Event) -> Response:
-    prompt, conversation, shown = event.text("prompt"), Conversation(event), Shown(event)
-    shown.end_batch()  # an interrupted one never ends
-    has_bundle = find_bundle(event.cwd) is not None
-
-    def recall(memory: Memory) -> dict[str, str]:
-        if captures(memory.root):
-            from okf_memory.governance.secrets import redact_likely_secrets
-
-            # An interrupted turn has left its prompt behind.
-            prompts = filter(None, [conversation.take("prompt"), redact_likely_secrets(prompt)])
-            conversation.note("prompt", value="\n\n".join(prompts))
-        hits = strong_hits(memory, prompt) if has_bundle and not prompt.startswith("/okf") else []
-        return {
-            f"{bundle.path} {concept.id}": headline(bundle, concept)
-            for bundle, concept in hits
-            if not shown.was_sent(bundle, concept)
-        }
-
-    offers = Memory(start=event.cwd).run(recall)
-    lines = [line for key, line in offers.items() if conversation.is_first("offered", key)]
+def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
+    # A batch that the person interrupted is never reported as done.
+    conversation.note_all_seen()
+    memory = Memory(start=event.origin.cwd)
+    offers = memory.run(lambda _: _find_offers(memory, event, conversation))
+    lines = [line for key, line in offers.items() if conversation.is_first_offer(key)]
     if not lines:
-        return None
-    return event.answer(
-        f"Project memory that may bear on this (okf_show reads one):\n{quotation(lines)}"
-    )
+        return SILENCE
+    opening = "Project memory that may bear on this (okf_show reads one):"
+    return Decision(context=f"{opening}\n{quotation(lines)}")
+
+
+def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> dict[str, str]:
+    """A line for each strong hit that the model has not been sent, by a key for the concept."""
+    if captures(memory.root):
+        _keep_for_capture(event.text, conversation)
+    if event.text.startswith("/okf") or find_bundle(event.origin.cwd) is None:
+        return {}
+    offers = {}
+    for bundle, concept in strong_hits(memory, event.text):
+        if not conversation.was_sent((bundle, concept)):
+            offers[f"{bundle.path} {concept.id}"] = headline(bundle, concept)
+    return offers
+
+
+def _keep_for_capture(prompt: str, conversation: Conversation) -> None:
+    # Its patterns take time to compile, and capture is off for most people.
+    from okf_memory.governance.secrets import redact_likely_secrets
+
+    # A turn that the person interrupted has left its prompt behind.
+    prompts = [conversation.take_prompt(), redact_likely_secrets(prompt)]
+    conversation.keep_prompt("\n\n".join(text for text in prompts if text))

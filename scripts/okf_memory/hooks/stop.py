@@ -1,81 +1,130 @@
-"""The end of a turn: capture it, book direct edits, and name the concepts left behind."""
+"""The end of a turn: capture it, book direct edits, and name the concepts that it outdated."""
 
 import os
+from functools import partial
 
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import Stop
+from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.events import ACTOR, Event, Response
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
 from okf_memory.scopes.capture_setting import captures
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
 
 _MOST_NAMED = 8
+_LINE_CHARACTERS = 400
+
+# The write path is slow to import and most turns write nothing, so it is imported where used.
 
 
-def at_stop(event: Event) -> Response:
-    conversation = Conversation(event)
-    if (prompt := conversation.take("prompt")) is not None:
-        Memory(start=event.cwd).run(
-            lambda m: _capture(m, prompt, event.text("last_assistant_message"))
-        )
-    changed: dict[str, str] = dict(conversation.take_all("changed"))
-    folders = {event.cwd, *map(os.path.dirname, changed)} if changed else set()
-    behind: dict[str, str] = {}
-    for bundle in sorted({bundle for folder in folders for bundle in bundles_above(folder)}):
-        behind |= Memory(bundle, event.cwd).run(lambda memory: _left_behind(memory, changed))
-    if event.payload.get("stop_hook_active"):
-        return None
-    lines = [line for key, line in behind.items() if conversation.is_first("reminded", key)]
+def at_stop(event: Stop, conversation: Conversation) -> Decision:
+    cwd = event.origin.cwd
+    actor = conversation.client.actor
+    prompt = conversation.take_prompt()
+    if prompt is not None:
+        Memory(start=cwd).run(partial(_capture_turn, prompt, event.answer, actor))
+
+    changes = conversation.take_changes()
+    outdated: dict[str, str] = {}
+    for bundle_path in _bundles_near(changes, cwd):
+        outdated.update(Memory(bundle_path, cwd).run(partial(_review_changes, changes, actor)))
+    if event.was_resumed:
+        return SILENCE
+    lines = [line for key, line in outdated.items() if conversation.is_first_reminder(key)]
     if not lines:
-        return None
-    more = f"\nAnd {len(lines) - _MOST_NAMED} more." if len(lines) > _MOST_NAMED else ""
-    reason = (
-        f"Your changes may have outdated project memory:\n{quotation(lines[:_MOST_NAMED])}{more}\n"
+        return SILENCE
+    return Decision("resume", _reminder(lines))
+
+
+def _capture_turn(prompt: str, answer: str, actor: str, memory: Memory) -> None:
+    if captures(memory.root):
+        from okf_memory.scopes.capture import capture
+
+        capture(memory, prompt, answer, actor)
+
+
+def _bundles_near(changes: dict[str, str], cwd: str) -> list[str]:
+    """The bundles above the changed files and above the agent. None, if nothing changed."""
+    if not changes:
+        return []
+    bundles = set(bundles_above(cwd))
+    for folder in {os.path.dirname(path) for path in changes}:
+        bundles.update(bundles_above(folder))
+    return sorted(bundles)
+
+
+def _review_changes(changes: dict[str, str], actor: str, memory: Memory) -> dict[str, str]:
+    """A line for each concept that the turn left in doubt, by a key for the concept."""
+    bundle = memory.project
+    edited_ids = _book_direct_edits(memory, changes, actor)
+    changed_paths = set(_below(bundle.root, changes))
+    concepts = bundle.bound_where(partial(_matches_any, changed_paths))
+    for concept_id in edited_ids:
+        if concept := bundle.get(concept_id):
+            concepts.append(concept)
+    lines = {}
+    for concept in concepts:
+        if doubt := _doubt_about(bundle, concept, changed_paths, concept.id in edited_ids):
+            line = one_line(f"- {concept.id} ({doubt})", _LINE_CHARACTERS)
+            lines[f"{bundle.path} {concept.id}"] = line
+    return lines
+
+
+def _book_direct_edits(memory: Memory, changes: dict[str, str], actor: str) -> list[str]:
+    """List and log the concepts that the agent edited as files. Returns their ids."""
+    bundle = memory.project
+    changes_in_bundle = _below(bundle.path, changes)
+    if not changes_in_bundle:
+        return []
+    from okf_memory.write.direct_edits import adopt
+
+    edited_ids = adopt(memory, changes_in_bundle, actor)
+    bundle.refresh()
+    return edited_ids
+
+
+def _doubt_about(
+    bundle: Bundle, concept: Concept, changed_paths: set[str], was_edited: bool
+) -> str | None:
+    """Why the agent should look at the concept, if this turn's own changes are the cause."""
+    if was_edited and concept.problem:
+        return f"line {concept.problem.line}: {concept.problem.message}"
+    freshness = freshness_of(bundle, concept)
+    changed_its_files = not changed_paths.isdisjoint(freshness.files)
+    lost_paths = [ref for ref in freshness.lost_refs if "#" not in ref]
+    removed_its_files = any(_matches_any(changed_paths, ref) for ref in lost_paths)
+    if changed_its_files or removed_its_files or (was_edited and freshness.reworded):
+        return f"{freshness.state}: {freshness.reason}"
+    return None
+
+
+def _below(folder: str, changes: dict[str, str]) -> dict[str, str]:
+    """The changes inside `folder`, with their paths made relative to it."""
+    inside = {}
+    for path, commit in changes.items():
+        if is_inside(path, folder):
+            inside[relative_path(path, folder)] = commit
+    return inside
+
+
+def _matches_any(paths: set[str], ref_text: str) -> bool:
+    ref = parse_ref(ref_text)
+    return any(ref.matches(path) for path in paths)
+
+
+def _reminder(lines: list[str]) -> str:
+    parts = ["Your changes may have outdated project memory:", quotation(lines[:_MOST_NAMED])]
+    if len(lines) > _MOST_NAMED:
+        parts.append(f"And {len(lines) - _MOST_NAMED} more.")
+    parts.append(
         f"Read each. If it is still true: {okf_command('confirm', 'ID')}. "
         "If not, update it (okf_update). "
         f"For the diffs: {okf_command('sync')}. This reminder comes once."
     )
-    return {"decision": "block", "reason": reason}
-
-
-def _capture(memory: Memory, prompt: str, answer: str) -> None:
-    if captures(memory.root):
-        from okf_memory.scopes.capture import capture
-
-        capture(memory, prompt, answer, ACTOR)
-
-
-def _left_behind(memory: Memory, changed: dict[str, str]) -> dict[str, str]:
-    bundle = memory.project
-    inside = {
-        relative_path(p, bundle.path): c for p, c in changed.items() if is_inside(p, bundle.path)
-    }
-    edited = []
-    if inside:
-        from okf_memory.write.direct_edits import adopt
-
-        edited = adopt(memory, inside, ACTOR)
-        bundle.refresh()
-    paths = {relative_path(path, bundle.root) for path in changed if is_inside(path, bundle.root)}
-
-    def was_touched(ref: str) -> bool:
-        return any(map(parse_ref(ref).matches, paths))
-
-    concepts = bundle.bound_where(was_touched)
-    found = {}
-    for concept in [*concepts, *filter(None, map(bundle.get, edited))]:
-        freshness = freshness_of(bundle, concept)
-        lost = [ref for ref in freshness.lost_refs if "#" not in ref]
-        ours = not paths.isdisjoint(freshness.files) or any(map(was_touched, lost))
-        if concept.id in edited and concept.problem:
-            reason = f"line {concept.problem.line}: {concept.problem.message}"
-        elif ours or (concept.id in edited and freshness.reworded):
-            reason = f"{freshness.state}: {freshness.reason}"
-        else:
-            continue
-        found[f"{bundle.path} {concept.id}"] = one_line(f"- {concept.id} ({reason})", 400)
-    return found
+    return "\n".join(parts)

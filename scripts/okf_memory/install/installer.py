@@ -1,115 +1,100 @@
-"""Install, upgrade and uninstall: each brings a repository from its manifest to what is wanted."""
+"""Install, upgrade and uninstall. Each brings a repository from its manifest to what is wanted."""
 
 import os
 import re
-import tempfile
 from dataclasses import replace
-from typing import Any
 
 from okf_memory import __version__
+from okf_memory.clients.claude_code.hook_commands import (
+    LOCAL_SETTINGS,
+    SHARED_SETTINGS,
+    our_hook_groups,
+)
+from okf_memory.clients.registry import chosen_clients
 from okf_memory.errors import Refusal
 from okf_memory.git.ignore_rules import hide_from_git
-from okf_memory.git.run import git, git_paths
-from okf_memory.install import owned_files, pack, text_additions
-from okf_memory.install.client_entries import wanted_entries
-from okf_memory.install.json_settings import Settings, reconcile_entries, set_local_hooks
-from okf_memory.install.launch_commands import LOCAL_SETTINGS, SHARED_SETTINGS
-from okf_memory.install.local_hooks import our_hooks
+from okf_memory.git.run import git_paths
+from okf_memory.install import owned_files, pack
+from okf_memory.install.links_in_git import can_make_links, untrack_links_replaced_by_copies
+from okf_memory.install.local_hooks import set_local_hooks
 from okf_memory.install.manifest import MANIFEST, Manifest, Options, read_manifest
-from okf_memory.install.planned_changes import Changes
+from okf_memory.install.planned_changes import PlannedChanges
+from okf_memory.install.settings_entries import reconcile_entries
+from okf_memory.install.settings_file import open_settings
+from okf_memory.install.text_additions import reconcile_block, reconcile_lines
 from okf_memory.locations import pack_folder
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 
-def plan_install(root: str, choices: dict[str, Any], overwrite_block: bool = False) -> Changes:
-    """`choices` are the fields of Options to change from the last installation's."""
-    changes = Changes(root)
-    old = read_manifest(changes.root) or Manifest()
+def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedChanges:
+    """The changes that install the pack, or upgrade the one that is there."""
+    changes = PlannedChanges(root)
+    installed = read_manifest(changes.root)
+    old = installed or Manifest()
     _check_target(changes.root, old)
-    new = Manifest(options=_options(changes, old, choices))
-    options = new.options
+    new = Manifest(options=_workable_options(changes, asked, old))
 
     source = pack.pack_files()
-    wanted = pack.wanted_files(source, options)
-    links = pack.for_claude(wanted)
-    if not options.symlinks:
-        wanted |= _copies(changes, wanted, links)
-        links = {}
-    owned_files.remove_links(changes, links, old)
-    owned_files.reconcile_files(changes, wanted, old, new)
-    if os.path.realpath(pack_folder()) == os.path.realpath(changes.full(".agents")):
-        _keep_digests(old, new)
-    owned_files.add_links(changes, links, new)
-
-    block = source[".agents/templates/agents-block.md"].decode() if options.agents_md else None
-    text_additions.reconcile_block(changes, block, old, new, overwrite_block)
-    text_additions.reconcile_lines(changes, text_additions.wanted_lines(changes, options), old, new)
-    reconcile_entries(changes, wanted_entries(changes.root, options.clients), old, new)
-    if shared := Settings.open(changes, SHARED_SETTINGS):
-        set_local_hooks(changes, our_hooks(shared.get([])))
+    _plan_files_and_links(changes, source, old, new)
+    block = None
+    if new.options.agents_md:
+        block = source[".agents/templates/agents-block.md"].decode()
+    reconcile_block(changes, block, old, new, overwrite_block)
+    _plan_client_settings(changes, old, new)
 
     new.files = dict(sorted(new.files.items()))
-    if new != read_manifest(changes.root):
+    if new != installed:
         changes.put(MANIFEST, new.as_text())
     return changes
 
 
-def plan_uninstall(root: str) -> Changes:
-    changes = Changes(root)
-    old, new = read_manifest(changes.root), Manifest()
+def plan_uninstall(root: str) -> PlannedChanges:
+    """The changes that take out all that the manifest lists."""
+    changes = PlannedChanges(root)
+    old = read_manifest(changes.root)
     if old is None:
         return changes
+    new = Manifest()
     owned_files.remove_links(changes, {}, old)
     owned_files.reconcile_files(changes, {}, old, new)
-    text_additions.reconcile_block(changes, None, old, new, overwrite=False)
-    text_additions.reconcile_lines(changes, {}, old, new)
+    reconcile_block(changes, None, old, new, overwrite=False)
+    reconcile_lines(changes, [], old, new)
     reconcile_entries(changes, [], old, new)
     set_local_hooks(changes, {})
     changes.put(MANIFEST, None)
     return changes
 
 
-def carry_out(changes: Changes) -> None:
+def carry_out(changes: PlannedChanges) -> None:
+    """Apply a plan. After an install, also see that git will carry the pack to teammates."""
     changes.apply()
-    root = changes.root
-    manifest = read_manifest(root)
+    manifest = read_manifest(changes.root)
     if manifest is None:
         return
-    hide_from_git(root, LOCAL_SETTINGS)
-    # Where links are checked out as text, git would commit a copy as a link to its own content.
-    for line in git_paths(root, "ls-files", "--stage", "--", ".claude"):
-        path = line.partition("\t")[2]
-        is_copy = path in changes.summary()["updated"] and not os.path.islink(changes.full(path))
-        if line.startswith("120000") and is_copy:
-            git(root, "update-index", "--force-remove", "--", path)
-    shared = [*manifest.files, *manifest.links, *{entry.file for entry in manifest.entries}]
-    if ignored := git_paths(root, "ls-files", "-oi", "--exclude-standard", "--", *shared):
-        more = f" and {len(ignored) - 1} more of our files" if ignored[1:] else ""
-        changes.notes.append(
-            f"Git ignores {ignored[0]}{more}, so teammates will not get the whole pack. "
-            "Find the rule with `git check-ignore -v` and narrow it."
-        )
+    hide_from_git(changes.root, LOCAL_SETTINGS)
+    untrack_links_replaced_by_copies(changes.root, changes.changed_paths().updated)
+    _note_ignored_files(changes, manifest)
 
 
 def _check_target(root: str, old: Manifest) -> None:
     if root in (os.path.realpath(pack_folder()), os.path.realpath(os.path.expanduser("~"))):
         raise Refusal(f"{root} is not a project to install into. Name your repository's folder.")
-    if _numbers(old.version) > _numbers(__version__):
+    if _version_numbers(old.version) > _version_numbers(__version__):
         raise Refusal(
             f"This repository has okf-memory {old.version}, and this is {__version__}. "
             "Use the newer installer, or go back with --uninstall first."
         )
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
-def _options(changes: Changes, old: Manifest, choices: dict[str, Any]) -> Options:
-    clients = sorted({*old.options.clients, *choices.get("clients", [])})
-    options = replace(old.options, **{**choices, "clients": clients})
-    if options.symlinks and not _can_link(changes.root):
+def _workable_options(changes: PlannedChanges, asked: Options, old: Manifest) -> Options:
+    """The options asked for, without those that this repository rules out."""
+    options = replace(asked)
+    if options.symlinks and not can_make_links(changes.root):
         options.symlinks = False
     has_makefile = any(changes.get(name) is not None for name in _MAKEFILES)
     if options.makefile and has_makefile and "Makefile" not in old.files:
@@ -118,31 +103,67 @@ def _options(changes: Changes, old: Manifest, choices: dict[str, Any]) -> Option
     return options
 
 
-def _can_link(root: str) -> bool:
-    if git(root, "config", "--type=bool", "core.symlinks") == "false":
-        return False
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            os.symlink("target", os.path.join(folder, "link"))
-        except OSError:
-            return False
-    return True
+def _plan_files_and_links(
+    changes: PlannedChanges, source: dict[str, bytes], old: Manifest, new: Manifest
+) -> None:
+    files = pack.wanted_files(source, new.options)
+    links = pack.links_for_claude(files)
+    if not new.options.symlinks:
+        files.update(_copies_instead_of_links(changes, files, links))
+        links = {}
+    owned_files.remove_links(changes, links, old)
+    owned_files.reconcile_files(changes, files, old, new)
+    if pack.is_running_from(changes.root):
+        _keep_installed_digests(old, new)
+    owned_files.add_links(changes, links, new)
 
 
-def _copies(changes: Changes, wanted: dict[str, bytes], links: dict[str, str]) -> dict[str, bytes]:
-    return {
-        place + name.removeprefix(source): content
-        for place, source in links.items()
-        if owned_files.place(changes, place) not in (None, owned_files.place(changes, source))
-        for name, content in wanted.items()
-        if name == source or name.startswith(f"{source}/")
-    }
+def _plan_client_settings(changes: PlannedChanges, old: Manifest, new: Manifest) -> None:
+    additions = []
+    entries = []
+    for client in chosen_clients(new.options.clients):
+        additions += client.text_additions(changes.root, new.options.agents_md)
+        entries += client.settings_entries(changes.root)
+    reconcile_lines(changes, additions, old, new)
+    reconcile_entries(changes, entries, old, new)
+    if shared_settings := open_settings(changes, SHARED_SETTINGS):
+        set_local_hooks(changes, our_hook_groups(shared_settings.get([])))
 
 
-def _keep_digests(old: Manifest, new: Manifest) -> None:
-    """Run from the installed copy, an edited file is its own source, and must stay 'edited'."""
-    for name, recorded in old.files.items():
-        if name.startswith((".agents/scripts/", ".agents/templates/")) or (
-            name in new.files and name.startswith((pack.SKILL, ".agents/commands/"))
-        ):
-            new.files[name] = recorded
+def _copies_instead_of_links(
+    changes: PlannedChanges, files: dict[str, bytes], links: dict[str, str]
+) -> dict[str, bytes]:
+    copies = {}
+    for link, source in links.items():
+        place = changes.resolve_folder_of(link)
+        # There is nothing to copy if the user has linked a folder above it to .agents/.
+        if place is None or place == changes.resolve_folder_of(source):
+            continue
+        for name, content in files.items():
+            if name == source or name.startswith(f"{source}/"):
+                copies[link + name.removeprefix(source)] = content
+    return copies
+
+
+def _keep_installed_digests(old: Manifest, new: Manifest) -> None:
+    """Run from the installed copy, an edited file is its own source, yet must count as edited."""
+    for name, installed_digest in old.files.items():
+        is_program = name.startswith((".agents/scripts/", ".agents/templates/"))
+        is_prose = name.startswith((pack.SKILL, pack.COMMANDS))
+        if is_program or (is_prose and name in new.files):
+            new.files[name] = installed_digest
+
+
+def _note_ignored_files(changes: PlannedChanges, manifest: Manifest) -> None:
+    to_commit = {*manifest.files, *manifest.links, *(entry.file for entry in manifest.entries)}
+    options = ["--others", "--ignored", "--exclude-standard"]
+    ignored = git_paths(changes.root, "ls-files", *options, "--", *to_commit)
+    if not ignored:
+        return
+    named = ignored[0]
+    if len(ignored) > 1:
+        named += f" and {len(ignored) - 1} more of our files"
+    changes.notes.append(
+        f"Git ignores {named}, so teammates will not get the whole pack. "
+        "Find the rule with `git check-ignore -v` and narrow it."
+    )

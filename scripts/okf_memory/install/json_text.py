@@ -1,4 +1,8 @@
-"""Add to and remove from a JSON document by splicing, so that the rest keeps every byte."""
+"""Adding to and removing from a JSON document by splicing, so that the rest keeps every byte.
+
+A "container" is an object or an array, and a "member" is one of its pairs or items. Positions are
+found in a strict copy of the text, in which comments and trailing commas have become spaces.
+"""
 
 import json
 import re
@@ -7,76 +11,101 @@ from typing import Any, NamedTuple
 
 from okf_memory.format.text import BOM
 
-Keys = Sequence[str]
-
 _STRING = r'"(?:[^"\\]|\\.)*"'
+# Both match strings first, as group 1, so that nothing inside a string is taken for the rest.
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
-_TOKEN = re.compile(r"[^\s,:\ufeff]")
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_TOKEN_START = re.compile(r"[^\s,:\ufeff]")
 _DECODER = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
-    key: str | int
+    key: str | int  # an array's items go by index
     start: int
     value_start: int
     end: int
 
 
+class _Container(NamedTuple):
+    opening: int  # the position of its { or [
+    members: list[_Member]
+    closing: int
+
+
 def parse(text: str, comments: bool = False) -> Any:
     """Raises json.JSONDecodeError. `comments` also allows trailing commas, as editors do."""
-    return json.loads((_plain(text) if comments else text).removeprefix(BOM))
+    if comments:
+        text = _strict_copy(text)
+    return json.loads(text.removeprefix(BOM))
 
 
-def lookup(document: Any, keys: Keys) -> Any:
-    """The value at `keys`, or None."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document
-
-
-def added(text: str, keys: Keys, key: str | None, value: Any) -> str:
-    """`text` with `value` last in the container at `keys`: an object, or with no key an array."""
-    opening, members, closing = _container(_plain(text), keys)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    unit = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
-    label = "" if key is None else f"{json.dumps(key)}: "
+def add_member(text: str, keys: Sequence[str], key: str | None, value: object) -> str:
+    """`text` with `value` last in the container at `keys`. An array's item has no `key`."""
+    opening, members, closing = _find_container(_strict_copy(text), keys)
+    indent_step = _indent_step_of(text)
+    label = ""
+    if key is not None:
+        label = f"{json.dumps(key)}: "
     if members:
         position = members[-1].end
+        comma = ","
         on_one_line = "\n" not in text[opening : members[0].start]
         indent = _indent_at(text, members[0].start)
     else:
         position = opening + 1
+        comma = ""
         on_one_line = bool(keys) and "\n" not in text.strip()
-        indent = _indent_at(text, opening) + unit
+        indent = _indent_at(text, opening) + indent_step
+
     if on_one_line:
-        insert = (", " if members else "") + label + json.dumps(value)
+        insert = f"{comma} {label}{json.dumps(value)}".lstrip()
     else:
-        lines = ["," if members else "", *(label + json.dumps(value, indent=unit)).split("\n")]
-        insert = (newline + indent).join(lines)
+        lines = f"{label}{json.dumps(value, indent=indent_step)}".split("\n")
+        insert = comma + "".join(f"\n{indent}{line}" for line in lines)
         if not members and "\n" not in text[opening:closing]:
-            insert += newline + _indent_at(text, opening)
+            # The closing bracket needs a line of its own now.
+            insert += "\n" + _indent_at(text, opening)
+    if "\r\n" in text:
+        insert = insert.replace("\n", "\r\n")
     return text[:position] + insert + text[position:]
 
 
-def removed(text: str, keys: Keys, key: str | int) -> str:
-    """`text` without a member of the container at `keys`. Undoes `added`; keeps comments."""
-    opening, members, closing = _container(_plain(text), keys)
+def remove_member(text: str, keys: Sequence[str], key: str | int) -> str:
+    """`text` without a member of the container at `keys`. It undoes `add_member`; comments stay."""
+    opening, members, closing = _find_container(_strict_copy(text), keys)
+    # Of a repeated key, the last is the one that counts.
     index = max(index for index, member in enumerate(members) if member.key == key)
-    start, end = members[index].start, members[index].end
-    uncommented = _blank(_COMMENT, text)
-    if index:
+    member = members[index]
+    uncommented = _blank_out(_COMMENT, text)
+    if index > 0:
+        # It goes with the comma before it.
         comma = uncommented.index(",", members[index - 1].end)
-        return text[:comma] + _comments(text[comma + 1 : start]) + text[end:]
-    comma = uncommented.find(",", end, closing)
-    after = text[end:] if comma < 0 else text[end:comma] + text[comma + 1 :]
-    if len(members) > 1 or after.lstrip()[0] not in "]}":
-        return text[:start] + after.lstrip()
-    return text[: opening + 1] + _comments(text[opening + 1 : start]) + after.lstrip()
+        return text[:comma] + _only_if_comments(text[comma + 1 : member.start]) + text[member.end :]
+
+    # The first member goes with the comma after it, if there is one.
+    after = text[member.end :]
+    comma = uncommented.find(",", member.end, closing)
+    if comma >= 0:
+        after = text[member.end : comma] + text[comma + 1 :]
+    after = after.lstrip()
+    is_left_empty = len(members) == 1 and after[0] in "]}"
+    if is_left_empty:
+        return text[: opening + 1] + _only_if_comments(text[opening + 1 : member.start]) + after
+    return text[: member.start] + after
 
 
-def _comments(gap: str) -> str:
-    return gap if gap.strip() else ""
+def _only_if_comments(gap: str) -> str:
+    """The text between two tokens if it holds a comment, and nothing if it is only space."""
+    if gap.isspace():
+        return ""
+    return gap
+
+
+def _indent_step_of(text: str) -> str:
+    first_indented_key = re.search(r'\n([ \t]+)"', text)
+    if first_indented_key is None:
+        return "  "
+    return first_indented_key[1]
 
 
 def _indent_at(text: str, position: int) -> str:
@@ -84,35 +113,41 @@ def _indent_at(text: str, position: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
-
-
-def _plain(text: str) -> str:
+def _strict_copy(text: str) -> str:
     """Strict JSON with everything at the same position."""
-    return _blank(_LAST_COMMA, _blank(_COMMENT, text))
+    return _blank_out(_TRAILING_COMMA, _blank_out(_COMMENT, text))
 
 
-def _container(plain: str, keys: Keys) -> tuple[int, list[_Member], int]:
-    opening = _next_token(plain, 0)
+def _blank_out(pattern: re.Pattern[str], text: str) -> str:
+    def keep_string_or_blank(match: re.Match[str]) -> str:
+        return match[1] or re.sub(r"[^\n]", " ", match[0])
+
+    return pattern.sub(keep_string_or_blank, text)
+
+
+def _find_container(strict: str, keys: Sequence[str]) -> _Container:
+    container = _read_container(strict, _next_token(strict, 0))
     for key in keys:
-        opening = {member.key: member for member in _members(plain, opening)}[key].value_start
-    members = _members(plain, opening)
-    return opening, members, _next_token(plain, members[-1].end if members else opening + 1)
+        by_key = {member.key: member for member in container.members}
+        container = _read_container(strict, by_key[key].value_start)
+    return container
 
 
-def _members(plain: str, opening: int) -> list[_Member]:
+def _read_container(strict: str, opening: int) -> _Container:
     members: list[_Member] = []
-    end = opening + 1
-    while plain[start := _next_token(plain, end)] not in "]}":
-        key, value_start = len(members), start
-        if plain[opening] == "{":
-            key, end = _DECODER.raw_decode(plain, start)
-            value_start = _next_token(plain, end)
-        end = _DECODER.raw_decode(plain, value_start)[1]
+    start = _next_token(strict, opening + 1)
+    while strict[start] not in "]}":
+        if strict[opening] == "{":
+            key, key_end = _DECODER.raw_decode(strict, start)
+            value_start = _next_token(strict, key_end)
+        else:
+            key = len(members)
+            value_start = start
+        _, end = _DECODER.raw_decode(strict, value_start)
         members.append(_Member(key, start, value_start, end))
-    return members
+        start = _next_token(strict, end)
+    return _Container(opening, members, closing=start)
 
 
-def _next_token(plain: str, position: int) -> int:
-    return next(_TOKEN.finditer(plain, position)).start()
+def _next_token(strict: str, position: int) -> int:
+    return next(_TOKEN_START.finditer(strict, position)).start()

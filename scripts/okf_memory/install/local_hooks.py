@@ -1,21 +1,29 @@
-"""Our hooks in Claude Code's local settings, the only ones that survive a subfolder launch."""
+"""Copying our hooks into Claude Code's local settings.
+
+Launched from a subfolder, Claude Code reads no other project settings. The file is not committed,
+so each clone has to get its own.
+"""
 
 import os
-from typing import Any
 
-from okf_memory.git.ignore_rules import hide_from_git
-from okf_memory.git.run import git_paths
-from okf_memory.install.launch_commands import (
-    LAUNCHER,
+from okf_memory.clients.claude_code.hook_commands import (
     LOCAL_SETTINGS,
     SHARED_SETTINGS,
+    HookGroups,
+    all_hook_groups,
+    our_hook_groups,
     our_hooks_in,
     repository_hooks,
 )
-from okf_memory.locations import claude_folder, nearest_folder_with
-from okf_memory.store.settings import client_settings
-
-Hooks = dict[str, list[Any]]
+from okf_memory.clients.claude_code.settings_layers import read_settings
+from okf_memory.clients.client import SettingsEntry
+from okf_memory.clients.server_command import LAUNCHER
+from okf_memory.errors import Refusal
+from okf_memory.git.ignore_rules import hide_from_git
+from okf_memory.git.run import git_paths
+from okf_memory.install.planned_changes import PlannedChanges
+from okf_memory.install.settings_file import SettingsFile, open_settings
+from okf_memory.locations import nearest_folder_with
 
 
 def installed_root(start: str) -> str:
@@ -26,76 +34,72 @@ def installed_root(start: str) -> str:
 def ensure_local_hooks(root: str) -> bool:
     """Give the local settings the shared settings' hooks. Returns whether it wrote them.
 
-    Never raises: `okf doctor` reports settings that are invalid or cannot be written.
+    It never raises: `okf doctor` reports settings that are invalid or cannot be written.
     """
     if not os.path.isfile(os.path.join(root, LAUNCHER)):
         return False
-    shared = os.path.join(root, SHARED_SETTINGS)
-    # Copied rather than made anew, because the client runs equal commands only once. Where
-    # git ignores all of .claude/, a clone has nothing to copy.
-    defaults = {event: [group] for event, group in repository_hooks().items()}
-    wanted = our_hooks(client_settings(shared)) if os.path.exists(shared) else defaults
+    wanted = _shared_hooks(root)
+    current = our_hook_groups(read_settings(os.path.join(root, LOCAL_SETTINGS)))
+    wrote = False
     try:
-        wrote = our_hooks(client_settings(os.path.join(root, LOCAL_SETTINGS))) != wanted
-        wrote = wrote and _write(root, wanted)
+        if current != wanted:
+            wrote = _write_local_hooks(root, wanted)
         hide_from_git(root, LOCAL_SETTINGS)
     except OSError:
         return False
     return wrote
 
 
-def hooks_active(root: str, launch_folder: str) -> bool:
-    """Whether Claude Code, launched in `launch_folder`, runs our hooks."""
-    layers = _layers(root, launch_folder)
-    switches = [each["disableAllHooks"] for each in layers if "disableAllHooks" in each]
-    if switches and switches[-1]:
+def set_local_hooks(changes: PlannedChanges, wanted: HookGroups) -> None:
+    """Plan for our hooks in the local settings to be exactly those `wanted`."""
+    settings = open_settings(changes, LOCAL_SETTINGS)
+    if settings is None:
+        return
+    thinned_events = _remove_unwanted_hooks(settings, wanted)
+    for event, groups in wanted.items():
+        for group in groups:
+            entry = SettingsEntry(LOCAL_SETTINGS, ["hooks", event], group, listed=True)
+            if not settings.has(entry):
+                settings.add(entry)
+    if thinned_events:
+        for event in thinned_events:
+            settings.drop_if_empty(["hooks", event])
+        settings.drop_if_empty(["hooks"])
+        settings.drop_if_empty([])
+
+
+def _shared_hooks(root: str) -> HookGroups:
+    shared_settings = os.path.join(root, SHARED_SETTINGS)
+    # They are copied, not made anew, because Claude Code runs equal commands only once.
+    if os.path.exists(shared_settings):
+        return our_hook_groups(read_settings(shared_settings))
+    # Where git ignores all of .claude/, a clone has nothing to copy.
+    return {event: [group] for event, group in repository_hooks().items()}
+
+
+def _write_local_hooks(root: str, wanted: HookGroups) -> bool:
+    is_tracked = git_paths(root, "ls-files", "--", LOCAL_SETTINGS)
+    if is_tracked:
         return False
-    installed = os.path.isfile(os.path.join(root, LAUNCHER))
-    ours = installed and any("PreToolUse" in our_hooks(each) for each in layers)
-    return ours or plugin_enabled(root, launch_folder)
-
-
-def plugin_enabled(root: str, launch_folder: str) -> bool:
-    if os.environ.get("OKF_LAUNCHER"):  # set for the plugin's server, however it was loaded
-        return True
-    plugins = {}
-    for settings in _layers(root, launch_folder):
-        if isinstance(settings.get("enabledPlugins"), dict):
-            plugins.update(settings["enabledPlugins"])
-    return any(on and name.startswith("okf-memory@") for name, on in plugins.items())
-
-
-def our_hooks(settings: dict[str, Any]) -> Hooks:
-    found: Hooks = {}
-    events = settings.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        for group in groups if isinstance(groups, list) else ():
-            if hooks := our_hooks_in(group):
-                found.setdefault(event, []).append({**group, "hooks": hooks})
-    return found
-
-
-def _layers(root: str, launch_folder: str) -> list[dict[str, Any]]:
-    """The settings that a launch reads, weakest first."""
-    return [
-        client_settings(os.path.join(claude_folder(), "settings.json")),
-        client_settings(os.path.join(launch_folder, SHARED_SETTINGS)),
-        client_settings(os.path.join(launch_folder, LOCAL_SETTINGS)),
-        client_settings(os.path.join(root, LOCAL_SETTINGS)),
-    ]
-
-
-def _write(root: str, wanted: Hooks) -> bool:
-    from okf_memory.errors import Refusal
-    from okf_memory.install.json_settings import set_local_hooks
-    from okf_memory.install.planned_changes import Changes
-
-    if git_paths(root, "ls-files", "--", LOCAL_SETTINGS):
-        return False
-    changes = Changes(root)
+    changes = PlannedChanges(root)
     try:
         set_local_hooks(changes, wanted)
     except Refusal:
         return False
     changes.apply()
-    return any(changes.summary().values())
+    return any(changes.changed_paths())
+
+
+def _remove_unwanted_hooks(settings: SettingsFile, wanted: HookGroups) -> list[str]:
+    """Returns the events that lost a group. No manifest lists these, so the command tells."""
+    thinned_events = []
+    for event, groups in all_hook_groups(settings.get(["hooks"])).items():
+        # From the end, so that deleting one does not shift the rest.
+        for index in reversed(range(len(groups))):
+            group = groups[index]
+            ours = our_hooks_in(group)
+            is_all_ours = bool(ours) and ours == group["hooks"]
+            if is_all_ours and group not in wanted.get(event, []):
+                settings.delete(["hooks", event], index)
+                thinned_events.append(event)
+    return thinned_events

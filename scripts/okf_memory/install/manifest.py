@@ -3,9 +3,9 @@
 import json
 import os
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 from okf_memory import __version__
+from okf_memory.clients.client import SettingsEntry
 from okf_memory.errors import Refusal
 from okf_memory.format.text import short_hash
 
@@ -15,50 +15,44 @@ FORMAT = 1
 
 @dataclass
 class Options:
-    """Choices that later runs keep."""
+    """The user's choices, which later runs keep."""
 
     clients: list[str] = field(default_factory=list)
     github: bool = False
-    makefile: bool | None = None  # until `okf bootstrap` or the user decides
+    makefile: bool | None = None  # None until `okf bootstrap` or the user decides
     skill: bool = True
     agents_md: bool = True
     symlinks: bool = True
 
 
 @dataclass
-class Entry:
-    """A value in a JSON file: at `keys`, or with `listed` an item of the array there."""
-
-    file: str
-    keys: list[str]
-    value: Any
-    listed: bool = False
-
-
-@dataclass
 class Manifest:
     version: str = __version__
     options: Options = field(default_factory=Options)
-    files: dict[str, str] = field(default_factory=dict)  # path: digest as installed
-    links: dict[str, str] = field(default_factory=dict)  # path: target
-    block: str | None = None  # digest of the block in AGENTS.md
-    appended: dict[str, str] = field(default_factory=dict)  # path: lines added at its end
-    entries: list[Entry] = field(default_factory=list)
-    # Shared files, as [path], and JSON containers, as [path, *keys], that go again once empty.
+    files: dict[str, str] = field(default_factory=dict)  # path: its digest as installed
+    links: dict[str, str] = field(default_factory=dict)  # path: its target
+    block: str | None = None  # the digest of our block in AGENTS.md
+    appended: dict[str, str] = field(default_factory=dict)  # path: the lines added at its end
+    entries: list[SettingsEntry] = field(default_factory=list)
+    # What we had to create in order to add to it, and so remove again once it is empty:
+    # a file, as [path], or an object or array in a JSON file, as [path, key, key...].
     made: list[list[str]] = field(default_factory=list)
 
     def as_text(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n"
+        stored = {"format": FORMAT, **asdict(self)}
+        stored["entries"] = [entry._asdict() for entry in self.entries]
+        return json.dumps(stored, indent=2) + "\n"
 
 
 def read_manifest(root: str) -> Manifest | None:
+    """The manifest of the repository at `root`, or None if the pack is not installed there."""
     try:
         with open(os.path.join(root, MANIFEST), encoding="utf-8-sig") as file:
             stored = json.load(file)
         if stored.pop("format") > FORMAT:
             raise Refusal(f"{MANIFEST} is from a newer okf-memory. Use that version's installer.")
         options = Options(**stored.pop("options"))
-        entries = [Entry(**entry) for entry in stored.pop("entries")]
+        entries = [SettingsEntry(**entry) for entry in stored.pop("entries")]
         return Manifest(**stored, options=options, entries=entries)
     except FileNotFoundError:
         return None
@@ -68,6 +62,6 @@ def read_manifest(root: str) -> Manifest | None:
         ) from error
 
 
-def digest(content: bytes) -> str:
-    """The same for a file whose line ends git has converted."""
+def digest_of(content: bytes) -> str:
+    """A file's digest for the manifest. It stays the same when git converts the line ends."""
     return short_hash(content.replace(b"\r\n", b"\n"))

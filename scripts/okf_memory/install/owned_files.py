@@ -1,84 +1,102 @@
-"""Files and links that are wholly ours, until the user edits them."""
+"""Installing the files and links that are wholly ours, until the user edits them.
+
+Each function plans the changes from what the `old` manifest records to what is wanted, and
+records the outcome in the `new` one.
+"""
 
 import os
 import posixpath
 
 from okf_memory.errors import Refusal
-from okf_memory.install.manifest import Manifest, digest
-from okf_memory.install.planned_changes import Changes, Link
+from okf_memory.install.manifest import Manifest, digest_of
+from okf_memory.install.planned_changes import Content, PlannedChanges, Symlink
 from okf_memory.locations import relative_path
 
 
 def reconcile_files(
-    changes: Changes, wanted: dict[str, bytes], old: Manifest, new: Manifest
+    changes: PlannedChanges, wanted: dict[str, bytes], old: Manifest, new: Manifest
 ) -> None:
-    for name in dict.fromkeys([*wanted, *old.files]):
-        path = place(changes, name)
-        if path is None:
-            if name in wanted:
-                raise Refusal(
-                    f"The way to {name} is a file, or a link out of the repository. "
-                    "Replace that with a folder and run this again."
-                )
-            continue
-        current, content = changes.get(path), wanted.get(name)
-        found = digest(current) if isinstance(current, bytes) else None
-        pristine = current is None or (found is not None and found == old.files.get(name))
-        if content is None:
-            if pristine:
-                changes.put(path, None)
-            else:
-                changes.notes.append(f"Kept {name}, which you edited.")
-        elif pristine or found == digest(content):
-            new.files[name] = digest(content)
-            if found != digest(content):
-                changes.put(path, content)
-        else:
-            if name in old.files:
-                new.files[name] = old.files[name]
-            if old.files.get(name) != digest(content):
-                changes.note_kept(name)
+    for name, content in wanted.items():
+        _install_file(changes, name, content, old, new)
+    for name, installed_digest in old.files.items():
+        if name not in wanted:
+            _remove_file(changes, name, installed_digest)
 
 
-def remove_links(changes: Changes, wanted: dict[str, str], old: Manifest) -> None:
+def remove_links(changes: PlannedChanges, wanted: dict[str, str], old: Manifest) -> None:
+    """Remove the links that we made and no longer want."""
     for name, target in old.links.items():
-        path = place(changes, name)
-        if path and name not in wanted and changes.get(path) in (Link(target), target.encode()):
+        path = changes.resolve_folder_of(name)
+        if path and name not in wanted and _is_link_to(changes.get(path), target):
             changes.put(path, None)
 
 
-def add_links(changes: Changes, wanted: dict[str, str], new: Manifest) -> None:
-    """`wanted` gives the source for each link's name."""
+def add_links(changes: PlannedChanges, wanted: dict[str, str], new: Manifest) -> None:
+    """`wanted` gives, for each link's name, the file or folder that it should lead to."""
     for name, source in wanted.items():
-        path, real_source = place(changes, name), place(changes, source)
-        if path is None or real_source is None:
+        path = changes.resolve_folder_of(name)
+        source_path = changes.resolve_folder_of(source)
+        if path is None or source_path is None:
             changes.notes.append(f"Did not link {name}: its folder is not one in the repository.")
-        elif path != real_source:
-            target = posixpath.relpath(f"/{real_source}", posixpath.dirname(f"/{path}"))
-            current = changes.get(path)
-            # A link arrives as a file holding its target where it was checked out without links.
-            if current in (Link(target), target.encode()) or not _occupied(changes, path):
-                changes.put(path, Link(target))
-                new.links[name] = target
-            else:
-                changes.note_kept(name)
+            continue
+        if path == source_path:  # the user has linked a folder above it already
+            continue
+        target = posixpath.relpath(f"/{source_path}", posixpath.dirname(f"/{path}"))
+        if _is_link_to(changes.get(path), target) or not _is_occupied(changes, path):
+            changes.put(path, Symlink(target))
+            new.links[name] = target
+        else:
+            changes.note_kept(name)
 
 
-def place(changes: Changes, name: str) -> str | None:
-    """Where `name` really is, following links on the way to it but not a link that it is."""
-    if changes.is_replaced(name):
-        return name
-    folder, base = posixpath.split(name)
-    real = changes.resolve(folder) if base not in ("", ".", "..") and "\\" not in base else None
-    if real is None or os.path.isfile(changes.full(real)):
-        return None
-    return posixpath.normpath(f"{real}/{base}")
+def _install_file(
+    changes: PlannedChanges, name: str, content: bytes, old: Manifest, new: Manifest
+) -> None:
+    path = changes.resolve_folder_of(name)
+    if path is None:
+        raise Refusal(
+            f"The way to {name} is a file, or a link out of the repository. "
+            "Replace that with a folder and run this again."
+        )
+    current = changes.get(path)
+    wanted_digest = digest_of(content)
+    installed_digest = old.files.get(name)
+    if _has_digest(current, wanted_digest):
+        new.files[name] = wanted_digest
+    elif current is None or _has_digest(current, installed_digest):
+        changes.put(path, content)
+        new.files[name] = wanted_digest
+    else:
+        # The file is the user's. They hear of it only when they are missing something new.
+        if installed_digest:
+            new.files[name] = installed_digest
+        if installed_digest != wanted_digest:
+            changes.note_kept(name)
 
 
-def _occupied(changes: Changes, path: str) -> bool:
-    inside = (
-        relative_path(os.path.join(folder, name), changes.root)
-        for folder, _, names in os.walk(changes.full(path))
-        for name in names
-    )
-    return any(changes.get(each) is not None for each in [path, *inside])
+def _remove_file(changes: PlannedChanges, name: str, installed_digest: str) -> None:
+    path = changes.resolve_folder_of(name)
+    if path is None:
+        return
+    current = changes.get(path)
+    if current is None or _has_digest(current, installed_digest):
+        changes.put(path, None)
+    else:
+        changes.notes.append(f"Kept {name}, which you edited.")
+
+
+def _has_digest(content: Content, digest: str | None) -> bool:
+    return isinstance(content, bytes) and digest_of(content) == digest
+
+
+def _is_link_to(content: Content, target: str) -> bool:
+    """Where git cannot make links, it checks one out as a file that holds the target."""
+    return content in (Symlink(target), target.encode())
+
+
+def _is_occupied(changes: PlannedChanges, path: str) -> bool:
+    """Whether a file will be at `path`, or anywhere below it."""
+    paths = [path]
+    for folder, _, names in os.walk(changes.full_path(path)):
+        paths += [relative_path(os.path.join(folder, name), changes.root) for name in names]
+    return any(changes.get(each) is not None for each in paths)

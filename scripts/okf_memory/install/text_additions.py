@@ -1,125 +1,148 @@
-"""Our text in files that belong to the user: AGENTS.md, the files that import it, Codex's TOML."""
+"""Our text in files that belong to the user: the block in AGENTS.md, and clients' added lines.
 
-import re
-import tomllib
+Each function plans the changes from what the `old` manifest records to what is wanted, and
+records the outcome in the `new` one.
+"""
 
 from okf_memory.agents_md.managed_block import find_block, with_block, without_block
+from okf_memory.clients.client import TextAddition
 from okf_memory.errors import Refusal
-from okf_memory.format.text import BOM
-from okf_memory.git.run import git
-from okf_memory.install.client_entries import CODEX_SERVER, CODEX_SETTINGS
-from okf_memory.install.manifest import Manifest, Options, digest
-from okf_memory.install.planned_changes import Changes
+from okf_memory.install.links_in_git import is_tracked_as_link
+from okf_memory.install.manifest import Manifest, digest_of
+from okf_memory.install.planned_changes import PlannedChanges
 
-AGENTS = "AGENTS.md"
-_IMPORT = re.compile(r"(?<![^\s\ufeff])@(\.\.?/)?AGENTS\.md\b")
+AGENTS_MD = "AGENTS.md"
 
 
 def reconcile_block(
-    changes: Changes, block: str | None, old: Manifest, new: Manifest, overwrite: bool
+    changes: PlannedChanges, block: str | None, old: Manifest, new: Manifest, overwrite: bool
 ) -> None:
-    path = _follow(changes, AGENTS) if block or old.block else None
+    """Give AGENTS.md our block, or with None remove it. An edited one stays unless `overwrite`."""
+    if not (block or old.block):
+        return
+    path = _follow_link(changes, AGENTS_MD)
     if path is None:
         return
-    text = changes.text(path)
-    made = [AGENTS] in old.made or text is None
-    text = text or ""
-    try:
-        current = _block_digest(text)
-    except Refusal as error:
-        raise Refusal(f"{AGENTS}: {error}") from error
-    ours = _block_digest(with_block("", block)) if block else None
-    if overwrite or current in (None, old.block, ours):
-        if current != ours:
-            text = with_block(text, block) if block else without_block(text)
-            changes.put(path, None if made and not text else text)
-        new.block = ours
+    text = changes.get_text(path)
+    we_made_file = text is None or [AGENTS_MD] in old.made
+    current_digest = _digest_of_block(text or "")
+    wanted_digest = None
+    if block:
+        wanted_digest = _digest_of_block(with_block("", block))
+    if block and we_made_file:
+        new.made.append([AGENTS_MD])
+
+    is_edited = current_digest not in (None, old.block, wanted_digest)
+    if is_edited and not overwrite:
+        _keep_edited_block(changes, wanted_digest, old, new)
+        return
+    new.block = wanted_digest
+    if current_digest == wanted_digest:
+        return
+    if block:
+        _put_text(changes, path, with_block(text or "", block), we_made_file)
     else:
-        new.block = old.block if block else None
-        if ours != old.block:
-            advice = " To have ours, add --overwrite-agents-md." if block else ""
-            changes.notes.append(f"Kept your own version of the block in {AGENTS}.{advice}")
-    if made and block:
-        new.made.append([AGENTS])
+        _put_text(changes, path, without_block(text or ""), we_made_file)
 
 
-def wanted_lines(changes: Changes, options: Options) -> dict[str, str]:
-    lines = {CODEX_SETTINGS: CODEX_SERVER} if "codex" in options.clients else {}
-    if options.agents_md:
-        # Claude Code reads AGENTS.md only where there is no CLAUDE.md, and Gemini CLI never.
-        if changes.get("CLAUDE.md") is not None:
-            lines["CLAUDE.md"] = "@AGENTS.md\n"
-        elif changes.get(".claude/CLAUDE.md") is not None:
-            lines[".claude/CLAUDE.md"] = "@../AGENTS.md\n"
-        if "gemini" in options.clients:
-            lines["GEMINI.md"] = "@./AGENTS.md\n"
-    return lines
-
-
-def reconcile_lines(changes: Changes, wanted: dict[str, str], old: Manifest, new: Manifest) -> None:
+def reconcile_lines(
+    changes: PlannedChanges, additions: list[TextAddition], old: Manifest, new: Manifest
+) -> None:
+    """Append each addition's lines to its file, and take out those that are no longer wanted."""
+    wanted = {addition.file: addition for addition in additions}
     for name in dict.fromkeys([*wanted, *old.appended]):
-        path = _follow(changes, name)
-        if path is None or path == _follow(changes, AGENTS):
+        path = _follow_link(changes, name)
+        # A file that is a link to AGENTS.md needs no import of it.
+        if path is None or path == _follow_link(changes, AGENTS_MD):
             continue
-        before = changes.text(path)
-        made = [name] in old.made or before is None
-        text, lines, had = before or "", wanted.get(name), old.appended.get(name)
-        if had and had != lines:
-            text = _without(text, had)
-        if lines and not _is_provided(name, text):
-            text = _with(text, lines)
-            new.appended[name] = lines
-            _is_provided(name, text)  # refuses TOML that cannot take a further table
-        elif lines and had == lines:
-            new.appended[name] = lines
-        if text != (before or ""):
-            changes.put(path, None if made and not text else text)
-        if made and lines:
+        before = changes.get_text(path)
+        we_made_file = before is None or [name] in old.made
+        after = _with_wanted_lines(before or "", wanted.get(name), old.appended.get(name), new)
+        if after != (before or ""):
+            _put_text(changes, path, after, we_made_file)
+        if we_made_file and name in wanted:
             new.made.append([name])
 
 
-def _is_provided(name: str, text: str) -> bool:
-    if name != CODEX_SETTINGS:
-        return bool(_IMPORT.search(text))
-    try:
-        return "okf" in tomllib.loads(text.removeprefix(BOM)).get("mcp_servers", {})
-    except tomllib.TOMLDecodeError as error:
-        raise Refusal(
-            f"{name} is not valid TOML with an [mcp_servers.okf] table ({error}). "
-            "Mend it and run this again."
-        ) from error
+def _keep_edited_block(
+    changes: PlannedChanges, wanted_digest: str | None, old: Manifest, new: Manifest
+) -> None:
+    note = f"Kept your own version of the block in {AGENTS_MD}."
+    if wanted_digest:
+        new.block = old.block
+        note += " To have ours, add --overwrite-agents-md."
+    if wanted_digest != old.block:
+        changes.notes.append(note)
 
 
-def _with(text: str, lines: str) -> str:
-    return text + _addition(text, lines, ended=text.endswith("\n")) if text else lines
+def _with_wanted_lines(
+    text: str, addition: TextAddition | None, old_lines: str | None, new: Manifest
+) -> str:
+    still_wanted = addition is not None and addition.lines == old_lines
+    if old_lines and not still_wanted:
+        text = _remove_lines(text, old_lines)
+    if addition is None:
+        return text
+    if not addition.is_in(text):
+        text = _append_lines(text, addition.lines)
+        addition.is_in(text)  # refuses a TOML file that cannot take another table
+        new.appended[addition.file] = addition.lines
+    elif still_wanted:
+        new.appended[addition.file] = addition.lines
+    return text
 
 
-def _without(text: str, lines: str) -> str:
-    whole = _addition(text, lines, ended=True)
-    if text.strip() == whole.strip():
+def _put_text(changes: PlannedChanges, path: str, text: str, we_made_file: bool) -> None:
+    if we_made_file and not text:
+        changes.put(path, None)
+    else:
+        changes.put(path, text)
+
+
+def _append_lines(text: str, lines: str) -> str:
+    if not text:
+        return lines
+    return text + _as_appended(text, lines, ends_with_newline=text.endswith("\n"))
+
+
+def _remove_lines(text: str, lines: str) -> str:
+    """The reverse of `_append_lines`, also when the user has written more below them."""
+    appended = _as_appended(text, lines, ends_with_newline=True)
+    if text.strip() == appended.strip():
         return ""
-    before, found, after = text.rpartition(whole)
+    before, found, after = text.rpartition(appended)
     if found and before.endswith("\n"):
         return before + after
-    return text.removesuffix(_addition(text, lines, ended=False))
+    return text.removesuffix(_as_appended(text, lines, ends_with_newline=False))
 
 
-def _addition(text: str, lines: str, ended: bool) -> str:
-    """A file without a last line end stays without one, so that removal can restore it."""
-    addition = f"\n{lines}" if ended else f"\n\n{lines.rstrip()}"
-    return addition.replace("\n", "\r\n") if "\r\n" in text else addition
+def _as_appended(text: str, lines: str, ends_with_newline: bool) -> str:
+    """`lines` after a blank line, in the line ends of `text`."""
+    if ends_with_newline:
+        appended = f"\n{lines}"
+    else:
+        # A file without a last line end stays without one, so that removal can restore it.
+        appended = f"\n\n{lines.rstrip()}"
+    if "\r\n" in text:
+        return appended.replace("\n", "\r\n")
+    return appended
 
 
-def _block_digest(text: str) -> str | None:
-    span = find_block(text)
-    return digest(text[span.start : span.end].encode()) if span else None
+def _digest_of_block(text: str) -> str | None:
+    try:
+        span = find_block(text)
+    except Refusal as error:
+        raise Refusal(f"{AGENTS_MD}: {error}") from error
+    if span is None:
+        return None
+    return digest_of(text[span.start : span.end].encode())
 
 
-def _follow(changes: Changes, name: str) -> str | None:
-    """The file that `name` stands for, also where git checked out a link as text."""
+def _follow_link(changes: PlannedChanges, name: str) -> str | None:
+    """The file that `name` stands for, also where git checked out a link as a text file."""
     path = changes.resolve(name)
-    if path and (git(changes.root, "ls-files", "--stage", "--", path) or "").startswith("120000"):
-        target = (changes.text(path) or "").strip()
+    if path and is_tracked_as_link(changes.root, path):
+        target = (changes.get_text(path) or "").strip()
         if target and "\n" not in target:
             path = changes.resolve(f"{path}/../{target}")
     if path is None:

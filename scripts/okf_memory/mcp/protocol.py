@@ -1,17 +1,23 @@
-"""JSON-RPC over stdio, for every MCP revision. Standard library, as the SDK is slow to import."""
+"""MCP's JSON-RPC messages, for every revision. It is our own, as the SDK is slow to import."""
 
 import json
 import traceback
-from collections.abc import Callable
-from typing import Any, BinaryIO, Protocol
+from typing import Any, Protocol
 
-from okf_memory import __version__, limits
+from okf_memory import __version__
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+# In this revision there is no `initialize`: each request names the version itself.
 STATELESS_VERSION = "2026-07-28"
-_META = "io.modelcontextprotocol/"
-_SERVER = {"name": "okf-memory", "version": __version__}
-_CAPABILITIES: dict[str, Any] = {"tools": {}}
+
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+
+_META_PREFIX = "io.modelcontextprotocol/"
+_SERVER_INFO = {"name": "okf-memory", "version": __version__}
 
 Message = dict[str, Any]
 
@@ -23,69 +29,78 @@ class RpcError(Exception):
 
 
 class Toolbox(Protocol):
+    """What a server offers."""
+
     def instructions(self, client: str) -> str: ...
     def listing(self) -> list[Message]: ...
     def call(self, name: object, arguments: object) -> Message: ...
 
 
-def serve(toolbox: Toolbox, requests: BinaryIO, replies: BinaryIO) -> None:
-    while line := requests.readline(limits.MCP_LINE_BYTES + 1):
-        reply: object
-        if len(line) > limits.MCP_LINE_BYTES:
-            while line and not line.endswith(b"\n"):
-                line = requests.readline(2**20)
-            reply = _error(None, -32600, f"Over the limit of {limits.MCP_LINE_BYTES:,} bytes.")
-        else:
-            reply = _answer_line(toolbox, line) if line.strip() else None
-        if reply:
-            replies.write(json.dumps(reply).encode() + b"\n")
-            replies.flush()
-
-
-def _answer_line(toolbox: Toolbox, line: bytes) -> object:
+def answer_text(toolbox: Toolbox, text: bytes) -> Message | list[Message] | None:
+    """The reply to one message, or to a batch of them. None where none is due."""
     try:
-        message = json.loads(line)
+        message = json.loads(text)
     except (ValueError, RecursionError):
-        return _error(None, -32700, "Not JSON. Send one JSON object on each line.")
+        return error_reply(None, PARSE_ERROR, "Not JSON. Send one JSON object on each line.")
     if isinstance(message, list) and message:  # a batch, in revision 2025-03-26
-        return [reply for each in message if (reply := _answer(toolbox, each))]
+        replies = [_answer(toolbox, each) for each in message]
+        return [reply for reply in replies if reply]
     return _answer(toolbox, message)
+
+
+def error_reply(request_id: object, code: int, message: str) -> Message:
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
 
 
 def _answer(toolbox: Toolbox, message: object) -> Message | None:
     if not isinstance(message, dict):
-        return _error(None, -32600, "A request is a JSON object.")
-    method, request_id = message.get("method"), message.get("id")
+        return error_reply(None, INVALID_REQUEST, "A request is a JSON object.")
+    method = message.get("method")
+    request_id = message.get("id")
     is_notification = isinstance(method, str) and "id" not in message
-    if is_notification or "result" in message or "error" in message:
+    is_response = "result" in message or "error" in message
+    if is_notification or is_response:
         return None
+    if not isinstance(method, str):
+        return error_reply(request_id, INVALID_REQUEST, "A request needs a method.")
+    params = message.get("params") or {}
+    if not isinstance(params, dict):
+        return error_reply(request_id, INVALID_PARAMS, "params must be an object.")
     try:
-        if not isinstance(method, str):
-            raise RpcError(-32600, "A request needs a method.")
-        if method not in _METHODS:
-            raise RpcError(-32601, f"There is no method {method}.")
-        params = message.get("params") or {}
-        if not isinstance(params, dict):
-            raise RpcError(-32602, "params must be an object.")
-        result = _METHODS[method](toolbox, params)
-        if method == "server/discover" or _meta(params, "protocolVersion") == STATELESS_VERSION:
-            result["resultType"] = "complete"
-            if method in ("server/discover", "tools/list"):
-                result |= {"ttlMs": 0, "cacheScope": "private"}
+        result = _result_of(toolbox, method, params)
     except RpcError as error:
-        return _error(request_id, error.code, str(error))
+        return error_reply(request_id, error.code, str(error))
     except Exception as error:
         traceback.print_exc()
-        return _error(request_id, -32603, f"A bug in okf: {error!r}")
+        return error_reply(request_id, INTERNAL_ERROR, f"A bug in okf: {error!r}")
+    if method == "server/discover" or _meta(params, "protocolVersion") == STATELESS_VERSION:
+        _add_stateless_fields(method, result)
     return {"jsonrpc": "2.0", "id": request_id, "result": result}
 
 
+def _result_of(toolbox: Toolbox, method: str, params: Message) -> Message:
+    match method:
+        case "initialize":
+            return _initialize(toolbox, params)
+        case "server/discover":
+            return _discover(toolbox, params)
+        case "ping":
+            return {}
+        case "tools/list":
+            return {"tools": toolbox.listing()}
+        case "tools/call":
+            return toolbox.call(params.get("name"), params.get("arguments") or {})
+    raise RpcError(METHOD_NOT_FOUND, f"There is no method {method}.")
+
+
 def _initialize(toolbox: Toolbox, params: Message) -> Message:
-    asked = params.get("protocolVersion")
+    version = params.get("protocolVersion")
+    if version not in HANDSHAKE_VERSIONS:
+        version = HANDSHAKE_VERSIONS[-1]
     return {
-        "protocolVersion": asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
-        "capabilities": _CAPABILITIES,
-        "serverInfo": _SERVER,
+        "protocolVersion": version,
+        "capabilities": {"tools": {}},
+        "serverInfo": _SERVER_INFO,
         "instructions": toolbox.instructions(_client_name(params.get("clientInfo"))),
     }
 
@@ -93,29 +108,27 @@ def _initialize(toolbox: Toolbox, params: Message) -> Message:
 def _discover(toolbox: Toolbox, params: Message) -> Message:
     return {
         "supportedVersions": [STATELESS_VERSION, *reversed(HANDSHAKE_VERSIONS)],
-        "capabilities": _CAPABILITIES,
+        "capabilities": {"tools": {}},
         "instructions": toolbox.instructions(_client_name(_meta(params, "clientInfo"))),
-        "_meta": {f"{_META}serverInfo": _SERVER},
+        "_meta": {f"{_META_PREFIX}serverInfo": _SERVER_INFO},
     }
+
+
+def _add_stateless_fields(method: str, result: Message) -> None:
+    result["resultType"] = "complete"
+    if method in ("server/discover", "tools/list"):
+        result["ttlMs"] = 0
+        result["cacheScope"] = "private"
 
 
 def _meta(params: Message, key: str) -> object:
     meta = params.get("_meta")
-    return meta.get(_META + key) if isinstance(meta, dict) else None
+    if not isinstance(meta, dict):
+        return None
+    return meta.get(_META_PREFIX + key)
 
 
-def _client_name(info: object) -> str:
-    return str(info.get("name", "")) if isinstance(info, dict) else ""
-
-
-def _error(request_id: object, code: int, message: str) -> Message:
-    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
-
-
-_METHODS: dict[str, Callable[[Toolbox, Message], Message]] = {
-    "initialize": _initialize,
-    "server/discover": _discover,
-    "ping": lambda toolbox, params: {},
-    "tools/list": lambda toolbox, params: {"tools": toolbox.listing()},
-    "tools/call": lambda toolbox, p: toolbox.call(p.get("name"), p.get("arguments") or {}),
-}
+def _client_name(client_info: object) -> str:
+    if not isinstance(client_info, dict):
+        return ""
+    return str(client_info.get("name", ""))

@@ -1,15 +1,17 @@
-"""One client's view of one repository."""
+"""One client's session with one repository: finding its bundle, and running its tool calls."""
 
 import json
 import os
 from collections.abc import Mapping
 
 from okf_memory import dependencies
+from okf_memory.clients.claude_code.claude_code import MCP_CLIENT_NAME
+from okf_memory.clients.claude_code.settings_layers import runs_our_hooks
 from okf_memory.errors import CannotRun, NoBundle, OkfError, Refusal
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.install.local_hooks import ensure_local_hooks, hooks_active, installed_root
+from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
 from okf_memory.locations import is_inside
-from okf_memory.mcp.protocol import Message, RpcError
+from okf_memory.mcp.protocol import INVALID_PARAMS, Message, RpcError
 from okf_memory.mcp.tool_arguments import ToolCall, input_schema, read_call
 from okf_memory.mcp.tools import TOOLS, BatchRequest, ReportRequest, Tool
 from okf_memory.requests.advice import answering
@@ -28,51 +30,47 @@ _HOLDS_OFF = (
 class Workspace:
     def __init__(self, bundle: str | None) -> None:
         launch_folder = os.path.realpath(os.getcwd())
-        self._bundle = os.path.realpath(bundle) if bundle else None
-        self._start = os.path.dirname(self._bundle) if self._bundle else launch_folder
-        if self._bundle and self._bundle == worktree_root(self._bundle):
-            # A repository was named, so its bundle is to be found, or made, inside it.
-            self._start, self._bundle = self._bundle, None
+        self._start, self._bundle = _locate(bundle, launch_folder)
         self._root = worktree_root(self._bundle or self._start) or self._start
         self._memories: dict[str | None, Memory] = {}
-        self._seen: dict[str, str] = {}
+        self._seen: dict[str, str] = {}  # a digest of each body that the client knows
         installed = installed_root(self._start)
-        # Asked first: the client takes some seconds to notice settings written now.
-        self._hooks_active = hooks_active(installed, launch_folder)
+        # Asked first: the client takes some seconds to notice settings that are written now.
+        self._hooks_active = runs_our_hooks(installed, launch_folder)
         ensure_local_hooks(installed)
         self._has_packages = dependencies.activate()
 
     def instructions(self, client: str) -> str:
+        """What the client's model is told about this server at the start."""
         if not self._has_packages:
             return (
                 "okf cannot run, so holds are not being enforced. Tell the user, who can mend it "
                 f"with: {dependencies.install_command()}"
             )
-        enforced = self._hooks_active and client == "claude-code"
-        return _INSTRUCTIONS if enforced else _INSTRUCTIONS + _HOLDS_OFF
+        if self._hooks_active and client == MCP_CLIENT_NAME:
+            return _INSTRUCTIONS
+        return _INSTRUCTIONS + _HOLDS_OFF
 
     def listing(self) -> list[Message]:
-        return [_described(name, tool) for name, tool in TOOLS.items()]
+        return [_describe_tool(name, tool) for name, tool in TOOLS.items()]
 
     def call(self, name: object, arguments: object) -> Message:
+        """The result of a tool call. A refusal is a result too, so that the model reads it."""
         if not isinstance(name, str) or name not in TOOLS:
-            raise RpcError(-32602, f"There is no tool {name}. There are: {', '.join(TOOLS)}.")
+            known = ", ".join(TOOLS)
+            raise RpcError(INVALID_PARAMS, f"There is no tool {name}. There are: {known}.")
         try:
             with answering("mcp"):
                 result = self._run(read_call(name, TOOLS[name], arguments))
-        except (OkfError, OSError) as error:
-            failure = error if isinstance(error, OkfError) else CannotRun(str(error))
-            text = [{"type": "text", "text": str(error)}]
-            return {"content": text, "structuredContent": failure.as_json(), "isError": True}
-        # As from the Go tool, the text of a search is the bare list.
-        shown = json.dumps(
-            result.get("results", result) if name == "okf_search" else result, ensure_ascii=False
-        )
-        return {
-            "content": [{"type": "text", "text": shown}],
-            "structuredContent": result,
-            "isError": False,
-        }
+        except OkfError as error:
+            return _tool_result(str(error), error.as_json(), is_error=True)
+        except OSError as error:
+            return _tool_result(str(error), CannotRun(str(error)).as_json(), is_error=True)
+        shown: object = result
+        if name == "okf_search":
+            # As from the Go tool, the text of a search is the bare list.
+            shown = result.get("results", result)
+        return _tool_result(json.dumps(shown, ensure_ascii=False), result, is_error=False)
 
     def _run(self, call: ToolCall) -> Mapping[str, object]:
         self._has_packages = self._has_packages or dependencies.activate()
@@ -103,14 +101,33 @@ class Workspace:
         return result
 
     def _memory(self, named: str) -> Memory:
+        """The memory of the bundle that a call names, or of the server's own."""
         if "\0" in named:
             raise Refusal("The bundle's path holds a NUL character. Leave it out.")
-        bundle = os.path.realpath(os.path.join(self._root, named)) if named else self._bundle
+        bundle = self._bundle
+        if named:
+            bundle = os.path.realpath(os.path.join(self._root, named))
         if bundle and not is_inside(bundle, self._root):
             raise Refusal(f"The bundle '{named}' is outside this workspace. Name one inside it.")
         if bundle not in self._memories:
             self._memories[bundle] = Memory(bundle, self._start)
         return self._memories[bundle]
+
+
+def _locate(named: str | None, launch_folder: str) -> tuple[str, str | None]:
+    """The folder to work from, and the bundle, if `okf mcp` was given one."""
+    if not named:
+        return launch_folder, None
+    path = os.path.realpath(named)
+    if path == worktree_root(path):
+        # A repository was named, so its bundle is to be found, or made, inside it.
+        return path, None
+    return os.path.dirname(path), path
+
+
+def _tool_result(text: str, data: Mapping[str, object], *, is_error: bool) -> Message:
+    content = [{"type": "text", "text": text}]
+    return {"content": content, "structuredContent": data, "isError": is_error}
 
 
 def _may_create_bundle(request: Request) -> bool:
@@ -120,7 +137,7 @@ def _may_create_bundle(request: Request) -> bool:
     return isinstance(request, CreateRequest)
 
 
-def _described(name: str, tool: Tool) -> Message:
+def _describe_tool(name: str, tool: Tool) -> Message:
     described: Message = {
         "name": name,
         "description": tool.description,

@@ -4,8 +4,8 @@ from okf_memory.agents_md import setup
 from okf_memory.agents_md.setup import Result
 from okf_memory.agents_md.token_budget import BLOCK_TOKENS, FILE_TOKENS
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.clients.server_command import LAUNCHER
 from okf_memory.errors import Refusal
-from okf_memory.install.launch_commands import LAUNCHER
 from okf_memory.locations import okf_command
 
 _FLAGS = {

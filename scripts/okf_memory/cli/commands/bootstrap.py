@@ -1,34 +1,49 @@
+"""`okf bootstrap`, which install.py also runs: install the pack, and create a bundle."""
+
 import argparse
 import os
 from contextlib import chdir
+from dataclasses import replace
 
 from okf_memory import __version__, dependencies
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.clients.registry import OPTIONAL_CLIENT_NAMES
 from okf_memory.errors import OkfError, Refusal
-from okf_memory.install.client_entries import CLIENTS
 from okf_memory.install.installer import carry_out, plan_install, plan_uninstall
-from okf_memory.install.manifest import read_manifest
-from okf_memory.install.planned_changes import Changes
+from okf_memory.install.manifest import Manifest, Options, read_manifest
+from okf_memory.install.planned_changes import ChangedPaths, PlannedChanges
 from okf_memory.locations import okf_command, relative_path
 from okf_memory.store.discovery import find_bundle
 
+# The fields of Options that have a flag, such as --agents-md, and its opposite, --no-agents-md.
 _SWITCHES = {
     "github": "a workflow that checks pull requests and folds after a merge",
     "makefile": "a Makefile with validate and search targets, where there is none",
     "skill": "the skill and the slash commands",
-    "agents-md": "the block in AGENTS.md",
+    "agents_md": "the block in AGENTS.md",
     "symlinks": "links in .claude/, rather than copies",
 }
-_HEADINGS = {"created": "create", "updated": "update", "removed": "remove"}
+_DRY_RUN_HEADINGS = {
+    "created": "Would create",
+    "updated": "Would update",
+    "removed": "Would remove",
+}
+_MOST_NAMED_IN_FOLDER = 3
 
 
 def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("folder", nargs="?", default=".", metavar="DIR", help="the repository (default: here)")
     add("--name", help="the project's name, for the bundle's index")
-    add("--client", action="append", choices=CLIENTS, help="also set up this client (repeatable)")
+    add(
+        "--client",
+        action="append",
+        default=[],
+        choices=OPTIONAL_CLIENT_NAMES,
+        help="also set up this client (repeatable)",
+    )
     for name, meaning in _SWITCHES.items():
-        add(f"--{name}", action=argparse.BooleanOptionalAction, help=meaning)
+        add("--" + name.replace("_", "-"), action=argparse.BooleanOptionalAction, help=meaning)
     add("--no-bundle", action="store_true", help="create no bundle")
     add("--pack-only", action="store_true", help="no bundle and no Makefile, as install.py does")
     add("--overwrite-agents-md", action="store_true", help="replace an edited AGENTS.md block")
@@ -39,62 +54,77 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     if not os.path.isdir(args.folder) and (args.pack_only or args.uninstall):
         raise Refusal(f"There is no folder '{args.folder}'. Name your repository's folder.")
-    if not args.dry_run:
-        os.makedirs(args.folder, exist_ok=True)
-    changes = plan_uninstall(args.folder) if args.uninstall else _plan(args)
-    done, status = changes.summary(), 0
-    bundle = None if args.uninstall or args.pack_only or args.no_bundle else _bundle(changes.root)
-    if bundle and not os.path.isdir(changes.full(bundle)):
-        done["created"][:0] = [f"{bundle}/index.md", f"{bundle}/log.md"]
+    if args.uninstall:
+        changes = plan_uninstall(args.folder)
+    else:
+        changes = plan_install(args.folder, _asked_options(args), args.overwrite_agents_md)
+    bundle = None
+    if not (args.uninstall or args.pack_only or args.no_bundle):
+        bundle = _bundle_folder(changes.root)
+    is_new_bundle = bundle is not None and not os.path.isdir(changes.full_path(bundle))
+
+    status = 0
     if not args.dry_run:
         carry_out(changes)
-        try:
-            _finish(changes, args, bundle)
-        except OkfError as error:
-            changes.notes.append(str(error))
-            done["created"] = changes.summary()["created"]
-            status = error.exit_status
-    data = {"folder": args.folder, "dry_run": args.dry_run, **done, "notes": changes.notes}
-    lines = [_headline(args, any(done.values()), status)]
-    for kind, paths in done.items():
-        if paths:
-            lines.append(f"Would {_HEADINGS[kind]}:" if args.dry_run else f"{kind.title()}:")
-            lines += [f"  - {line}" for line in _grouped(paths)]
+        status = _finish_setting_up(changes, args, bundle)
+    changed = changes.changed_paths()
+    if is_new_bundle and status == 0:
+        changed.created[:0] = [f"{bundle}/index.md", f"{bundle}/log.md"]
+
+    lines = [_headline(args, any(changed), status), *_list_changes(changed, args.dry_run)]
     lines += [f"Note: {note}" for note in changes.notes]
-    if any(done.values()) and not (args.dry_run or args.uninstall or status):
+    if any(changed) and not (args.dry_run or args.uninstall or status):
         lines += ["", _next_step(changes.root, bundle)]
+    data = {
+        "folder": args.folder,
+        "dry_run": args.dry_run,
+        **changed._asdict(),
+        "notes": changes.notes,
+    }
     return Reply(data, "\n".join(lines), status)
 
 
-def _plan(args: Arguments) -> Changes:
-    switches = (name.replace("-", "_") for name in _SWITCHES)
-    choices = {name: vars(args)[name] for name in switches if vars(args)[name] is not None}
-    old = read_manifest(args.folder)
-    if not args.pack_only and (old is None or old.options.makefile is None):
-        choices.setdefault("makefile", True)
-    choices["clients"] = args.client or []
-    return plan_install(args.folder, choices, args.overwrite_agents_md)
+def _asked_options(args: Arguments) -> Options:
+    """The options of the last installation, as this command's flags change them."""
+    manifest = read_manifest(args.folder) or Manifest()
+    switches = {name: getattr(args, name) for name in _SWITCHES}
+    given = {name: value for name, value in switches.items() if value is not None}
+    options = replace(manifest.options, **given)
+    options.clients = sorted({*options.clients, *args.client})
+    if options.makefile is None and not args.pack_only:
+        options.makefile = True
+    return options
 
 
-def _bundle(root: str) -> str:
-    found = relative_path(find_bundle(root) or os.path.join(root, "knowledge"), root)
-    return "knowledge" if found.startswith("..") else found
+def _bundle_folder(root: str) -> str:
+    """Where the repository's bundle is, or will be, from its root."""
+    found = find_bundle(root)
+    if found is None or relative_path(found, root).startswith(".."):
+        return "knowledge"
+    return relative_path(found, root)
 
 
-def _finish(changes: Changes, args: Arguments, bundle: str | None) -> None:
-    if not args.uninstall:
-        dependencies.provide()
-    if bundle:
-        from okf_memory.write.new_bundle import init_bundle
+def _finish_setting_up(changes: PlannedChanges, args: Arguments, bundle: str | None) -> int:
+    """Install the packages and create the bundle. A failure is noted, and gives the exit status."""
+    try:
+        if not args.uninstall:
+            dependencies.provide()
+        if bundle:
+            from okf_memory.write.new_bundle import init_bundle  # needs the packages
 
-        init_bundle(changes.full(bundle), args.name)
+            init_bundle(changes.full_path(bundle), args.name)
+    except OkfError as error:
+        changes.notes.append(str(error))
+        return error.exit_status
+    return 0
 
 
-def _headline(args: Arguments, changed: bool, status: int) -> str:
+def _headline(args: Arguments, anything_changed: bool, status: int) -> str:
     where = f"'{args.folder}'"
-    if not changed:
-        state = "is not installed" if args.uninstall else f"{__version__} is up to date"
-        return f"okf-memory {state} in {where}."
+    if not anything_changed and args.uninstall:
+        return f"okf-memory is not installed in {where}."
+    if not anything_changed:
+        return f"okf-memory {__version__} is up to date in {where}."
     if args.dry_run:
         return f"Dry run in {where}; nothing was changed."
     if args.uninstall:
@@ -104,29 +134,48 @@ def _headline(args: Arguments, changed: bool, status: int) -> str:
     return f"Successfully bootstrapped OKF Agent Memory in {where}!"
 
 
-def _grouped(paths: list[str]) -> list[str]:
-    """One line for each folder of interest, rather than one for each of a hundred files."""
-    groups: dict[str, list[str]] = {}
+def _list_changes(changed: ChangedPaths, dry_run: bool) -> list[str]:
+    lines = []
+    for kind, paths in changed._asdict().items():
+        if not paths:
+            continue
+        heading = _DRY_RUN_HEADINGS[kind] if dry_run else kind.title()
+        lines.append(f"{heading}:")
+        lines += [f"  - {line}" for line in _summarise_by_folder(paths)]
+    return lines
+
+
+def _summarise_by_folder(paths: list[str]) -> list[str]:
+    """One line for each folder of interest, rather than one for each of its files."""
+    names_by_folder: dict[str, list[str]] = {}
     for path in paths:
         parts = path.split("/")
-        depth = 3 if parts[1:2] == ["skills"] else 2 if parts[0] in (".agents", ".claude") else 1
-        groups.setdefault("/".join(parts[:depth]), []).append("/".join(parts[depth:]))
+        if parts[1:2] == ["skills"]:
+            depth = 3
+        elif parts[0] in (".agents", ".claude"):
+            depth = 2
+        else:
+            depth = 1
+        names_by_folder.setdefault("/".join(parts[:depth]), []).append("/".join(parts[depth:]))
     lines = []
-    for folder, names in groups.items():
+    for folder, names in names_by_folder.items():
         if len(names) == 1:
             lines.append(f"{folder}/{names[0]}".rstrip("/"))
+        elif len(names) <= _MOST_NAMED_IN_FOLDER:
+            lines.append(f"{folder}/ ({', '.join(names)})")
         else:
-            listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} files"
-            lines.append(f"{folder}/ ({listed})")
+            lines.append(f"{folder}/ ({len(names)} files)")
     return lines
 
 
 def _next_step(root: str, bundle: str | None) -> str:
-    if bundle is None and os.path.isdir(os.path.join(root, _bundle(root))):
+    if bundle is None and os.path.isdir(os.path.join(root, _bundle_folder(root))):
         return "Next: commit, to share it. Open conversations need a restart."
     if bundle is None:
         return "Next: open Claude Code there and type /okf-init. Then commit, to share it."
-    manifest = read_manifest(root)
-    make = " or 'make validate'" if manifest and manifest.options.makefile else ""
     with chdir(root):
-        return f"Run '{okf_command('validate', bundle)}'{make} there to verify."
+        commands = f"'{okf_command('validate', bundle)}'"
+    manifest = read_manifest(root)
+    if manifest and manifest.options.makefile:
+        commands += " or 'make validate'"
+    return f"Run {commands} there to verify."

@@ -1,3 +1,5 @@
+"""`okf doctor`: check the installation."""
+
 import os
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
@@ -14,12 +16,12 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     if not os.path.isdir(args.folder):
         raise CannotRun(f"There is no folder '{args.folder}'. Name your repository's folder.")
-    findings = examine(os.path.realpath(args.folder))
+    diagnoses = examine(os.path.realpath(args.folder))
     lines = []
-    for finding in findings:
-        lines.append(f"{finding.state:<6}{finding.part:<14}{finding.detail}")
-        if finding.fix:
-            lines.append(f"{'':<20}{finding.fix}")
-    healthy = all(finding.state != "fail" for finding in findings)
-    data = {"healthy": healthy, "findings": [finding._asdict() for finding in findings]}
-    return Reply(data, "\n".join(lines), 0 if healthy else 1)
+    for diagnosis in diagnoses:
+        lines.append(f"{diagnosis.state:<6}{diagnosis.part:<14}{diagnosis.detail}")
+        if diagnosis.fix:
+            lines.append(f"{'':<20}{diagnosis.fix}")
+    has_failure = any(diagnosis.state == "fail" for diagnosis in diagnoses)
+    data = {"healthy": not has_failure, "findings": [each._asdict() for each in diagnoses]}
+    return Reply(data, "\n".join(lines), int(has_failure))

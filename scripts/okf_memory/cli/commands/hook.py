@@ -1,8 +1,7 @@
-import json
-import sys
+"""`okf hook`: answer one of a client's hook events."""
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.hooks.dispatch import respond
+from okf_memory.hooks.dispatch import answer_hook
 
 
 def add_arguments(parser: Parser) -> None:
@@ -10,5 +9,5 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(args: Arguments) -> Reply:
-    response = respond(sys.stdin.buffer.read())
-    return Reply(None, json.dumps(response) if response else "")
+    answer_hook()
+    return Reply(None, "")

@@ -1,8 +1,10 @@
+"""`okf mcp`: serve MCP over stdio."""
+
 import sys
 from contextlib import redirect_stdout
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.mcp.protocol import serve
+from okf_memory.mcp.stdio import serve
 from okf_memory.mcp.workspace import Workspace
 
 

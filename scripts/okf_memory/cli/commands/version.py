@@ -1,3 +1,5 @@
+"""`okf version`."""
+
 from okf_memory import __version__
 from okf_memory.cli.parser import Arguments, Parser, Reply
 

@@ -1,0 +1,1 @@
+"""The coding agents that okf works with. Each has a module that knows its files and its JSON."""

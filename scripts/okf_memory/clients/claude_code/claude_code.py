@@ -1,0 +1,71 @@
+"""Claude Code as a client. The modules beside this one have the details."""
+
+import os
+
+from okf_memory.clients.claude_code import hook_commands, payloads, settings_layers
+from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS, PYTHON, SHARED_SETTINGS
+from okf_memory.clients.client import (
+    HookClient,
+    JsonObject,
+    SettingsEntry,
+    TextAddition,
+    imports_agents_md,
+)
+from okf_memory.clients.decision import Decision
+from okf_memory.clients.events import Event, Origin
+from okf_memory.clients.server_command import SERVER_ARGUMENTS
+
+SERVERS_FILE = ".mcp.json"
+MCP_CLIENT_NAME = "claude-code"  # as it introduces itself to a server
+_READ_TOOLS = ("okf_search", "okf_show", "okf_validate", "okf_check", "okf_changes")
+# Claude Code reads AGENTS.md only where it finds none of these, so the first found imports it.
+_AGENTS_MD_IMPORTS = {"CLAUDE.md": "@AGENTS.md\n", ".claude/CLAUDE.md": "@../AGENTS.md\n"}
+
+
+class ClaudeCode(HookClient):
+    name = "claude"
+    actor = "agent/claude-code"
+    # It cuts a hook's context to a short preview past 10,000 characters.
+    context_characters = 8_500
+
+    def settings_entries(self, root: str) -> list[SettingsEntry]:
+        server = {"command": PYTHON, "args": SERVER_ARGUMENTS}
+        entries = [
+            SettingsEntry(SERVERS_FILE, ["mcpServers", "okf"], server),
+            _list_item(["enabledMcpjsonServers"], "okf"),
+        ]
+        for tool in _READ_TOOLS:
+            entries.append(_list_item(["permissions", "allow"], f"mcp__okf__{tool}"))
+        for event, group in hook_commands.repository_hooks().items():
+            entries.append(_list_item(["hooks", event], group))
+        return entries
+
+    def text_additions(self, root: str, with_agents_md: bool) -> list[TextAddition]:
+        if not with_agents_md:
+            return []
+        for file, line in _AGENTS_MD_IMPORTS.items():
+            if os.path.lexists(os.path.join(root, file)):
+                return [TextAddition(file, line, imports_agents_md)]
+        return []
+
+    def decode(self, payload: JsonObject) -> Event | None:
+        return payloads.decode_event(payload)
+
+    def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
+        return payloads.encode_reply(payload, decision)
+
+    def reports_batches(self, origin: Origin) -> bool:
+        return payloads.version_sends_batch_event(origin.transcript)
+
+    def is_hook_settings(self, path: str) -> bool:
+        return path.endswith((f"/{SHARED_SETTINGS}", f"/{LOCAL_SETTINGS}"))
+
+    def enforcement_in(self, settings_text: str) -> object:
+        return settings_layers.enforcement_in(settings_text)
+
+
+CLAUDE_CODE = ClaudeCode()
+
+
+def _list_item(keys: list[str], value: object) -> SettingsEntry:
+    return SettingsEntry(SHARED_SETTINGS, keys, value, listed=True)

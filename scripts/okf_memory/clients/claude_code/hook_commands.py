@@ -1,0 +1,98 @@
+"""The hooks that we register with Claude Code, and how to know them again in its settings."""
+
+from okf_memory.clients.claude_code.payloads import EDIT_TOOLS
+from okf_memory.clients.client import JsonObject
+from okf_memory.clients.server_command import LAUNCHER
+
+SHARED_SETTINGS = ".claude/settings.json"
+LOCAL_SETTINGS = ".claude/settings.local.json"
+PYTHON = "${OKF_PYTHON:-python3}"
+
+# By event, the groups under "hooks" in a settings file. A group is a matcher and its commands.
+HookGroups = dict[str, list[JsonObject]]
+
+_CHANGING_TOOLS = "|".join([*EDIT_TOOLS, "Bash"])
+# Each event that we answer, and the tools for which we do. "" is for an event without tools.
+_MATCHERS = {
+    "SessionStart": "",
+    "SubagentStart": "",
+    "UserPromptSubmit": "",
+    "PreToolUse": f"Read|{_CHANGING_TOOLS}",
+    "PostToolUse": _CHANGING_TOOLS,
+    "PostToolUseFailure": "Bash",
+    "PostToolBatch": "",
+    "Stop": "",
+}
+
+# Sets $d to the nearest folder, from the launch folder up, with our launcher or a .git. It uses
+# only shell built-ins, as it runs before every tool call.
+_FIND_ROOT = (
+    'd="${CLAUDE_PROJECT_DIR:-$PWD}"; '
+    f'until [ -f "$d/{LAUNCHER}" ] || [ -e "$d/.git" ] || [ "$d" = "${{d%[/\\\\]*}}" ]; '
+    'do d="${d%[/\\\\]*}"; done; '
+)
+_HAS_LAUNCHER = f'[ -f "$d/{LAUNCHER}" ]'
+_MISSING = f'{{"systemMessage": "okf: {LAUNCHER} is missing, so holds are not being enforced."}}'
+
+
+def repository_hooks() -> dict[str, JsonObject]:
+    """The group for each event, in a repository that has the pack."""
+    groups = {}
+    for event in _MATCHERS:
+        if event == "SessionStart":
+            when_missing = f"{{ echo '{_MISSING}'; exit 0; }}"
+        else:
+            when_missing = "exit 0"
+        groups[event] = _make_group(event, f"{_HAS_LAUNCHER} || {when_missing}", f"$d/{LAUNCHER}")
+    return groups
+
+
+def plugin_hooks() -> dict[str, JsonObject]:
+    """The group for each event in the plugin. They stand aside where the repository's will run."""
+    loaded_settings = f'"$CLAUDE_PROJECT_DIR/{SHARED_SETTINGS}" "$d/{LOCAL_SETTINGS}"'
+    stand_aside = f"{_HAS_LAUNCHER} && grep -qsF {LAUNCHER} {loaded_settings} && exit 0"
+    launcher = "${CLAUDE_PLUGIN_ROOT}/scripts/okf.py"
+    return {event: _make_group(event, stand_aside, launcher) for event in _MATCHERS}
+
+
+def our_hook_groups(settings: JsonObject) -> HookGroups:
+    """The groups in a settings file that run okf, each without the user's own commands."""
+    found: HookGroups = {}
+    for event, groups in all_hook_groups(settings.get("hooks")).items():
+        for group in groups:
+            if hooks := our_hooks_in(group):
+                found.setdefault(event, []).append({**group, "hooks": hooks})
+    return found
+
+
+def all_hook_groups(hooks: object) -> HookGroups:
+    """The value of "hooks" in a settings file, without the events that hold no list."""
+    if not isinstance(hooks, dict):
+        return {}
+    return {event: groups for event, groups in hooks.items() if isinstance(groups, list)}
+
+
+def our_hooks_in(group: object) -> list[JsonObject]:
+    """The commands of one group that run okf."""
+    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+        return []
+    return [hook for hook in group["hooks"] if _runs_okf(hook)]
+
+
+def _runs_okf(hook: object) -> bool:
+    if not isinstance(hook, dict):
+        return False
+    command = hook.get("command")
+    return isinstance(command, str) and f'{LAUNCHER}" hook' in command
+
+
+def _make_group(event: str, early_exit: str, launcher: str) -> JsonObject:
+    # A failure shows once, at the start. Later it must not block work, as status 2 does in Claude
+    # Code and any status but 0 does in Copilot, which runs these hooks too.
+    failure_status = 1 if event == "SessionStart" else 0
+    command = f'{_FIND_ROOT}{early_exit}; "{PYTHON}" "{launcher}" hook || exit {failure_status}'
+    group: JsonObject = {}
+    if _MATCHERS[event]:
+        group["matcher"] = _MATCHERS[event]
+    group["hooks"] = [{"type": "command", "command": command}]
+    return group

@@ -1,0 +1,131 @@
+"""The JSON that Claude Code sends to a hook, and the JSON that it takes back.
+
+Other clients run these hooks too, with payloads of their own, so no field is relied on.
+"""
+
+import json
+import os
+import re
+
+from okf_memory.clients import events
+from okf_memory.clients.client import JsonObject
+from okf_memory.clients.decision import Decision
+from okf_memory.clients.events import Event, FileChange, Origin, Substitution
+
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+# The oldest version in which we have seen PostToolBatch.
+_FIRST_VERSION_WITH_BATCH_EVENT = (2, 1, 358)
+_TRANSCRIPT_HEAD_BYTES = 2**20
+
+
+def decode_event(payload: JsonObject) -> Event | None:
+    origin = Origin(
+        session=_text(payload, "session_id"),
+        agent=_text(payload, "agent_id"),
+        cwd=_text(payload, "cwd") or os.getcwd(),
+        transcript=_text(payload, "transcript_path"),
+    )
+    if _text(payload, "tool_name"):
+        return _decode_tool_event(payload, origin)
+    match _text(payload, "hook_event_name"):
+        case "SessionStart":
+            lost_context = _text(payload, "source") in ("compact", "clear")
+            return events.Start(origin, lost_context)
+        case "SubagentStart":
+            return events.SubagentStart(origin)
+        case "UserPromptSubmit":
+            return events.Prompt(origin, _text(payload, "prompt"))
+        case "PostToolBatch":
+            return events.BatchDone(origin)
+        case "Stop":
+            answer = _text(payload, "last_assistant_message")
+            return events.Stop(origin, answer, was_resumed=bool(payload.get("stop_hook_active")))
+    return None
+
+
+def encode_reply(payload: JsonObject, decision: Decision) -> JsonObject | None:
+    if decision.verdict == "resume":
+        return {"decision": "block", "reason": decision.reason}
+    for_event = {}
+    if decision.context:
+        for_event["additionalContext"] = decision.context
+    if decision.verdict in ("ask", "deny"):
+        for_event["permissionDecision"] = decision.verdict
+        for_event["permissionDecisionReason"] = decision.reason
+    reply: JsonObject = {}
+    if decision.notice:
+        reply["systemMessage"] = decision.notice
+    if for_event:
+        reply["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **for_event}
+    return reply or None
+
+
+def version_sends_batch_event(transcript: str) -> bool:
+    """Whether the version that wrote this transcript sends PostToolBatch. No payload says."""
+    if not os.path.isfile(transcript):
+        return False
+    with open(transcript, "rb") as file:
+        head = file.read(_TRANSCRIPT_HEAD_BYTES)
+    found = re.search(rb'"version":"(\d+)\.(\d+)\.(\d+)', head)
+    if found is None:
+        return False
+    version = tuple(int(number) for number in found.groups())
+    return version >= _FIRST_VERSION_WITH_BATCH_EVENT
+
+
+def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
+    name = _text(payload, "hook_event_name")
+    tool = _text(payload, "tool_name")
+    arguments = payload.get("tool_input")
+    if not isinstance(arguments, dict):
+        arguments = {}
+
+    if tool == "Bash":
+        command = _text(arguments, "command")
+        call = _text(payload, "tool_use_id") or command
+        if name == "PreToolUse":
+            return events.Shell(origin, command, call)
+        if name in ("PostToolUse", "PostToolUseFailure"):
+            return events.ShellDone(origin, command, call)
+        return None
+
+    named = _text(arguments, "file_path") or _text(arguments, "notebook_path")
+    if not named or "\0" in named:
+        return None
+    path = os.path.join(origin.cwd, os.path.expanduser(named))
+    if name == "PreToolUse" and tool == "Read":
+        return events.Read(origin, path)
+    if name == "PreToolUse" and tool in EDIT_TOOLS:
+        change = FileChange(path, _effect_of_edit(arguments))
+        return events.Edit(origin, [change], json.dumps(arguments))
+    if name == "PostToolUse" and tool in EDIT_TOOLS:
+        return events.EditDone(origin, [path])
+    return None
+
+
+def _effect_of_edit(arguments: JsonObject) -> str | list[Substitution] | None:
+    """Write gives `content`, MultiEdit a list of `edits`, and Edit is one such edit itself."""
+    content = arguments.get("content")
+    if isinstance(content, str):
+        return content
+    edits = arguments.get("edits")
+    if not isinstance(edits, list):
+        edits = [arguments]
+    substitutions = []
+    for edit in edits:
+        if not isinstance(edit, dict):
+            return None
+        old = edit.get("old_string")
+        new = edit.get("new_string")
+        if not (isinstance(old, str) and isinstance(new, str)):
+            return None
+        substitutions.append(Substitution(old, new, everywhere=bool(edit.get("replace_all"))))
+    return substitutions
+
+
+def _text(fields: JsonObject, key: str) -> str:
+    """The text under `key`, or "" if it is missing or is not text."""
+    value = fields.get(key)
+    if isinstance(value, str):
+        return value
+    return ""

@@ -1,0 +1,69 @@
+"""What okf needs to know about a client. Each client's module has a class that answers it."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from okf_memory.clients.decision import Decision
+from okf_memory.clients.events import Event, Origin
+
+# JSON that a client sends or keeps, whose shape is not ours to rely on.
+JsonObject = dict[str, Any]
+
+
+class SettingsEntry(NamedTuple):
+    """A value that we put into one of the client's JSON files."""
+
+    file: str  # from the repository root
+    keys: list[str]  # the way to the value, such as ["mcpServers", "okf"]
+    value: object
+    listed: bool = False  # the value is an item of the array at `keys`
+
+
+class TextAddition(NamedTuple):
+    """Lines that we append to one of the client's text files."""
+
+    file: str
+    lines: str
+    is_in: Callable[[str], bool]  # whether a file's text already does what the lines do
+
+
+class Client(Protocol):
+    name: str  # as `--client` takes it
+    # How the paths of its settings files begin, if it allows comments in them.
+    commented_settings: tuple[str, ...] = ()
+
+    def settings_entries(self, root: str) -> list[SettingsEntry]:
+        """What its JSON settings need, in the repository at `root`."""
+        return []
+
+    def text_additions(self, root: str, with_agents_md: bool) -> list[TextAddition]:
+        """What its other files need. `with_agents_md` is whether AGENTS.md gets our block."""
+        return []
+
+
+class HookClient(Client, Protocol):
+    """A client whose hooks we answer."""
+
+    actor: str  # the author of what its agent writes by hand
+    context_characters: int  # how much quoted text one reply can safely carry
+
+    def decode(self, payload: JsonObject) -> Event | None:
+        """The event in a hook's input, or None if it is of no interest."""
+
+    def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
+        """The hook's output for a decision on `payload`, or None if there is nothing to say."""
+
+    def reports_batches(self, origin: Origin) -> bool:
+        """Whether this version of the client is known to send BatchDone."""
+
+    def is_hook_settings(self, path: str) -> bool:
+        """Whether this file, in lower case with forward slashes, can switch our hooks off."""
+
+    def enforcement_in(self, settings_text: str) -> object:
+        """The parts of such a file that decide whether our hooks run, for comparing."""
+
+
+def imports_agents_md(text: str) -> bool:
+    """Whether an instruction file has a line such as `@AGENTS.md`."""
+    return bool(re.search(r"(?<![^\s\ufeff])@(\.\.?/)?AGENTS\.md\b", text))

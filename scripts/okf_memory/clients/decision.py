@@ -1,0 +1,18 @@
+"""What okf answers to a hook event, in terms that belong to no client."""
+
+from typing import Literal, NamedTuple
+
+# "proceed" leaves the call to the client's own permissions: okf never grants one.
+# "ask" puts the call to the person, and "deny" turns it back. "resume" keeps the agent from
+# ending its turn.
+Verdict = Literal["proceed", "ask", "deny", "resume"]
+
+
+class Decision(NamedTuple):
+    verdict: Verdict = "proceed"
+    reason: str = ""  # for any verdict but "proceed"
+    context: str = ""  # for the model to read
+    notice: str = ""  # for the person to read
+
+
+SILENCE = Decision()

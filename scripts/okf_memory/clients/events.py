@@ -1,0 +1,110 @@
+"""What a hook tells us, in terms that belong to no client. Every path is absolute."""
+
+from typing import NamedTuple
+
+
+class Origin(NamedTuple):
+    """Who sent an event, and from where."""
+
+    session: str
+    agent: str  # a subagent's id; empty for the main agent
+    cwd: str
+    transcript: str  # the client's file for the conversation, if it names one
+
+
+class Start(NamedTuple):
+    """A conversation begins or resumes."""
+
+    origin: Origin
+    lost_context: bool  # it was compacted or cleared, so the model has forgotten what we showed
+
+
+class SubagentStart(NamedTuple):
+    origin: Origin
+
+
+class Prompt(NamedTuple):
+    origin: Origin
+    text: str
+
+
+class Read(NamedTuple):
+    """The agent is about to read a file."""
+
+    origin: Origin
+    path: str
+
+
+class Substitution(NamedTuple):
+    old: str
+    new: str
+    everywhere: bool  # otherwise only the first match is replaced
+
+
+class FileChange(NamedTuple):
+    """What an edit does to one file."""
+
+    path: str
+    # The whole new text, or the substitutions in order. None if the client does not say.
+    effect: str | list[Substitution] | None
+
+    def text_after(self, text: str) -> str | None:
+        """The file's text after this change, or None if that cannot be told."""
+        if not isinstance(self.effect, list):
+            return self.effect
+        for old, new, everywhere in self.effect:
+            if old not in text:
+                return None
+            if everywhere:
+                text = text.replace(old, new)
+            else:
+                text = text.replace(old, new, 1)
+        return text
+
+
+class Edit(NamedTuple):
+    """The agent is about to change one or more files in a single call."""
+
+    origin: Origin
+    changes: list[FileChange]
+    arguments: str  # the call's arguments as text, by which a retry of the same call is known
+
+
+class EditDone(NamedTuple):
+    origin: Origin
+    paths: list[str]
+
+
+class Shell(NamedTuple):
+    """The agent is about to run a command."""
+
+    origin: Origin
+    command: str
+    call: str  # the same in the ShellDone that follows
+
+
+class ShellDone(NamedTuple):
+    """A command has ended, with or without success."""
+
+    origin: Origin
+    command: str
+    call: str
+
+
+class BatchDone(NamedTuple):
+    """The tool calls that the model sent together have all run, and it will read the answers."""
+
+    origin: Origin
+
+
+class Stop(NamedTuple):
+    """The agent means to end its turn."""
+
+    origin: Origin
+    answer: str  # its last message
+    was_resumed: bool  # a hook has already made it go on once in this turn
+
+
+Event = (
+    Start | SubagentStart | Prompt | Read | Edit | EditDone | Shell | ShellDone | BatchDone | Stop
+)

@@ -1,0 +1,40 @@
+"""Holding a direct edit of a bundle's file to the same guards as a write through okf."""
+
+import posixpath
+
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import FileChange
+from okf_memory.format.concept import RESERVED, Concept
+from okf_memory.format.parse import parse_concept
+from okf_memory.governance.authority import change_needing_person
+from okf_memory.governance.secrets import find_secrets
+from okf_memory.recall.quoting import escape_tags
+
+
+def check_concept_edit(change: FileChange, old_text: str, path_in_bundle: str) -> Decision:
+    """Deny a new secret, and ask about a change that only a person may make."""
+    new_text = change.text_after(old_text)
+    if new_text is not None:
+        for secret in find_secrets(new_text):
+            if new_text[secret.start : secret.end] not in old_text:
+                problem = f"Line {secret.line} would put {secret.kind} into memory."
+                return Decision("deny", f"{problem} Say where it is kept.")
+    if posixpath.basename(path_in_bundle) in RESERVED:
+        return SILENCE
+
+    before = _parse(path_in_bundle, old_text)
+    if new_text is None:
+        # The client matches text more loosely than we do, so the result is unknown.
+        if before.holds or "human" in str(change.effect):
+            question = f"This edits {path_in_bundle}, and may change a hold or a review."
+            return Decision("ask", question)
+        return SILENCE
+    if what := change_needing_person(before, _parse(path_in_bundle, new_text)):
+        return Decision("ask", escape_tags(f"This {what}, which only the user may do."))
+    return SILENCE
+
+
+def _parse(path_in_bundle: str, text: str) -> Concept:
+    concept_id, _ = posixpath.splitext(path_in_bundle)
+    concept, _ = parse_concept(concept_id, text.encode(errors="replace"))
+    return concept

@@ -1,0 +1,66 @@
+"""Finding the bundles and the concepts that bear on a file which an agent reads or edits."""
+
+import os
+from typing import NamedTuple
+
+from okf_memory.format.concept import TIERS, Tier
+from okf_memory.git.worktrees import is_linked_worktree, worktree_root
+from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
+from okf_memory.governance.tiers import tier_of
+from okf_memory.store.bundle import ScopedConcept
+from okf_memory.store.discovery import bundles_above
+from okf_memory.store.memory import Memory
+from okf_memory.store.scope_folders import user_bundle
+
+
+class GovernedFile(NamedTuple):
+    path: str
+    concepts: list[ScopedConcept]  # holds, then constraints, then context
+
+    def of_tier(self, *tiers: Tier) -> list[ScopedConcept]:
+        return [scoped for scoped in self.concepts if tier_of(*scoped) in tiers]
+
+
+def bundles_for_file(path: str, cwd: str) -> list[str]:
+    """The bundles above the file, and above the agent if it works in the file's worktree."""
+    agents_root = worktree_root(os.path.realpath(cwd))
+    folders = {os.path.dirname(os.path.normpath(path)), os.path.dirname(os.path.realpath(path))}
+    found: set[str] = set()
+    for folder in folders:
+        found.update(bundles_above(folder))
+        root = worktree_root(os.path.realpath(folder))
+        if root is None or root == agents_root:
+            found.update(bundles_above(cwd))
+        if root is not None:
+            found.update(_bundles_of_enclosing_repositories(root))
+    return sorted(found)
+
+
+def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
+    """The file with the concepts bound to it, from `bundles` and from the other scopes."""
+    memories = [Memory(bundle, cwd) for bundle in bundles]
+    # The user's own rules apply in a repository that has no bundle, too.
+    if not memories and os.path.isdir(user_bundle()):
+        memories = [Memory(start=cwd)]
+
+    def find(memory: Memory) -> list[ScopedConcept]:
+        return concepts_governing(memory.bundles(), repository_paths(memory.root, cwd, path))
+
+    # Each memory has the user's scope, so one concept can be found several times.
+    unique = {}
+    for memory in memories:
+        for bundle, concept in memory.run(find):
+            unique[bundle.path, concept.id] = (bundle, concept)
+    strictest_first = sorted(unique.values(), key=lambda scoped: TIERS.index(tier_of(*scoped)))
+    return GovernedFile(path, strictest_first)
+
+
+def _bundles_of_enclosing_repositories(root: str) -> list[str]:
+    """A repository's rules reach into its submodules, but not into a worktree placed inside it."""
+    above = os.path.dirname(root)
+    if is_linked_worktree(root) or above == root:
+        return []
+    enclosing_root = worktree_root(above)
+    if enclosing_root is None:
+        return []
+    return [*bundles_above(above), *_bundles_of_enclosing_repositories(enclosing_root)]

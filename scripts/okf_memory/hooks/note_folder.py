@@ -1,0 +1,99 @@
+"""Where a conversation's notes are kept between hook calls.
+
+Each note is a file of its own, because hooks run in parallel. A note has a kind, such as
+"approved", a key, such as a path, and a JSON value.
+"""
+
+import json
+import os
+import time
+import zlib
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from okf_memory.disk.files import replace_file
+from okf_memory.locations import cache_folder
+
+_KEPT_SECONDS = 14 * 24 * 3600
+
+
+class NoteFolder:
+    def __init__(self, session: str) -> None:
+        self._session = session
+
+    def has(self, kind: str, key: str = "") -> bool:
+        return os.path.exists(self._path(kind, key))
+
+    def put(self, kind: str, key: str = "", value: object = True) -> None:
+        os.makedirs(self._folder, exist_ok=True)
+        replace_file(self._path(kind, key), json.dumps(value).encode())
+
+    def put_if_new(self, kind: str, key: str = "", value: object = True) -> bool:
+        """Add the note unless it is there. Returns whether it was added."""
+        if self.has(kind, key):
+            return False
+        self.put(kind, key, value)
+        return True
+
+    def take(self, kind: str, key: str = "") -> Any:
+        """Remove a note and return its value, or None if there is none."""
+        return _take_file(self._path(kind, key))
+
+    def take_all(self, kind: str) -> list[Any]:
+        """Remove every note of a kind, and return their values."""
+        if not os.path.isdir(self._folder):
+            return []
+        values = []
+        for name in os.listdir(self._folder):
+            if name.startswith(f"{kind}."):
+                values.append(_take_file(os.path.join(self._folder, name)))
+        return [value for value in values if value is not None]
+
+    def remove_old_conversations(self) -> None:
+        import shutil  # slow to import, and needed only at the start
+
+        with suppress(OSError):
+            for entry in os.scandir(os.path.dirname(self._folder)):
+                if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+                    shutil.rmtree(entry.path)
+
+    @cached_property
+    def _folder(self) -> str:
+        return os.path.join(_writable_parent_folder(), file_name_for(self._session))
+
+    def _path(self, kind: str, key: str) -> str:
+        return os.path.join(self._folder, f"{kind}.{file_name_for(key)}")
+
+
+def file_name_for(text: str) -> str:
+    """A short name that stands for `text`. Two checksums, as hashlib is slow to import."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def _writable_parent_folder() -> str:
+    """A folder in the cache, or failing that a private one among the temporary files."""
+    folder = os.path.join(cache_folder(), "conversations")
+    with suppress(OSError):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    if os.access(folder, os.W_OK):
+        return folder
+    # Slow to import, and seldom needed.
+    import getpass
+    import tempfile
+
+    folder = os.path.join(tempfile.gettempdir(), f"okf-memory-{getpass.getuser()}")
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    os.chmod(folder, 0o700)  # fails if someone else made it
+    return folder
+
+
+def _take_file(path: str) -> Any:
+    # A hook that runs beside this one may take it first.
+    with suppress(FileNotFoundError, ValueError):
+        with open(path, encoding="ascii") as file:
+            content = file.read()
+        os.remove(path)
+        return json.loads(content)
+    return None
