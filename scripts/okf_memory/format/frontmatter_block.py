@@ -1,12 +1,17 @@
-"""Where a Markdown file's frontmatter ends and its body begins."""
+"""Splitting a Markdown file into its frontmatter and its body, with python-frontmatter."""
 
+import re
 from typing import NamedTuple
 
 from okf_memory.format.text import BOM
 
+# The start of a line of three or more dashes. The library's own boundary swallows the fence and
+# the blank lines after it. This one takes no text, so the parts' lengths give exact offsets.
+_BEFORE_FENCE = re.compile(r"^(?=-{3,}+[^\S\n]*+$)", re.MULTILINE)
+
 
 class Layout(NamedTuple):
-    """Offsets into the text: the YAML between the fences, and the body after them."""
+    """Offsets into a file's text: the YAML between the fences, and the body after them."""
 
     yaml_start: int
     yaml_end: int
@@ -14,22 +19,34 @@ class Layout(NamedTuple):
 
 
 def layout_of(text: str) -> Layout | None:
-    """None when `text` does not open with a closed frontmatter block."""
+    """Where the parts of `text` lie, or None if it does not open with a closed block."""
+    # Deferred, as it is slow to load and a command with a warm cache may split no file.
     from frontmatter.default_handlers import YAMLHandler
 
-    handler = YAMLHandler()
-    unmarked = text.removeprefix(BOM)
-    if not handler.detect(unmarked):
+    handler = YAMLHandler(fm_boundary=_BEFORE_FENCE)
+    without_bom = text.removeprefix(BOM)
+    if not handler.detect(without_bom):
         return None
     try:
-        _, rest = handler.split(unmarked)
-    except ValueError:
+        fence_and_yaml, fence_and_body = handler.split(without_bom)
+    except ValueError:  # there is no closing fence
         return None
-    # The library's fences swallow blank lines, so find the closing fence's own line.
-    closing = text.rfind("\n---", 0, len(text) - len(rest)) + 1
-    return Layout(text.index("\n") + 1, closing, text.find("\n", closing) + 1 or len(text))
+    yaml_end = len(text) - len(fence_and_body)
+    return Layout(
+        yaml_start=yaml_end - len(_after_first_line(fence_and_yaml)),
+        yaml_end=yaml_end,
+        body_start=len(text) - len(_after_first_line(fence_and_body)),
+    )
 
 
 def body_of(text: str) -> str:
+    """The text after the frontmatter, or all of it if there is none."""
     layout = layout_of(text)
-    return text[layout.body_start :] if layout else text.removeprefix(BOM)
+    if layout is None:
+        return text.removeprefix(BOM)
+    return text[layout.body_start :]
+
+
+def _after_first_line(text: str) -> str:
+    _, _, rest = text.partition("\n")
+    return rest
