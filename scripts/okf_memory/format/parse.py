@@ -95,9 +95,9 @@ def _mapping(source: str) -> Node | None:
 
 def _yaml_problem(error: YamlError) -> Problem:
     fix = "put the value in double quotes, or mend the line"
-    if "twice" in str(error):
+    if error.kind == "repeated key":
         fix = "keep one"
-    elif "limit" in str(error):
+    elif error.kind == "past a limit":
         fix = "simplify it"
     return Problem(error.line + 1, f"the frontmatter does not parse ({error}); {fix}")
 

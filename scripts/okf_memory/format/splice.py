@@ -99,7 +99,7 @@ def _reads_as(source: str, wanted: dict[str, Any]) -> bool:
     try:
         root = parse_yaml(source)
     except YamlError as error:
-        if "past the limit" in str(error):
+        if error.kind == "past a limit":
             raise Refusal(f"The frontmatter is too large: {error}. Simplify it.") from None
         return False
     return _same(root.value if root else {}, wanted)

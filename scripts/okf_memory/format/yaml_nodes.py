@@ -1,7 +1,7 @@
 """YAML read with 1.2 core scalars, keeping the span of every value for in-place edits."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import yaml
 
@@ -13,9 +13,13 @@ _TOO_DEEP = f"it nests past the limit of {limits.YAML_DEPTH} levels"
 _WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
 
 
+ErrorKind = Literal["syntax", "repeated key", "past a limit"]
+
+
 class YamlError(Exception):
-    def __init__(self, message: str, line: int) -> None:
+    def __init__(self, message: str, line: int, kind: ErrorKind = "syntax") -> None:
         super().__init__(message)
+        self.kind = kind
         self.line = line
 
 
@@ -46,8 +50,10 @@ def parse_yaml(text: str) -> Node | None:
         opened = error.context_mark if "block" not in (error.context or "block") else None
         mark = opened or error.problem_mark
         # libyaml reads ahead, and may reach a limit of its own first.
-        problem = _TOO_DEEP if "nesting depth" in str(error.problem) else str(error.problem)
-        raise YamlError(problem, line_number(text, mark.index if mark else 0)) from None
+        line = line_number(text, mark.index if mark else 0)
+        if "nesting depth" in str(error.problem):
+            raise YamlError(_TOO_DEEP, line, "past a limit") from None
+        raise YamlError(str(error.problem), line) from None
     except (yaml.YAMLError, UnicodeError):
         bad = next((i for i, c in enumerate(text) if not (c.isprintable() or c in "\r\n\t")), 0)
         raise YamlError("a control character is not allowed", line_number(text, bad)) from None
@@ -104,7 +110,11 @@ class _Builder:
             children.append(self.node(event, depth + 1))
             size += children[-1].size
             if size > limits.YAML_NODES:
-                raise self._error(f"it expands past the limit of {limits.YAML_NODES} values", start)
+                raise self._error(
+                    f"it expands past the limit of {limits.YAML_NODES} values",
+                    start,
+                    "past a limit",
+                )
         value: Any = [child.value for child in children]
         if isinstance(opening, yaml.MappingStartEvent):
             value = {}
@@ -112,7 +122,9 @@ class _Builder:
                 if isinstance(key.value, list | dict):
                     raise self._error("a list or mapping is used as a key", key.start)
                 if str(key.value) in value:
-                    raise self._error(f"the key '{key.value}' appears twice", key.start)
+                    raise self._error(
+                        f"the key '{key.value}' appears twice", key.start, "repeated key"
+                    )
                 value[str(key.value)] = item.value
         if opening.flow_style and event.end_mark:
             return Node(value, start, event.end_mark.index, "flow", children, size)
@@ -120,7 +132,7 @@ class _Builder:
 
     def _check_depth(self, offset: int) -> None:
         if self._deepest > limits.YAML_DEPTH:
-            raise self._error(_TOO_DEEP, offset)
+            raise self._error(_TOO_DEEP, offset, "past a limit")
 
-    def _error(self, message: str, offset: int) -> YamlError:
-        return YamlError(message, line_number(self._text, offset))
+    def _error(self, message: str, offset: int, kind: ErrorKind = "syntax") -> YamlError:
+        return YamlError(message, line_number(self._text, offset), kind)
