@@ -1,1 +1,1 @@
-"""Concepts, links, indexes and logs as text. No I/O."""
+"""Concepts, links, indexes, logs and bookkeeping files as text. Nothing here does any I/O."""

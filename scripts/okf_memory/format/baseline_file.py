@@ -1,10 +1,10 @@
-"""A concept's baselines, and their file. docs/format.md describes it."""
+"""A concept's baselines, and the file that stores them. docs/format.md describes the file."""
 
-from typing import TYPE_CHECKING
+from okf_memory.format.json_rows import read_rows, write_rows
+from okf_memory.format.pending_entries import HashChange, Snapshot
 
-if TYPE_CHECKING:
-    pass
-from okf_memory.format.pending_entries import Snapshot, read_rows, write_rows
+_ROW_WIDTH = 4  # the digest of claims, the kind of row, a key and a value
+_NO_FILE = ""  # stands for the hash of a file that did not exist
 
 
 class Baseline:
@@ -14,45 +14,66 @@ class Baseline:
         self.commit = ""
         # A file has several hashes when branches confirmed different versions of it.
         self.files: dict[str, set[str]] = {}
+        # Each name that the concept quotes, and a file that has it.
         self.names: dict[str, str] = {}
-        # What a file's last confirm replaced, in case git reverts it. "" stands for no file.
+        # The hashes that a file's last confirm replaced, in case git reverts it.
         self.former: dict[str, set[str]] = {}
 
     def apply(self, snapshot: Snapshot) -> None:
+        """Make the changes that a pending entry records."""
         if snapshot.replaces:
-            self.files, self.names, self.former = {}, {}, {}
-        self.commit = snapshot.commit or self.commit
+            self.files = {}
+            self.names = {}
+            self.former = {}
+        if snapshot.commit:
+            self.commit = snapshot.commit
         is_confirm = bool(self.files)
-        for path, (was, now) in snapshot.files.items():
+        for path, change in snapshot.files.items():
             if is_confirm and not path.endswith("/"):
-                self.former[path] = set(was) or {""}
-            if hashes := self.files.pop(path, set()) - set(was) | ({now} if now else set()):
-                self.files[path] = hashes
+                self.former[path] = set(change.was) or {_NO_FILE}
+            self._change_hashes(path, change)
         for name, found_in in snapshot.names.items():
             self.names.pop(name, None)
             if found_in:
                 self.names[name] = found_in
 
+    def _change_hashes(self, path: str, change: HashChange) -> None:
+        hashes = self.files.pop(path, set()) - set(change.was)
+        if change.now:
+            hashes.add(change.now)
+        if hashes:
+            self.files[path] = hashes
+
 
 def write_baseline(claims: str, baseline: Baseline) -> str:
-    rows = [["commit", baseline.commit, ""]]
-    for kind, table in (("file", baseline.files), ("former", baseline.former)):
-        rows += sorted([kind, path, digest] for path, hashes in table.items() for digest in hashes)
-    rows += [["name", name, path] for name, path in sorted(baseline.names.items())]
-    return write_rows([[claims, *row] for row in rows])
+    """The lines that store `baseline` for the text whose digest is `claims`."""
+    rows = [[claims, "commit", baseline.commit, ""]]
+    rows += _hash_rows(claims, "file", baseline.files)
+    rows += _hash_rows(claims, "former", baseline.former)
+    for name, path in sorted(baseline.names.items()):
+        rows.append([claims, "name", name, path])
+    return write_rows(rows)
 
 
 def read_baselines(text: str) -> dict[str, Baseline]:
-    """Baselines by digest of claims. There are several only after a merge."""
+    """The baselines in a file, by digest of claims. There are several only after a merge."""
     baselines: dict[str, Baseline] = {}
-    for claims, kind, key, value in read_rows(text, 4):
+    for claims, kind, key, value in read_rows(text, _ROW_WIDTH):
         baseline = baselines.setdefault(claims, Baseline())
-        if kind in ("file", "former"):
-            (baseline.files if kind == "file" else baseline.former).setdefault(key, set()).add(
-                value
-            )
+        if kind == "file":
+            baseline.files.setdefault(key, set()).add(value)
+        elif kind == "former":
+            baseline.former.setdefault(key, set()).add(value)
         elif kind == "name":
             baseline.names[key] = value
         else:
             baseline.commit = key
     return baselines
+
+
+def _hash_rows(claims: str, kind: str, hashes_by_path: dict[str, set[str]]) -> list[list[str]]:
+    rows = []
+    for path, hashes in hashes_by_path.items():
+        for digest in hashes:
+            rows.append([claims, kind, path, digest])
+    return sorted(rows)

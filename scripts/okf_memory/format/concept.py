@@ -1,4 +1,4 @@
-"""A concept as every layer sees it. Light to import: parsing lives in `parse`."""
+"""A concept as every layer sees it. This module is quick to import; `parse` does the parsing."""
 
 import re
 from typing import Any, Literal, NamedTuple, get_args
@@ -14,6 +14,11 @@ BUNDLE_NAMES = ("knowledge", ".knowledge", ".okf")
 RESERVED = ("index.md", "log.md")
 IMPORT_KEY = "x-okf-import"
 
+# Characters which suggest that one value was meant as a list.
+_LIST_SIGNS = ",\n“‘ "
+# A comma that is not inside braces (as in `*.{ts,tsx}`), a line break, or a list's dash.
+_LIST_SEPARATOR = r",(?![^{}]{0,200}\})|\n|(?:^|\s)- "
+
 
 class Problem(NamedTuple):
     """Why a file cannot be read exactly. A file with one is searched but never rewritten."""
@@ -23,6 +28,8 @@ class Problem(NamedTuple):
 
 
 class Concept(NamedTuple):
+    """One Markdown file of a bundle, without its body."""
+
     id: str
     hash: str  # SHA-256 of the file
     fields: Frontmatter
@@ -37,6 +44,7 @@ class Concept(NamedTuple):
         return f"{self.id}.md"
 
     def text(self, key: str) -> str:
+        """The value of a frontmatter key as text, or "" if the key is missing."""
         return as_text(self.fields.get(key))
 
     @property
@@ -45,7 +53,11 @@ class Concept(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.text("title") or self.id.rpartition("/")[2]
+        """The declared title, or else the last part of the id."""
+        if declared := self.text("title"):
+            return declared
+        _, _, name = self.id.rpartition("/")
+        return name
 
     @property
     def description(self) -> str:
@@ -65,68 +77,96 @@ class Concept(NamedTuple):
 
     @property
     def governance(self) -> Tier:
+        """The declared tier, or else the default for the concept's folder."""
         declared = self.text("governance").strip().lower()
         if declared in TIERS:
             return declared
-        return "constraint" if self.id.startswith("convention/") else "context"
+        if self.id.startswith("convention/"):
+            return "constraint"
+        return "context"
 
     @property
     def refs(self) -> list[str]:
-        if (value := self.fields.get("code_refs")) is None:
+        """The refs that `code_refs` names, each once, even if its list was mistyped."""
+        value = self.fields.get("code_refs")
+        if value is None:
             return []
-        items = [value] if isinstance(value, str) else as_list(value)
-        texts = [as_text(next(iter(i), "") if isinstance(i, dict) else i).strip() for i in items]
         if isinstance(value, str):
-            texts = _meant_by(texts[0])
-        elif self.governance == "hold":
-            # Read both ways: a slip must not lift a hold, and a path may really hold a comma.
-            texts += [meant for text in texts for meant in _meant_by(text)]
-        return list(dict.fromkeys(filter(None, texts)))
+            refs = _split_mistyped_list(value.strip())
+        else:
+            listed = [_ref_text(item) for item in as_list(value)]
+            refs = listed.copy()
+            if self.governance == "hold":
+                # Read both ways: a slip must not lift a hold, and a path may really hold a comma.
+                for text in listed:
+                    refs += _split_mistyped_list(text)
+        return [ref for ref in dict.fromkeys(refs) if ref]
 
     @property
     def holds(self) -> bool:
+        """Whether the concept is a hold that is in force."""
         return self.governance == "hold" and not self.deprecated
 
     @property
-    def generated(self) -> dict[str, Any]:
-        value = self.fields.get("generated")
-        return value if isinstance(value, dict) else {}
+    def generated(self) -> Frontmatter:
+        """The concept's authorship: who last changed it (`by`), and when (`at`)."""
+        authorship = self.fields.get("generated")
+        if isinstance(authorship, dict):
+            return authorship
+        return {}
 
     @property
     def written_at(self) -> str:
+        """The timestamp of the last change. OKF 0.1 kept it under the key `timestamp`."""
         return as_text(self.generated.get("at")) or self.text("timestamp")
 
     @property
     def is_concept(self) -> bool:
-        """False for a README and its kind. A slip in the frontmatter hides nothing."""
+        """False for plain Markdown such as a README. Broken frontmatter still counts."""
         return bool(self.type or self.problem or self.refs)
 
 
 def may_be_concept(path: str) -> bool:
     """Whether a file at this bundle path is read as a concept."""
-    is_reserved = path.rpartition("/")[2] in RESERVED
-    return path.endswith(".md") and not is_reserved and "/." not in f"/{path}"
+    _, _, name = path.rpartition("/")
+    is_hidden = "/." in f"/{path}"
+    return name.endswith(".md") and name not in RESERVED and not is_hidden
 
 
-def _meant_by(text: str) -> list[str]:
-    """The refs in text that was meant as a list, but that YAML read as one value."""
-    if not any(sign in text for sign in ",\n“‘ ") and not text.startswith("-"):
-        return [text]
-    parts = re.split(r",(?![^{}]{0,200}\})|\n|(?:^|\s)- ", text)
-    return [part.strip(" “”‘’").removeprefix("-") for part in parts]
-
-
-def as_list(value: Any) -> list[Any]:
+def as_list(value: object) -> list[Any]:
+    """A YAML value as a list without empty items. A single value becomes a list of one."""
     if isinstance(value, list):
         return [item for item in value if item not in (None, "")]
-    return [] if value in (None, "") else [value]
+    if value in (None, ""):
+        return []
+    return [value]
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
+    """Any YAML value as text: `[a, 1, true]` gives "a, 1, true", and null gives ""."""
     if isinstance(value, str):
         return value
+    if value is None:
+        return ""
     if isinstance(value, list):
         return ", ".join(map(as_text, value))
     if isinstance(value, dict):
         return ", ".join(f"{key}: {as_text(item)}" for key, item in value.items())
-    return "" if value is None else str(value).lower()
+    return str(value).lower()
+
+
+def _ref_text(item: object) -> str:
+    """The ref in one item of `code_refs`. YAML reads `- src/a.py: a note` as a mapping."""
+    if isinstance(item, dict):
+        first_key = next(iter(item), "")
+        return as_text(first_key).strip()
+    return as_text(item).strip()
+
+
+def _split_mistyped_list(text: str) -> list[str]:
+    """The refs in text such as `a.py, b.py`, which YAML reads as one value."""
+    looks_like_list = text.startswith("-") or any(sign in text for sign in _LIST_SIGNS)
+    if not looks_like_list:
+        return [text]
+    parts = re.split(_LIST_SEPARATOR, text)
+    return [part.strip(" “”‘’").removeprefix("-") for part in parts]

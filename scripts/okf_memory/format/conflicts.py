@@ -1,14 +1,19 @@
-"""Git's conflict markers. Those shown inside a Markdown code block are only examples."""
+"""Finding and resolving git's merge conflicts. One inside a code block is only an example."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from okf_memory.format.code_blocks import without_code_blocks
-from okf_memory.format.text import BOM, common_length, lines_of
+from okf_memory.format.text import BOM, count_common_ends, lines_of
 
-_MARKER = re.compile(r"^\ufeff?(?:([<|>])\1{6}(?: [^\n]*)?|={7})\r?(?:\n|\Z)", re.MULTILINE)
+# A line of `=======`, or of `<<<<<<<`, `|||||||` or `>>>>>>>` and perhaps a label.
+_MARKER = re.compile(
+    r"^\ufeff?(?:(?P<sign>[<|>])(?P=sign){6}(?: [^\n]*)?|={7})\r?(?:\n|\Z)", re.MULTILINE
+)
 
+# Given our lines and their lines, it returns the lines that replace the conflict.
 Join = Callable[[list[str], list[str]], list[str]]
 
 
@@ -20,40 +25,67 @@ class _Conflict(NamedTuple):
 
 
 def first_conflict(text: str) -> int | None:
-    """The offset of the first conflict."""
-    return next((conflict.start for conflict in _conflicts(text)), None)
+    """The offset of the first conflict, or None if there is none."""
+    for conflict in _find_conflicts(text):
+        return conflict.start
+    return None
 
 
-def keep_both_sides(text: str, join: Join = lambda ours, theirs: ours + theirs) -> str:
-    """Resolve each conflict by joining the lines of both sides."""
-    pieces, position = [], 0
-    for start, end, our_text, their_text in _conflicts(text):
-        ours, theirs = lines_of(our_text), lines_of(their_text)
-        # With the diff3 style, lines common to both sides open and close each of them.
-        opening = common_length(ours, theirs)
-        closing = common_length(ours[opening:][::-1], theirs[opening:][::-1])
-        our_end, their_end = len(ours) - closing, len(theirs) - closing
-        joined = join(ours[opening:our_end], theirs[opening:their_end])
-        pieces += [text[position:start], *ours[:opening], *joined, *ours[our_end:]]
-        position = end
+def keep_both_sides(text: str, join: Join = operator.add) -> str:
+    """`text` with each conflict replaced by the lines of both sides, by default ours first."""
+    pieces = []
+    position = 0
+    for conflict in _find_conflicts(text):
+        pieces.append(text[position : conflict.start])
+        pieces += _join_sides(conflict, join)
+        position = conflict.end
     return "".join(pieces) + text[position:]
 
 
-def _conflicts(text: str) -> Iterator[_Conflict]:
+def _join_sides(conflict: _Conflict, join: Join) -> list[str]:
+    ours = lines_of(conflict.ours)
+    theirs = lines_of(conflict.theirs)
+    # With the diff3 style, lines common to both sides open and close each of them.
+    same_at_start, same_at_end = count_common_ends(ours, theirs)
+    our_end = len(ours) - same_at_end
+    their_end = len(theirs) - same_at_end
+    joined = join(ours[same_at_start:our_end], theirs[same_at_start:their_end])
+    return ours[:same_at_start] + joined + ours[our_end:]
+
+
+def _find_conflicts(text: str) -> Iterator[_Conflict]:
     if ">>>>>>>" not in text:
         return
     prose = without_code_blocks(text)
-    seen: dict[str, re.Match[str]] = {}
+    # The markers so far of the conflict that is open, by their sign.
+    markers: dict[str, re.Match[str]] = {}
     for marker in _MARKER.finditer(text):
-        sign = marker[1] or "="
+        sign = marker["sign"] or "="
         if sign == "<":
-            is_example = prose[marker.start()] == " "
-            seen = {} if is_example else {sign: marker}
-        elif sign == ">" and "=" in seen:
-            opening, middle = seen["<"], seen["="]
-            ours = text[opening.end() : seen.get("|", middle).start()]
-            start = opening.start() + opening[0].startswith(BOM)
-            yield _Conflict(start, marker.end(), ours, text[middle.end() : marker.start()])
-            seen = {}
-        elif seen and "=" not in seen:
-            seen.setdefault(sign, marker)
+            markers = {}
+            is_in_code_block = prose[marker.start()] == " "
+            if not is_in_code_block:
+                markers[sign] = marker
+        elif sign == ">" and "=" in markers:
+            yield _read_conflict(text, markers, closing=marker)
+            markers = {}
+        elif markers and "=" not in markers:
+            markers.setdefault(sign, marker)
+
+
+def _read_conflict(
+    text: str, markers: dict[str, re.Match[str]], closing: re.Match[str]
+) -> _Conflict:
+    opening = markers["<"]
+    middle = markers["="]
+    # With the diff3 style, our side ends at `|||||||`, where the common ancestor's text starts.
+    after_ours = markers.get("|", middle)
+    start = opening.start()
+    if opening[0].startswith(BOM):
+        start += len(BOM)
+    return _Conflict(
+        start=start,
+        end=closing.end(),
+        ours=text[opening.end() : after_ours.start()],
+        theirs=text[middle.end() : closing.start()],
+    )

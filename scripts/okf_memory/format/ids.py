@@ -1,16 +1,29 @@
-"""Concept ids."""
+"""Concept ids: reading one that a user typed, and checking one for a new concept."""
 
 import re
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
 
+_NUL_OR_NOT_UTF8 = "[\0\ud800-\udfff]"
+_RESERVED_NAMES = ("index", "log", "agents", "claude")
+_UNPORTABLE_NAME = (
+    r"^-"  # a command would take it for a flag
+    r'|[<>:"|?*`]'  # Windows forbids these, but for the backtick, which would end a code span
+    r"|[ .]$"  # Windows drops these
+    r"|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)"  # Windows devices
+    r"|\.md$"  # a folder of this name would look like a concept
+)
+# File systems allow 255, and an extension is still to be added.
+_MOST_NAME_BYTES = 240
+
 
 def normal_id(text: str) -> str:
-    """An id as people type it: with or without `.md`, and with either kind of slash."""
-    concept_id = text.strip().replace("\\", "/").removeprefix("./").removesuffix(".md")
+    """The id that `text` means. People type one with or without `.md`, and with either slash."""
+    path = text.strip().replace("\\", "/")
+    concept_id = path.removeprefix("./").removesuffix(".md")
     limits.enforce("The id's length", len(concept_id), limits.REF_CHARACTERS, "Shorten it.")
-    if re.search("[\0\ud800-\udfff]", concept_id):
+    if re.search(_NUL_OR_NOT_UTF8, concept_id):
         raise Refusal(f"{text!a} is not a concept id. Give it as UTF-8 text.")
     if any(not part or part.startswith(".") for part in concept_id.split("/")):
         raise Refusal(
@@ -24,13 +37,14 @@ def check_new_id(concept_id: str) -> None:
     """Refuse an id that is reserved, or that some teammate's system could not check out."""
     parts = concept_id.split("/")
     limits.enforce("The id's depth", len(parts), limits.ID_DEPTH, "Use fewer folders.")
-    if parts[-1].lower() in ("index", "log", "agents", "claude"):
-        raise Refusal(f"'{parts[-1]}.md' is a reserved file name. Choose another id.")
-    unportable = r'^-|[<>:"|?*`]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|\.md$'
+    name = parts[-1]
+    if name.lower() in _RESERVED_NAMES:
+        raise Refusal(f"'{name}.md' is a reserved file name. Choose another id.")
     for part in parts:
-        if re.search(unportable, part, re.IGNORECASE) or not part.isprintable():
+        if re.search(_UNPORTABLE_NAME, part, re.IGNORECASE) or not part.isprintable():
             raise Refusal(
                 f"{concept_id!r} cannot be a file name on every system. "
                 "Use letters, digits, hyphens and slashes."
             )
-        limits.enforce("A name's length in bytes", len(part.encode()), 240, "Shorten the id.")
+        size = len(part.encode())
+        limits.enforce("A name's length in bytes", size, _MOST_NAME_BYTES, "Shorten the id.")

@@ -6,18 +6,11 @@ replaced or removed only when it is known to be a copy of the concept's own.
 
 import posixpath
 from collections.abc import Callable, Mapping
-from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from okf_memory.errors import Refusal
-from okf_memory.format.index_entries import (
-    IndexEntry,
-    cells_of,
-    described,
-    description_column,
-    index_entries,
-    named_path,
-)
+from okf_memory.format.index_additions import NewEntry, add_entries, end_of_item
+from okf_memory.format.index_entries import IndexEntry, named_path, read_entries
 from okf_memory.format.links import Link, find_links, href_to, link_text, retarget
 from okf_memory.format.text import (
     BOM,
@@ -27,9 +20,14 @@ from okf_memory.format.text import (
     newline_of,
     one_line,
     short_hash,
+    split_bom,
 )
 
-_ITEM = ("* ", "- ", "+ ", "|")
+# How a bullet or a table row starts.
+_ITEM_STARTS = ("* ", "- ", "+ ", "|")
+
+# Given a bundle path, it returns where that concept is now, or None if it has not moved.
+MovedTo = Callable[[str], str | None]
 
 
 class Listing(NamedTuple):
@@ -42,9 +40,14 @@ class Listing(NamedTuple):
 class Contents(Protocol):
     """What an index needs to know of the bundle."""
 
-    def listing_of(self, path: str) -> Listing | None: ...
-    def is_gone(self, path: str) -> bool: ...
-    def is_copy(self, path: str, text: str) -> bool: ...
+    def listing_of(self, path: str) -> Listing | None:
+        """What the entry for `path` should say, or None if no concept is there."""
+
+    def is_gone(self, path: str) -> bool:
+        """Whether what was at `path` no longer exists."""
+
+    def is_copy(self, path: str, text: str) -> bool:
+        """Whether `text` is, or once was, the title or description of the concept at `path`."""
 
 
 class Mention(NamedTuple):
@@ -55,33 +58,42 @@ class Mention(NamedTuple):
 
 
 def copy_hash(path: str, text: str) -> str:
-    """Stands for `text` having been the title or description of the concept at `path`."""
+    """The digest which records that the concept at `path` had `text` as title or description."""
     return short_hash(f"{path} {plain_wording(text)}")
 
 
 def plain_wording(text: str) -> str:
+    """`text` on one line and without backslashes, so that it equals its escaped copy."""
     return one_line(text).replace("\\", "")
 
 
 def new_index(folder: str, name: str | None = None) -> str:
+    """The text of an index with no entries. The root's, whose folder is "", is titled `name`."""
     if folder:
         return f"# {folder_title(folder)}\n"
-    return f'---\nokf_version: "0.2"\n---\n\n# {escape_markdown(name or "Knowledge")}\n'
+    title = escape_markdown(name or "Knowledge")
+    return f'---\nokf_version: "0.2"\n---\n\n# {title}\n'
 
 
 def folder_title(folder: str) -> str:
+    """The folder's name with a capital letter, as Markdown."""
     name = escape_markdown(posixpath.basename(folder))
     return name[:1].upper() + name[1:]
 
 
 def mentions(index_path: str, text: str) -> list[Mention]:
-    named = ((_path_of(index_path, span.link), span.link) for span in find_links(text))
-    return [Mention(path, link) for path, link in named if path]
+    """Every link in an index that names a path, whether it is in an entry or in prose."""
+    found = []
+    for span in find_links(text):
+        if path := _linked_path(index_path, span.link):
+            found.append(Mention(path, span.link))
+    return found
 
 
 def entries_of(index_path: str, text: str, found: list[Mention]) -> list[IndexEntry]:
-    linking = {link.line - 1 for _, link in found}
-    return list(index_entries(index_path, lines_of(text.removeprefix(BOM)), linking))
+    """The entries of an index. `found` is what `mentions` gave for the same text."""
+    lines = lines_of(text.removeprefix(BOM))
+    return list(read_entries(index_path, lines, _lines_with(found)))
 
 
 def refresh_entries(
@@ -89,145 +101,169 @@ def refresh_entries(
 ) -> str:
     """`text` with an entry for every path in `wanted`, and no copy that is dead or outdated."""
     found = mentions(index_path, text)
-    mended = _without_repeats(_mended(index_path, text, found, contents), index_path)
-    if mended != text:
-        text, found = mended, mentions(index_path, mended)
-    missing = {path: wanted[path] for path in sorted(wanted.keys() - {path for path, _ in found})}
-    if not missing:
-        return text
-    mark, lines = _split(text)
-    listing = [link.line - 1 for path, link in found if path in wanted]
-    last = max((number for number in listing if lines[number].startswith(_ITEM)), default=None)
-    text = mark + _with_new(index_path, lines, last, missing, newline_of(text))
-    if missing.keys() - {path for path, _ in mentions(index_path, text)}:
-        raise Refusal(f"{index_path} ends inside a code block, so it takes no entry. Close it.")
-    return text
+    updated = _update_copies(index_path, text, found, contents)
+    updated = _drop_repeated_entries(index_path, updated)
+    if updated != text:
+        found = mentions(index_path, updated)
+    return _add_missing_entries(index_path, updated, found, wanted)
 
 
-def with_moves(
-    index_path: str, text: str, moved_to: Callable[[str], str | None], contents: Contents
-) -> str:
+def with_moves(index_path: str, text: str, moved_to: MovedTo, contents: Contents) -> str:
     """`text` with its links following the concepts that have moved."""
-    folder = posixpath.dirname(index_path)
-    mark, lines = _split(text)
-    for entry in entries_of(index_path, text, mentions(index_path, text)):
-        new = moved_to(entry.path)
-        has_left = new and posixpath.dirname(entry.path) == folder != posixpath.dirname(new)
-        if has_left and _is_copied(entry, contents):
-            _replace(lines, entry, "")
-    text, edits = mark + "".join(lines), []
+    text = _drop_departed_entries(index_path, text, moved_to, contents)
+    edits = []
     for link, start, end in find_links(text):
-        if new := moved_to(_path_of(index_path, link) or ""):
-            href = retarget(link.href, index_path, new)
-            edits.append((start, end, new.removesuffix(".md") if link.kind == "wiki" else href))
+        new_path = moved_to(_linked_path(index_path, link) or "")
+        if not new_path:
+            continue
+        if link.kind == "wiki":
+            href = new_path.removesuffix(".md")
+        else:
+            href = retarget(link.href, index_path, new_path)
+        edits.append((start, end, href))
     return apply_edits(text, edits)
 
 
-def _path_of(index_path: str, link: Link) -> str | None:
+def _linked_path(index_path: str, link: Link) -> str | None:
+    """The bundle path that a link in an index names."""
     if link.kind != "wiki":
         return named_path(index_path, link.href)
-    name, folder = link.href.strip().removesuffix(".md"), posixpath.dirname(index_path)
+    name = link.href.strip().removesuffix(".md")
+    folder = posixpath.dirname(index_path)
     if not folder and "/" in name:
         return f"{name.lstrip('/')}.md"
+    # In a folder's index, a wiki link is taken to mean that folder's concept of the name.
     return posixpath.join(folder, f"{posixpath.basename(name)}.md")
 
 
-def _split(text: str) -> tuple[str, list[str]]:
-    return BOM if text.startswith(BOM) else "", lines_of(text.removeprefix(BOM))
+def _lines_with(found: list[Mention]) -> set[int]:
+    """The lines that hold these mentions, counted from 0."""
+    return {mention.link.line - 1 for mention in found}
 
 
-def _mended(index_path: str, text: str, found: list[Mention], contents: Contents) -> str:
-    mark, lines = _split(text)
+def _split_lines(text: str) -> tuple[str, list[str]]:
+    """The text's byte order mark, if any, and its lines."""
+    bom, rest = split_bom(text)
+    return bom, lines_of(rest)
+
+
+def _update_copies(index_path: str, text: str, found: list[Mention], contents: Contents) -> str:
+    """`text` with outdated copies reworded, and with the copies of deleted concepts removed."""
+    bom, lines = _split_lines(text)
     for entry in entries_of(index_path, text, found):
         if listing := contents.listing_of(entry.path):
-            changes = [
-                current if _is_outdated(entry.path, shown, current, contents) else None
-                for shown, current in zip(entry.wording, listing, strict=True)
-            ]
-            if (reworded := entry.reworded(*changes)) != entry.text:
-                _replace(lines, entry, reworded)
-        elif contents.is_gone(entry.path) and _is_copied(entry, contents):
-            _replace(lines, entry, "")
-    return mark + "".join(lines)
+            reworded = _reword_if_outdated(entry, listing, contents)
+            if reworded != entry.text:
+                _replace_entry(lines, entry, reworded)
+        elif contents.is_gone(entry.path) and _is_only_a_copy(entry, contents):
+            _remove_entry(lines, entry)
+    return bom + "".join(lines)
 
 
-def _is_outdated(path: str, shown: str, current: str, contents: Contents) -> bool:
+def _reword_if_outdated(entry: IndexEntry, listing: Listing, contents: Contents) -> str:
+    shown_title, shown_description = entry.wording
+    new_title = None
+    if _is_outdated_copy(entry.path, shown_title, listing.title, contents):
+        new_title = listing.title
+    new_description = None
+    if _is_outdated_copy(entry.path, shown_description, listing.description, contents):
+        new_description = listing.description
+    return entry.reword(new_title, new_description)
+
+
+def _is_outdated_copy(path: str, shown: str, current: str, contents: Contents) -> bool:
     return plain_wording(shown) != plain_wording(current) and contents.is_copy(path, shown)
 
 
-def _is_copied(entry: IndexEntry, contents: Contents) -> bool:
+def _is_only_a_copy(entry: IndexEntry, contents: Contents) -> bool:
     """Whether removing `entry` would lose nothing that a person wrote."""
+    if entry.has_more:
+        return False
     name = posixpath.basename(entry.path)
-    obvious = "", name, name.removesuffix(".md"), plain_wording(folder_title(name))
-    return not entry.has_more and all(
-        plain_wording(part) in obvious or contents.is_copy(entry.path, part)
-        for part in entry.wording
-    )
+    says_nothing = ("", name, name.removesuffix(".md"), plain_wording(folder_title(name)))
+    for part in entry.wording:
+        if plain_wording(part) not in says_nothing and not contents.is_copy(entry.path, part):
+            return False
+    return True
 
 
-def _replace(lines: list[str], entry: IndexEntry, text: str) -> None:
-    last = lines[entry.lines[-1]]
+def _drop_departed_entries(
+    index_path: str, text: str, moved_to: MovedTo, contents: Contents
+) -> str:
+    """`text` without the copied entries of concepts that have moved out of the index's folder."""
+    folder = posixpath.dirname(index_path)
+    bom, lines = _split_lines(text)
+    for entry in entries_of(index_path, text, mentions(index_path, text)):
+        new_path = moved_to(entry.path)
+        if not new_path:
+            continue
+        was_here = posixpath.dirname(entry.path) == folder
+        is_here = posixpath.dirname(new_path) == folder
+        if was_here and not is_here and _is_only_a_copy(entry, contents):
+            _remove_entry(lines, entry)
+    return bom + "".join(lines)
+
+
+def _remove_entry(lines: list[str], entry: IndexEntry) -> None:
+    # The lines are emptied, not deleted, so that other entries' line numbers stay right.
     for number in entry.lines:
         lines[number] = ""
-    lines[entry.lines[0]] = text and text + last[len(last.rstrip()) :]
 
 
-def _without_repeats(text: str, index_path: str) -> str:
-    """Drop an entry that its section already has, as a merge leaves behind."""
-    mark, lines = _split(text)
-    items = [line.rstrip() for line in lines if line.startswith(_ITEM)]
+def _replace_entry(lines: list[str], entry: IndexEntry, text: str) -> None:
+    last_line = lines[entry.lines[-1]]
+    ending = last_line.removeprefix(last_line.rstrip())
+    _remove_entry(lines, entry)
+    lines[entry.lines.start] = text + ending
+
+
+def _drop_repeated_entries(index_path: str, text: str) -> str:
+    """`text` without any entry that its section already has, as a merge leaves behind."""
+    bom, lines = _split_lines(text)
+    items = [line.rstrip() for line in lines if line.startswith(_ITEM_STARTS)]
     if len(set(items)) == len(items):
         return text
-    sections = list(accumulate(line.startswith("#") for line in lines))
-    seen: set[tuple[int, str]] = set()
-    for number in sorted({link.line - 1 for _, link in mentions(index_path, text)}):
-        key = sections[number], lines[number].rstrip()
-        if lines[number].startswith(_ITEM) and _item_end(lines, number) == number + 1:
-            lines[number] = "" if key in seen else lines[number]
-            seen.add(key)
-    return mark + "".join(lines)
+    linking = _lines_with(mentions(index_path, text))
+    seen_in_section: set[str] = set()
+    for number, line in enumerate(lines):
+        if line.startswith("#"):
+            seen_in_section = set()
+        elif number in linking and _is_one_line_item(lines, number):
+            item = line.rstrip()
+            if item in seen_in_section:
+                lines[number] = ""
+            seen_in_section.add(item)
+    return bom + "".join(lines)
 
 
-def _item_end(lines: list[str], number: int) -> int:
-    end = number + 1
-    while end < len(lines) and lines[end].startswith((" ", "\t")) and lines[end].strip():
-        end += 1
-    return end
+def _is_one_line_item(lines: list[str], number: int) -> bool:
+    return lines[number].startswith(_ITEM_STARTS) and end_of_item(lines, number) == number + 1
 
 
-def _with_new(
-    index_path: str, lines: list[str], last: int | None, new: dict[str, Listing], newline: str
+def _add_missing_entries(
+    index_path: str, text: str, found: list[Mention], wanted: Mapping[str, Listing]
 ) -> str:
-    """The new entries follow the one on line `last` and take its form, or else end the file."""
-    at = len(lines) if last is None else _item_end(lines, last)
-    previous = lines[at - 1] if at else "\n"
-    added = [] if previous.endswith("\n") else [""]
-    if last is None and previous.strip() and not previous.startswith(("#", "* ")):
-        added.append("")
-    write = _bullet_writer("* ") if last is None else _writer_like(lines, last)
-    for path, (title, description) in new.items():
-        target = path if path.endswith(".md") else f"{path}/index.md"
-        added.append(write(f"[{link_text(title)}]({href_to(index_path, target)})", description))
-    return "".join([*lines[:at], *(line + newline for line in added), *lines[at:]])
+    """`text` with an entry for each path in `wanted` that it does not mention yet."""
+    missing = wanted.keys() - {mention.path for mention in found}
+    if not missing:
+        return text
+    entries = [_new_entry(index_path, path, wanted[path]) for path in sorted(missing)]
+    bom, lines = _split_lines(text)
+    listed = [mention for mention in found if mention.path in wanted]
+    entry_lines = [
+        number for number in _lines_with(listed) if lines[number].startswith(_ITEM_STARTS)
+    ]
+    last_entry = max(entry_lines, default=None)
+    extended = bom + add_entries(lines, last_entry, entries, newline_of(text))
+    still_missing = missing - {mention.path for mention in mentions(index_path, extended)}
+    if still_missing:
+        raise Refusal(f"{index_path} ends inside a code block, so it takes no entry. Close it.")
+    return extended
 
 
-def _bullet_writer(bullet: str) -> Callable[[str, str], str]:
-    return lambda link, description: (
-        bullet + " - ".join(filter(None, [link, escape_markdown(description)]))
-    )
-
-
-def _writer_like(lines: list[str], model: int) -> Callable[[str, str], str]:
-    if not lines[model].startswith("|"):
-        return _bullet_writer(lines[model][:2])
-    top = model
-    while top and lines[top - 1].startswith("|"):
-        top -= 1
-    cells, column = [cell[1] for cell in cells_of(lines[model])], description_column(lines[top])
-    link_column = next((n for n, cell in enumerate(cells) if "](" in cell or "[[" in cell), 0)
-
-    def write(link: str, description: str) -> str:
-        content = {column: described(description, in_table=True), link_column: link}
-        return f"| {' | '.join(content.get(number, '') for number in range(len(cells)))} |"
-
-    return write
+def _new_entry(index_path: str, path: str, listing: Listing) -> NewEntry:
+    target = path
+    if not path.endswith(".md"):
+        target = f"{path}/index.md"
+    link = f"[{link_text(listing.title)}]({href_to(index_path, target)})"
+    return NewEntry(link, listing.description)

@@ -1,20 +1,34 @@
-"""log.md: reading entries from a log of any shape, and adding to it without changing a byte."""
+"""log.md: reading a log of any shape, adding to it without changing a byte, and merging it."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from okf_memory.format.code_blocks import without_code
 from okf_memory.format.conflicts import keep_both_sides
-from okf_memory.format.text import BOM, lines_of, newline_of, short_hash
+from okf_memory.format.text import BOM, line_or_empty, lines_of, newline_of, short_hash, split_bom
 
 HEADER = "# Update Log\n"
+
 _DATE = r"\d{4}-\d\d-\d\d"
-_TIME = rf"{_DATE}(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d)?)?"
-_DATED_HEADING = re.compile(rf"#{{1,4}} +\[?({_TIME})")
+_DATE_LENGTH = len("2026-09-28")
+# A date, and perhaps a time and a zone.
+_TIMESTAMP = rf"{_DATE}(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d)?)?"
+# `## 2026-09-28` or `## [2026-09-28]`, and then anything.
+_DATED_HEADING = re.compile(rf"#{{1,4}} +\[?(?P<at>{_TIMESTAMP})")
 _BULLETS = ("* ", "- ", "+ ")
-_OURS = re.compile(rf"\* \*\*\w+\*\* \[({_DATE})T[\d:]+Z\]: ")
+_ITEM_STARTS = (*_BULLETS, "|")
+_LEADING_BULLET = r"^\s*[-*+] +"
+_CONFLICT_MARKER_OR_COMMENT = r"[<=>|]{7}|<!--"
+# What may stand before an entry's text: `2026-09-28: `, `**Update**: `, or as we write it,
+# `**Update** [2026-09-28T21:40:02Z]: `.
+_ENTRY_PREFIX = (
+    rf"(?:(?P<leading_at>{_TIMESTAMP})[\s:|—–-]*)?"
+    rf"(?:\*\*(?P<op>\w+):?\*\*(?: \[(?P<at>{_TIMESTAMP})\])?:? *)?"
+)
+# The start of a line that `log_line` wrote.
+_OUR_LINE = re.compile(rf"\* \*\*\w+\*\* \[{_DATE}T[\d:]+Z\]: ")
 
 
 class LogEntry(NamedTuple):
@@ -24,124 +38,211 @@ class LogEntry(NamedTuple):
 
 
 def log_line(entry: LogEntry) -> str:
+    """The line that records `entry`, without a line end."""
     return f"* **{entry.op}** [{entry.at}]: {entry.text}"
 
 
-def read_log(text: str) -> list[LogEntry]:
-    """Bullets, table rows and paragraphs, each dated by itself or by the heading above it."""
-    blocks: list[tuple[str, list[str]]] = []
-    date, is_open = "", False
-    for line in lines_of(text.removeprefix(BOM)):
-        line = line.rstrip()
-        if line.startswith("#"):
-            heading = _DATED_HEADING.match(line)
-            date, is_open = heading[1] if heading else date, False
-            if heading and (title := line[heading.end() :].strip(" -—–:]")):
-                blocks.append((date, [title]))
-        elif not line.strip() or re.match(r"[<=>|]{7}|<!--", line):
-            is_open = False
-        elif is_open and not re.match(r"[-*+] |\|", line):
-            blocks[-1][1].append(line.strip())
-        else:
-            blocks.append((date, [re.sub(r"^\s*[-*+] +", "", line).strip("| ")]))
-            is_open = True
-    entries = (_entry(date, " ".join(lines)) for date, lines in blocks)
-    return [entry for entry in entries if entry.at]
-
-
-def _entry(date: str, text: str) -> LogEntry:
-    head = re.match(rf"(?:({_TIME})[\s:|—–-]*)?(?:\*\*(\w+):?\*\*(?: \[({_TIME})\])?:? *)?", text)
-    assert head  # every part of the pattern is optional
-    return LogEntry(head[3] or head[1] or date, head[2] or "", text[head.end() :])
-
-
-def with_entries(text: str, entries: Iterable[LogEntry]) -> str:
-    """Put each entry under its date, newest first."""
-    newline = newline_of(text)
-    by_date: dict[str, list[str]] = {}
-    for entry in sorted(entries, key=lambda entry: entry.at)[::-1]:
-        by_date.setdefault(entry.at[:10], []).append(log_line(entry) + newline)
-    if not by_date:
-        return text
-    mark = BOM if text.startswith(BOM) else ""
-    text = text.removeprefix(BOM) or HEADER
-    lines = lines_of(text)
-    headings = {
-        number: match[1][:10]
-        for number, line in enumerate(lines_of(without_code(text)))
-        if (match := _DATED_HEADING.match(line))
-    }
-    own_headings = {lines[number].strip(): number for number in reversed(headings)}
-    additions: dict[int, str] = {}
-    for date, new_lines in by_date.items():
-        heading, listing = f"## {date}", "".join(new_lines)
-        if heading in own_headings:
-            at, section = _below(lines, own_headings[heading], listing, newline)
-        else:
-            at = next((number for number, day in headings.items() if day <= date), len(lines))
-            section = heading + newline + listing
-            section = section + newline if at < len(lines) else newline + section
-        additions[at] = additions.get(at, "") + section
-    if len(lines) in additions and not lines[-1].endswith("\n"):
-        lines[-1] += newline
-    return mark + "".join(additions.get(n, "") + line for n, line in enumerate([*lines, ""]))
-
-
-def _below(lines: list[str], heading: int, listing: str, newline: str) -> tuple[int, str]:
-    """Where `listing` goes to open a section, and the text to put there."""
-    first, second, *_ = [*lines[heading + 1 : heading + 3], "", ""]
-    if first.isspace() and second.startswith(_BULLETS):
-        return heading + 2, listing
-    # A paragraph right below would become part of the last entry.
-    is_prose = first.strip() and not first.startswith(_BULLETS)
-    return heading + 1, listing + newline if is_prose else listing
-
-
-def without_conflicts(text: str) -> str:
-    """Keep both sides of each conflict, every line under the date that it had."""
-    return keep_both_sides(text, _interleaved)
-
-
-def _interleaved(ours: list[str], theirs: list[str]) -> list[str]:
-    (our_lead, our_days), (their_lead, their_days) = _by_date(ours), _by_date(theirs)
-    lines = _joined(our_lead, their_lead)
-    while our_days and their_days:
-        our_day, their_day = our_days[-1], their_days[-1]
-        if our_day[0] == their_day[0]:
-            lines += _joined(our_days.pop(), their_days.pop()[1:])
-        else:
-            lines += (our_days if our_day[0] > their_day[0] else their_days).pop()
-    return lines + [line for day in reversed(our_days + their_days) for line in day]
-
-
-def _by_date(lines: list[str]) -> tuple[list[str], list[list[str]]]:
-    """The lines above the first dated heading, and the dated sections, last first."""
-    sections: list[list[str]] = [[]]
-    for line in lines:
-        if _DATED_HEADING.match(line):
-            sections.append([])
-        sections[-1].append(line)
-    return sections[0], sections[:0:-1]
-
-
-def _joined(ours: list[str], theirs: list[str]) -> list[str]:
-    """One list of both sides' lines, with no gap left in its middle."""
-    if ours and theirs and ours[-1].isspace() and theirs[0].startswith(_BULLETS):
-        return ours[:-1] + theirs + ([] if theirs[-1].isspace() else ours[-1:])
-    return ours + theirs
-
-
 def line_hash(line: str) -> str:
+    """The digest of a log line that folded.jsonl stores."""
     return short_hash(line.rstrip())
 
 
+def read_log(text: str) -> list[LogEntry]:
+    """A log's bullets, table rows and paragraphs that are dated, by themselves or by a heading."""
+    entries = []
+    for heading_date, lines in _split_into_blocks(text):
+        entry = _parse_entry(" ".join(lines), heading_date)
+        if entry.at:
+            entries.append(entry)
+    return entries
+
+
+def _split_into_blocks(text: str) -> list[tuple[str, list[str]]]:
+    """For each bullet, table row or paragraph: the date of the heading above it, and its lines."""
+    blocks = []
+    date = ""
+    open_block: list[str] = []  # the lines of the block that the next line may continue
+    for line_with_end in lines_of(text.removeprefix(BOM)):
+        line = line_with_end.rstrip()
+        if line.startswith("#"):
+            open_block = []
+            if heading := _DATED_HEADING.match(line):
+                date = heading["at"]
+                # In `## 2026-09-28 - Released`, the words after the date are an entry too.
+                if title := line[heading.end() :].strip(" -—–:]"):
+                    blocks.append((date, [title]))
+        elif not line or re.match(_CONFLICT_MARKER_OR_COMMENT, line):
+            open_block = []
+        elif open_block and not line.startswith(_ITEM_STARTS):
+            open_block.append(line.strip())
+        else:
+            open_block = [re.sub(_LEADING_BULLET, "", line).strip("| ")]
+            blocks.append((date, open_block))
+    return blocks
+
+
+def _parse_entry(text: str, heading_date: str) -> LogEntry:
+    prefix = re.match(_ENTRY_PREFIX, text)
+    assert prefix  # every part of the pattern is optional
+    return LogEntry(
+        at=prefix["at"] or prefix["leading_at"] or heading_date,
+        op=prefix["op"] or "",
+        text=text[prefix.end() :],
+    )
+
+
+def with_entries(text: str, entries: Iterable[LogEntry]) -> str:
+    """The log with each of `entries` under the heading for its date, newest first."""
+    newline = newline_of(text)
+    listings = _list_by_date(entries, newline)
+    if not listings:
+        return text
+    bom, log = split_bom(text)
+    if not log:
+        log = HEADER
+    lines = lines_of(log)
+    insertions = _plan_insertions(lines, _find_dated_headings(log), listings, newline)
+    at_end = insertions.get(len(lines), "")
+    if at_end and not log.endswith("\n"):
+        at_end = newline + at_end
+    pieces = [insertions.get(number, "") + line for number, line in enumerate(lines)]
+    return bom + "".join(pieces) + at_end
+
+
+def _list_by_date(entries: Iterable[LogEntry], newline: str) -> dict[str, str]:
+    """The text of the new lines for each date. Both the dates and the lines are newest first."""
+    oldest_first = sorted(entries, key=lambda entry: entry.at)
+    lines_by_date: dict[str, list[str]] = {}
+    for entry in reversed(oldest_first):
+        date = entry.at[:_DATE_LENGTH]
+        lines_by_date.setdefault(date, []).append(log_line(entry) + newline)
+    return {date: "".join(lines) for date, lines in lines_by_date.items()}
+
+
+def _find_dated_headings(log: str) -> dict[int, str]:
+    """The date of each dated heading outside code, by its line, counted from 0."""
+    dates = {}
+    for number, line in enumerate(lines_of(without_code(log))):
+        if heading := _DATED_HEADING.match(line):
+            dates[number] = heading["at"][:_DATE_LENGTH]
+    return dates
+
+
+def _plan_insertions(
+    lines: list[str], heading_dates: dict[int, str], listings: dict[str, str], newline: str
+) -> dict[int, str]:
+    """The text to insert, by the number of the line that it goes before."""
+    line_of_heading: dict[str, int] = {}
+    for number in heading_dates:
+        line_of_heading.setdefault(lines[number].strip(), number)
+    insertions: dict[int, str] = {}
+    for date, listing in listings.items():
+        heading = f"## {date}"
+        if heading in line_of_heading:
+            number, addition = _place_below_heading(
+                lines, line_of_heading[heading], listing, newline
+            )
+        else:
+            section = heading + newline + listing
+            number, addition = _place_new_section(lines, heading_dates, date, section, newline)
+        insertions[number] = insertions.get(number, "") + addition
+    return insertions
+
+
+def _place_below_heading(
+    lines: list[str], heading: int, listing: str, newline: str
+) -> tuple[int, str]:
+    """The line before which `listing` goes to open an existing section, and the text to insert."""
+    first = line_or_empty(lines, heading + 1)
+    second = line_or_empty(lines, heading + 2)
+    if first.isspace() and second.startswith(_BULLETS):
+        return heading + 2, listing
+    if first.strip() and not first.startswith(_BULLETS):
+        # A paragraph right below would become part of the last entry.
+        return heading + 1, listing + newline
+    return heading + 1, listing
+
+
+def _place_new_section(
+    lines: list[str], heading_dates: dict[int, str], date: str, section: str, newline: str
+) -> tuple[int, str]:
+    """The line before which a section for `date` goes, and the section with its blank line."""
+    for number, heading_date in heading_dates.items():
+        if heading_date <= date:
+            return number, section + newline
+    return len(lines), newline + section
+
+
+def without_conflicts(text: str) -> str:
+    """The log with both sides of each conflict kept, every line under the date that it had."""
+    return keep_both_sides(text, _merge_by_date)
+
+
+def _merge_by_date(ours: list[str], theirs: list[str]) -> list[str]:
+    """The lines of both sides, with the newer section first and equal headings made one."""
+    our_opening, our_sections = _split_into_sections(ours)
+    their_opening, their_sections = _split_into_sections(theirs)
+    lines = _join_lists(our_opening, their_opening)
+    while our_sections and their_sections:
+        our_next = our_sections[0]
+        their_next = their_sections[0]
+        if _heading_of(our_next) == _heading_of(their_next):
+            _same_heading, *their_lines = their_sections.popleft()
+            lines += _join_lists(our_sections.popleft(), their_lines)
+        elif _heading_of(our_next) > _heading_of(their_next):
+            lines += our_sections.popleft()
+        else:
+            lines += their_sections.popleft()
+    for section in our_sections + their_sections:
+        lines += section
+    return lines
+
+
+def _split_into_sections(lines: list[str]) -> tuple[list[str], deque[list[str]]]:
+    """The lines above the first dated heading, and the lines of each section, heading first."""
+    opening: list[str] = []
+    sections: deque[list[str]] = deque()
+    for line in lines:
+        if _DATED_HEADING.match(line):
+            sections.append([line])
+        elif sections:
+            sections[-1].append(line)
+        else:
+            opening.append(line)
+    return opening, sections
+
+
+def _heading_of(section: list[str]) -> str:
+    return section[0]
+
+
+def _join_lists(ours: list[str], theirs: list[str]) -> list[str]:
+    """Our lines and then theirs. A blank line that would split the list moves to its end."""
+    if not ours or not theirs:
+        return ours + theirs
+    our_last = ours[-1]
+    would_split_list = our_last.isspace() and theirs[0].startswith(_BULLETS)
+    if not would_split_list:
+        return ours + theirs
+    joined = ours[:-1] + theirs
+    if not joined[-1].isspace():
+        joined.append(our_last)
+    return joined
+
+
 def without_repeats(text: str, folded: Counter[str]) -> str:
-    """Drop copies of our own lines beyond the number of entries folded with that wording."""
+    """The log without surplus copies of our own lines, as a merge can leave behind.
+
+    `folded` counts the folded entries by `line_hash`, which is how often each line may appear.
+    """
     seen: Counter[str] = Counter()
     kept = []
     for line in lines_of(text):
-        key = line_hash(line) if _OURS.match(line) else ""
-        seen[key] += 1
-        if key not in folded or seen[key] <= folded[key]:
+        digest = ""
+        if _OUR_LINE.match(line):
+            digest = line_hash(line)
+        seen[digest] += 1
+        is_surplus = digest in folded and seen[digest] > folded[digest]
+        if not is_surplus:
             kept.append(line)
     return "".join(kept)

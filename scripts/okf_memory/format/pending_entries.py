@@ -1,36 +1,50 @@
-"""Pending entries and baselines as text. docs/format.md describes both."""
+"""Pending entries, and the files that store them. docs/format.md describes the files."""
 
 import json
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from okf_memory.format.json_rows import read_rows as read_rows
+from okf_memory.format.json_rows import write_rows as write_rows
 
 if TYPE_CHECKING:
     from okf_memory.format.log_file import LogEntry
 
 FORMAT = 1
 
+_JsonObject = dict[str, Any]  # one line of a file from outside, not yet checked
+
+_DAMAGED = "it is damaged"
+# For example, 20260928T214002123456-9dba2544.
+_ENTRY_ID = r"(?P<seconds>2\d{7}T\d{6})(?P<microseconds>\d{6})-[0-9a-f]{8}"
+_OPERATION = r"\w+"
+_TIMESTAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}Z"
+# NUL, a line break, or a character that UTF-8 cannot hold.
+_UNSAFE_CHARACTER = "[\0\r\n\ud800-\udfff]"
+# An absolute path, a part that starts with a dot, or a backslash.
+_OUTSIDE_BUNDLE = r"^/|(^|/)\.|\\"
+
 
 class HashChange(NamedTuple):
-    """One file's step in a baseline: the hashes it replaces, and its hash now (None if gone)."""
+    """A change to one file in a baseline."""
 
-    was: list[str]
-    now: str | None
+    was: list[str]  # the hashes that it replaces
+    now: str | None  # None if the file is gone
 
 
 class Snapshot(NamedTuple):
     """What an entry does to the baseline of the text whose digest is `claims`."""
 
     claims: str
-    replaces: bool
+    replaces: bool  # whether this is the whole baseline, and not a change to it
     commit: str
     files: dict[str, HashChange]
     names: dict[str, str | None]  # a quoted name, and a file that has it (None: no longer)
 
 
 class PendingEntry(NamedTuple):
-    """The bookkeeping of one write."""
+    """The bookkeeping of one write, kept until it is folded into the log and the indexes."""
 
     id: str
     at: str
@@ -40,94 +54,120 @@ class PendingEntry(NamedTuple):
     actor: str
     moved_from: str = ""
     copied: tuple[str, ...] = ()  # hashes of the title and description that the write replaced
-    unlisted: bool = False
+    unlisted: bool = False  # the write asked for no index entry
     snapshot: Snapshot | None = None
 
     @property
     def log_entry(self) -> "LogEntry":
-        from okf_memory.format.log_file import LogEntry
+        from okf_memory.format.log_file import LogEntry  # deferred: searches and hooks read no log
 
         return LogEntry(self.at, self.op, self.text)
 
 
-def write_entry(entry: PendingEntry) -> str:
-    """Every line starts with the id, or git would take similar entries for renames."""
-    head = {key: value for key, value in entry._asdict().items() if value}
-    del head["id"]
-    records: list[dict[str, Any]] = [{"format": FORMAT, **head}]
-    if snapshot := records[0].pop("snapshot", None):
-        claims, replaces, commit, files, names = snapshot
-        records.append({"claims": claims, "replaces": replaces, "commit": commit})
-        records += [{"file": path, **change._asdict()} for path, change in sorted(files.items())]
-        records += [{"name": name, "in": path} for name, path in sorted(names.items())]
-    return "".join(f"{entry.id} {_dump(record)}\n" for record in records)
-
-
-def read_entry(text: str) -> PendingEntry:
-    """Raises ValueError for text that is not an entry of our format."""
-    try:
-        entry_id = text.split(maxsplit=1)[0]
-        head, *rest = (json.loads(line.partition(" ")[2]) for line in text.strip().split("\n"))
-        if head.pop("format") != FORMAT:
-            raise ValueError("a newer okf wrote it")
-        head = {"concept": "", "text": "", **head, "copied": tuple(head.get("copied", ()))}
-        entry = PendingEntry(entry_id, **head, snapshot=_read_snapshot(rest) if rest else None)
-        _check(entry)
-    except (LookupError, TypeError, AttributeError, RecursionError, json.JSONDecodeError) as error:
-        raise ValueError("it is damaged") from error
-    return entry
-
-
 def entry_id_at(moment: datetime, four_bytes: bytes) -> str:
+    """An id for an entry written at `moment`. Random bytes make it unique across branches."""
     return f"{moment:%Y%m%dT%H%M%S%f}-{four_bytes.hex()}"
 
 
 def moment_of(entry_id: str) -> datetime:
-    """Raises ValueError for text that is not an entry's id."""
-    if not re.fullmatch(r"2\d{7}T\d{12}-[0-9a-f]{8}", entry_id):
-        raise ValueError("it is damaged")
-    return datetime.fromisoformat(f"{entry_id[:15]}.{entry_id[15:21]}Z")
+    """The moment in an entry's id. Raises ValueError for text that is not such an id."""
+    match = re.fullmatch(_ENTRY_ID, entry_id)
+    if match is None:
+        raise ValueError(_DAMAGED)
+    return datetime.fromisoformat(f"{match['seconds']}.{match['microseconds']}Z")
 
 
-def _read_snapshot(records: list[dict[str, Any]]) -> Snapshot:
-    files = {r["file"]: HashChange(list(r["was"]), r["now"]) for r in records if "file" in r}
-    names = {r["name"]: r["in"] for r in records if "name" in r}
-    return Snapshot(**records[0], files=files, names=names)
+def write_entry(entry: PendingEntry) -> str:
+    """The text of an entry's file. It is ASCII, so a name that is not UTF-8 survives too."""
+    head = {"format": FORMAT}
+    for key, value in entry._asdict().items():
+        if value and key not in ("id", "snapshot"):
+            head[key] = value
+    lines = [json.dumps(head)]
+    if entry.snapshot:
+        lines += _snapshot_lines(entry.snapshot)
+    # Every line starts with the id, or git would take similar entries for renames.
+    return "".join(f"{entry.id} {line}\n" for line in lines)
 
 
-def _check(entry: PendingEntry) -> None:
-    """An entry comes by way of a merge, so it must not forge log lines or name other files."""
-    moment_of(entry.id)
+def _snapshot_lines(snapshot: Snapshot) -> list[str]:
+    head = {"claims": snapshot.claims, "replaces": snapshot.replaces, "commit": snapshot.commit}
+    lines = [json.dumps(head)]
+    for path, change in sorted(snapshot.files.items()):
+        lines.append(json.dumps({"file": path, "was": change.was, "now": change.now}))
+    for name, found_in in sorted(snapshot.names.items()):
+        lines.append(json.dumps({"name": name, "in": found_in}))
+    return lines
+
+
+def read_entry(text: str) -> PendingEntry:
+    """The entry in a file's text. Raises ValueError, with the reason, if it cannot be used."""
+    try:
+        entry = _parse_entry(text)
+        _check_entry(entry)
+    except (LookupError, TypeError, AttributeError, RecursionError, json.JSONDecodeError) as error:
+        raise ValueError(_DAMAGED) from error
+    return entry
+
+
+def _parse_entry(text: str) -> PendingEntry:
+    entry_id = text.split(maxsplit=1)[0]
+    head, *snapshot_records = [_parse_line(line) for line in text.strip().split("\n")]
+    if head.pop("format") != FORMAT:
+        raise ValueError("a newer okf wrote it")
+    # The file leaves out values that are empty.
+    head.setdefault("concept", "")
+    head.setdefault("text", "")
+    head["copied"] = tuple(head.get("copied", ()))
+    snapshot = None
+    if snapshot_records:
+        snapshot = _parse_snapshot(snapshot_records)
+    return PendingEntry(id=entry_id, snapshot=snapshot, **head)
+
+
+def _parse_line(line: str) -> _JsonObject:
+    _entry_id, _, json_text = line.partition(" ")
+    record: _JsonObject = json.loads(json_text)
+    return record
+
+
+def _parse_snapshot(records: list[_JsonObject]) -> Snapshot:
+    files = {}
+    names = {}
+    for record in records:
+        if "file" in record:
+            files[record["file"]] = HashChange(was=list(record["was"]), now=record["now"])
+        if "name" in record:
+            names[record["name"]] = record["in"]
+    head = records[0]
+    return Snapshot(files=files, names=names, **head)
+
+
+def _check_entry(entry: PendingEntry) -> None:
+    """Refuse an entry that could forge a log line or name a file outside the bundle.
+
+    An entry can arrive in a merge, so anyone may have written it.
+    """
+    moment_of(entry.id)  # raises for a malformed id
     texts = [entry.concept, entry.moved_from, entry.text, entry.actor, *entry.copied]
-    if snapshot := entry.snapshot:
-        texts += [snapshot.claims, snapshot.commit]
-        paths = [*snapshot.files, *snapshot.names, *filter(None, snapshot.names.values())]
-        hashes = [known for was, now in snapshot.files.values() for known in (*was, now or "")]
-        if not all(isinstance(value, str) for value in paths + hashes):
-            raise ValueError("it is damaged")
-    if (
-        re.search("[\0\r\n\ud800-\udfff]", "".join(texts))
-        or not re.fullmatch(r"\w+ \d{4}-\d\d-\d\dT[\d:]{8}Z", " ".join([entry.op, entry.at]))
-        or any(re.search(r"^/|(^|/)\.|\\", known) for known in (entry.concept, entry.moved_from))
-    ):
-        raise ValueError("it is damaged")
+    if entry.snapshot:
+        _check_snapshot(entry.snapshot)
+        texts += [entry.snapshot.claims, entry.snapshot.commit]
+    if re.search(_UNSAFE_CHARACTER, "".join(texts)):
+        raise ValueError(_DAMAGED)
+    if not re.fullmatch(_OPERATION, entry.op) or not re.fullmatch(_TIMESTAMP, entry.at):
+        raise ValueError(_DAMAGED)
+    for concept_id in (entry.concept, entry.moved_from):
+        if re.search(_OUTSIDE_BUNDLE, concept_id):
+            raise ValueError(_DAMAGED)
 
 
-def write_rows(rows: list[list[str]]) -> str:
-    return "".join(_dump(row) + "\n" for row in rows)
-
-
-def read_rows(text: str, width: int) -> Iterator[list[str]]:
-    """Each row stands alone, so passing over conflict markers reads both sides of a merge."""
-    for line in text.split("\n"):
-        try:
-            row = json.loads(line) if line.startswith("[") else ()
-        except (ValueError, RecursionError):
-            continue
-        if len(row) == width and all(isinstance(cell, str) for cell in row):
-            yield list(row)
-
-
-def _dump(value: object) -> str:
-    # ASCII, so that a file name that is not UTF-8 survives too.
-    return json.dumps(value)
+def _check_snapshot(snapshot: Snapshot) -> None:
+    """Refuse a snapshot in which a path, a name or a hash is not text."""
+    values = []
+    for path, change in snapshot.files.items():
+        values += [path, *change.was, change.now or ""]
+    for name, found_in in snapshot.names.items():
+        values += [name, found_in or ""]
+    if not all(isinstance(value, str) for value in values):
+        raise ValueError(_DAMAGED)

@@ -1,79 +1,136 @@
-"""What can be read from frontmatter that does not parse, and the repair for the usual slip."""
+"""Frontmatter that does not parse: reading what can be read, and repairing the usual slip."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
 
-from okf_memory.format.concept import TIERS
-from okf_memory.format.text import lines_of
+from okf_memory.format.concept import TIERS, Frontmatter, Tier
+from okf_memory.format.text import line_or_empty, lines_of
+from okf_memory.format.yaml_nodes import YamlError, parse_yaml
+from okf_memory.format.yaml_writing import inline_yaml
 
-# The keys that make a hold are recognised even when indented or missing the space.
+# A key at the start of a line, but not the `https:` of a URL. The keys that make a hold are
+# recognised even when they are indented, or have `=` for the colon.
 _KEY = re.compile(
-    r"^(?:[ \t]*(governance|code_refs)[ \t]*[:=]|([A-Za-z_][\w-]*)[ \t]*:(?!//))", re.MULTILINE
+    r"^(?:[ \t]*(?P<hold_key>governance|code_refs)[ \t]*[:=]"
+    r"|(?P<key>[A-Za-z_][\w-]*)[ \t]*:(?!//))",
+    re.MULTILINE,
 )
 _CONFLICT_MARKER = re.compile(r"^([<=>|])\1{6}.*\n?", re.MULTILINE)
-_LISTS = ("code_refs", "tags")
+_ONE_LINE_FIELD = r"(?P<key>[\w-]+): +(?P<value>\S(?:.*\S)?)(?P<line_end>\s*)"
+_COMMENT_OR_BULLET = r"(?m)(^|\s)#.*|^[ \t]*(?:-|\* )"
+# Text up to a comma or a line end. A comma inside braces, as in `*.{ts,tsx}`, does not count.
+_LIST_ITEM = r"(?:\{[^{}\n]*\}|[^,\n])+"
+_SPACES_AND_QUOTES = " \t\r\"'“”‘’`"
+_LIST_KEYS = ("code_refs", "tags")
+_TEXT_KEYS = ("title", "description")
 
 
-def salvage(source: str) -> dict[str, Any]:
-    """Read each key by itself. Where a key repeats, the reading that protects more wins."""
-    source = _CONFLICT_MARKER.sub("", source)
-    fields: dict[str, Any] = {}
-    starts = list(_KEY.finditer(source))
-    for match, end in zip(starts, [*(m.start() for m in starts[1:]), len(source)], strict=False):
-        key, raw = match[1] or match[2], source[match.end() : end]
+def salvage(source: str) -> Frontmatter:
+    """The fields of broken frontmatter, each read by itself.
+
+    Where a key repeats, as after a merge, the reading that protects more wins.
+    """
+    fields: Frontmatter = {}
+    for key, raw in _split_at_keys(_CONFLICT_MARKER.sub("", source)):
         if key == "governance":
-            named = re.findall(r"\w+", f"{fields.get(key)} {raw.partition('#')[0]}".lower())
-            fields[key] = next((tier for tier in TIERS if tier in named), None)
-        elif key in _LISTS:
-            fields.setdefault(key, []).extend(_items(raw))
-        elif key == "status" and key in fields:
-            fields[key] = None
-        else:
-            value = _value(raw)
-            fields.setdefault(key, " ".join(raw.split()).strip("\"'") if value is None else value)
+            fields[key] = _strictest_tier(fields.get(key), raw)
+        elif key in _LIST_KEYS:
+            fields.setdefault(key, []).extend(_read_list(raw))
+        elif key not in fields:
+            fields[key] = _read_value_or_text(raw)
+        elif key == "status":
+            fields[key] = None  # either may say `deprecated`, which would lift a hold
     return fields
 
 
 def quote_broken_values(source: str) -> str:
-    """Quote each one-line value that is text but does not parse as it stands."""
-    from okf_memory.format.splice import inline_yaml
-
+    """`source` with quotes around each one-line value that does not parse, as in `title: a: b`."""
     lines = lines_of(source)
     for number, line in enumerate(lines):
-        match = re.fullmatch(r"([\w-]+): +(\S(?:.*\S)?)(\s*)", line)
-        continues = "".join(lines[number + 1 : number + 2]).startswith((" ", "\t"))
-        if not match or continues or _value(match[2]) is not None or _parses(line):
-            continue
-        if match[1] in _LISTS:
-            lines[number] = f"{match[1]}: {inline_yaml(_items(match[2]))}{match[3]}"
-        elif match[1] in ("title", "description") or match[2][0] not in "[{\"'":
-            lines[number] = f"{match[1]}: {inline_yaml(match[2])}{match[3]}"
+        continues_below = line_or_empty(lines, number + 1).startswith((" ", "\t"))
+        if not continues_below:
+            lines[number] = _quote_if_broken(line)
     return "".join(lines)
 
 
-def _parses(source: str) -> bool:
-    return _mapping(source) is not None
+def _quote_if_broken(line: str) -> str:
+    field = re.fullmatch(_ONE_LINE_FIELD, line)
+    if field is None:
+        return line
+    key = field["key"]
+    raw = field["value"]
+    if _parse_value(raw) is not None or _parse_mapping(line) is not None:
+        return line
+    if key in _LIST_KEYS:
+        quoted = inline_yaml(_read_list(raw))
+    elif key in _TEXT_KEYS or not raw.startswith(("[", "{", '"', "'")):
+        quoted = inline_yaml(raw)
+    else:
+        return line  # it was meant as YAML, and quotes would only hide the slip
+    return f"{key}: {quoted}{field['line_end']}"
 
 
-def _value(raw: str) -> Any:
-    return (_mapping(f"value: {raw}") or {}).get("value")
+def _split_at_keys(source: str) -> Iterator[tuple[str, str]]:
+    """Each key, with the raw text between it and the next key."""
+    match = _KEY.search(source)
+    while match:
+        following = _KEY.search(source, match.end())
+        end = len(source)
+        if following:
+            end = following.start()
+        key = match["hold_key"] or match["key"]
+        yield key, source[match.end() : end]
+        match = following
 
 
-def _mapping(source: str) -> Any:
-    from okf_memory.format.yaml_nodes import YamlError, parse_yaml
+def _strictest_tier(earlier: Tier | None, raw: str) -> Tier | None:
+    """The strictest of the tier read earlier and those that `raw` names."""
+    before_comment, _, _ = raw.partition("#")
+    words = re.findall(r"\w+", before_comment.lower())
+    for tier in TIERS:
+        if tier == earlier or tier in words:
+            return tier
+    return None
 
+
+def _read_value_or_text(raw: str) -> object:
+    """The value if `raw` parses, and otherwise its text on one line."""
+    value = _parse_value(raw)
+    if value is not None:
+        return value
+    return " ".join(raw.split()).strip("\"'")
+
+
+def _read_list(raw: str) -> list[str]:
+    """The items of a list, however its brackets, dashes and quotes were mistyped."""
+    value = _parse_value(raw)
+    if isinstance(value, list) and all(_is_single_item(item) for item in value):
+        return value
+    listing = re.sub(_COMMENT_OR_BULLET, "", raw).strip().removeprefix("[")
+    if raw.lstrip().startswith("["):
+        listing = listing.removesuffix("]")
+    items = [item.strip(_SPACES_AND_QUOTES) for item in re.findall(_LIST_ITEM, listing)]
+    return [item for item in items if item]
+
+
+def _is_single_item(item: object) -> bool:
+    # YAML runs items that are unevenly indented together, as "a - b".
+    return isinstance(item, str) and " - " not in item
+
+
+def _parse_value(raw: str) -> object:
+    """The value of the text after a key's colon. None if it is empty or does not parse."""
+    mapping = _parse_mapping(f"value: {raw}")
+    if mapping is None:
+        return None
+    return mapping.get("value")
+
+
+def _parse_mapping(source: str) -> Frontmatter | None:
     try:
         root = parse_yaml(source)
     except YamlError:
         return None
-    return root.value if root and isinstance(root.value, dict) else None
-
-
-def _items(raw: str) -> list[str]:
-    value = _value(raw)
-    if isinstance(value, list) and all(isinstance(v, str) and " - " not in v for v in value):
-        return value
-    listing = re.sub(r"(?m)(^|\s)#.*|^[ \t]*(?:-|\* )", "", raw).strip().removeprefix("[")
-    listing = listing.removesuffix("]") if raw.lstrip().startswith("[") else listing
-    items = re.findall(r"(?:\{[^{}\n]*\}|[^,\n])+", listing)
-    return [cleaned for item in items if (cleaned := item.strip(" \t\r\"'“”‘’`"))]
+    if root is None or not isinstance(root.value, dict):
+        return None
+    return root.value

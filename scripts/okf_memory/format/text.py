@@ -1,4 +1,4 @@
-"""Small rules for text that every format shares."""
+"""Small helpers for text that every format shares: lines, edits, escaping and digests."""
 
 import re
 
@@ -9,19 +9,39 @@ LONE_RETURNS = "its lines end in CR alone; save it with LF or CRLF"
 # A start, an end, and the text to put between them.
 Edit = tuple[int, int, str]
 
+_LINE = r"[^\n]*\n|[^\n]+"
+_CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f]"
+# The `<` of `<a`, `</a`, `<!--` or `<?`, and the backslashes before it.
+_TAG_OPENING = r"(?<!\\)(\\*+)<(?=[!?/a-zA-Z])"
+# The second character of `](`, `][` or `[[`.
+_LINK_OPENING = r"(?<=\])[(\[]|(?<=\[)\["
+_LETTERS_AND_DIGITS = r"[^\W_]+"
+_DIGEST_LENGTH = 16
+_SLUG_LENGTH = 60
+
 
 def newline_of(text: str) -> str:
-    """The line end that additions to `text` should use."""
-    first = text.find("\n")
-    return "\r\n" if first > 0 and text[first - 1] == "\r" else "\n"
+    """The line end that additions to `text` should use, which is that of its first line."""
+    line_feed = text.find("\n")
+    if line_feed > 0 and text[line_feed - 1] == "\r":
+        return "\r\n"
+    return "\n"
+
+
+def split_bom(text: str) -> tuple[str, str]:
+    """The byte order mark that opens `text` ("" if none does), and the rest."""
+    if text.startswith(BOM):
+        return BOM, text.removeprefix(BOM)
+    return "", text
 
 
 def decode_utf8(data: bytes) -> tuple[str, int | None]:
-    """The text, and the first line that is not UTF-8, if any. Bad bytes are replaced."""
+    """The text, and the number of the first line that is not UTF-8. Bad bytes are replaced."""
     try:
         return data.decode(), None
     except UnicodeDecodeError as error:
-        return data.decode(errors="replace"), data.count(b"\n", 0, error.start) + 1
+        bad_line = data.count(b"\n", 0, error.start) + 1
+        return data.decode(errors="replace"), bad_line
 
 
 def has_lone_returns(data: bytes) -> bool:
@@ -31,21 +51,54 @@ def has_lone_returns(data: bytes) -> bool:
 
 def lines_of(text: str) -> list[str]:
     """Lines with their ends. Unlike str.splitlines, only a line feed ends one, as in git."""
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
+    return re.findall(_LINE, text)
 
 
-def common_length(one: list[str], other: list[str]) -> int:
-    """How many lines the two lists open with in common."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))
+def line_or_empty(lines: list[str], number: int) -> str:
+    """The line at this index, or "" where the index is outside the list."""
+    if 0 <= number < len(lines):
+        return lines[number]
+    return ""
+
+
+def count_common_ends(one: list[str], other: list[str]) -> tuple[int, int]:
+    """How many lines two lists share at their start, and how many more at their end."""
+    at_start = _count_common_start(one, other)
+    at_end = _count_common_start(one[at_start:][::-1], other[at_start:][::-1])
+    return at_start, at_end
+
+
+def _count_common_start(one: list[str], other: list[str]) -> int:
+    count = 0
+    for line, other_line in zip(one, other, strict=False):
+        if line != other_line:
+            break
+        count += 1
+    return count
 
 
 def line_number(text: str, offset: int) -> int:
+    """The number, from 1, of the line that holds `offset`."""
     return text.count("\n", 0, offset) + 1
 
 
+def line_start(text: str, offset: int) -> int:
+    """The offset at which the line that holds `offset` starts."""
+    return text.rfind("\n", 0, offset) + 1
+
+
+def line_end(text: str, offset: int) -> int:
+    """The offset just past the line that holds `offset`, and past its line feed."""
+    line_feed = text.find("\n", offset)
+    if line_feed < 0:
+        return len(text)
+    return line_feed + 1
+
+
 def apply_edits(text: str, edits: list[Edit]) -> str:
-    pieces, position = [], 0
+    """`text` with the edits made. They may come in any order, but must not overlap."""
+    pieces = []
+    position = 0
     for start, end, replacement in sorted(edits):
         pieces += [text[position:start], replacement]
         position = end
@@ -56,30 +109,44 @@ def one_line(text: str, width: int | None = None) -> str:
     """`text` without line breaks or control characters, cut to `width`."""
     flat = " ".join(text.split())
     if not flat.isprintable():
-        flat = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", flat).split())
-    return flat if width is None or len(flat) <= width else flat[: width - 1] + "…"
+        printable = re.sub(_CONTROL_CHARACTER, " ", flat)
+        flat = " ".join(printable.split())
+    if width is None or len(flat) <= width:
+        return flat
+    return flat[: width - 1] + "…"
 
 
 def first_few(items: list[str], most: int, separator: str = ", ") -> str:
-    """Up to `most` of `items`, and a count of the rest."""
-    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
-    return separator.join(items[:most] + rest)
+    """Up to `most` of `items` and a count of the rest, such as "a, b, and 3 more"."""
+    shown = items[:most]
+    if len(items) > most:
+        shown.append(f"and {len(items) - most:,} more")
+    return separator.join(shown)
 
 
 def escape_markdown(text: str) -> str:
     """`text` as one line of Markdown that can open no link, tag or comment."""
     flat = one_line(text)
     # Backslashes before a tag are doubled, or the last would cancel ours.
-    flat = re.sub(r"(?<!\\)(\\*+)<(?=[!?/a-zA-Z])", r"\1\1\\<", flat)
-    return re.sub(r"(?<=\])[(\[]|(?<=\[)\[", r"\\\g<0>", flat)
+    flat = re.sub(_TAG_OPENING, r"\1\1\\<", flat)
+    return add_backslashes(_LINK_OPENING, flat)
+
+
+def add_backslashes(pattern: str, text: str) -> str:
+    """`text` with a backslash before each match of `pattern`."""
+    return re.sub(pattern, r"\\\g<0>", text)
 
 
 def short_hash(content: str | bytes) -> str:
-    import hashlib
+    """The digest that users' bookkeeping files store: the start of a SHA-256, in hex."""
+    import hashlib  # deferred: slow to load, and a warm search hashes nothing
 
-    data = content.encode(errors="replace") if isinstance(content, str) else content
-    return hashlib.sha256(data).hexdigest()[:16]
+    if isinstance(content, str):
+        content = content.encode(errors="replace")
+    return hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]
 
 
 def slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:60].strip("-")
+    """`text` as a file name: "Use JWTs (v2)" gives "use-jwts-v2"."""
+    words = re.findall(_LETTERS_AND_DIGITS, text.lower())
+    return "-".join(words)[:_SLUG_LENGTH].strip("-")

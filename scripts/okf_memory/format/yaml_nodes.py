@@ -1,4 +1,7 @@
-"""YAML read with 1.2 core scalars, keeping the span of every value for in-place edits."""
+"""Reading YAML into nodes that know where they stand in the text, for edits in place.
+
+PyYAML does the parsing. The values are built here, by YAML 1.2's rules and within our limits.
+"""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -6,129 +9,208 @@ from typing import Any, Literal, NamedTuple
 import yaml
 
 from okf_memory import limits
+from okf_memory.format.concept import Frontmatter
 from okf_memory.format.text import line_number
-
-_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
-_TOO_DEEP = f"it nests past the limit of {limits.YAML_DEPTH} levels"
-_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
-
 
 ErrorKind = Literal["syntax", "repeated key", "past a limit"]
 
+_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+_TOO_DEEP = f"it nests past the limit of {limits.YAML_DEPTH} levels"
+_TOO_LARGE = f"it expands past the limit of {limits.YAML_NODES} values"
+_KEYWORDS = {
+    "true": True,
+    "false": False,
+    "": None,
+    "~": None,
+    "null": None,
+    "Null": None,
+    "NULL": None,
+}
+_LONGEST_NUMBER = 19
+# Towards the limit on size, text counts as one more value for each so many characters.
+_CHARACTERS_PER_VALUE = 100
+
 
 class YamlError(Exception):
+    """YAML that cannot be read. Its message may quote the YAML, so choose advice by `kind`."""
+
     def __init__(self, message: str, line: int, kind: ErrorKind = "syntax") -> None:
         super().__init__(message)
-        self.kind = kind
         self.line = line
+        self.kind = kind
 
 
 class Node(NamedTuple):
+    """A YAML value, and the offsets of its text."""
+
     value: Any
     start: int
     end: int
-    style: str  # "block" or "flow" for a collection; a scalar's quote or block sign, if any
+    style: str  # "block", "flow" or "alias"; for a scalar, its quote or block sign, if any
     children: list["Node"]  # a mapping's keys and values alternate
-    size: int = 1  # values with aliases expanded; long text counts for several
+    size: int = 1  # how many values it holds, with aliases expanded
 
     def pairs(self) -> dict[str, tuple["Node", "Node"]]:
-        keys, values = self.children[::2], self.children[1::2]
-        return {str(key.value): (key, value) for key, value in zip(keys, values, strict=True)}
+        """The key's node and the value's node, for each key of a mapping."""
+        return {str(key.value): (key, value) for key, value in _pair_up(self.children)}
 
 
 def parse_yaml(text: str) -> Node | None:
-    """The document's root, or None when it is empty."""
+    """The document's root, or None when it is empty. Raises YamlError."""
     try:
-        events = yaml.parse(text, Loader=_LOADER)
-        roots = [
-            _Builder(text, events).node(event, depth=0)
-            for event in events
-            if isinstance(event, yaml.NodeEvent)
-        ]
+        roots = _read_documents(text)
     except yaml.MarkedYAMLError as error:
-        # An unclosed quote or bracket is noticed late; its context mark is where it opened.
-        opened = error.context_mark if "block" not in (error.context or "block") else None
-        mark = opened or error.problem_mark
-        # libyaml reads ahead, and may reach a limit of its own first.
-        line = line_number(text, mark.index if mark else 0)
-        if "nesting depth" in str(error.problem):
-            raise YamlError(_TOO_DEEP, line, "past a limit") from None
-        raise YamlError(str(error.problem), line) from None
+        raise _convert_error(text, error) from None
     except (yaml.YAMLError, UnicodeError):
-        bad = next((i for i, c in enumerate(text) if not (c.isprintable() or c in "\r\n\t")), 0)
-        raise YamlError("a control character is not allowed", line_number(text, bad)) from None
+        line = line_number(text, _find_control_character(text))
+        raise YamlError("a control character is not allowed", line) from None
+    if not roots:
+        return None
     if len(roots) > 1:
         raise YamlError("there is a second document", line_number(text, roots[1].start))
-    return roots[0] if roots else None
+    return roots[0]
 
 
 def plain_value(text: str) -> object:
-    """A number only where that keeps its spelling, so `0123` and `1.10` stay as written."""
-    if text in _WORDS:
-        return _WORDS[text]
-    if len(text) < 20 and text.removeprefix("-").replace(".", "", 1).isdecimal():
-        number = float(text) if "." in text else int(text)
-        if str(number) == text:
-            return number
+    """The value of an unquoted scalar.
+
+    It is a number only where that keeps its spelling, so `0123` and `1.10` stay text.
+    """
+    if text in _KEYWORDS:
+        return _KEYWORDS[text]
+    if len(text) > _LONGEST_NUMBER:
+        return text
+    digits = text.removeprefix("-").replace(".", "", 1)
+    if not digits.isdecimal():
+        return text
+    number = float(text) if "." in text else int(text)
+    if str(number) == text:
+        return number
     return text
 
 
-class _Builder:
+def _read_documents(text: str) -> list[Node]:
+    """The root of each document in `text`."""
+    events = yaml.parse(text, Loader=_LOADER)
+    roots = []
+    for event in events:
+        if isinstance(event, yaml.NodeEvent):
+            # The builder takes the rest of this document's nodes from `events`.
+            builder = _NodeBuilder(text, events)
+            roots.append(builder.build(event, depth=0))
+    return roots
+
+
+def _convert_error(text: str, error: yaml.MarkedYAMLError) -> YamlError:
+    """Our error for one of PyYAML's, with the line that the user has to mend."""
+    mark = error.problem_mark
+    # An unclosed quote or bracket is noticed late; its context mark is where it opened.
+    if error.context and "block" not in error.context and error.context_mark:
+        mark = error.context_mark
+    line = 1
+    if mark:
+        line = line_number(text, mark.index)
+    # libyaml reads ahead, and may reach a limit of its own first. Only its wording says so.
+    if "nesting depth" in str(error.problem):
+        return YamlError(_TOO_DEEP, line, "past a limit")
+    return YamlError(str(error.problem), line)
+
+
+def _find_control_character(text: str) -> int:
+    """The offset of the first character that YAML does not allow, or else 0."""
+    for offset, character in enumerate(text):
+        if not character.isprintable() and character not in "\r\n\t":
+            return offset
+    return 0
+
+
+def _pair_up(children: list[Node]) -> Iterator[tuple[Node, Node]]:
+    keys = children[::2]
+    values = children[1::2]
+    return zip(keys, values, strict=True)
+
+
+class _NodeBuilder:
+    """Builds the nodes of one document from PyYAML's events, enforcing the limits as it goes."""
+
     def __init__(self, text: str, events: Iterator[Any]) -> None:
         self._text = text
         self._events = events
+        # Each anchor's node, and how many levels lie below that node.
         self._anchors: dict[str, tuple[Node, int]] = {}
+        # The greatest depth so far within the node being built, with aliases expanded.
         self._deepest = 0
 
-    def node(self, event: Any, depth: int) -> Node:
-        start, end = event.start_mark.index, event.end_mark.index
-        outer_deepest, self._deepest = self._deepest, depth
+    def build(self, event: Any, depth: int) -> Node:
+        """The node that starts with `event`, which lies `depth` levels below the root."""
+        start = event.start_mark.index
+        deepest_outside = self._deepest
+        self._deepest = depth
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise self._error(f"*{event.anchor} is read as an alias that names nothing", start)
-            target, height = self._anchors[event.anchor]
-            self._deepest = depth + height
-            node = Node(target.value, start, end, "alias", [], target.size)
+            node = self._build_alias(event, depth)
         elif isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style or event.tag else plain_value(event.value)
-            if event.style in ("|", ">"):
-                end = start + len(self._text[start:end].rstrip())
-            node = Node(value, start, end, event.style or "", [], 1 + len(event.value) // 100)
+            node = self._build_scalar(event)
         else:
             self._check_depth(start)
-            node = self._collection(event, depth)
+            node = self._build_collection(event, depth)
         self._check_depth(start)
         if event.anchor and node.style != "alias":
-            self._anchors[event.anchor] = node, self._deepest - depth
-        self._deepest = max(outer_deepest, self._deepest)
+            levels_below = self._deepest - depth
+            self._anchors[event.anchor] = (node, levels_below)
+        self._deepest = max(deepest_outside, self._deepest)
         return node
 
-    def _collection(self, opening: Any, depth: int) -> Node:
-        start, size = opening.start_mark.index, 1
+    def _build_alias(self, event: Any, depth: int) -> Node:
+        start = event.start_mark.index
+        if event.anchor not in self._anchors:
+            raise self._error(f"*{event.anchor} is read as an alias that names nothing", start)
+        target, levels_below = self._anchors[event.anchor]
+        self._deepest = depth + levels_below
+        return Node(target.value, start, event.end_mark.index, "alias", [], target.size)
+
+    def _build_scalar(self, event: Any) -> Node:
+        start = event.start_mark.index
+        end = event.end_mark.index
+        if event.style in ("|", ">"):
+            # The parser includes the line ends after a block, which an edit must leave.
+            end = start + len(self._text[start:end].rstrip())
+        value = event.value
+        if not event.style and not event.tag:
+            value = plain_value(event.value)
+        size = 1 + len(event.value) // _CHARACTERS_PER_VALUE
+        return Node(value, start, end, event.style or "", [], size)
+
+    def _build_collection(self, opening: Any, depth: int) -> Node:
+        start = opening.start_mark.index
+        size = 1
         children: list[Node] = []
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            children.append(self.node(event, depth + 1))
-            size += children[-1].size
+        event = next(self._events)
+        while not isinstance(event, yaml.CollectionEndEvent):
+            child = self.build(event, depth + 1)
+            children.append(child)
+            size += child.size
             if size > limits.YAML_NODES:
-                raise self._error(
-                    f"it expands past the limit of {limits.YAML_NODES} values",
-                    start,
-                    "past a limit",
-                )
-        value: Any = [child.value for child in children]
+                raise self._error(_TOO_LARGE, start, "past a limit")
+            event = next(self._events)
+        value: object
         if isinstance(opening, yaml.MappingStartEvent):
-            value = {}
-            for key, item in zip(children[::2], children[1::2], strict=True):
-                if isinstance(key.value, list | dict):
-                    raise self._error("a list or mapping is used as a key", key.start)
-                if str(key.value) in value:
-                    raise self._error(
-                        f"the key '{key.value}' appears twice", key.start, "repeated key"
-                    )
-                value[str(key.value)] = item.value
+            value = self._mapping_value(children)
+        else:
+            value = [child.value for child in children]
         if opening.flow_style and event.end_mark:
             return Node(value, start, event.end_mark.index, "flow", children, size)
         return Node(value, start, children[-1].end, "block", children, size)
+
+    def _mapping_value(self, children: list[Node]) -> Frontmatter:
+        mapping = {}
+        for key, item in _pair_up(children):
+            if isinstance(key.value, list | dict):
+                raise self._error("a list or mapping is used as a key", key.start)
+            name = str(key.value)
+            if name in mapping:
+                raise self._error(f"the key '{name}' appears twice", key.start, "repeated key")
+            mapping[name] = item.value
+        return mapping
 
     def _check_depth(self, offset: int) -> None:
         if self._deepest > limits.YAML_DEPTH:
