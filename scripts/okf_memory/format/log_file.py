@@ -238,11 +238,10 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
     seen: Counter[str] = Counter()
     kept = []
     for line in lines_of(text):
-        digest = ""
         if _OUR_LINE.match(line):
             digest = line_hash(line)
-        seen[digest] += 1
-        is_surplus = digest in folded and seen[digest] > folded[digest]
-        if not is_surplus:
-            kept.append(line)
+            seen[digest] += 1
+            if digest in folded and seen[digest] > folded[digest]:
+                continue
+        kept.append(line)
     return "".join(kept)
