@@ -1,9 +1,12 @@
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from hook_events import Session
+from recording import SETTINGS
 from support import Project
 
 
@@ -98,3 +101,52 @@ def test_a_page_with_personal_concepts_stays_out_of_git(project):
     project.okf("create", "user:tabs")
     project.okf("view", "--scope", "all")
     assert project.git("status", "--porcelain") == ""
+
+
+def users_data():
+    """Every file and every checkout in the user's data folder."""
+    folder = Path(os.environ["OKF_DATA_DIR"])
+    return [path for path in folder.rglob("*") if path != folder / "shared"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--commit", "HEAD"]], ids=["folder", "git"])
+@pytest.mark.parametrize("settings", [None, '{"format": 2}', '{"shared": []}'])
+def test_an_add_that_fails_allows_and_keeps_nothing(repo, library, settings, flags):
+    if settings:
+        repo.write(SETTINGS, settings)
+    before = repo.files()
+    repo.okf("scopes", "add", "org", library.root, *flags, status=2)
+    assert (repo.files(), users_data()) == (before, [])
+
+
+@pytest.mark.parametrize("wrong", ["missing", ".."])
+def test_an_add_with_a_wrong_folder_keeps_no_checkout(project, library, wrong):
+    before = project.files()
+    project.okf("scopes", "add", "org", library.root.as_uri(), "--folder", wrong, status=2)
+    assert (project.files(), users_data()) == (before, [])
+
+
+def test_an_add_that_cannot_read_the_choices_leaves_the_settings(project, library):
+    Project(os.environ["OKF_DATA_DIR"]).write("choices.json", "{")
+    before = project.files()
+    assert "choices.json" in project.okf("scopes", "add", "org", library.root, status=2).err
+    assert project.files() == before
+
+
+@pytest.mark.parametrize("flag", ["--commit", "--folder"])
+@pytest.mark.parametrize("action", [[], ["fetch"], ["allow", "org"], ["remove", "org"]])
+def test_the_flags_of_add_are_refused_elsewhere(project, library, action, flag):
+    project.okf("scopes", "add", "org", library.root)
+    before = project.files()
+    assert f"{flag} goes only with add" in project.okf("scopes", *action, flag, "x", status=1).err
+    assert project.files() == before
+
+
+def test_a_bundle_after_the_name_is_the_one_that_changes(project, library):
+    project.okf("init", "other")
+    for bundle in "knowledge", "other":
+        project.okf("scopes", "add", "org", library.root, bundle)
+    assert "no SOURCE" in project.okf("scopes", "remove", "org", "x", "other", status=1).err
+    project.okf("scopes", "remove", "org", "other")
+    assert "org" in json.loads(project.read(SETTINGS))["shared"]
+    assert json.loads(project.read("other/.okf-memory/settings.json"))["shared"] == {}

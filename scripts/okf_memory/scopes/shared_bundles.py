@@ -1,20 +1,21 @@
-"""Listing the scopes, and adding, fetching and allowing shared bundles."""
+"""Adding, fetching, allowing and removing the shared bundles that a project's settings name."""
 
 import os
 import re
-import shutil
-import tempfile
-from typing import Any
 
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.git.run import git, resolve_commit
 from okf_memory.governance.secrets import find_secrets
 from okf_memory.locations import is_inside, okf_command, relative_path
+from okf_memory.requests.sharing import ScopesRequest
+from okf_memory.scopes.checkouts import keep_checkout, temporary_checkout
 from okf_memory.store import scope_folders
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import resolve_bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import (
     SETTINGS,
+    SharedSource,
+    UserChoices,
     bundle_settings,
     save_user_choices,
     settings_text,
@@ -22,82 +23,108 @@ from okf_memory.store.settings import (
 )
 from okf_memory.write.transaction import Author, open_write
 
+_GIT_URL = r"\w+://|[\w.-]+@[\w.-]+:"  # such as https://host/a.git or git@host:a.git
+_URL_WITH_LOGIN = r"https?://[^/]*@"  # such as https://token@host/a.git
 
-def add_shared(
-    memory: Memory, name: str, place: str, revision: str | None, folder: str | None
-) -> None:
-    """Add a folder, or a git repository pinned to the commit that `revision` names now."""
-    if not re.fullmatch(scope_folders.SHARED_NAME, name):
-        raise Refusal(f"'{name}' cannot name a bundle. Use letters, digits, - and _.")
-    if next(find_secrets(place), None) or re.match(r"https?://[^/]*@", place):
+
+def add_shared(memory: Memory, request: ScopesRequest) -> None:
+    """Add a folder, or a git repository pinned to the commit that the revision names now.
+
+    Writing the settings may still be refused, so the user's data folder changes only after it.
+    """
+    if not re.fullmatch(scope_folders.SHARED_NAME, request.name):
+        raise Refusal(f"'{request.name}' cannot name a bundle. Use letters, digits, - and _.")
+    if any(find_secrets(request.source)) or re.match(_URL_WITH_LOGIN, request.source):
         raise Refusal("The URL holds a credential and would be committed. Use a credential helper.")
-    source: dict[str, Any]
-    if revision or re.match(r"\w+://|[\w.-]+@[\w.-]+:", place):
-        url = os.path.abspath(place) if os.path.isdir(place) else place
-        source = {"git": url, "commit": _fetch(url, revision or "HEAD")}
-        checkout = scope_folders.checkout_folder(source)
-        source["folder"] = relative_path(resolve_bundle(folder or ".", checkout), checkout)
+    if request.commit or re.match(_GIT_URL, request.source):
+        _add_repository(memory, request)
     else:
-        path = resolve_bundle(os.path.join(place, folder or ""), memory.start)
-        source = {"path": relative_path(path, memory.root)}
-        if not is_inside(path, memory.root):
-            _allow(path)
-    scope_folders.shared_bundle(memory.root, name, source)  # refuses a folder that leads astray
-    _set_sources(memory, {name: source})
+        _add_folder(memory, request)
 
 
 def remove_shared(memory: Memory, name: str) -> None:
-    _source(memory, name)
-    _set_sources(memory, {name: None})
+    _source_named(memory.project, name)  # refuses a name that is not in the settings
+    _save_source(memory, name, None)
 
 
-def fetch_shared(memory: Memory, name: str | None) -> None:
-    sources = scope_folders.shared_sources(memory.project.path)
-    for source in [_source(memory, name)] if name else sources.values():
+def fetch_shared(memory: Memory, name: str) -> None:
+    """Fetch the named bundle, or with no name each one, if it comes from git and is not here."""
+    if name:
+        sources = [_source_named(memory.project, name)]
+    else:
+        sources = list(_sources_of(memory.project).values())
+    for source in sources:
         if "git" in source and not os.path.isdir(scope_folders.checkout_folder(source)):
-            _fetch(source["git"], source["commit"])
+            with temporary_checkout(source["git"], source["commit"]) as checkout:
+                keep_checkout(checkout)
 
 
 def allow_shared(memory: Memory, name: str) -> None:
-    source = _source(memory, name)
+    """Record that the user lets us read this bundle's folder, outside the repository."""
+    source = _source_named(memory.project, name)
     if "path" not in source:
         raise Refusal(f"@{name} comes from git. Run: {okf_command('scopes', 'fetch', name)}")
-    _allow(os.path.realpath(os.path.join(memory.root, source["path"])))
+    folder = os.path.realpath(os.path.join(memory.root, source["path"]))
+    save_user_choices(_choices_allowing(folder))
 
 
-def _source(memory: Memory, name: str) -> dict[str, Any]:
-    sources = scope_folders.shared_sources(memory.project.path)
+def _add_repository(memory: Memory, request: ScopesRequest) -> None:
+    url = request.source
+    if os.path.isdir(url):
+        url = os.path.abspath(url)
+    with temporary_checkout(url, request.commit or "HEAD") as checkout:
+        folder = resolve_bundle(request.folder or ".", checkout.folder)
+        if not is_inside(folder, checkout.folder):
+            raise CannotRun(
+                f"The folder of @{request.name} leads outside its repository. "
+                "Name one inside it with --folder."
+            )
+        source = SharedSource(
+            git=url, commit=checkout.commit, folder=relative_path(folder, checkout.folder)
+        )
+        _save_source(memory, request.name, source)
+        keep_checkout(checkout)
+
+
+def _add_folder(memory: Memory, request: ScopesRequest) -> None:
+    folder = resolve_bundle(os.path.join(request.source, request.folder), memory.start)
+    source = SharedSource(path=relative_path(folder, memory.root))
+    if is_inside(folder, memory.root):
+        _save_source(memory, request.name, source)
+        return
+    choices = _choices_allowing(folder)  # first, as the file of choices may be unreadable
+    _save_source(memory, request.name, source)
+    save_user_choices(choices)
+
+
+def _sources_of(project: Bundle) -> dict[str, SharedSource]:
+    scope_folders.shared_sources(project.path)  # refuses settings of the wrong shape
+    return bundle_settings(project.path).get("shared", {})
+
+
+def _source_named(project: Bundle, name: str) -> SharedSource:
+    sources = _sources_of(project)
     if name not in sources:
         raise Refusal(f"There is no shared bundle @{name}. See: {okf_command('scopes')}")
     return sources[name]
 
 
-def _allow(path: str) -> None:
+def _choices_allowing(folder: str) -> UserChoices:
+    """The user's choices, with `folder` among those that may be read."""
     choices = user_choices()
-    save_user_choices({**choices, "readable": sorted({*choices.get("readable", []), path})})
+    choices["readable"] = sorted({*choices.get("readable", []), folder})
+    return choices
 
 
-def _set_sources(memory: Memory, changes: dict[str, dict[str, Any] | None]) -> None:
-    bundle = memory.project
-    with open_write(memory, bundle, Author()) as write:
-        sources = {**scope_folders.shared_sources(bundle.path), **changes}
-        shared = {name: source for name, source in sources.items() if source}
-        write.put_own(SETTINGS, settings_text({**bundle_settings(bundle.path), "shared": shared}))
-
-
-def _fetch(url: str, revision: str) -> str:
-    """Check `revision` out into the user's data folder, and return its commit."""
-    parent = os.path.dirname(scope_folders.checkout_folder({"git": url, "commit": ""}))
-    os.makedirs(parent, mode=0o700, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=parent) as scratch:
-        clone = os.path.join(scratch, "clone")
-        if git(scratch, "clone", "--quiet", "--no-checkout", "--", url, clone) is None:
-            raise CannotRun(f"Cannot clone {url}. Check the URL and your access with git clone.")
-        commit = resolve_commit(clone, revision) or resolve_commit(clone, f"origin/{revision}")
-        if commit is None or git(clone, "checkout", "--quiet", "--detach", commit) is None:
-            raise Refusal(f"{url} has no revision {revision}. Name a commit, tag or branch.")
-        target = scope_folders.checkout_folder({"git": url, "commit": commit})
-        if not os.path.isdir(target):
-            shutil.move(os.path.join(clone, ".git"), scratch)
-            os.replace(clone, target)
-    return commit
+def _save_source(memory: Memory, name: str, source: SharedSource | None) -> None:
+    """Write one shared bundle's source to the project's settings, or with None remove it."""
+    project = memory.project
+    with open_write(memory, project, Author()) as write:
+        sources = _sources_of(project)
+        if source is None:
+            sources.pop(name, None)
+        else:
+            sources[name] = source
+        settings = bundle_settings(project.path)
+        settings["shared"] = sources
+        write.put_own(SETTINGS, settings_text(settings))
