@@ -1,5 +1,6 @@
 """Carrying out one write or several, all or nothing."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -56,6 +57,9 @@ def perform(
     `seen` has the bodies that an MCP client has read. It is checked, then brought up to date.
     """
     bundle, steps = _resolve_batch(memory, requests)
+    if not options.dry_run and not os.path.isdir(bundle.path):
+        # Locking a personal scope makes its folder, which a refused write must not leave behind.
+        perform(memory, requests, author, options._replace(dry_run=True), seen)
     with open_write(memory, bundle, author, options) as write:
         results = _stage_all(write, steps, seen or {})
     diff = ""

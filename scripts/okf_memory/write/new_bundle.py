@@ -16,7 +16,8 @@ from okf_memory.store.memory import Memory
 from okf_memory.store.settings import SETTINGS, settings_text
 from okf_memory.write.folding import add_missing_own_files
 from okf_memory.write.index_rebuild import rebuild_indexes
-from okf_memory.write.transaction import Author, Write, open_write
+from okf_memory.write.transaction import Author, Write, WriteOptions, open_write
+from okf_memory.write.unmade_bundle import run_in_unmade_bundle
 
 
 class InitResult(TypedDict):
@@ -38,12 +39,16 @@ def init_bundle(path: str, name: str | None = None) -> InitResult:
     """Add whichever of a bundle's files are missing. `name` is the heading of a new root index."""
     if os.path.lexists(path) and not os.path.isdir(path):
         raise Refusal(f"'{path}' is a file. Name a folder for the bundle.")
-    os.makedirs(path, exist_ok=True)
-    return Memory(path).run(lambda memory: _add_missing_files(memory, name))
+    if not os.path.isdir(path):
+        # A dry run first, so that a refusal leaves no folder behind.
+        dry_run = WriteOptions(dry_run=True)
+        run_in_unmade_bundle(path, ".", lambda memory: _add_missing_files(memory, name, dry_run))
+        os.makedirs(path, exist_ok=True)
+    return Memory(path).run(lambda memory: _add_missing_files(memory, name, WriteOptions()))
 
 
-def _add_missing_files(memory: Memory, name: str | None) -> InitResult:
-    with open_write(memory, memory.project, Author()) as write:
+def _add_missing_files(memory: Memory, name: str | None, options: WriteOptions) -> InitResult:
+    with open_write(memory, memory.project, Author(), options) as write:
         _stage_missing_files(write, name)
     created = []
     for path, (old, _) in write.replacements.items():
