@@ -12,9 +12,9 @@ from okf_memory.format.times import format_time, moment_from
 from okf_memory.format.yaml_nodes import plain_value
 from okf_memory.graph.vocabulary import vocabulary_of
 from okf_memory.locations import is_inside, okf_command, relative_path
-from okf_memory.requests.advice import is_answering_mcp
+from okf_memory.requests.advice import is_answering_mcp, name_argument
 from okf_memory.requests.declaration import given_values
-from okf_memory.requests.writes import ConceptFields
+from okf_memory.requests.writes import ConceptFields, UpdateRequest
 from okf_memory.write.transaction import Write
 
 # The frontmatter keys that have arguments of their own.
@@ -27,13 +27,38 @@ _QUOTED_REF_CHARACTERS = 80  # how much of a bad ref a refusal repeats
 def requested_fields(
     write: Write, given: ConceptFields, unset: list[str], before: Concept | None
 ) -> Frontmatter:
-    """The frontmatter keys to change, with their new values. A value of None removes its key."""
-    fields = {key: value for key, value in given_values(given).items() if key in _NAMED_KEYS}
-    fields.update(given.set or {})
-    fields.update(dict.fromkeys(unset))
-    for key in fields:
+    """The frontmatter keys to change, with their new values. A value of None removes its key.
+
+    A key may come from its own argument, from `set` or from `unset`. If from several, they must
+    agree.
+    """
+    own_arguments = {key: value for key, value in given_values(given).items() if key in _NAMED_KEYS}
+    set_keys = given.set or {}
+    for key in [*set_keys, *unset]:
         _check_key(key)
-    return {key: _value_to_store(write, key, value, before) for key, value in fields.items()}
+
+    fields = {}
+    for key, value in own_arguments.items():
+        fields[key] = _value_to_store(write, key, value, before)
+    for key, value in set_keys.items():
+        if key in own_arguments and value == own_arguments[key]:
+            continue  # not worked out again, as "90d" gives another time a moment later
+        to_store = _value_to_store(write, key, value, before)
+        if key in fields and fields[key] != to_store:
+            raise _given_twice(key, key, "set")
+        fields[key] = to_store
+    for key in unset:
+        if fields.get(key) is not None:
+            other_argument = key if key in own_arguments else "set"
+            raise _given_twice(key, other_argument, "unset")
+        fields[key] = _value_to_store(write, key, None, before)
+    return fields
+
+
+def _given_twice(key: str, argument: str, other_argument: str) -> Refusal:
+    one = name_argument(UpdateRequest, argument)
+    other = name_argument(UpdateRequest, other_argument)
+    return Refusal(f"'{key}' is given by both {one} and {other}, and they disagree. Keep one.")
 
 
 def _check_key(key: str) -> None:

@@ -12,6 +12,7 @@ from okf_memory.cli.write_commands import (
     perform_or_ask,
 )
 from okf_memory.errors import Refusal
+from okf_memory.locations import okf_command
 from okf_memory.requests.advice import answering
 from okf_memory.requests.batches import read_operations
 from okf_memory.requests.json_arguments import json_fields
@@ -35,8 +36,8 @@ def run(args: Arguments) -> Reply:
     options = options_from(args)
     operations = _read_batch_file(args.file)
     for operation in operations:
-        if isinstance(operation, dict):
-            operation.setdefault("change_note", args.change_note)
+        if isinstance(operation, dict) and operation.get("change_note") is None:
+            operation["change_note"] = args.change_note
     requests = read_operations(operations)
     with answering("batch file"):
         outcome = perform_or_ask(args, requests, author_from(args), options)
@@ -53,16 +54,32 @@ def run(args: Arguments) -> Reply:
 def _read_batch_file(file: str) -> list[object]:
     """The operations in a file that holds a list of them, {"operations": [...]}, or just one."""
     try:
-        content = json.loads(read_input(file))
+        content = json.loads(read_input(file), object_pairs_hook=_read_json_object)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{file} is not JSON: {error}. Give a list of operations.") from None
     if isinstance(content, dict):
         if "operations" not in content:
             return [content]
+        for key in content:
+            if key != "operations":
+                raise Refusal(
+                    f"{file} has {key!r} beside 'operations'. Leave it out, "
+                    f"and see the flags: {okf_command('batch', '--help')}"
+                )
         content = content["operations"]
     if not isinstance(content, list):
         raise Refusal(f"{file} must hold a list of operations.")
     return content
+
+
+def _read_json_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A JSON object. Where a key has two values, `json` by itself would keep only the last."""
+    members: dict[str, object] = {}
+    for key, value in pairs:
+        if key in members and members[key] != value:
+            raise Refusal(f"An object in the batch gives {key!r} two different values. Keep one.")
+        members[key] = value
+    return members
 
 
 def _result_line(result: WriteResult) -> str:

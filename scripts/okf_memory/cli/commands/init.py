@@ -16,6 +16,8 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     result = init_bundle(args.bundle or default_place("."), args.name)
     bundle = result["bundle"]
+    if args.name and "index.md" not in result["created"]:
+        _warn("--name was not used, as there is an index.md already. Edit its heading instead.")
     folder_name = os.path.basename(os.path.abspath(bundle))
     if folder_name not in BUNDLE_NAMES:
         _warn(
