@@ -74,7 +74,7 @@ def test_an_undeclared_relation_is_warned_of_and_found(pair):
     ontology(pair, "relation: part_of")
     assert "use part_of" in pair.json("relate", "a", "sub/b", "--rel", "partof")["warning"]
     [found] = findings(pair)
-    assert (found.rule, found.path, found.subject) == ("undeclared-relation", "a.md", "partof")
+    assert (found.rule.id, found.path, found.subject) == ("undeclared-relation", "a.md", "partof")
     assert "partof" in pair.read("knowledge/a.md").split("\n")[found.line - 1]
     assert "`partof` is not declared" in pair.okf("check", status=None).out
     pair.okf("deprecate", "vocabulary")
@@ -95,7 +95,7 @@ def test_an_undeclared_relation_is_warned_of_and_found(pair):
 )
 def test_a_bad_statement_is_found_on_its_line(pair, line):
     ontology(pair, "relation: depends_on (requires)", "Some prose: it is fine.", line)
-    assert [(found.rule, found.line) for found in findings(pair)] == [("bad-axiom", 6)]
+    assert [(found.rule.id, found.line) for found in findings(pair)] == [("bad-axiom", 6)]
 
 
 def test_statements_as_people_write_them():

@@ -29,7 +29,7 @@ LAYERS = [
     {"codebase", "dependencies", "requests"},
     {"git", "disk"},
     {"format"},
-    {"limits", "locations", "progress"},
+    {"findings", "limits", "locations", "progress"},
     {"__init__", "__version__", "errors"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}

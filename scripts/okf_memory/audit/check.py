@@ -1,147 +1,147 @@
-"""The audit: every check over the bundle, ranked and capped."""
+"""`okf check`: run every rule over the bundle, rank the findings, and show the first few."""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from typing import TypedDict
 
-from okf_memory.audit.findings import Finding
-from okf_memory.audit.freshness_findings import freshness_findings
+from okf_memory.audit import rules
+from okf_memory.audit.concept_text import read_concept_text
+from okf_memory.audit.freshness_findings import expiry_findings, freshness_findings
 from okf_memory.audit.overlap import overlap_findings
-from okf_memory.audit.repairs import cited_paths, new_stamp, repair
+from okf_memory.audit.repairs import Repair, repair, upgrade_findings
+from okf_memory.audit.structural_findings import structural_findings
 from okf_memory.audit.uncovered_code import coverage_findings
-from okf_memory.audit.validate import expiry_findings, structural_findings
 from okf_memory.audit.vocabulary_findings import vocabulary_findings
 from okf_memory.audit.wording import is_record, wording_findings
-from okf_memory.disk.files import read_bytes, read_text
+from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
+from okf_memory.findings import Finding, Severity
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import line_number, short_hash
-from okf_memory.locations import okf_command
 from okf_memory.requests.audits import CheckRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
-# Rules by severity, most pressing first. An error fails the audit.
-_RULES = {
-    "error": (
-        "secret",
-        "conflict",
-        "unreadable",
-        "broken",
-        "expired",
-        "bad-tier",
-        "bad-ref",
-        "bad-successor",
-    ),
-    "warning": (
-        "contradiction",
-        "moved-ref",
-        "dead-ref",
-        "broken-link",
-        "cut-short",
-        "duplicate",
-        "history",
-        "bad-entry",
-        "bad-axiom",
-        "undeclared-relation",
-    ),
-    "note": ("changed", "unbound", "timestamp", "uncovered", "oversized", "orphan"),
-}
-_SEVERITY = {rule: severity for severity, rules in _RULES.items() for rule in rules}
-_RANK = {rule: rank for rank, rule in enumerate(_SEVERITY)}
-_MOST_OF_A_RULE = 8
-# The frontmatter key at which a finding about the whole concept points.
-_KEYS = dict.fromkeys(("broken", "changed", "moved-ref", "dead-ref", "bad-ref"), "code_refs") | {
-    "expired": "stale_after",
-    "bad-tier": "governance",
-    "bad-successor": "superseded_by",
-    "contradiction": "description",
-    "duplicate": "description",
-}
+# Unless one rule is asked for, so that a noisy rule does not crowd out the others.
+_MOST_SHOWN_OF_A_RULE = 8
+_ID_HASH_LENGTH = 6
 
 
-def check(memory: Memory, request: CheckRequest) -> dict[str, Any]:
-    fix, rule, limit = request
-    repaired = repair(memory) if fix else []
+class ShownFinding(TypedDict):
+    id: str  # the same from run to run, even if the line moves
+    rule: str
+    severity: Severity
+    file: str  # from the repository's root
+    line: int
+    message: str
+    fix: str
+
+
+class CheckReport(TypedDict):
+    passed: bool
+    concept_count: int
+    total: int  # of findings, shown or not
+    findings: list[ShownFinding]
+    left_out: dict[str, int]  # how many findings of each rule are not shown
+    repaired: list[Repair]
+
+
+def check(memory: Memory, request: CheckRequest) -> CheckReport:
+    """Audit the project's bundle, after repairing it if asked. It passes if there is no error."""
+    repaired = []
+    if request.fix:
+        repaired = repair(memory)
+    _refuse_bad_arguments(request)
     bundle = memory.project
     concepts = bundle.concepts()
-    findings = sorted(_findings(bundle, concepts), key=lambda finding: _RANK[finding.rule])
-    counts = Counter(finding.rule for finding in findings)
-    if rule and rule not in _RANK:
-        raise Refusal(f"There is no rule '{rule}'. There are: {', '.join(_RANK)}.")
-    shown: list[Finding] = []
-    taken: Counter[str] = Counter()
-    for finding in findings:
-        wanted = finding.rule == rule if rule else taken[finding.rule] < _MOST_OF_A_RULE
-        if wanted and len(shown) < limit:
-            shown.append(finding)
-            taken[finding.rule] += 1
+    findings = _most_pressing_first(_all_findings(bundle, concepts))
+    shown = _choose_shown(findings, request)
+    left_out = _count_by_rule(findings) - _count_by_rule(shown)
     return {
-        "passed": not any(_SEVERITY[name] == "error" for name in counts),
+        "passed": not any(finding.rule.severity == "error" for finding in findings),
         "concept_count": len(concepts),
         "total": len(findings),
         "findings": [_as_json(bundle, finding) for finding in shown],
-        "left_out": dict(counts - taken),
+        "left_out": dict(left_out),
         "repaired": repaired,
     }
 
 
-def _findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
-    texts = [_text(bundle, concept) for concept in concepts if not concept.deprecated]
-    # Matters of form alone are left to `validate`.
-    structural = structural_findings(bundle, concepts, with_index_drift=False)
-    stand_alone = {("orphan", concept.path) for concept in concepts if is_record(concept)}
-    return chain(
-        (f for f in structural if f.rule in _RANK and (f.rule, f.path) not in stand_alone),
-        freshness_findings(bundle, concepts),
-        expiry_findings(concepts),
-        overlap_findings(texts),
-        (finding for text in texts for finding in wording_findings(*text)),
-        coverage_findings(bundle),
-        vocabulary_findings(bundle, concepts),
-        _upgrades(bundle, concepts),
-    )
+def _refuse_bad_arguments(request: CheckRequest) -> None:
+    if request.rule and request.rule not in rules.CHECK_RULES:
+        known = ", ".join(rules.CHECK_RULES)
+        raise Refusal(f"There is no rule '{request.rule}'. There are: {known}.")
 
 
-def _text(bundle: Bundle, concept: Concept) -> tuple[Concept, str, int]:
-    body = bundle.body(concept.id)
-    lines = 0 if concept.problem else (read_bytes(bundle.path, concept.path) or b"").count(b"\n")
-    return concept, body, max(lines - body.count("\n"), 0) + 1
+def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
+    texts = [read_concept_text(bundle, concept) for concept in concepts if not concept.deprecated]
+    yield from _structural_findings_for_check(bundle, concepts)
+    yield from freshness_findings(bundle, concepts)
+    yield from expiry_findings(concepts)
+    yield from overlap_findings(texts)
+    for text in texts:
+        yield from wording_findings(text)
+    yield from coverage_findings(bundle)
+    yield from vocabulary_findings(bundle, concepts)
+    yield from upgrade_findings(bundle, concepts)
 
 
-def _upgrades(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
-    """What --fix would do to many files is one finding, not one for each."""
-    unbound = [concept for concept in concepts if cited_paths(bundle, concept)]
-    dated = [concept for concept in concepts if new_stamp(concept)]
-    for rule, found, message in (
-        ("unbound", unbound, "cite repository files without code_refs, so their drift goes unseen"),
-        ("timestamp", dated, "have `timestamp`, which OKF 0.2 calls `generated`"),
-    ):
-        if found:
-            yield Finding(
-                rule,
-                found[0].path,
-                0,
-                f"{len(found)} concept(s) {message}",
-                f"run {okf_command('check', '--fix')}",
-            )
+def _structural_findings_for_check(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
+    record_paths = {concept.path for concept in concepts if is_record(concept)}
+    for finding in structural_findings(bundle, concepts, with_index_drift=False):
+        if finding.rule.severity is None:
+            continue  # Matters of form alone are left to `validate`.
+        if finding.rule is rules.ORPHAN and finding.path in record_paths:
+            continue  # A record of events, such as an incident report, may stand alone.
+        yield finding
 
 
-def _as_json(bundle: Bundle, finding: Finding) -> dict[str, Any]:
+def _most_pressing_first(findings: Iterator[Finding]) -> list[Finding]:
+    rank_of = {rule_id: rank for rank, rule_id in enumerate(rules.CHECK_RULES)}
+    return sorted(findings, key=lambda finding: rank_of[finding.rule.id])
+
+
+def _choose_shown(findings: list[Finding], request: CheckRequest) -> list[Finding]:
+    """The findings of the rule asked for, or else a few of each rule, up to the limit."""
+    if request.rule:
+        wanted = [finding for finding in findings if finding.rule.id == request.rule]
+    else:
+        wanted = []
+        seen: Counter[str] = Counter()
+        for finding in findings:
+            seen[finding.rule.id] += 1
+            if seen[finding.rule.id] <= _MOST_SHOWN_OF_A_RULE:
+                wanted.append(finding)
+    return wanted[: max(request.limit, 0)]
+
+
+def _count_by_rule(findings: list[Finding]) -> Counter[str]:
+    return Counter(finding.rule.id for finding in findings)
+
+
+def _as_json(bundle: Bundle, finding: Finding) -> ShownFinding:
+    rule = finding.rule
+    assert rule.severity  # or `check` would not have reported it
+    digest = short_hash(finding.path + finding.subject)[:_ID_HASH_LENGTH]
+    # A message that comes without a fix ends with one, after a semicolon.
+    _, _, last_clause = finding.message.rpartition("; ")
     return {
-        "id": f"{finding.rule}-{short_hash(finding.path + finding.subject)[:6]}",
-        "rule": finding.rule,
-        "severity": _SEVERITY[finding.rule],
+        "id": f"{rule.id}-{digest}",
+        "rule": rule.id,
+        "severity": rule.severity,
         "file": f"{bundle.folder}/{finding.path}",
-        "line": finding.line or _line_of_key(bundle, finding),
+        "line": _line_to_show(bundle, finding),
         "message": finding.message,
-        "fix": finding.fix or finding.message.rpartition("; ")[2],
+        "fix": finding.fix or last_clause,
     }
 
 
-def _line_of_key(bundle: Bundle, finding: Finding) -> int:
-    if finding.rule not in _KEYS:
+def _line_to_show(bundle: Bundle, finding: Finding) -> int:
+    """The finding's own line, or else that of its rule's frontmatter key, or else the first."""
+    if finding.line:
+        return finding.line
+    if not finding.rule.key:
         return 1
     text = read_text(bundle.path, finding.path)
-    return line_number(text, text.find(f"\n{_KEYS[finding.rule]}:") + 1)
+    key_offset = text.find(f"\n{finding.rule.key}:") + 1
+    return line_number(text, key_offset)

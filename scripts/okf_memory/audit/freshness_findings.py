@@ -1,46 +1,71 @@
-"""Findings from each concept's freshness."""
+"""Findings on concepts that may have fallen behind the code, or that have expired."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
-from okf_memory.audit.findings import Finding
+from okf_memory.audit import rules
+from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_ref, ref_fault
 from okf_memory.freshness.assess import freshness_of
+from okf_memory.freshness.compare import Freshness, is_expired
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
+from okf_memory.requests.advice import name_argument
+from okf_memory.requests.writes import UpdateRequest
 from okf_memory.store.bundle import Bundle
 
 
 def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
+    """Findings on live concepts whose code changed, moved or went, or whose refs match nothing."""
     bound = [concept for concept in concepts if concept.refs and not concept.deprecated]
     for concept in with_progress(bound, "checking refs"):
         freshness = freshness_of(bundle, concept)
-        if freshness.state == "broken":
-            fix = "update or deprecate the concept"
-            yield Finding("broken", concept.path, 0, f"broken: {freshness.reason}", fix)
-        elif freshness.lost_refs:
-            yield Finding(
-                "moved-ref",
-                concept.path,
-                0,
-                freshness.reason,
-                f"run {okf_command('check', '--fix')}",
-            )
-        elif freshness.state == "changed":
-            fix = f"update it, or if it still holds: {okf_command('confirm', concept.id)}"
-            yield Finding("changed", concept.path, 0, f"changed: {freshness.reason}", fix)
-        for text in concept.refs:
-            ref = parse_ref(text)
-            # A rule may govern files that are yet to be made.
-            if (
-                text in freshness.lost_refs
-                or ref_fault(text)
-                or (ref.is_glob and concept.governance != "context")
-            ):
-                continue
-            if not bundle.code.has(ref):
-                fix = "name a definition that is there" if ref.symbol else "mend or drop it"
-                fix += "; paths start at the repository root"
-                yield Finding(
-                    "dead-ref", concept.path, 0, f"the ref {text} matches nothing", fix, text
-                )
+        if finding := _changed_code_finding(concept, freshness):
+            yield finding
+        yield from _dead_ref_findings(bundle, concept, freshness)
+
+
+def expiry_findings(concepts: list[Concept], horizon: datetime | None = None) -> Iterator[Finding]:
+    """Findings on live concepts whose `stale_after` has passed, or will have by `horizon`."""
+    for concept in concepts:
+        if not concept.deprecated and is_expired(concept, horizon):
+            message = f"stale after {concept.text('stale_after')}"
+            argument = name_argument(UpdateRequest, "stale_after")
+            fix = f"review it, then update it with a new {argument}"
+            yield Finding(rules.EXPIRED, message, concept.path, fix=fix)
+
+
+def _changed_code_finding(concept: Concept, freshness: Freshness) -> Finding | None:
+    """The worst that has happened to the concept's code since its baseline, if anything has."""
+    if freshness.state == "broken":
+        fix = "update or deprecate the concept"
+        return Finding(rules.BROKEN, f"broken: {freshness.reason}", concept.path, fix=fix)
+    if freshness.lost_refs:
+        fix = f"run {okf_command('check', '--fix')}"
+        return Finding(rules.MOVED_REF, freshness.reason, concept.path, fix=fix)
+    if freshness.state == "changed":
+        fix = f"update it, or if it still holds: {okf_command('confirm', concept.id)}"
+        return Finding(rules.CHANGED, f"changed: {freshness.reason}", concept.path, fix=fix)
+    return None
+
+
+def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -> Iterator[Finding]:
+    for text in concept.refs:
+        if text in freshness.lost_refs or ref_fault(text):
+            continue  # Another rule reports these.
+        ref = parse_ref(text)
+        if ref.is_glob and concept.governance != "context":
+            continue  # A hold or constraint may govern files that are yet to be made.
+        if bundle.code.has(ref):
+            continue
+        advice = "mend or drop it"
+        if ref.symbol:
+            advice = "name a definition that is there"
+        yield Finding(
+            rules.DEAD_REF,
+            f"the ref {text} matches nothing",
+            concept.path,
+            fix=f"{advice}; paths start at the repository root",
+            subject=text,
+        )

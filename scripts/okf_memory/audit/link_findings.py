@@ -1,115 +1,90 @@
-"""Links between concepts, and from indexes to them."""
+"""Findings on the links between concepts: broken links, bad successors and orphans."""
 
 import os
 import posixpath
 from collections.abc import Iterator
-from contextlib import suppress
 
-from okf_memory.audit.findings import Finding
-from okf_memory.disk.files import read_text
-from okf_memory.errors import Refusal
+from okf_memory.audit import rules
+from okf_memory.findings import Finding
 from okf_memory.format.concept import IMPORT_KEY, Concept
-from okf_memory.format.index_file import Mention, entries_of, mentions, plain_wording
-from okf_memory.format.links import target_path
-from okf_memory.locations import okf_command
+from okf_memory.format.links import Link, target_path
 from okf_memory.store.bundle import Bundle
 
 
 def link_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
+    """The broken links and bad successors of each concept in turn, and then the orphans."""
     # An imported concept hangs from its source, as one that links to a page outside does.
-    linked = {concept.id for concept in concepts if IMPORT_KEY in concept.fields}
-    chains: dict[str, bool] = {}
+    linked_ids = {concept.id for concept in concepts if IMPORT_KEY in concept.fields}
+    known_chains: dict[str, bool] = {}
     for concept in concepts:
         for link in concept.links:
-            target = bundle.resolve(concept.id, link)
-            path = target_path(concept.id, link.href) or ""
-            if target and target != concept.id:
-                linked.update((concept.id, target))
-            elif link.kind == "markdown" and path.startswith("../") and path.endswith(".md"):
-                linked.add(concept.id)
-            elif link.kind == "markdown" and _is_missing(bundle, path):
-                yield _broken(concept.path, link.line, link.href)
-        if concept.deprecated and not _chain_ends(bundle, concept, chains):
+            target_id = bundle.resolve(concept.id, link)
+            if target_id and target_id != concept.id:
+                linked_ids.update((concept.id, target_id))
+            elif link.kind == "markdown":
+                path = target_path(concept.id, link.href) or ""
+                if _is_page_outside_bundle(path):
+                    linked_ids.add(concept.id)
+                elif is_missing_page(bundle, path):
+                    yield broken_link_finding(concept.path, link)
+        if concept.deprecated and not _successor_chain_ends(bundle, concept, known_chains):
             message = "`superseded_by` names no concept, or leads in a circle"
-            yield Finding("bad-successor", concept.path, 0, message, "name the concept in use")
-    for concept in concepts if len(concepts) > 1 else ():
-        if concept.id not in linked and not concept.deprecated:
-            yield Finding("orphan", concept.path, 0, "orphan (no concept links in or out)")
+            yield Finding(rules.BAD_SUCCESSOR, message, concept.path, fix="name the concept in use")
+    # A bundle's only concept has nothing to link to.
+    if len(concepts) > 1:
+        for concept in concepts:
+            if concept.id not in linked_ids and not concept.deprecated:
+                yield Finding(rules.ORPHAN, "orphan (no concept links in or out)", concept.path)
 
 
 def broken_links_by_path(bundle: Bundle, concepts: list[Concept]) -> dict[str, list[str]]:
     """The hrefs of each concept's broken links, by its path. Concepts with none are left out."""
     hrefs: dict[str, list[str]] = {}
     for finding in link_findings(bundle, concepts):
-        if finding.rule == "broken-link":
+        if finding.rule is rules.BROKEN_LINK:
             hrefs.setdefault(finding.path, []).append(finding.subject)
     return hrefs
 
 
-def index_findings(
-    bundle: Bundle, concepts: list[Concept], awaiting_fold: set[str], with_drift: bool
-) -> Iterator[Finding]:
-    """Nothing is said of the paths in `awaiting_fold`: the next fold puts their entries right."""
-    said: dict[tuple[str, str], set[str]] = {}
-    for index in (path for path in bundle.files.reserved if path.endswith("index.md")):
-        with suppress(Refusal, OSError):
-            text = read_text(bundle.path, index)
-            found = mentions(index, text)
-            for path, link in found:
-                is_checked = link.kind == "markdown" and path not in awaiting_fold
-                if is_checked and _is_missing(bundle, path):
-                    yield _broken(index, link.line, link.href)
-            for path, wording in _wordings(index, text, found) if with_drift else ():
-                said.setdefault((index, path), set()).add(wording)
-    for concept in concepts if with_drift else ():
-        index = posixpath.join(posixpath.dirname(concept.path), "index.md")
-        wordings, description = (
-            said.get((index, concept.path)),
-            plain_wording(concept.description).lower(),
-        )
-        if concept.path in awaiting_fold:
-            continue
-        if wordings is None:
-            fix = f"run {okf_command('index')}"
-            yield Finding("index-drift", concept.path, 0, f"is not listed in {index}", fix)
-        elif not any(description in wording for wording in wordings):
-            message = f"its entry in {index} lacks its description"
-            fix = f"add it, or run {okf_command('index')} (--reword replaces wording by hand)"
-            yield Finding("index-drift", concept.path, 0, message, fix)
+def broken_link_finding(path: str, link: Link) -> Finding:
+    """The finding on a link, in the file at `path`, that leads nowhere."""
+    message = f"broken link to {link.href}"
+    return Finding(rules.BROKEN_LINK, message, path, link.line, "mend or remove it", link.href)
 
 
-def _wordings(index: str, text: str, found: list[Mention]) -> Iterator[tuple[str, str]]:
-    """Each path that an index names, with the text of the entry or line that does."""
-    lines = dict(enumerate(text.split("\n"), 1))
-    lines |= {entry.lines[0] + 1: entry.text for entry in entries_of(index, text, found)}
-    wordings = {
-        number: plain_wording(lines[number]).lower() for number in {m.link.line for m in found}
-    }
-    return ((path, wordings[link.line]) for path, link in found)
-
-
-def _broken(path: str, line: int, href: str) -> Finding:
-    return Finding("broken-link", path, line, f"broken link to {href}", "mend or remove it", href)
-
-
-def _is_missing(bundle: Bundle, path: str) -> bool:
+def is_missing_page(bundle: Bundle, path: str) -> bool:
+    """Whether `path` names a Markdown file inside the bundle, and there is no such file."""
     if not path.endswith(".md") or path.startswith("../") or path in bundle.files.fingerprints:
         return False
-    # An index that a pending fold will create counts as present.
     folder, name = posixpath.split(path)
-    return not os.path.exists(os.path.join(bundle.path, folder if name == "index.md" else path))
+    if name == "index.md":
+        # An index that a pending fold will create counts as present.
+        return not os.path.exists(os.path.join(bundle.path, folder))
+    return not os.path.exists(os.path.join(bundle.path, path))
 
 
-def _chain_ends(bundle: Bundle, concept: Concept, known: dict[str, bool]) -> bool:
-    """Whether `superseded_by` leads to a last concept. `known` keeps the answers so far."""
-    chain = []
+def _is_page_outside_bundle(path: str) -> bool:
+    return path.startswith("../") and path.endswith(".md")
+
+
+def _successor_chain_ends(bundle: Bundle, concept: Concept, known: dict[str, bool]) -> bool:
+    """Whether following `superseded_by` reaches a last concept, and not a gap or a circle.
+
+    `known` has the answers so far by concept id, and gains those found on the way.
+    """
+    followed_ids = []
     current: Concept | None = concept
-    while current and current.id not in known:
-        links = [link for link in current.links if link.kind == "superseded_by"]
-        known[current.id] = not (links and current.deprecated)
-        if not known[current.id]:
-            chain.append(current.id)
-            current = bundle.get(bundle.resolve(current.id, links[0]) or "")
+    while current is not None and current.id not in known:
+        successor_links = [link for link in current.links if link.kind == "superseded_by"]
+        if not (current.deprecated and successor_links):
+            known[current.id] = True
+            break
+        # False for now, which is the right answer if the chain comes back here.
+        known[current.id] = False
+        followed_ids.append(current.id)
+        successor_id = bundle.resolve(current.id, successor_links[0])
+        current = bundle.get(successor_id or "")
     ends = current is not None and known[current.id]
-    known.update(dict.fromkeys(chain, ends))
+    for concept_id in followed_ids:
+        known[concept_id] = ends
     return ends

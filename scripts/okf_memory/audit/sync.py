@@ -1,14 +1,15 @@
-"""The work list for /okf-sync: concepts whose code changed, and changed code with no concept."""
+"""`okf sync`, the work list: concepts whose code changed, and changed code with no concept."""
 
 import posixpath
 from collections import Counter
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from okf_memory.audit.uncovered_code import covered_files, program_files
 from okf_memory.errors import Refusal
+from okf_memory.format.concept import Concept
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.code_diffs import diff_since
-from okf_memory.freshness.compare import FLAGGED_STATES
+from okf_memory.freshness.compare import FLAGGED_STATES, Freshness, FreshnessState
 from okf_memory.git.run import git, git_paths, resolve_commit
 from okf_memory.governance.secrets import redact_likely_secrets
 from okf_memory.progress import with_progress
@@ -17,75 +18,145 @@ from okf_memory.requests.audits import SyncRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
-_LEAST_DIFF = 600
+# A shorter diff says too little, so the first concepts get this much even if the last get none.
+_LEAST_DIFF_CHARACTERS = 600
 _MOST_AREAS = 10
+_MOST_FILES_OF_AN_AREA = 5
+_MOST_CAPTURED = 3
+
+# Declared by a call, because `from` is a keyword.
+MovedFile = TypedDict("MovedFile", {"from": str, "to": str})
 
 
-def sync(memory: Memory, request: SyncRequest) -> dict[str, Any]:
-    since, limit, budget = request
+class WorkItem(TypedDict):
+    """A concept to update, confirm or deprecate."""
+
+    concept_id: str
+    description: str
+    hash: str
+    freshness: FreshnessState
+    reason: str
+    drifted_files: list[str]
+    vanished_names: list[str]
+    moved: list[MovedFile]
+    diff: str
+
+
+class UncoveredArea(TypedDict):
+    """A folder with changed source files that no concept is bound to."""
+
+    area: str
+    count: int
+    files: list[str]  # the first few
+
+
+class SyncReport(TypedDict):
+    total: int  # of flagged concepts, listed or not
+    concepts: list[WorkItem]
+    uncovered: list[UncoveredArea]
+    pending_entries: int
+    captured: list[str]  # the addresses of the latest captured conversations
+
+
+class _Flagged(NamedTuple):
+    concept: Concept
+    freshness: Freshness
+
+
+def sync(memory: Memory, request: SyncRequest) -> SyncReport:
+    """The work that would bring the project's bundle up to date. Nothing is written."""
     bundle = memory.project
-    live = [concept for concept in bundle.concepts() if not concept.deprecated]
-    drifts = [
-        (concept, freshness_of(bundle, concept)) for concept in with_progress(live, "checking")
-    ]
-    flagged = sorted(
-        (pair for pair in drifts if pair[1].state in FLAGGED_STATES),
-        key=lambda pair: FLAGGED_STATES.index(pair[1].state),
-    )
-    listed, items = flagged[: max(limit, 1)], []
-    for done, (concept, freshness) in enumerate(listed):
-        share = min(budget, max(budget // (len(listed) - done), _LEAST_DIFF))
-        baseline, _ = baseline_of(bundle, concept)
-        diff = (
-            diff_since(bundle.code, baseline, freshness, share, redact_likely_secrets)
-            if baseline and share
-            else ""
-        )
-        budget -= len(diff)
-        items.append(
-            {
-                "concept_id": concept.id,
-                "description": concept.description or concept.title,
-                "hash": concept.hash,
-                "freshness": freshness.state,
-                "reason": freshness.reason,
-                "drifted_files": list(freshness.files[:MOST_LISTED]),
-                "vanished_names": list(freshness.gone_names),
-                "moved": [{"from": old, "to": new} for old, new in freshness.moves[:MOST_LISTED]],
-                "diff": diff,
-            }
-        )
-    captured = [
-        b.address(c.id) for b in memory.bundles("local") for c in b.concepts() if is_captured(b, c)
-    ]
+    _refuse_bad_arguments(bundle, request)
+    flagged = _flagged_concepts(bundle)
     return {
         "total": len(flagged),
-        "concepts": items,
-        "uncovered": _uncovered(bundle, since),
+        "concepts": _work_items(bundle, flagged[: max(request.limit, 1)], request.budget),
+        "uncovered": _uncovered_areas(bundle, request.since),
         "pending_entries": len(bundle.ledger.pending),
-        "captured": captured[-3:],
+        "captured": _captured_addresses(memory)[-_MOST_CAPTURED:],
     }
 
 
-def _uncovered(bundle: Bundle, since: str | None) -> list[dict[str, Any]]:
-    """Folders with source changed since `since`, or since the last commit to touch the bundle."""
+def _refuse_bad_arguments(bundle: Bundle, request: SyncRequest) -> None:
+    if request.since and bundle.in_git and not resolve_commit(bundle.root, request.since):
+        raise Refusal(f"'{request.since}' is not a revision. Give a commit, tag or branch.")
+
+
+def _flagged_concepts(bundle: Bundle) -> list[_Flagged]:
+    """The live concepts that need a second look, most pressing first."""
+    live = [concept for concept in bundle.concepts() if not concept.deprecated]
+    flagged = []
+    for concept in with_progress(live, "checking"):
+        freshness = freshness_of(bundle, concept)
+        if freshness.state in FLAGGED_STATES:
+            flagged.append(_Flagged(concept, freshness))
+    return sorted(flagged, key=lambda each: FLAGGED_STATES.index(each.freshness.state))
+
+
+def _work_items(bundle: Bundle, listed: list[_Flagged], budget: int) -> list[WorkItem]:
+    """An item for each concept. Their diffs together have at most `budget` characters."""
+    items: list[WorkItem] = []
+    for concept, freshness in listed:
+        even_share = budget // (len(listed) - len(items))
+        share = min(max(even_share, _LEAST_DIFF_CHARACTERS), budget)
+        baseline, _claims = baseline_of(bundle, concept)
+        diff = ""
+        if baseline and share:
+            diff = diff_since(bundle.code, baseline, freshness, share, redact_likely_secrets)
+        budget -= len(diff)
+        items.append(_work_item(concept, freshness, diff))
+    return items
+
+
+def _work_item(concept: Concept, freshness: Freshness, diff: str) -> WorkItem:
+    return {
+        "concept_id": concept.id,
+        "description": concept.description or concept.title,
+        "hash": concept.hash,
+        "freshness": freshness.state,
+        "reason": freshness.reason,
+        "drifted_files": list(freshness.files[:MOST_LISTED]),
+        "vanished_names": list(freshness.gone_names),
+        "moved": [{"from": old, "to": new} for old, new in freshness.moves[:MOST_LISTED]],
+        "diff": diff,
+    }
+
+
+def _uncovered_areas(bundle: Bundle, since: str) -> list[UncoveredArea]:
+    """The folders with the most source files that have changed and are bound to no concept."""
     if not bundle.in_git:
         return []
+    changed = [path for path in _changed_files(bundle, since) if bundle.code.is_code(path)]
+    uncovered = sorted(set(program_files(changed)) - covered_files(bundle))
+    count_by_folder = Counter(posixpath.dirname(path) for path in uncovered)
+    areas: list[UncoveredArea] = []
+    for folder, count in count_by_folder.most_common(_MOST_AREAS):
+        files = [path for path in uncovered if posixpath.dirname(path) == folder]
+        areas.append(
+            {"area": folder or ".", "count": count, "files": files[:_MOST_FILES_OF_AN_AREA]}
+        )
+    return areas
+
+
+def _changed_files(bundle: Bundle, since: str) -> list[str]:
+    """Files edited or added since `since`, or else since the last commit to touch the bundle."""
     root = bundle.root
-    if since and not resolve_commit(root, since):
-        raise Refusal(f"'{since}' is not a revision. Give a commit, tag or branch.")
-    start = since or git(root, "log", "-1", "--format=%H", "--", bundle.folder) or "HEAD"
-    changed = git_paths(
-        root, "diff", "--name-only", "--diff-filter=d", "--end-of-options", start, "--"
+    start = since
+    if not start:
+        start = git(root, "log", "-1", "--format=%H", "--", bundle.folder) or "HEAD"
+    without_deleted = "--diff-filter=d"
+    edited = git_paths(
+        root, "diff", "--name-only", without_deleted, "--end-of-options", start, "--"
     )
-    changed += git_paths(root, "ls-files", "--others", "--exclude-standard")
-    files = sorted(set(program_files(filter(bundle.code.is_code, changed))) - covered_files(bundle))
-    sizes = Counter(map(posixpath.dirname, files))
-    return [
-        {
-            "area": folder or ".",
-            "count": size,
-            "files": [f for f in files if posixpath.dirname(f) == folder][:5],
-        }
-        for folder, size in sizes.most_common(_MOST_AREAS)
-    ]
+    untracked = git_paths(root, "ls-files", "--others", "--exclude-standard")
+    return edited + untracked
+
+
+def _captured_addresses(memory: Memory) -> list[str]:
+    """The addresses of the conversations captured in the local bundle."""
+    addresses = []
+    for bundle in memory.bundles("local"):
+        for concept in bundle.concepts():
+            if is_captured(bundle, concept):
+                addresses.append(bundle.address(concept.id))
+    return addresses

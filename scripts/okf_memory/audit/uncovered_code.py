@@ -4,43 +4,60 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from okf_memory.audit.findings import Finding
-from okf_memory.codebase.path_kinds import is_source
-from okf_memory.format.refs import folders_above, parse_ref
+from okf_memory.audit import rules
+from okf_memory.codebase.path_kinds import is_product_source
+from okf_memory.findings import Finding
+from okf_memory.format.refs import Ref, folders_above, parse_ref
 from okf_memory.store.bundle import Bundle
 
-_PROGRAM = re.compile(
+_PROGRAM_EXTENSION = re.compile(
     r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|fs|c|cc|cpp|h|hpp|m|scala|exs?|erl|hs|lua"
     r"|dart|vue|svelte|zig|sql|tf|proto|sh)$"
 )
-_NOT_OURS = re.compile(
-    r"(^|/)(\.|(vendor|third_party|node_modules|examples?|benchmarks?|benches)/)"
-)
-_SUBSYSTEM_FILES = 5
+# A folder deserves a finding if it has this many program files, and a twentieth of them all.
+_FEWEST_FILES = 5
+_SMALLEST_PART = 20
 
 
 def program_files(paths: Iterable[str]) -> list[str]:
-    return [p for p in paths if _PROGRAM.search(p) and is_source(p) and not _NOT_OURS.search(p)]
+    """Those of `paths` that are the product's own code in a programming language."""
+    return [path for path in paths if _PROGRAM_EXTENSION.search(path) and is_product_source(path)]
 
 
 def covered_files(bundle: Bundle) -> set[str]:
-    refs = {parse_ref(ref) for _, _, texts in bundle.cache.bindings() for ref in texts}
-    return {path for ref in refs for path in bundle.code.matching(ref)}
+    """The files that some live concept's refs match."""
+    refs: set[Ref] = set()
+    for _doc, _tier, ref_texts in bundle.cache.bindings():
+        refs.update(map(parse_ref, ref_texts))
+    files = set()
+    for ref in refs:
+        files.update(bundle.code.matching(ref))
+    return files
 
 
 def coverage_findings(bundle: Bundle) -> Iterator[Finding]:
-    """The largest folders with no bound file in them. Silent for a bundle bound to no code."""
+    """Findings on the largest folders with no bound file. A bundle bound to no code has none."""
     covered = covered_files(bundle)
     if not covered:
         return
-    reached = {folder for path in covered for folder in folders_above(path)}
+    covered_folders = set()
+    for path in covered:
+        covered_folders.update(folders_above(path))
     files = program_files(bundle.code.files)
-    sizes = Counter(
-        next((folder for folder in folders_above(path) if folder not in reached), "")
-        for path in files
-    )
-    for folder, size in sizes.most_common():
-        if folder and size >= max(_SUBSYSTEM_FILES, len(files) // 20):
-            message = f"no concept covers {folder}/ ({size} source files)"
+    count_by_folder: Counter[str] = Counter()
+    for path in files:
+        if folder := _outermost_uncovered_folder(path, covered_folders):
+            count_by_folder[folder] += 1
+    fewest_files = max(_FEWEST_FILES, len(files) // _SMALLEST_PART)
+    for folder, count in count_by_folder.most_common():
+        if count >= fewest_files:
+            message = f"no concept covers {folder}/ ({count} source files)"
             fix = "record its decisions and traps, if it has any"
-            yield Finding("uncovered", "index.md", 0, message, fix, folder)
+            yield Finding(rules.UNCOVERED, message, "index.md", fix=fix, subject=folder)
+
+
+def _outermost_uncovered_folder(path: str, covered_folders: set[str]) -> str | None:
+    for folder in folders_above(path):
+        if folder not in covered_folders:
+            return folder
+    return None

@@ -1,84 +1,91 @@
-"""Conformance and the producer's gates."""
+"""`okf validate`: whether the bundle conforms to OKF, and passes the stricter gates asked for."""
 
-from collections.abc import Iterator
-from typing import Any
+from datetime import datetime
+from typing import NotRequired, TypedDict
 
-from okf_memory.audit.conformance import field_findings, file_findings
-from okf_memory.audit.findings import Finding
-from okf_memory.audit.link_findings import index_findings, link_findings
-from okf_memory.format.concept import Concept
+from okf_memory.audit import rules
+from okf_memory.audit.freshness_findings import expiry_findings, freshness_findings
+from okf_memory.audit.structural_findings import structural_findings
+from okf_memory.findings import Finding, ValidateClass
 from okf_memory.format.times import moment_from
-from okf_memory.freshness.compare import is_expired
-from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import ValidateRequest
-from okf_memory.requests.writes import UpdateRequest
-from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import declared_version
 from okf_memory.store.memory import Memory
-from okf_memory.write.folding import awaiting_fold
-
-_ERRORS = {"unreadable", "no-type", "conflict", "bad-successor"}
-_GATES = {"broken-link", "orphan", "legacy", "bad-field", "bad-ref", "bad-tier", "secret"}
 
 
-def validate(memory: Memory, request: ValidateRequest) -> dict[str, Any]:
-    strict, drift, stale, stale_within = request
+class BrokenLink(TypedDict):
+    source_concept: str
+    target_href: str
+    reason: str
+
+
+class ValidateReport(TypedDict):
+    """The result of `validate`, with the Go tool's keys."""
+
+    bundle_path: str
+    declared_version: NotRequired[str]
+    concept_count: int
+    errors: list[str]
+    warnings: list[str]
+    gate_findings: list[str]
+    broken_links: list[BrokenLink]
+    orphans: list[str]
+    stale_count: int
+    is_conformant: bool
+    gate_passed: bool
+
+
+def validate(memory: Memory, request: ValidateRequest) -> ValidateReport:
+    """The findings on the project's bundle by class, and whether it conforms and passes."""
+    horizon: datetime | None = None
+    if request.stale_within:
+        horizon = moment_from(request.stale_within, +1)
     bundle = memory.project
     concepts = bundle.concepts()
-    findings = list(structural_findings(bundle, concepts, with_index_drift=drift))
-    if drift:
-        from okf_memory.audit.freshness_findings import freshness_findings
-
+    findings = list(structural_findings(bundle, concepts, with_index_drift=request.drift))
+    if request.drift:
         findings += freshness_findings(bundle, concepts)
-    expired = list(expiry_findings(concepts, stale_within))
-    by_rule = {rule: [f for f in findings if f.rule == rule] for rule in _ERRORS | _GATES}
-    errors = [str(f) for f in findings if f.rule in _ERRORS]
-    gates = [str(f) for f in findings if f.rule in _GATES]
-    fails_gate = (strict and gates) or ((stale or stale_within) and expired) or by_rule["secret"]
-    version = declared_version(bundle.path)
-    return {
+    expired = list(expiry_findings(concepts, horizon))
+    findings += expired
+
+    errors = _messages_of_class(findings, "error")
+    broken_links = [finding for finding in findings if finding.rule is rules.BROKEN_LINK]
+    orphans = [finding for finding in findings if finding.rule is rules.ORPHAN]
+    report: ValidateReport = {
         "bundle_path": memory.label,
-        **({"declared_version": version} if version else {}),
+        "declared_version": declared_version(bundle.path) or "",
         "concept_count": len(concepts),
         "errors": errors,
-        "warnings": [str(f) for f in findings + expired if f.rule not in by_rule],
-        "gate_findings": gates,
-        "broken_links": [
-            {
-                "source_concept": finding.path.removesuffix(".md"),
-                "target_href": finding.subject,
-                "reason": "target does not exist",
-            }
-            for finding in by_rule["broken-link"]
-        ],
-        "orphans": [finding.path.removesuffix(".md") for finding in by_rule["orphan"]],
+        "warnings": _messages_of_class(findings, "warning"),
+        "gate_findings": _messages_of_class(findings, "gate"),
+        "broken_links": [_as_broken_link(finding) for finding in broken_links],
+        "orphans": [finding.path.removesuffix(".md") for finding in orphans],
         "stale_count": len(expired),
         "is_conformant": not errors,
-        "gate_passed": not (errors or fails_gate),
+        "gate_passed": not any(_fails_gate(finding, request) for finding in findings),
     }
+    if not report["declared_version"]:
+        del report["declared_version"]
+    return report
 
 
-def structural_findings(
-    bundle: Bundle, concepts: list[Concept], *, with_index_drift: bool
-) -> Iterator[Finding]:
-    version = declared_version(bundle.path)
-    yield from file_findings(bundle, version)
-    bodies = bundle.cache.bodies()
-    for concept in concepts:
-        yield from field_findings(concept, bodies.get(concept.id, ""), version)
-    yield from link_findings(bundle, concepts)
-    about_indexes = list(index_findings(bundle, concepts, set(), with_index_drift))
-    # Learning what awaits a fold takes git, so it is left until there is something to excuse.
-    if about_indexes and (excused := awaiting_fold(bundle)):
-        about_indexes = list(index_findings(bundle, concepts, excused, with_index_drift))
-    yield from about_indexes
+def _fails_gate(finding: Finding, request: ValidateRequest) -> bool:
+    rule = finding.rule
+    # A secret does not make a bundle less conformant, but it must never pass.
+    if rule.in_validate == "error" or rule is rules.SECRET:
+        return True
+    if rule is rules.EXPIRED:
+        return request.stale or bool(request.stale_within)
+    return request.strict and rule.in_validate == "gate"
 
 
-def expiry_findings(concepts: list[Concept], within: str | None = None) -> Iterator[Finding]:
-    horizon = moment_from(within, +1) if within else None
-    for concept in concepts:
-        if not concept.deprecated and is_expired(concept, horizon):
-            message = f"stale after {concept.text('stale_after')}"
-            argument = name_argument(UpdateRequest, "stale_after")
-            fix = f"review it, then update it with a new {argument}"
-            yield Finding("expired", concept.path, 0, message, fix)
+def _messages_of_class(findings: list[Finding], wanted: ValidateClass) -> list[str]:
+    return [str(finding) for finding in findings if finding.rule.in_validate == wanted]
+
+
+def _as_broken_link(finding: Finding) -> BrokenLink:
+    return {
+        "source_concept": finding.path.removesuffix(".md"),
+        "target_href": finding.subject,
+        "reason": "target does not exist",
+    }

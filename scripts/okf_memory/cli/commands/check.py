@@ -1,10 +1,16 @@
-from okf_memory.audit.check import check
+"""`okf check`: the audit, as text for a terminal."""
+
+from okf_memory.audit.check import CheckReport, ShownFinding, check
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
 from okf_memory.requests.audits import CheckRequest
+
+# Each entry starts with a label, such as "warning", in a column of this width.
+_LABEL_WIDTH = 8
+_INDENT = " " * _LABEL_WIDTH
 
 
 def add_arguments(parser: Parser) -> None:
@@ -14,21 +20,34 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     request = request_from(args, CheckRequest)
-    report = on_memory(args, lambda m: check(m, request))
-    lines = [
-        f"fixed   {done['path']}: {done['repair']}" for done in report["repaired"][: request.limit]
-    ]
-    for found in report["findings"]:
-        lines.append(f"{found['severity']:<8}{found['file']}:{found['line']} [{found['id']}]")
-        lines.append(f"{'':<8}{one_line(found['message'])}")
-        if found["fix"] not in found["message"]:
-            lines.append(f"{'':<8}Fix: {one_line(found['fix'])}")
+    report = on_memory(args, lambda memory: check(memory, request))
+    lines = []
+    for repair in report["repaired"][: request.limit]:
+        lines.append(f"{'fixed':<{_LABEL_WIDTH}}{repair['path']}: {repair['repair']}")
+    for finding in report["findings"]:
+        lines += _finding_lines(finding)
     if report["left_out"]:
         counts = ", ".join(f"{count} {rule}" for rule, count in report["left_out"].items())
         lines.append(f"Not shown: {counts}. For one rule: {okf_command('check', '--rule', 'RULE')}")
-    repaired = f", {len(report['repaired'])} repaired" if request.fix else ""
-    verdict = "No errors." if report["passed"] else "Failed."
-    lines.append(
-        f"{report['concept_count']} concept(s), {report['total']} finding(s){repaired}. {verdict}"
-    )
-    return Reply(report, "\n".join(lines), int(not report["passed"]))
+    lines.append(_summary_line(report, request))
+    return Reply(report, "\n".join(lines), status=int(not report["passed"]))
+
+
+def _finding_lines(finding: ShownFinding) -> list[str]:
+    label = finding["severity"].ljust(_LABEL_WIDTH)
+    lines = [
+        f"{label}{finding['file']}:{finding['line']} [{finding['id']}]",
+        f"{_INDENT}{one_line(finding['message'])}",
+    ]
+    if finding["fix"] not in finding["message"]:
+        lines.append(f"{_INDENT}Fix: {one_line(finding['fix'])}")
+    return lines
+
+
+def _summary_line(report: CheckReport, request: CheckRequest) -> str:
+    counts = f"{report['concept_count']} concept(s), {report['total']} finding(s)"
+    if request.fix:
+        counts += f", {len(report['repaired'])} repaired"
+    if report["passed"]:
+        return f"{counts}. No errors."
+    return f"{counts}. Failed."

@@ -1,4 +1,6 @@
-from okf_memory.audit.validate import validate
+"""`okf validate`: conformance to OKF, as text for a terminal."""
+
+from okf_memory.audit.validate import ValidateReport, validate
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
@@ -14,23 +16,42 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     request = request_from(args, ValidateRequest)
     report = on_memory(args, lambda memory: validate(memory, request))
-    gates, warnings = report["gate_findings"], report["warnings"]
-    if not request.strict:
-        gates, warnings = [], gates + warnings
-    groups = {"warn ": warnings, "gate ": gates, "error": report["errors"]}
-    lines = [f"{prefix} {one_line(text)}" for prefix, texts in groups.items() for text in texts]
-    if report["gate_passed"]:
-        verdict = "Conformant."
-    elif report["is_conformant"]:
-        verdict = "Conformant, but the producer gate failed."
-    else:
-        verdict = "NOT conformant."
-    declared = f"v{report['declared_version']}" if "declared_version" in report else "no version"
-    lines.append(
-        f'OKF v0.2 check of "{report["bundle_path"]}" ({declared}): '
-        f"{report['concept_count']} concept(s), {len(report['errors'])} error(s), "
+    text = _report_text(report, request.strict)
+    return Reply(report, text, status=int(not report["gate_passed"]))
+
+
+def _report_text(report: ValidateReport, strict: bool) -> str:
+    """A line for each finding, with the worst last, and then a summary."""
+    errors = report["errors"]
+    gates = report["gate_findings"]
+    warnings = report["warnings"]
+    if not strict:
+        # Without --strict, a gate finding is shown as one more warning.
+        warnings = gates + warnings
+        gates = []
+    lines = [f"warn  {one_line(message)}" for message in warnings]
+    lines += [f"gate  {one_line(message)}" for message in gates]
+    lines += [f"error {one_line(message)}" for message in errors]
+
+    counts = (
+        f"{report['concept_count']} concept(s), {len(errors)} error(s), "
         f"{len(gates)} gate finding(s), {len(warnings)} warning(s); "
         f"{len(report['broken_links'])} broken link(s), {len(report['orphans'])} orphan(s), "
-        f"{report['stale_count']} stale{' [--strict]' if request.strict else ''}. {verdict}"
+        f"{report['stale_count']} stale"
     )
-    return Reply(report, "\n".join(lines), int(not report["gate_passed"]))
+    if strict:
+        counts += " [--strict]"
+    version = "no version"
+    if "declared_version" in report:
+        version = f"v{report['declared_version']}"
+    heading = f'OKF v0.2 check of "{report["bundle_path"]}" ({version})'
+    lines.append(f"{heading}: {counts}. {_verdict(report)}")
+    return "\n".join(lines)
+
+
+def _verdict(report: ValidateReport) -> str:
+    if report["gate_passed"]:
+        return "Conformant."
+    if report["is_conformant"]:
+        return "Conformant, but the producer gate failed."
+    return "NOT conformant."

@@ -1,0 +1,57 @@
+"""Every rule of `okf check` and `okf validate`. docs/freshness.md lists those of `check`.
+
+`check` ranks its findings in the order of this table, so the most pressing rule comes first.
+"""
+
+from okf_memory.findings import Rule, Severity, ValidateClass
+
+# The rules that `check` reports, by id and in order. `_rule` fills it.
+CHECK_RULES: dict[str, Rule] = {}
+
+
+def _rule(
+    rule_id: str, *, check: Severity | None, validate: ValidateClass = "warning", key: str = ""
+) -> Rule:
+    """Declare a rule, with its severity in `check` and its class in `validate`."""
+    rule = Rule(rule_id, check, validate, key)
+    if check:
+        CHECK_RULES[rule_id] = rule
+    return rule
+
+
+# An error fails `check`.
+SECRET = _rule("secret", check="error", validate="gate")
+CONFLICT = _rule("conflict", check="error", validate="error")
+UNREADABLE = _rule("unreadable", check="error", validate="error")
+BROKEN = _rule("broken", check="error", key="code_refs")
+EXPIRED = _rule("expired", check="error", key="stale_after")
+BAD_TIER = _rule("bad-tier", check="error", validate="gate", key="governance")
+BAD_REF = _rule("bad-ref", check="error", validate="gate", key="code_refs")
+BAD_SUCCESSOR = _rule("bad-successor", check="error", validate="error", key="superseded_by")
+
+CONTRADICTION = _rule("contradiction", check="warning", key="description")
+MOVED_REF = _rule("moved-ref", check="warning", key="code_refs")
+DEAD_REF = _rule("dead-ref", check="warning", key="code_refs")
+BROKEN_LINK = _rule("broken-link", check="warning", validate="gate")
+CUT_SHORT = _rule("cut-short", check="warning")
+DUPLICATE = _rule("duplicate", check="warning", key="description")
+HISTORY = _rule("history", check="warning")
+BAD_ENTRY = _rule("bad-entry", check="warning")
+BAD_AXIOM = _rule("bad-axiom", check="warning")
+UNDECLARED_RELATION = _rule("undeclared-relation", check="warning")
+
+CHANGED = _rule("changed", check="note", key="code_refs")
+UNBOUND = _rule("unbound", check="note")
+TIMESTAMP = _rule("timestamp", check="note")
+UNCOVERED = _rule("uncovered", check="note")
+OVERSIZED = _rule("oversized", check="note")
+ORPHAN = _rule("orphan", check="note", validate="gate")
+
+# Matters of form alone, which `check` leaves to `validate`.
+NO_TYPE = _rule("no-type", check=None, validate="error")
+LEGACY = _rule("legacy", check=None, validate="gate")
+BAD_FIELD = _rule("bad-field", check=None, validate="gate")
+ODD_VALUE = _rule("odd-value", check=None)
+RESERVED_SHAPE = _rule("reserved-shape", check=None)
+SKIPPED = _rule("skipped", check=None)
+INDEX_DRIFT = _rule("index-drift", check=None)
