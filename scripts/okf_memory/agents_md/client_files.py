@@ -1,37 +1,40 @@
-"""Whether each client's own instruction file leads to AGENTS.md."""
+"""Each client's own instruction file, and the ways in which such a file can lead to AGENTS.md."""
 
 import os
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from okf_memory.agents_md.lint.findings import ERROR, WARNING, Finding
 from okf_memory.disk.files import read_any_text
 from okf_memory.format.code_blocks import without_code
-from okf_memory.locations import display_path, okf_command, relative_path
-
-# While any of these exists, Claude Code does not read AGENTS.md of its own accord.
-_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORT_HOPS = 4
 
 
-class Client(NamedTuple):
-    name: str
-    path: str
-    target: str
+class InstructionFile(NamedTuple):
+    """The file from which one client reads a project's instructions."""
+
+    client_name: str
+    path: str  # from the project's folder
+    target: str  # AGENTS.md, as a symlink at `path` must name it
+    can_import: bool = False  # the client loads the files that this one names as `@FILE.md`
 
 
-CLAUDE = Client("Claude Code", "CLAUDE.md", "AGENTS.md")
-CLIENTS = (
-    CLAUDE,
-    Client("Cursor", ".cursorrules", "AGENTS.md"),
-    Client("Windsurf", ".windsurfrules", "AGENTS.md"),
-    Client("GitHub Copilot", ".github/copilot-instructions.md", "../AGENTS.md"),
+INSTRUCTION_FILES = (
+    InstructionFile("Claude Code", "CLAUDE.md", "AGENTS.md", can_import=True),
+    InstructionFile("Cursor", ".cursorrules", "AGENTS.md"),
+    InstructionFile("Windsurf", ".windsurfrules", "AGENTS.md"),
+    InstructionFile("GitHub Copilot", ".github/copilot-instructions.md", "../AGENTS.md"),
 )
 
+# An import, such as "@docs/rules.md", standing as a word of its own.
+_IMPORT = r"(?<!\S)@(\S+\.md)(?!\S)"
+# An imported file may import others. Claude Code follows a chain of this many.
+_MOST_IMPORT_HOPS = 4
 
-def is_same_file(path: str, other: str) -> bool:
-    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)
+
+def leads_to(file: str, agents_file: str, can_import: bool) -> bool:
+    """Whether a client that loads `file` thereby loads `agents_file`."""
+    if can_import:
+        return _is_or_imports(file, agents_file, _MOST_IMPORT_HOPS)
+    return _is_same_file(file, agents_file)
 
 
 def is_link_as_text(file: str, target: str) -> bool:
@@ -39,35 +42,18 @@ def is_link_as_text(file: str, target: str) -> bool:
     return read_any_text(file) == target
 
 
-def imports(file: str, agents_file: str, hops: int = _IMPORT_HOPS) -> bool:
-    """Whether Claude Code, loading `file`, also loads `agents_file`."""
-    if is_same_file(file, agents_file):
+def _is_or_imports(file: str, agents_file: str, hops_left: int) -> bool:
+    if _is_same_file(file, agents_file):
         return True
-    names = (
-        set(re.findall(r"(?<!\S)@(\S+\.md)(?!\S)", without_code(read_any_text(file))))
-        if hops
-        else ()
-    )
+    if hops_left == 0:
+        return False
     folder = os.path.dirname(file)
-    return any(imports(os.path.join(folder, name), agents_file, hops - 1) for name in names)
+    prose = without_code(read_any_text(file))
+    for imported in set(re.findall(_IMPORT, prose)):
+        if _is_or_imports(os.path.join(folder, imported), agents_file, hops_left - 1):
+            return True
+    return False
 
 
-def hiding_files(agents_file: str) -> Iterator[Finding]:
-    folder = os.path.dirname(agents_file)
-    files = list(filter(os.path.isfile, (os.path.join(folder, name) for name in _CLAUDE_FILES)))
-    whole = read_any_text(agents_file).strip()
-    if not files or any(
-        imports(file, agents_file) or whole in read_any_text(file) for file in files
-    ):
-        return
-    file, name = files[0], relative_path(files[0], folder)
-    target = relative_path(agents_file, os.path.dirname(file))
-    fix = f"Add the line @{target} to {name}"
-    if is_link_as_text(file, target):
-        fix = f"It is a symlink checked out as text. Commit a real file that says @{target}"
-    elif name == CLAUDE.path:
-        root = [] if display_path(folder) == "." else ["--root", display_path(folder)]
-        fix += f", or run: {okf_command('agents', 'link', '--force', *root)}"
-    # An agent that is told of AGENTS.md may still go and read it.
-    severity = WARNING if any("AGENTS.md" in read_any_text(file) for file in files) else ERROR
-    yield Finding("AGT-007", severity, 1, f"Claude Code loads {name} instead of this file. {fix}")
+def _is_same_file(path: str, other: str) -> bool:
+    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)

@@ -1,4 +1,4 @@
-"""The managed block of an AGENTS.md, between the Go tool's markers."""
+"""The managed block: the part of an AGENTS.md that we write, between the Go tool's markers."""
 
 import re
 from typing import NamedTuple
@@ -9,8 +9,17 @@ from okf_memory.format.text import BOM, newline_of
 BEGIN = "<!-- BEGIN OKF AGENT MEMORY -->"
 END = "<!-- END OKF AGENT MEMORY -->"
 
-_MARKER = re.compile(r"<!--\s*(BEGIN|END) OKF AGENT MEMORY\s*-->")
-_FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
+_MARKER = re.compile(r"<!--\s*(?P<word>BEGIN|END) OKF AGENT MEMORY\s*-->")
+# The fence that opens a code block. More backticks on the line would make it a code span.
+_OPENING_FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
+
+
+class DamagedBlock(Refusal):
+    """The markers are unpaired, reversed or repeated."""
+
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message, line=line)
+        self.line = line
 
 
 class Span(NamedTuple):
@@ -21,43 +30,46 @@ class Span(NamedTuple):
 
 
 class _Marker(NamedTuple):
-    kind: str
+    is_begin: bool
     line: int
     start: int
     end: int
 
 
 def find_block(text: str) -> Span | None:
-    """Where the block is. Damaged markers raise a Refusal, with `line` among its details."""
-    markers = _markers(text)
+    """Where the managed block is, or None if there is none. May raise DamagedBlock."""
+    markers = _find_markers(text)
     if not markers:
         return None
-    first, *rest = markers
-    if first.kind == "END":
-        raise _damaged(first, "ends but never begins", f"Put {BEGIN} above its text")
-    if not rest or rest[0].kind == "BEGIN":
-        raise _damaged(first, "begins but never ends", f"Put {END} below its text")
-    if len(rest) > 1:
-        raise Refusal(
-            f"The managed block has a further marker on line {rest[1].line}. "
+    begin = markers.pop(0)
+    if not begin.is_begin:
+        raise _unpaired(begin, "ends but never begins", f"Put {BEGIN} above its text")
+    if not markers or markers[0].is_begin:
+        raise _unpaired(begin, "begins but never ends", f"Put {END} below its text")
+    end = markers.pop(0)
+    if markers:
+        line = markers[0].line
+        raise DamagedBlock(
+            f"The managed block has a further marker on line {line}. "
             "Keep one BEGIN marker and one END marker, and delete the others.",
-            line=rest[1].line,
+            line,
         )
-    return Span(first.start, rest[0].end)
+    return Span(begin.start, end.end)
 
 
 def with_block(text: str, block: str) -> str:
     """`text` with `block`, which comes without markers, as its managed block."""
     span = find_block(text)
-    newline = newline_of(text[span.start :] if span else text)
-    marked = newline.join([BEGIN, *re.split(r"\r?\n", block.strip("\r\n")), END])
     if span:
-        return text[: span.start] + marked + text[span.end :]
-    if text in ("", BOM):
+        newline = newline_of(text[span.start :])
+        return text[: span.start] + _between_markers(block, newline) + text[span.end :]
+    newline = newline_of(text)
+    marked = _between_markers(block, newline)
+    if _is_empty(text):
         return text + marked + newline
-    # A file without a last line end stays without one, so that removal can restore it.
     if text.endswith("\n"):
         return text + newline + marked + newline
+    # A file without a last line end stays without one, so that removal can restore it.
     return text + newline * 2 + marked
 
 
@@ -67,38 +79,57 @@ def without_block(text: str) -> str:
     if span is None:
         return text
     newline = newline_of(text[span.start :])
-    before, after = text[: span.start], text[span.end :]
-    if not after:
+    before = text[: span.start]
+    if span.end == len(text):
         return before.removesuffix(newline * 2)
-    after = after.partition("\n")[2]
-    if before in ("", BOM):
+    # What is left of the END marker's line goes with the block.
+    _, _, after = text[span.end :].partition("\n")
+    if _is_empty(before):
         return before + after.removeprefix(newline)
-    parts_two_paragraphs = bool(after.partition("\n")[0].strip())
-    if before.endswith("\n" + newline) and not parts_two_paragraphs:
+    # If text follows at once, the blank line stays, or two paragraphs would become one.
+    next_line, _, _ = after.partition("\n")
+    if before.endswith("\n" + newline) and not next_line.strip():
         before = before.removesuffix(newline)
     return before + after
 
 
-def _markers(text: str) -> list[_Marker]:
-    """Markers on lines of their own. Those inside a closed code fence are only examples."""
+def _between_markers(block: str, newline: str) -> str:
+    lines = re.split(r"\r?\n", block.strip("\r\n"))
+    return newline.join([BEGIN, *lines, END])
+
+
+def _is_empty(text: str) -> bool:
+    return text in ("", BOM)
+
+
+def _find_markers(text: str) -> list[_Marker]:
+    """The markers on lines of their own. Those inside a closed code fence are only examples."""
     markers: list[_Marker] = []
-    fence, markers_before_fence = "", 0
-    position = 1 if text.startswith(BOM) else 0
-    for number, line in enumerate(text[position:].split("\n"), 1):
-        bare = line.strip()
-        if marker := _MARKER.fullmatch(bare):
-            markers.append(_Marker(marker[1], number, position, position + len(line.rstrip())))
-        elif fence and bare.startswith(fence) and not bare.strip(fence[0]):
-            fence = ""
-            del markers[markers_before_fence:]
-        elif not fence and (opening := _FENCE.match(bare)):
-            fence, markers_before_fence = opening[0], len(markers)
-        position += len(line) + 1
+    open_fence = ""
+    count_before_fence = 0
+    without_bom = text.removeprefix(BOM)
+    offset = len(text) - len(without_bom)
+    for number, line in enumerate(without_bom.split("\n"), 1):
+        stripped = line.strip()
+        if marker := _MARKER.fullmatch(stripped):
+            is_begin = marker["word"] == "BEGIN"
+            markers.append(_Marker(is_begin, number, offset, offset + len(line.rstrip())))
+        elif open_fence:
+            if _closes_fence(stripped, open_fence):
+                open_fence = ""
+                del markers[count_before_fence:]
+        elif fence := _OPENING_FENCE.match(stripped):
+            open_fence = fence.group()
+            count_before_fence = len(markers)
+        offset += len(line) + 1
     return markers
 
 
-def _damaged(marker: _Marker, problem: str, fix: str) -> Refusal:
-    return Refusal(
-        f"The managed block {problem} (line {marker.line}). {fix}, or delete that marker.",
-        line=marker.line,
-    )
+def _closes_fence(line: str, fence: str) -> bool:
+    """Whether `line` is only the fence's character, at least as many times as in `fence`."""
+    return line.startswith(fence) and not line.strip(fence[0])
+
+
+def _unpaired(marker: _Marker, problem: str, fix: str) -> DamagedBlock:
+    message = f"The managed block {problem} (line {marker.line}). {fix}, or delete that marker."
+    return DamagedBlock(message, marker.line)

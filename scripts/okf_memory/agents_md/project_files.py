@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections import defaultdict
 
+from okf_memory.codebase.path_kinds import GIT_AND_PACKAGE_FOLDERS
 from okf_memory.disk.files import read_any_text
 from okf_memory.git.ignore_rules import ignored_paths, present_files
 from okf_memory.git.worktrees import worktree_root
@@ -11,40 +12,49 @@ from okf_memory.locations import relative_path
 
 
 class ProjectFiles:
+    """The files of the repository around an AGENTS.md. Paths are from the repository's root."""
+
     def __init__(self, folder: str) -> None:
-        """`folder` holds the AGENTS.md. Paths are relative to the repository around it."""
+        """`folder` holds the AGENTS.md. Outside git, it also serves as the root."""
         worktree = worktree_root(folder)
-        self.root = worktree or folder
+        if worktree:
+            self.root = worktree
+            self.files = present_files(worktree)
+        else:
+            self.root = folder
+            self.files = _walk_files(folder)
         self.folder = relative_path(folder, self.root)
-        self.files = present_files(self.root) if worktree else _walked(self.root)
-        self._by_name: defaultdict[str, set[str]] = defaultdict(set)
-        for path in self.files:
-            while path and path not in self._by_name[posixpath.basename(path)]:
-                self._by_name[posixpath.basename(path)].add(path)
-                path = posixpath.dirname(path)
+        self._paths_by_name = _group_by_name(self.files)
 
     def from_here(self, path: str) -> str:
+        """The path from the root, for a path from the AGENTS.md's folder."""
         return posixpath.normpath(posixpath.join(self.folder, path))
 
     def exists(self, path: str) -> bool:
         return os.path.exists(os.path.join(self.root, path))
 
     def locate(self, path: str) -> str | None:
-        """`path` as read from the AGENTS.md's folder or from the root, if it is there."""
-        readings = (self.from_here(path), posixpath.normpath(path))
-        return next(filter(self.exists, readings), None)
+        """`path` as read from the AGENTS.md's folder or else from the root, if it is there."""
+        for reading in (self.from_here(path), posixpath.normpath(path)):
+            if self.exists(reading):
+                return reading
+        return None
 
     def ending_in(self, tail: str) -> list[str]:
-        """Files and folders at any depth. Authors leave out the folders they just named."""
-        paths = self._by_name.get(posixpath.basename(tail), ())
-        return sorted(path for path in paths if f"/{path}".endswith(f"/{tail}"))
+        """The files and folders whose paths end in `tail`, as "src/api/a.py" does in "api/a.py".
+
+        Authors often leave out the folders that they have just named.
+        """
+        namesakes = self._paths_by_name.get(posixpath.basename(tail), ())
+        return sorted(path for path in namesakes if f"/{path}".endswith(f"/{tail}"))
 
     def may_be_absent(self, path: str) -> bool:
         """Whether a fresh clone would lack `path`: it is ignored, or lies in a submodule."""
-        parent = path
-        while parent and not self.exists(parent):
-            parent = posixpath.dirname(parent)
-        if parent in self.files and os.path.isdir(os.path.join(self.root, parent)):
+        nearest = path
+        while nearest and not self.exists(nearest):
+            nearest = posixpath.dirname(nearest)
+        # Git lists a submodule's folder as if it were a file.
+        if nearest in self.files and os.path.isdir(os.path.join(self.root, nearest)):
             return True
         return bool(ignored_paths(self.root, [path, f"{path}/"], "--no-index"))
 
@@ -52,9 +62,22 @@ class ProjectFiles:
         return read_any_text(os.path.join(self.root, path))
 
 
-def _walked(root: str) -> set[str]:
+def _walk_files(root: str) -> set[str]:
     files: set[str] = set()
-    for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name not in ("node_modules", ".venv", ".git")]
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name not in GIT_AND_PACKAGE_FOLDERS]
         files.update(relative_path(os.path.join(folder, name), root) for name in names)
     return files
+
+
+def _group_by_name(files: set[str]) -> dict[str, set[str]]:
+    """The paths of the files and of all the folders above them, by their last part."""
+    paths_by_name: defaultdict[str, set[str]] = defaultdict(set)
+    for path in files:
+        while path:
+            namesakes = paths_by_name[posixpath.basename(path)]
+            if path in namesakes:
+                break  # The folders above it are there too.
+            namesakes.add(path)
+            path = posixpath.dirname(path)
+    return paths_by_name

@@ -8,7 +8,7 @@ from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_ref, ref_fault
 from okf_memory.freshness.assess import freshness_of
-from okf_memory.freshness.compare import Freshness, is_expired
+from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
 from okf_memory.requests.advice import name_argument

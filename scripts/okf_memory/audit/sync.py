@@ -9,7 +9,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.code_diffs import diff_since
-from okf_memory.freshness.compare import FLAGGED_STATES, Freshness, FreshnessState
+from okf_memory.freshness.states import FLAGGED_STATES, Freshness, FreshnessState
 from okf_memory.git.run import git, git_paths, resolve_commit
 from okf_memory.governance.secrets import redact_likely_secrets
 from okf_memory.progress import with_progress

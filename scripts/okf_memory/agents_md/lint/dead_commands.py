@@ -1,105 +1,67 @@
-"""Make targets and package scripts that nothing defines."""
+"""Commands that ask for a Make target or a package script that nothing defines."""
 
 import difflib
-import json
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
-from okf_memory.agents_md.lint.findings import ERROR, Finding
-from okf_memory.agents_md.lint.passages import Passage
+from okf_memory.agents_md.lint import rule_table
+from okf_memory.agents_md.lint.build_calls import BuildCall, build_calls_in
+from okf_memory.agents_md.lint.build_definitions import BuildDefinitions, is_defined
+from okf_memory.agents_md.lint.passages import CODE_SPAN, Passage
 from okf_memory.agents_md.project_files import ProjectFiles
+from okf_memory.findings import Finding
 
-_NAME = r"\w[\w:./-]*"
-_MAKEFILE = r"(?:^|/)(?:GNUmakefile|[Mm]akefile[.\w]*|[^/]+\.(?:mk|make))$"
-_MAKE_GENERATORS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.PL")
-_MAKE_RULE = r"(?m)^(?!\.PHONY)([^\s#=:][^#=:\n]*(?:\\:[^#=:\n]*)*)(?<!\\)::?(?![=:])"
-# Without `run`, pnpm and yarn also take their own commands and any installed program.
-_SURELY_A_SCRIPT = r"\w[\w-]*:[\w:-]*\w|build|dev|lint|test|typecheck|format"
-
-
-class _Defined:
-    """What any build file in the repository defines, as a command's folder is often implied."""
-
-    def __init__(self, tree: ProjectFiles) -> None:
-        self.tree = tree
-
-    @cached_property
-    def targets(self) -> set[str] | None:
-        """None when some targets come from files that are not here."""
-        files = [file for file in self.tree.files if re.search(_MAKEFILE, file)]
-        text = "\n".join(map(self.tree.read, files)).replace("\\\n", " ")
-        included = " ".join(re.findall(r"(?m)^include[ \t]+([^#\n]+)", text)).split()
-        if any(map(self.tree.ending_in, _MAKE_GENERATORS)) or not all(
-            self.tree.ending_in(name.rpartition("/")[2]) for name in included
-        ):
-            return None
-        rules = " ".join(re.findall(_MAKE_RULE, text)).replace("\\:", ":")
-        return set(re.sub(r"\$[({][^\s)}]*[)}]", "%", rules).split())
-
-    @cached_property
-    def scripts(self) -> set[str] | None:
-        """None when a package.json cannot be read."""
-        names: set[str] = set()
-        for file in self.tree.ending_in("package.json"):
-            try:
-                names.update(json.loads(self.tree.read(file)).get("scripts") or ())
-            except (ValueError, AttributeError, TypeError):
-                if file in ("package.json", self.tree.from_here("package.json")):
-                    return None
-        return names
+# Text that ends in a clause such as "never run " or "instead of ".
+_ENDS_IN_DENIAL = r"(?i)\b(?:no|not|never|don.t|instead of|avoid)\b[^,;:]*$"
+# How alike, from 0 to 1, a defined name must be for us to suggest it.
+_ALIKE_ENOUGH = 0.75
 
 
-def missing_targets(passages: list[Passage], tree: ProjectFiles) -> Iterator[Finding]:
-    defined = _Defined(tree)
-    reported: set[tuple[str, str]] = set()
+def dead_command_findings(passages: list[Passage], project: ProjectFiles) -> Iterator[Finding]:
+    """A finding on the first use of each target or script that is not defined."""
+    definitions = BuildDefinitions(project)
+    reported: set[BuildCall] = set()
+    for line, call in _recommended_calls(passages):
+        if call.program == "make":
+            defined_names = definitions.make_targets
+        else:
+            defined_names = definitions.package_scripts
+        if defined_names is None or call in reported:
+            continue
+        if is_defined(call.name, defined_names) or _names_a_file(call, project):
+            continue
+        reported.add(call)
+        yield Finding(rule_table.DEAD_COMMAND, _message_about(call, defined_names), line=line)
+
+
+def _recommended_calls(passages: list[Passage]) -> Iterator[tuple[int, BuildCall]]:
+    """Each call in the passages with its line, but for those that the text warns against."""
     for passage in passages:
         for code in passage.code:
-            prose = re.sub("`[^`]*`", "", passage.sentence_with(code).partition(code)[0])
-            if re.search(r"(?i)\b(?:no|not|never|don.t|instead of|avoid)\b[^,;:]*$", prose):
-                continue
-            for program, name in _calls(code):
-                known = defined.targets if program == "make" else defined.scripts
-                if known is None or (program, name) in reported or _is_defined(name, known):
-                    continue
-                if program != "npm" and (tree.locate(name) or tree.ending_in(name)) and "." in name:
-                    continue
-                reported.add((program, name))
-                what = (
-                    "Makefile has the target"
-                    if program == "make"
-                    else "package.json has the script"
-                )
-                close = difflib.get_close_matches(name, sorted(known), 1, 0.75)
-                advice = f"Is it '{close[0]}'?" if close else "Correct the command or define it."
-                message = f"No {what} '{name}'. {advice}"
-                yield Finding("AGT-004", ERROR, passage.line_of(code), message)
+            if not _is_warned_against(passage, code):
+                for call in build_calls_in(code):
+                    yield passage.line_of(code), call
 
 
-def _is_defined(name: str, known: set[str]) -> bool:
-    patterns = (re.escape(each).replace("%", ".+") for each in known if "%" in each)
-    return name in known or any(re.fullmatch(pattern, name) for pattern in patterns)
+def _is_warned_against(passage: Passage, code: str) -> bool:
+    before_code, _, _ = passage.sentence_with(code).partition(code)
+    prose = re.sub(CODE_SPAN, "", before_code)
+    return bool(re.search(_ENDS_IN_DENIAL, prose))
 
 
-def _calls(code: str) -> Iterator[tuple[str, str]]:
-    """Each program in a command line with the target or script that it is asked for."""
-    code = re.sub(r"""(?:^|\s)#.*|"[^"]*"|'[^']*'""", "", code)
-    for command in re.split(r"&&|\|\||[;|]", code):
-        command = re.sub(r"^\s*(?:\$ )?(?:\w+=\S*\s+)*", "", command)
-        command = re.sub(
-            r"\s(?:-C|-f|-F|--filter|--prefix|--dir|--cwd|--workspace)\s+\S+", "", command
-        )
-        program, *words = [word for word in command.split() if not word.startswith("-")] or [""]
-        words = [word for word in words if "=" not in word and not word.isdigit()]
-        if not words:
-            continue
-        if program == "make":
-            is_english = words[0] in ("sure", "a", "the", "it") or len(words) > 4
-            names = [] if is_english else words
-        elif program in ("npm", "pnpm", "yarn", "bun") and words[0] in ("run", "run-script"):
-            names = [w for w in words[1:2] if program == "npm" or re.fullmatch(_SURELY_A_SCRIPT, w)]
-        elif program in ("pnpm", "yarn") or (program, words[0]) == ("npm", "test"):
-            names = [word for word in words[:1] if re.fullmatch(_SURELY_A_SCRIPT, word)]
-        else:
-            continue
-        yield from ((program, name) for name in names if re.fullmatch(_NAME, name))
+def _names_a_file(call: BuildCall, project: ProjectFiles) -> bool:
+    """Whether the call names an existing file, which every program but npm takes as well."""
+    if call.program == "npm" or "." not in call.name:
+        return False
+    return bool(project.locate(call.name) or project.ending_in(call.name))
+
+
+def _message_about(call: BuildCall, defined_names: set[str]) -> str:
+    if call.program == "make":
+        problem = f"No Makefile has the target '{call.name}'."
+    else:
+        problem = f"No package.json has the script '{call.name}'."
+    closest = difflib.get_close_matches(call.name, sorted(defined_names), n=1, cutoff=_ALIKE_ENOUGH)
+    if closest:
+        return f"{problem} Is it '{closest[0]}'?"
+    return f"{problem} Correct the command or define it."

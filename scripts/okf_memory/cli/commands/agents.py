@@ -1,25 +1,33 @@
+"""`okf agents`: lint, start and link an AGENTS.md."""
+
 import os
 
-from okf_memory.agents_md import setup
-from okf_memory.agents_md.setup import Result
-from okf_memory.agents_md.token_budget import BLOCK_TOKENS, FILE_TOKENS
+from okf_memory.agents_md.agents_file import default_root
+from okf_memory.agents_md.init_file import InitAction, init
+from okf_memory.agents_md.linking import LinkResult, LinkStatus, link, link_statuses
+from okf_memory.agents_md.lint.lint_report import LintEntry, LintReport, lint, lint_with_links
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.clients.server_command import LAUNCHER
 from okf_memory.errors import Refusal
 from okf_memory.locations import okf_command
+from okf_memory.requests.agents import AgentsRequest, LintOptions
+from okf_memory.requests.declaration import fields_of
 
-_FLAGS = {
-    "lint": ("strict", "budget", "file_budget"),
+# The fields of the request that each action takes.
+_FIELDS_BY_ACTION = {
+    "lint": LintOptions._fields,
     "init": ("domain", "name", "force"),
     "link": ("check", "force"),
-    "check": ("strict", "budget", "file_budget"),
+    "check": LintOptions._fields,
 }
-_INIT_OUTCOMES = {
+_INIT_OUTCOMES: dict[InitAction, str] = {
     "created": "Created {path}.",
     "added": "Added the managed block to {path}. Its other text is as it was.",
     "replaced": "Replaced the managed block of {path}. The old file is {backup}.",
     "unchanged": "{path} already has the managed block.",
 }
+_PATH_COLUMN_WIDTH = 32
 
 
 def add_arguments(parser: Parser) -> None:
@@ -29,86 +37,108 @@ def add_arguments(parser: Parser) -> None:
         "link   point CLAUDE.md, .cursorrules, .windsurfrules and Copilot's file at it\n"
         "check  lint, and verify the links that exist (for CI)"
     )
-    add = parser.add_argument
-    add("action", choices=list(_FLAGS))
-    add("path", nargs="?", metavar="PATH", help="the project's folder; for lint, also a file")
-    add("--root", metavar="FOLDER", help="the project's folder (default: found from here up)")
-    add("--strict", action="store_true", help="lint, check: warnings fail too")
-    add(
-        "--budget",
-        type=int,
-        metavar="N",
-        help=f"tokens for the block ({BLOCK_TOKENS}), or for a file with none",
+    parser.add_argument("action", choices=list(_FIELDS_BY_ACTION))
+    parser.add_argument(
+        "path", nargs="?", metavar="PATH", help="the project's folder; for lint, also a file"
     )
-    add("--file-budget", type=int, metavar="N", help=f"tokens for the whole file ({FILE_TOKENS})")
-    add("--domain", choices=list(setup.DOMAIN_RULES), help="init: a new file's first rules")
-    add("--name", help="init: the project's name in a new file")
-    add("--check", action="store_true", help="link: report, and change nothing")
-    add(
-        "--force",
-        action="store_true",
-        help="init: replace the block; link: repoint symlinks, add an import to CLAUDE.md",
+    parser.add_argument(
+        "--root", metavar="FOLDER", help="the project's folder (default: found from here up)"
     )
+    add_request_flags(parser, AgentsRequest)
 
 
 def run(args: Arguments) -> Reply:
-    given = {flag: getattr(args, flag) for flags in _FLAGS.values() for flag in flags}
-    options = {
-        flag: value for flag, value in given.items() if value is not None and value is not False
-    }
-    for flag, value in options.items():
-        name = "--" + flag.replace("_", "-")
-        if flag not in _FLAGS[args.action]:
-            raise Refusal(
-                f"'agents {args.action}' takes no {name}. See: {okf_command('agents', '--help')}"
-            )
-        if flag.endswith("budget") and value < 1:
-            raise Refusal(f"{name} is {value}. Give a number of tokens above 0.")
-    root = os.path.abspath(args.root or setup.default_root())
-    if args.path:
-        root = os.path.abspath(os.path.join(args.root or "", args.path))
+    request = request_from(args, AgentsRequest)
+    _refuse_bad_flags(args)
+    path = _chosen_path(args)
+    if args.action == "lint":
+        return _lint_reply(lint(path, request.lint))
+    if args.action == "check":
+        return _lint_reply(lint_with_links(path, request.lint))
     if args.action == "init":
-        return _init(root, setup.init(root, **options))
-    if args.action == "link":
-        return _link(setup.link_statuses(root) if args.check else setup.link(root, **options))
-    report = (setup.lint if args.action == "lint" else setup.check)(root, **options)
-    return Reply(report, render_report(report), 0 if report["passed"] else 1)
+        return _run_init(path, request)
+    if request.check:
+        return _run_link_check(path)
+    return _run_link(path, request)
 
 
-def render_report(report: Result) -> str:
-    """The text for a result of `agents.lint` or `agents.check`."""
-    lines = []
-    for finding in report["findings"]:
-        label = "ERROR" if finding["severity"] == "error" else "WARN"
-        lines.append(
-            f"[{label}] {finding['rule_id']} (line {finding['line']}): {finding['message']}"
-        )
-        if "snippet" in finding:
-            lines.append(f"       > {finding['snippet']}")
-    lines += map(_link_line, report.get("links", []))
-    lines.append(
-        f"{report['path']}: about {report['token_stats']['total_tokens']:,} tokens; "
-        f"{report['error_count']} error(s), {report['warn_count']} warning(s). "
-        + ("Passed." if report["passed"] else "Failed.")
-    )
-    return "\n".join(lines)
+def _refuse_bad_flags(args: Arguments) -> None:
+    """Refuse a flag that belongs to another action, and a budget below one token."""
+    for field in fields_of(AgentsRequest):
+        value = getattr(args, field.name)
+        if value is None:
+            continue
+        flag = field.flags[0]
+        if field.name not in _FIELDS_BY_ACTION[args.action]:
+            help_command = okf_command("agents", "--help")
+            raise Refusal(f"'agents {args.action}' takes no {flag}. See: {help_command}")
+        if field.name in ("budget", "file_budget") and value < 1:
+            raise Refusal(f"{flag} is {value}. Give a number of tokens above 0.")
 
 
-def _init(root: str, result: Result) -> Reply:
-    text = _INIT_OUTCOMES[result["action"]].format(**result)
+def _chosen_path(args: Arguments) -> str:
+    """The absolute path to work on: PATH as read from --root, or either alone, or the default."""
+    if args.path:
+        return os.path.abspath(os.path.join(args.root or "", args.path))
+    return os.path.abspath(args.root or default_root())
+
+
+def _run_init(root: str, request: AgentsRequest) -> Reply:
+    result = init(root, request)
+    text = _INIT_OUTCOMES[result["action"]].format_map(result)
     if not os.path.exists(os.path.join(root, LAUNCHER)):
         text += f"\nThe block needs the pack. To install it, run: {okf_command('bootstrap', root)}"
     return Reply(result, text)
 
 
-def _link(links: list[Result]) -> Reply:
-    failed = any("error" in link or "error_message" in link for link in links)
-    return Reply(links, "\n".join(map(_link_line, links)), int(failed))
+def _run_link(root: str, request: AgentsRequest) -> Reply:
+    results = link(root, force=request.force)
+    text = "\n".join(_result_line(result) for result in results)
+    failed = any("error" in result for result in results)
+    return Reply(results, text, status=int(failed))
 
 
-def _link_line(link: Result) -> str:
-    problem = link.get("error") or link.get("error_message")
-    state = (
-        f"not linked. {problem}" if problem else "linked now" if link.get("created") else "linked"
+def _run_link_check(root: str) -> Reply:
+    statuses = link_statuses(root)
+    text = "\n".join(_status_line(status) for status in statuses)
+    failed = not all(status["is_valid"] for status in statuses)
+    return Reply(statuses, text, status=int(failed))
+
+
+def _lint_reply(report: LintReport) -> Reply:
+    lines = []
+    for finding in report["findings"]:
+        lines += _finding_lines(finding)
+    lines += [_status_line(status) for status in report.get("links", [])]
+    verdict = "Passed." if report["passed"] else "Failed."
+    lines.append(
+        f"{report['path']}: about {report['token_stats']['total_tokens']:,} tokens; "
+        f"{report['error_count']} error(s), {report['warn_count']} warning(s). {verdict}"
     )
-    return f"{link.get('path') or link['tool_path']:<32} {state}"
+    return Reply(report, "\n".join(lines), status=int(not report["passed"]))
+
+
+def _finding_lines(finding: LintEntry) -> list[str]:
+    label = "ERROR" if finding["severity"] == "error" else "WARN"
+    lines = [f"[{label}] {finding['rule_id']} (line {finding['line']}): {finding['message']}"]
+    if "snippet" in finding:
+        lines.append(f"       > {finding['snippet']}")
+    return lines
+
+
+def _result_line(result: LinkResult) -> str:
+    if "error" in result:
+        return _link_line(result["path"], f"not linked. {result['error']}")
+    if result["created"]:
+        return _link_line(result["path"], "linked now")
+    return _link_line(result["path"], "linked")
+
+
+def _status_line(status: LinkStatus) -> str:
+    if status["is_valid"]:
+        return _link_line(status["tool_path"], "linked")
+    return _link_line(status["tool_path"], f"not linked. {status['error_message']}")
+
+
+def _link_line(path: str, state: str) -> str:
+    return f"{path:<{_PATH_COLUMN_WIDTH}} {state}"

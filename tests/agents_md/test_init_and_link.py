@@ -3,8 +3,8 @@ from unittest import mock
 
 import pytest
 
+from okf_memory.agents_md.init_file import DOMAIN_RULES
 from okf_memory.agents_md.managed_block import BEGIN, with_block, without_block
-from okf_memory.agents_md.setup import DOMAIN_RULES
 
 LINKS = ["CLAUDE.md", ".cursorrules", ".windsurfrules", ".github/copilot-instructions.md"]
 
