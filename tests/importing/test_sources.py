@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from importing import AGENTS, body, bundle_text, concept, home, memory_folder, outcomes, shop
-from okf_memory.importing.outline import sections
+from okf_memory.importing.sections import cut_into_sections
 
 __all__ = ["home", "shop"]
 
@@ -46,7 +46,8 @@ def test_each_section_is_a_concept_bound_to_the_paths_it_names(shop):
 )
 def test_sections_hold_every_line_once_and_in_order(lines):
     text = "\n".join(["## Start", "prose", "", *lines])
-    assert "\n".join(section.text for section in sections(text, ())).split() == text.split()
+    sections = cut_into_sections(text, ())
+    assert "\n".join(section.text for section in sections).split() == text.split()
 
 
 @pytest.mark.parametrize("saved", ["\ufeff" + AGENTS, AGENTS.replace("\n", "\r\n")])

@@ -1,25 +1,46 @@
-"""Staging a note: as a new concept, or into the one that an earlier run made.
+"""Staging a note: as a new concept, or into the one that an earlier import made.
 
 A concept's mark has a digest of each part as import last wrote it. A part that still has that
 digest follows the source. One that does not was edited, and stays.
 """
 
 import posixpath
-import re
-from difflib import SequenceMatcher
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from okf_memory.format.code_blocks import without_code_blocks
-from okf_memory.format.concept import IMPORT_KEY, as_list, as_text
-from okf_memory.format.links import find_links, related_section, target_path
+from okf_memory.format.concept import IMPORT_KEY, Concept, Frontmatter, as_list, as_text
+from okf_memory.format.links import related_section
 from okf_memory.format.splice import compose_concept, set_body, set_fields
-from okf_memory.format.text import apply_edits, escape_markdown
+from okf_memory.format.text import escape_markdown
+from okf_memory.importing.compared_lines import was_shortened
+from okf_memory.importing.marks import MARK_FORMAT, OUTSIDE_PREFIX, Imported, Origin, part_digest
 from okf_memory.importing.notes import Note
-from okf_memory.importing.origins import FORMAT, OUTSIDE, Imported, digest
-from okf_memory.importing.outline import prose_lines
+from okf_memory.store.bundle import Bundle
 from okf_memory.write.transaction import Write
 
-_POINTER = re.compile(r"(?i)\b(?:okf|memory|concepts?\b|knowledge/|instructions/)")
+ImportOutcome = Literal["created", "updated", "unchanged", "kept"]
+
+_DERIVED_FROM_BODY = {"description", "code_refs"}
+
+
+class Parts(NamedTuple):
+    """The parts of a concept that follow its source: frontmatter keys in order, and the body."""
+
+    title: str
+    description: str
+    tags: list[str]
+    status: str
+    superseded_by: str
+    governance: str
+    code_refs: list[str]
+    body: str
+
+
+class Citation(TypedDict):
+    """An item of a concept's `sources`."""
+
+    resource: str
+    title: str
 
 
 class Incoming(NamedTuple):
@@ -27,132 +48,179 @@ class Incoming(NamedTuple):
 
     id: str
     note: Note
-    parts: dict[str, Any]  # the body, and the frontmatter keys that follow the source
-    origin: dict[str, str]  # for `sources`
-    mark: dict[str, str]  # its source, section and text
+    parts: Parts
+    citation: Citation
+    origin: Origin
 
 
 class Merged(NamedTuple):
-    outcome: str  # "created", "updated", "unchanged" or "kept"
-    reason: str = ""
+    """What became of one concept."""
+
+    outcome: ImportOutcome
+    reason: str = ""  # why it was kept
     differs: bool = False  # the source says something that the concept does not
 
 
-def create(write: Write, new: Incoming) -> Merged:
-    parts = {name: value for name, value in new.parts.items() if value}
-    digests = {name: _digest(write, new.id, name, value) for name, value in parts.items()}
-    body = parts.pop("body", "")
-    fields = {
-        "type": new.note.type,
-        **parts,
-        "generated": write.authorship,
-        "sources": [new.origin],
-        IMPORT_KEY: {"format": FORMAT, **new.mark, **digests},
-    }
-    draft = write.save(new.id, compose_concept(fields, body), None)
-    line = f"Imported concept `{draft.concept.path}` ({escape_markdown(draft.concept.title)})."
-    write.record("Creation", new.id, line, snapshot=write.snapshot(draft))
+class _Changes(NamedTuple):
+    """The names of the parts that have changed since the last import, on each side."""
+
+    in_source: set[str]
+    in_concept: set[str]
+
+    @property
+    def conflicts(self) -> set[str]:
+        return self.in_source & self.in_concept
+
+    @property
+    def to_take(self) -> set[str]:
+        """The parts that the concept will take from the source."""
+        parts = self.in_source - self.in_concept
+        if "body" in self.conflicts:
+            return parts - _DERIVED_FROM_BODY
+        return parts
+
+
+def create_concept(write: Write, new: Incoming) -> Merged:
+    """Stage a note that no earlier import has made a concept of."""
+    fields: Frontmatter = {"type": new.note.type}
+    mark: Frontmatter = {"format": MARK_FORMAT, **new.origin.as_mark()}
+    for part, value in new.parts._asdict().items():
+        if not value:
+            continue
+        mark[part] = part_digest(write.bundle, new.id, part, value)
+        if part != "body":
+            fields[part] = value
+    fields["generated"] = write.authorship
+    fields["sources"] = [new.citation]
+    fields[IMPORT_KEY] = mark
+    draft = write.save(new.id, compose_concept(fields, new.parts.body), None)
+    log_line = f"Imported concept `{draft.concept.path}` ({escape_markdown(draft.concept.title)})."
+    write.record("Creation", new.id, log_line, snapshot=write.snapshot(draft))
     return Merged("created")
 
 
-def merge(write: Write, new: Incoming, old: Imported, overwrite: bool) -> Merged:
-    before = old.concept
-    if before.problem:
-        return Merged("kept", f"line {before.problem.line}: {before.problem.message}")
+def merge_into_concept(write: Write, new: Incoming, old: Imported, overwrite: bool) -> Merged:
+    """Stage what the source has changed in a concept. With `overwrite`, the source's text wins."""
+    problem = old.concept.problem
+    if problem:
+        return Merged("kept", f"line {problem.line}: {problem.message}")
     draft = write.open(new.id)
-    body, relations = _without_relations(write, old, draft.body)
-    current = {**before.fields, "body": body}
-    now = {name: _digest(write, new.id, name, current.get(name)) for name in new.parts}
-    wanted = {name: _digest(write, new.id, name, value) for name, value in new.parts.items()}
-    changed = {name for name in wanted if wanted[name] != old.get(name)}
-    edited = {name for name in now if now[name] not in (old.get(name), wanted[name])}
-    if new.note.refs is None and new.mark["text"] == old.get("text"):
-        # Only the code differs. Dropping a ref now would hide that the concept is broken.
-        changed.discard("code_refs")
+    body, relations = _split_off_relations(write.bundle, old, draft.body)
+    new_digests = _digest_parts(write.bundle, new.id, new.parts._asdict())
+    current_digests = _digest_parts(write.bundle, new.id, {**old.concept.fields, "body": body})
+    changes = _find_changes(new, old, new_digests, current_digests)
     if overwrite:
-        changed, edited = changed | (edited & {"body"}), set()
-    if changed and before.holds:
+        changes = _favour_source(changes)
+
+    if changes.in_source and old.concept.holds:
         return Merged("kept", "it is a hold now, and its source has changed")
-    is_slimmed = new.note.can_be_slimmed and "body" in changed - edited and not overwrite
-    if is_slimmed and _shrinks(body, new.parts["body"]):
-        return Merged("kept", "it has text that the source has dropped", True)
-    conflicts, mark = changed & edited, {**old.mark, **new.mark}
-    taken = changed - edited
-    if "body" in conflicts:
-        taken -= {"description", "code_refs"}
-        mark["text"] = old.get("text")
-    mark |= {name: wanted[name] for name in sorted(taken)}
-    fields = {name: new.parts[name] or None for name in sorted(taken - {"body"})}
-    fields[IMPORT_KEY] = {key: value for key, value in mark.items() if value}
-    if any(new.mark.get(key, "") != old.get(key) for key in ("source", "section")):
-        fields["sources"] = _sources(old, new)
-    text = set_fields(draft.text, fields)
-    text = set_body(text, f"{new.parts['body']}\n\n{relations}") if "body" in taken else text
-    if text != draft.text:
-        after = write.save(new.id, write.with_authorship(text, before) if taken else text, before)
-        rewritten = after.concept.claims != before.claims or after.concept.refs != before.refs
-        snapshot = write.snapshot(after) if rewritten else None
-        line = f"Updated concept `{before.path}` from its source."
-        write.record("Update", new.id, line, before=before, snapshot=snapshot)
-    if conflicts:
-        names = " and ".join(sorted(conflicts))
-        return Merged("kept", f"its {names} changed both here and in the source", True)
-    if text != draft.text:
-        return Merged("updated")
-    return (
-        Merged("kept", "edited since it was imported") if "body" in edited else Merged("unchanged")
-    )
+    may_lose_text = new.note.can_be_slimmed and "body" in changes.to_take and not overwrite
+    if may_lose_text and was_shortened(body, new.parts.body):
+        return Merged("kept", "it has text that the source has dropped", differs=True)
+
+    text = set_fields(draft.text, _fields_to_set(new, old, changes, new_digests))
+    if "body" in changes.to_take:
+        text = set_body(text, f"{new.parts.body}\n\n{relations}")
+    is_updated = text != draft.text
+    if is_updated:
+        if changes.to_take:
+            text = write.with_authorship(text, old.concept)
+        _save_update(write, old.concept, text)
+    return _describe_merge(changes, is_updated)
 
 
-def _sources(old: Imported, new: Incoming) -> list[Any]:
-    """The origin in place of the one that import wrote, and any that were added since."""
-    name = posixpath.basename(old.get("source").removeprefix(OUTSIDE))
-    sources = as_list(old.concept.fields.get("sources"))
-    first = sources[0] if sources and isinstance(sources[0], dict) else {}
-    is_ours = name in as_text(first.get("title"))
-    return [new.origin, *(sources[1:] if is_ours else sources)]
-
-
-def _digest(write: Write, concept_id: str, name: str, value: Any) -> str:
-    """The same after `move` has repaired links, and after a formatter has respaced the text."""
-
-    def first_path(href: str) -> str:
-        path = target_path(concept_id, href)
-        return write.bundle.ledger.ids_of(path.removesuffix(".md"))[-1] if path else href
-
-    text = as_text(value)
-    if name == "superseded_by":
-        text = first_path(text)
-    elif name == "body":
-        edits = [
-            (start, end, "" if link.kind == "wiki" else first_path(link.href))
-            for link, start, end in find_links(text)
-        ]
-        text = apply_edits(text, edits)
-    lines = [line.rstrip() for line in text.split("\n") if line.strip()]
-    return digest("\n".join(lines)) if lines else ""
-
-
-def _without_relations(write: Write, old: Imported, body: str) -> tuple[str, str]:
-    """The imported text, and what `relate` has put after it."""
+def _split_off_relations(bundle: Bundle, old: Imported, body: str) -> tuple[str, str]:
+    """The imported text in a concept's body, and what `relate` has put after it."""
     body = body.replace("\r\n", "\n")
-    if span := related_section(without_code_blocks(body)):
-        text = body[: span[0]]
-        if _digest(write, old.concept.id, "body", text) == old.get("body"):
-            return text, body[span[0] :]
+    span = related_section(without_code_blocks(body))
+    if span:
+        start, _ = span
+        imported_text = body[:start]
+        if part_digest(bundle, old.concept.id, "body", imported_text) == old.recorded_digest(
+            "body"
+        ):
+            return imported_text, body[start:]
     return body, ""
 
 
-def _shrinks(old: str, new: str) -> bool:
-    """Whether some passage was cut, condensed or replaced by a pointer, not merely corrected."""
-    before, after = prose_lines(old), prose_lines(new)
-    in_before, in_after = set(before), set(after)
-    for _, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
-        gone = [line for line in before[start:end] if line not in in_after]
-        come = [line for line in after[new_start:new_end] if line not in in_before]
-        lost, gained = sum(map(len, gone)), sum(map(len, come))
-        if 3 * gained < 2 * lost or (len(come) < len(gone) and gained < lost - len(gone)):
-            return True
-        if gone and any(map(_POINTER.search, come)) and not any(map(_POINTER.search, gone)):
-            return True
-    return False
+def _digest_parts(bundle: Bundle, concept_id: str, values: Frontmatter) -> dict[str, str]:
+    """The digest of each part's value, by the part's name."""
+    return {part: part_digest(bundle, concept_id, part, values.get(part)) for part in Parts._fields}
+
+
+def _find_changes(
+    new: Incoming, old: Imported, new_digests: dict[str, str], current_digests: dict[str, str]
+) -> _Changes:
+    in_source = set()
+    in_concept = set()
+    for part in Parts._fields:
+        recorded = old.recorded_digest(part)
+        if new_digests[part] != recorded:
+            in_source.add(part)
+        # An edit that agrees with the source is no conflict.
+        if current_digests[part] not in (recorded, new_digests[part]):
+            in_concept.add(part)
+    refs_come_from_text = new.note.refs is None
+    if refs_come_from_text and new.origin.text == old.origin.text:
+        # Only the code differs. Dropping a ref now would hide that the concept is broken.
+        in_source.discard("code_refs")
+    return _Changes(in_source, in_concept)
+
+
+def _favour_source(changes: _Changes) -> _Changes:
+    """The changes as an overwrite sees them: the source wins each conflict, and the body."""
+    in_source = set(changes.in_source)
+    if "body" in changes.in_concept:
+        in_source.add("body")
+    return _Changes(in_source, in_concept=set())
+
+
+def _fields_to_set(
+    new: Incoming, old: Imported, changes: _Changes, new_digests: dict[str, str]
+) -> Frontmatter:
+    """The frontmatter keys to write, the mark among them. None removes a key."""
+    mark = {**old.mark, **new.origin.as_mark()}
+    if "body" in changes.conflicts:
+        mark["text"] = old.origin.text
+    fields: Frontmatter = {}
+    for part in sorted(changes.to_take):
+        mark[part] = new_digests[part]
+        if part != "body":
+            fields[part] = getattr(new.parts, part) or None
+    fields[IMPORT_KEY] = {key: value for key, value in mark.items() if value}
+    if new.origin.source != old.origin.source or new.origin.section != old.origin.section:
+        fields["sources"] = [new.citation, *_sources_added_since(old)]
+    return fields
+
+
+def _sources_added_since(old: Imported) -> list[object]:
+    """The concept's `sources` without the citation that import wrote, which stands first."""
+    sources = as_list(old.concept.fields.get("sources"))
+    first_title = ""
+    if sources and isinstance(sources[0], dict):
+        first_title = as_text(sources[0].get("title"))
+    file_name = posixpath.basename(old.origin.source.removeprefix(OUTSIDE_PREFIX))
+    if file_name in first_title:
+        return sources[1:]
+    return sources
+
+
+def _save_update(write: Write, before: Concept, text: str) -> None:
+    """Stage and log a concept's new text, with a new baseline if it says something new."""
+    draft = write.save(before.id, text, before)
+    snapshot = None
+    if draft.concept.claims != before.claims or draft.concept.refs != before.refs:
+        snapshot = write.snapshot(draft)
+    log_line = f"Updated concept `{before.path}` from its source."
+    write.record("Update", before.id, log_line, before=before, snapshot=snapshot)
+
+
+def _describe_merge(changes: _Changes, is_updated: bool) -> Merged:
+    if changes.conflicts:
+        parts = " and ".join(sorted(changes.conflicts))
+        return Merged("kept", f"its {parts} changed both here and in the source", differs=True)
+    if is_updated:
+        return Merged("updated")
+    if "body" in changes.in_concept:
+        return Merged("kept", "edited since it was imported")
+    return Merged("unchanged")

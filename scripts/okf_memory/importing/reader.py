@@ -1,96 +1,77 @@
-"""From what the user named to notes, each bound for a scope."""
+"""Reading the files in the source that the user named, and giving each a kind and a scope."""
 
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.git.ignore_rules import ignored_paths
 from okf_memory.importing import discover
-from okf_memory.importing.notes import (
-    Note,
-    Source,
-    parse_source,
-    read_text,
-    without_home_slug,
-    without_machine_paths,
-)
-from okf_memory.importing.sources import (
-    auto_memory,
-    decision_records,
-    documents,
-    instruction_files,
-    package_manifests,
-    rule_files,
-    skill_folders,
-)
+from okf_memory.importing.machine_paths import prepare_for_sharing
+from okf_memory.importing.privacy import choose_scope
+from okf_memory.importing.source_file import Source, parse_source, read_source_text
+from okf_memory.importing.sources import auto_memory
 from okf_memory.locations import claude_folder, display_path, is_inside, relative_path
 from okf_memory.progress import with_progress
+from okf_memory.requests.imports import ImportScope, SourceKind
+from okf_memory.store.memory import Memory
 
-KnownSections = Callable[[Source], Collection[str]]
+# A control character, or the surrogate that Python puts for a byte that is not UTF-8.
+_UNPRINTABLE = "[\x00-\x1f\ud800-\udfff]"
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     source: Source
-    kind: str
-    scope: str
+    kind: SourceKind
+    scope: ImportScope
 
 
 class Reader:
-    def __init__(self, root: str, start: str, bundle: str | None) -> None:
-        self.root, self.start, self.bundle = root, start, bundle
-        self.skipped: list[str] = []  # each names a file and says why
-        self.other_files = 0  # not Markdown
+    """Reads the files of one import, and keeps count of those that it leaves out."""
 
-    def find(self, given: str, kind: str | None, scope: str | None) -> list[Found]:
-        place = os.path.normpath(os.path.join(self.start, os.path.expanduser(given)))
-        if given == auto_memory.NAME and not os.path.exists(place):
-            place, kind = self._auto_memory(), "memory"
-        real = os.path.realpath(place)
-        if not (os.path.isdir(real) or os.path.isfile(real)):
-            raise CannotRun(f"'{given}' is not a file or folder. Name one, or {auto_memory.NAME}.")
-        if self.bundle and is_inside(real, self.bundle):
-            raise Refusal(f"'{given}' is already in the bundle. Name a source outside it.")
-        if os.path.isdir(real):
-            paths = list(discover.files_below(real, self.bundle))
-            if kind == "starter" or (not kind and real == self.root):
-                paths, kind = discover.starter_files(paths), "starter"
-            sources = self._read_folder(real, paths, kind)
+    def __init__(self, memory: Memory) -> None:
+        project = memory.project_if_any()  # personal notes need none
+        self._bundle_path = project.path if project else None
+        self._root = memory.root
+        self._start = memory.start
+        self.skipped: list[str] = []  # each names a file and says why
+        self.other_files = 0  # those that are not Markdown
+
+    def find(
+        self, given: str, kind: SourceKind | None, scope: ImportScope | None
+    ) -> list[FoundFile]:
+        """The files in `given`. `kind` and `scope` are the user's choices, if any."""
+        place = os.path.normpath(os.path.join(self._start, os.path.expanduser(given)))
+        if given == auto_memory.SOURCE_NAME and not os.path.exists(place):
+            place = self._auto_memory_folder()
+            kind = "memory"
+        real_place = os.path.realpath(place)
+        self._check_source(given, real_place)
+        if kind is None and real_place == self._root:
+            kind = "starter"
+        if os.path.isdir(real_place):
+            sources = self._read_folder(real_place, only_starter_files=kind == "starter")
         else:
-            sources = [self._read(real, os.path.basename(place))]
-        ignored = ignored_paths(self.root, [source.path for source in sources if source.path])
+            sources = [self._read_file(real_place, os.path.basename(place))]
+
+        ignored = ignored_paths(self._root, [source.path for source in sources if source.path])
+        if kind == "starter":
+            sources = [source for source in sources if source.path not in ignored]
         # A link in the repository that leads out of it shows what no teammate has.
-        escapes = is_inside(place, self.root) and not is_inside(real, self.root)
-        found = []
+        leads_outside = is_inside(place, self._root) and not is_inside(real_place, self._root)
+        files = []
         for source in sources:
             own_kind = kind or discover.kind_of(source)
-            if source.path in ignored and kind == "starter":
-                continue
-            is_private = discover.may_be_private(
-                source, own_kind, escapes or source.path in ignored
-            )
-            own_scope = scope or ("user" if is_private else "project")
-            if own_scope == "project" and discover.is_personal(source, own_kind):
-                own_scope = "user"
+            teammates_lack_it = leads_outside or source.path in ignored
+            own_scope = choose_scope(source, own_kind, scope, teammates_lack_it)
             if own_scope == "project":
-                source = self._for_sharing(source)
-            found.append(Found(source, own_kind, own_scope))
-        return found
+                source = prepare_for_sharing(source, self._root)
+            files.append(FoundFile(source, own_kind, own_scope))
+        return files
 
-    def notes(self, found: list[Found], known: KnownSections) -> list[Note]:
-        notes = decision_records.read([source for source, kind, _ in found if kind == "adr"])
-        notes += auto_memory.read([source for source, kind, _ in found if kind == "memory"])
-        for source, kind, _ in found:
-            try:
-                notes += _notes_of(source, kind, known)
-            except Refusal as refusal:
-                self.skipped.append(f"{display_path(source.file)}: {refusal}")
-        return [note for note in notes if note.body.strip() or note.source.field("description")]
-
-    def _auto_memory(self) -> str:
-        folder = auto_memory.find_folder(self.root)
+    def _auto_memory_folder(self) -> str:
+        folder = auto_memory.find_folder(self._root)
         if folder is None:
             raise CannotRun(
                 "Claude Code has no auto memory for this repository under "
@@ -98,54 +79,65 @@ class Reader:
             )
         return folder
 
-    def _read_folder(self, folder: str, paths: list[str], kind: str | None) -> list[Source]:
+    def _check_source(self, given: str, real_place: str) -> None:
+        if not (os.path.isdir(real_place) or os.path.isfile(real_place)):
+            raise CannotRun(
+                f"'{given}' is not a file or folder. Name one, or {auto_memory.SOURCE_NAME}."
+            )
+        if self._is_in_bundle(real_place):
+            raise Refusal(f"'{given}' is already in the bundle. Name a source outside it.")
+
+    def _is_in_bundle(self, path: str) -> bool:
+        return self._bundle_path is not None and is_inside(path, self._bundle_path)
+
+    def _read_folder(self, folder: str, *, only_starter_files: bool) -> list[Source]:
+        """The files to import below `folder`, each once however many links lead to it."""
+        paths = list(discover.files_below(folder, self._bundle_path))
+        if only_starter_files:
+            paths = discover.starter_files(paths)
+        folder_name = self._name_of_folder(folder)
+        boundary = folder  # which no link may cross
+        if is_inside(folder, self._root):
+            boundary = self._root
+
         sources: dict[str, Source] = {}
-        # These two are named differently on each machine, and often after the user.
-        is_nameless = folder in (self.root, os.path.realpath(os.path.expanduser("~")))
-        top = "" if is_nameless else os.path.basename(folder)
-        bounds = self.root if is_inside(folder, self.root) else folder
         for path in with_progress(paths, "reading"):
-            file = os.path.join(folder, path)
-            real = os.path.realpath(file)
-            is_text = path.lower().endswith(discover.MARKDOWN) or discover.is_instructions(path)
-            if not (is_text or kind == "starter"):
+            if not (only_starter_files or _is_markdown(path)):
                 self.other_files += 1
-            elif not (is_inside(real, bounds) and os.path.isfile(real)):
-                self.skipped.append(
-                    f"{display_path(file)} links outside the source, or is not a file."
-                )
-            elif real not in sources and not (self.bundle and is_inside(real, self.bundle)):
-                try:
-                    sources[real] = self._read(real, posixpath.join(top, path))
-                except Refusal as refusal:
-                    self.skipped.append(str(refusal))
-                except OSError as error:
-                    self.skipped.append(f"{display_path(file)}: {error.strerror}.")
+                continue
+            file = os.path.join(folder, path)
+            real_file = os.path.realpath(file)
+            if not (is_inside(real_file, boundary) and os.path.isfile(real_file)):
+                reason = f"{display_path(file)} links outside the source, or is not a file."
+                self.skipped.append(reason)
+                continue
+            if real_file in sources or self._is_in_bundle(real_file):
+                continue
+            try:
+                sources[real_file] = self._read_file(real_file, posixpath.join(folder_name, path))
+            except Refusal as refusal:
+                self.skipped.append(str(refusal))
+            except OSError as error:
+                self.skipped.append(f"{display_path(file)}: {error.strerror}.")
         return list(sources.values())
 
-    def _read(self, file: str, name: str) -> Source:
-        path = relative_path(file, self.root) if is_inside(file, self.root) else ""
-        if re.search("[\x00-\x1f\ud800-\udfff]", path + name):
+    def _name_of_folder(self, folder: str) -> str:
+        """The name of the folder being imported, with which the names of its files start."""
+        home = os.path.realpath(os.path.expanduser("~"))
+        if folder in (self._root, home):
+            # These two are named differently on each machine, and often after the user.
+            return ""
+        return os.path.basename(folder)
+
+    def _read_file(self, file: str, name: str) -> Source:
+        path = ""
+        if is_inside(file, self._root):
+            path = relative_path(file, self._root)
+        if re.search(_UNPRINTABLE, path + name):
             raise Refusal(f"The name {name!a} is not printable UTF-8. Rename the file.")
-        return parse_source(file, path, name, read_text(file, display_path(file)))
-
-    def _for_sharing(self, source: Source) -> Source:
-        text = f"---\n{source.head}---\n{source.body}" if source.head else source.body
-        shared = without_machine_paths(text, self.root, any_home=not source.path)
-        source = source._replace(name=without_home_slug(source.name))
-        if shared == text:
-            return source
-        return parse_source(*source[:3], shared)._replace(secrets=source.secrets)
+        return parse_source(file, path, name, read_source_text(file, display_path(file)))
 
 
-def _notes_of(source: Source, kind: str, known: KnownSections) -> list[Note]:
-    if kind == "instructions":
-        return list(instruction_files.read(source, known(source)))
-    if kind == "starter" and package_manifests.is_manifest(posixpath.basename(source.name)):
-        return [package_manifests.read(source)]
-    if kind == "starter":
-        return list(instruction_files.by_section(source, "project", "Reference", known(source)))
-    read = {"rules": rule_files.read, "skill": skill_folders.read, "markdown": documents.read}.get(
-        kind
-    )
-    return [read(source)] if read else []
+def _is_markdown(path: str) -> bool:
+    """Whether the file is Markdown. Some instructions files, such as .cursorrules, do not say."""
+    return path.lower().endswith(discover.MARKDOWN_EXTENSIONS) or discover.is_instructions(path)

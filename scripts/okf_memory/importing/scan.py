@@ -1,165 +1,228 @@
-"""A repository's shape, from its file names. Of its files, only agent instructions are read."""
+"""Describing a repository's shape from its file names. Only agent instructions are opened."""
 
 import os
 import posixpath
 import re
 from collections import Counter
 from itertools import islice
-from typing import Any
+from typing import NotRequired, TypedDict
 
-from okf_memory.agents_md.managed_block import without_block
 from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.codebase.path_kinds import is_sample_or_vendored
 from okf_memory.disk.files import read_any_text
-from okf_memory.errors import Refusal
-from okf_memory.format.concept import IMPORT_KEY
 from okf_memory.git.ignore_rules import present_files
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.importing import discover
-from okf_memory.importing.notes import read_text
-from okf_memory.importing.outline import sections
-from okf_memory.importing.sources import (
-    auto_memory,
-    decision_records,
-    package_manifests,
-    rule_files,
-    skill_folders,
-)
+from okf_memory.importing.offers import ImportOffer, offer_imports
+from okf_memory.importing.sources.package_manifests import is_manifest
 from okf_memory.limits import CONCEPT_BYTES
-from okf_memory.locations import display_path, is_inside, okf_command, relative_path
+from okf_memory.locations import display_path, is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
-DEPTH = 3
-MOST_FOLDERS = 60
-MOST_LISTED = 12
-MOST_FILES_OUTSIDE_GIT = 100_000
+_FOLDER_DEPTH = 3
+_MOST_FOLDERS = 60
+_MOST_LISTED = 12
+_MOST_EXTENSIONS = 6
+_MOST_TYPES = 8
+_MOST_FILES_OUTSIDE_GIT = 100_000
+# To be listed before a folder that is one level higher, a folder needs this many times its files.
+_DEPTH_PENALTY = 4
 
-_DOCUMENTS = (*discover.MARKDOWN, ".rst", ".adoc")
-_OURS = r"\.agents/(scripts|templates|commands)/|\.(agents|claude)/(skills|commands)/okf-"
-_SAMPLES = r"(^|/)(_*tests?_*|testdata|_*fixtures_*|templates?|examples?|vendor|third_party)/"
+_DOCUMENT_EXTENSIONS = (*discover.MARKDOWN_EXTENSIONS, ".rst", ".adoc")
+_INSTALLED_BY_US = (
+    r"\.agents/(scripts|templates|commands)/|\.(agents|claude)/(skills|commands)/okf-"
+)
+_LOCAL_INSTRUCTIONS = "CLAUDE.local.md"
 
 
-def scan(memory: Memory) -> dict[str, Any]:
-    root, bundle = memory.root, memory.project_if_any()
+class FileCount(TypedDict):
+    path: str
+    files: int
+
+
+class AgentFile(TypedDict):
+    """An instructions file or a rule file."""
+
+    path: str
+    lines: int
+    tokens: int
+    links_to: NotRequired[str]  # only for a symbolic link
+
+
+class BundleFacts(TypedDict):
+    path: str
+    concepts: int
+    types: dict[str, int]  # the commonest, with the number of concepts of each
+
+
+class OmittedCounts(TypedDict):
+    """How many items each list of the report leaves out."""
+
+    folders: int
+    manifests: int
+    docs: int
+    agent_files: int
+    imports: int
+
+
+class ScanReport(TypedDict):
+    root: str
+    in_git: bool
+    files: int
+    complete: bool  # False if there were too many files to count
+    extensions: dict[str, int]  # the commonest, with the number of files of each
+    folders: list[FileCount]
+    readme: str | None
+    manifests: list[str]
+    docs: list[FileCount]
+    agent_files: list[AgentFile]
+    imports: list[ImportOffer]
+    bundle: BundleFacts | None
+    omitted: OmittedCounts
+
+
+def scan(memory: Memory) -> ScanReport:
+    """What the repository holds, and what of that could be imported."""
+    root = memory.root
+    bundle = memory.project_if_any()
     in_git = worktree_root(root) is not None
-    listed = _files(root, in_git)
-    folder = f"{bundle.folder}/" if bundle else "/"
-    files = [path for path in listed if not (path.startswith(folder) or re.match(_OURS, path))]
-    own = [path for path in files if not re.search(_SAMPLES, path)]
-    agent_files = [p for p in own if discover.kind_by_path(p) in ("instructions", "rules")]
-    agent_files.sort(key=lambda path: (not discover.is_instructions(path), path.count("/")))
-    if "CLAUDE.local.md" not in files and os.path.isfile(os.path.join(root, "CLAUDE.local.md")):
-        agent_files.insert(0, "CLAUDE.local.md")
-    documents = [p for p in own if p.lower().endswith(_DOCUMENTS) and not p.startswith(".")]
-    places = Counter(_top(path) for path in documents if not discover.is_instructions(path))
-    lists: dict[str, list[Any]] = {
-        "manifests": [path for path in own if package_manifests.is_manifest(path)],
-        "docs": [{"path": path, "files": count} for path, count in places.most_common()],
-        "agent_files": agent_files,
-        "imports": _imports(root, own, agent_files, bundle),
-    }
-    folders, more_folders = _folders(files)
-    result = {name: items[:MOST_LISTED] for name, items in lists.items()}
-    result["agent_files"] = [_agent_file(root, path) for path in result["agent_files"]]
-    more = {name: len(items) - len(result[name]) for name, items in lists.items()}
-    kinds = Counter(filter(None, (posixpath.splitext(path)[1].lower() for path in files)))
-    return {
-        "root": display_path(root),
-        "in_git": in_git,
-        "files": len(files),
-        "complete": in_git or len(listed) < MOST_FILES_OUTSIDE_GIT,
-        "extensions": dict(kinds.most_common(6)),
-        "folders": folders,
-        "readme": next((path for path in files if re.fullmatch(discover.README, path)), None),
-        **result,
-        "bundle": bundle and _bundle_facts(bundle),
-        "omitted": {"folders": more_folders, **more},
-    }
+    all_files = _list_files(root, in_git)
+    files = _without_our_files(all_files, bundle)
+    own_files = [path for path in files if not is_sample_or_vendored(path)]
+
+    files_by_folder = _count_by_folder(files)
+    manifests = [path for path in own_files if is_manifest(path)]
+    docs = _count_documents(own_files)
+    agent_files = _find_agent_files(root, own_files)
+    imports = offer_imports(root, own_files, agent_files, bundle)
+    return ScanReport(
+        root=display_path(root),
+        in_git=in_git,
+        files=len(files),
+        complete=in_git or len(all_files) < _MOST_FILES_OUTSIDE_GIT,
+        extensions=_count_extensions(files),
+        folders=_largest_folders(files_by_folder),
+        readme=_find_readme(files),
+        manifests=manifests[:_MOST_LISTED],
+        docs=docs[:_MOST_LISTED],
+        agent_files=[_describe_agent_file(root, path) for path in agent_files[:_MOST_LISTED]],
+        imports=imports[:_MOST_LISTED],
+        bundle=_describe_bundle(bundle),
+        omitted=OmittedCounts(
+            folders=max(len(files_by_folder) - _MOST_FOLDERS, 0),
+            manifests=max(len(manifests) - _MOST_LISTED, 0),
+            docs=max(len(docs) - _MOST_LISTED, 0),
+            agent_files=max(len(agent_files) - _MOST_LISTED, 0),
+            imports=max(len(imports) - _MOST_LISTED, 0),
+        ),
+    )
 
 
-def _files(root: str, in_git: bool) -> list[str]:
-    """Shallowest first."""
+def _list_files(root: str, in_git: bool) -> list[str]:
+    """The paths of the repository's files, shallowest first."""
     if in_git:
         paths = present_files(root)
     else:
-        paths = set(islice(discover.files_below(root, None), MOST_FILES_OUTSIDE_GIT))
+        paths = set(islice(discover.files_below(root, None), _MOST_FILES_OUTSIDE_GIT))
     return sorted(paths, key=lambda path: (path.count("/"), path))
 
 
-def _top(path: str) -> str:
-    return "".join(path.partition("/")[:2])
+def _without_our_files(paths: list[str], bundle: Bundle | None) -> list[str]:
+    """`paths` without the bundle's files, and without those that okf installed."""
+    if bundle:
+        bundle_prefix = f"{bundle.folder}/"
+        paths = [path for path in paths if not path.startswith(bundle_prefix)]
+    return [path for path in paths if not re.match(_INSTALLED_BY_US, path)]
 
 
-def _folders(files: list[str]) -> tuple[list[dict[str, Any]], int]:
-    """The largest folders, and the number left out. A parent always outranks its children."""
+def _count_by_folder(files: list[str]) -> Counter[tuple[str, ...]]:
+    """The number of files below each folder, by the parts of the folder's path."""
     counts: Counter[tuple[str, ...]] = Counter()
     for path in files:
-        parts = tuple(path.split("/")[:-1])
-        counts.update(parts[:depth] for depth in range(1, min(len(parts), DEPTH) + 1))
-    ranked = sorted(counts, key=lambda parts: (-counts[parts] / 4 ** len(parts), parts))
-    chosen = sorted(ranked[:MOST_FOLDERS])
-    folders = [{"path": "/".join(parts), "files": counts[parts]} for parts in chosen]
-    return folders, len(counts) - len(chosen)
+        folder = tuple(path.split("/")[:-1])[:_FOLDER_DEPTH]
+        while folder:
+            counts[folder] += 1
+            folder = folder[:-1]
+    return counts
 
 
-def _agent_file(root: str, path: str) -> dict[str, Any]:
-    real, text = os.path.realpath(os.path.join(root, path)), ""
-    if is_inside(real, root) and os.access(real, os.R_OK):
-        text = read_any_text(real, CONCEPT_BYTES)
-    is_link = os.path.islink(os.path.join(root, path))
-    target = relative_path(real, root) if is_inside(real, root) else "outside the repository"
-    lines = len(text.splitlines())
-    facts = {"path": path, "lines": lines, "tokens": estimate_tokens(text)}
-    return {**facts, "links_to": target} if is_link else facts
+def _largest_folders(files_by_folder: Counter[tuple[str, ...]]) -> list[FileCount]:
+    """The folders to list, in the order of a tree. A parent always outranks its children."""
+
+    def rank(folder: tuple[str, ...]) -> tuple[float, tuple[str, ...]]:
+        weight = files_by_folder[folder] / _DEPTH_PENALTY ** len(folder)
+        return -weight, folder
+
+    largest = sorted(files_by_folder, key=rank)[:_MOST_FOLDERS]
+    return [
+        FileCount(path="/".join(folder), files=files_by_folder[folder])
+        for folder in sorted(largest)
+    ]
 
 
-def _bundle_facts(bundle: Bundle) -> dict[str, Any]:
+def _count_extensions(files: list[str]) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for path in files:
+        _, extension = posixpath.splitext(path)
+        if extension:
+            counts[extension.lower()] += 1
+    return dict(counts.most_common(_MOST_EXTENSIONS))
+
+
+def _find_readme(files: list[str]) -> str | None:
+    for path in files:
+        if discover.is_root_readme(path):
+            return path
+    return None
+
+
+def _count_documents(files: list[str]) -> list[FileCount]:
+    """Each top folder that has documents ("docs/") and each document at the root, largest first."""
+    counts: Counter[str] = Counter()
+    for path in files:
+        is_document = path.lower().endswith(_DOCUMENT_EXTENSIONS)
+        if is_document and not path.startswith(".") and not discover.is_instructions(path):
+            first_part, slash, _ = path.partition("/")
+            counts[first_part + slash] += 1
+    return [FileCount(path=path, files=count) for path, count in counts.most_common()]
+
+
+def _find_agent_files(root: str, files: list[str]) -> list[str]:
+    """The instructions files and then the rule files, each in the order of `files`."""
+    instructions = []
+    rules = []
+    # Git usually ignores this one.
+    if _LOCAL_INSTRUCTIONS not in files and os.path.isfile(os.path.join(root, _LOCAL_INSTRUCTIONS)):
+        instructions.append(_LOCAL_INSTRUCTIONS)
+    for path in files:
+        kind = discover.kind_by_path(path)
+        if kind == "instructions":
+            instructions.append(path)
+        elif kind == "rules":
+            rules.append(path)
+    return instructions + rules
+
+
+def _describe_agent_file(root: str, path: str) -> AgentFile:
+    file = os.path.join(root, path)
+    real_file = os.path.realpath(file)
+    text = ""
+    target = "outside the repository"
+    if is_inside(real_file, root):
+        target = relative_path(real_file, root)
+        if os.access(real_file, os.R_OK):
+            text = read_any_text(real_file, CONCEPT_BYTES)
+    facts = AgentFile(path=path, lines=len(text.splitlines()), tokens=estimate_tokens(text))
+    if os.path.islink(file):
+        facts["links_to"] = target
+    return facts
+
+
+def _describe_bundle(bundle: Bundle | None) -> BundleFacts | None:
+    if bundle is None:
+        return None
     concepts = bundle.concepts()
     types = Counter(concept.type for concept in concepts)
-    return {"path": bundle.folder, "concepts": len(concepts), "types": dict(types.most_common(8))}
-
-
-def _imports(
-    root: str, files: list[str], agent_files: list[str], bundle: Bundle | None
-) -> list[dict[str, Any]]:
-    """The likeliest sources first: the top instructions, rules, decisions, then the rest."""
-    sources: Counter[tuple[int, str, str]] = Counter()
-    for path in agent_files:
-        if discover.is_instructions(path) and _has_own_text(os.path.join(root, path)):
-            sources[0 if "/" not in path else 5, "instructions", path] = 1
-    skills = tuple(
-        p.removesuffix(skill_folders.ENTRY) for p in files if p.endswith(f"/{skill_folders.ENTRY}")
-    )
-    for path in files:
-        if not path.endswith(discover.MARKDOWN) or discover.is_instructions(path):
-            continue
-        if match := re.search(rule_files.FOLDER, path):
-            sources[1, "rules", path[: match.end() - 1]] += 1
-        elif path.startswith(skills):
-            sources[7, "skill", next(filter(path.startswith, skills))[:-1]] += 1
-        elif match := re.search(decision_records.FOLDER, path):
-            sources[2, "adr", path[: match.end() - 1]] += 1
-        elif re.fullmatch(r"(?i)(docs?|documentation|wiki|notes|rfcs?)/", _top(path)):
-            sources[6, "markdown", _top(path)[:-1]] += 1
-    if starter := discover.starter_files(files):
-        sources[4, "starter", "."] = len(starter)
-    if folder := auto_memory.find_folder(root):
-        sources[3, "memory", auto_memory.NAME] = sum(n.endswith(".md") for n in os.listdir(folder))
-    marks = (concept.fields.get(IMPORT_KEY) for concept in (bundle.concepts() if bundle else ()))
-    done = Counter(str(mark.get("source")) for mark in marks if isinstance(mark, dict))
-    found = []
-    for (_, kind, path), count in sorted((+sources).items()):
-        typed = path if kind == "memory" else relative_path(os.path.join(root, path), os.getcwd())
-        command = okf_command("import", f"./{typed}" if typed.startswith("-") else typed)
-        imported = sum(n for source, n in done.items() if f"{source}/".startswith(f"{path}/"))
-        facts = {"source": path, "kind": kind, "files": count}
-        found.append({**facts, "imported": imported, "command": command})
-    return found
-
-
-def _has_own_text(file: str) -> bool:
-    """False for a link, and for a file that only has our block or points at another."""
-    try:
-        return not os.path.islink(file) and bool(sections(without_block(read_text(file, "")), ()))
-    except (Refusal, OSError):
-        return True  # the import says what is wrong with it
+    commonest = dict(types.most_common(_MOST_TYPES))
+    return BundleFacts(path=bundle.folder, concepts=len(concepts), types=commonest)

@@ -1,36 +1,23 @@
-from typing import Any
+"""`okf import`: bring existing notes in, or prove that a slimmed file loses nothing."""
 
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
-from okf_memory.importing.discover import KINDS
-from okf_memory.importing.importer import SCOPES, import_source
-from okf_memory.importing.slimming import check_slimming
+from okf_memory.importing.importer import ImportReport, import_source
+from okf_memory.importing.scope_import import ConceptReport
+from okf_memory.importing.slimming import SlimmingProof, check_slimming
 from okf_memory.locations import okf_command
+from okf_memory.requests.imports import ImportRequest
 from okf_memory.write.batch import AWAITS_FOLD
-from okf_memory.write.transaction import Author
 
-_MOST_LINES = 40
+_MOST_LINES = 40  # in each list
+_LOST_LINE_WIDTH = 120
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument(
-        "source",
-        metavar="SOURCE",
-        help="a file or folder; the repository root for its README and manifests; or auto-memory",
-    )
+    add_request_flags(parser, ImportRequest)
     parser.add_bundle()
-    parser.add_argument("--as", dest="kind", choices=KINDS, help="default: told from each file")
-    parser.add_argument("--scope", choices=SCOPES, help="personal notes never go to the project")
-    parser.add_argument(
-        "--overwrite",
-        metavar="ID",
-        action="append",
-        default=[],
-        help="give this kept concept its source's text (repeatable)",
-    )
-    parser.add_argument("--actor", default="process:okf-import", help="who is writing")
-    parser.add_argument("--dry-run", action="store_true", help="list the changes and write nothing")
     parser.add_argument(
         "--slimmed",
         metavar="FILE",
@@ -39,63 +26,103 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(args: Arguments) -> Reply:
+    request = request_from(args, ImportRequest)
     if args.slimmed:
-        proof = on_memory(args, lambda memory: check_slimming(memory, args.source, args.slimmed))
-        return Reply(proof, _proof_text(args, proof), int(bool(proof["lost_lines"])))
-    options = {name: getattr(args, name) for name in ("kind", "scope", "overwrite", "dry_run")}
-    author = Author(args.actor)
-    report = on_memory(args, lambda memory: import_source(memory, args.source, author, **options))
-    return Reply(report, _report_text(args, report))
+        proof = on_memory(args, lambda memory: check_slimming(memory, request.source, args.slimmed))
+        status = 1 if proof["lost_lines"] else 0
+        return Reply(proof, _proof_text(proof, request.source), status)
+    report = on_memory(args, lambda memory: import_source(memory, request))
+    return Reply(report, _report_text(report, request, args.bundle))
 
 
-def _report_text(args: Arguments, report: dict[str, Any]) -> str:
-    concepts = sorted(report["concepts"], key=lambda concept: not concept["differs"])
-    lines = _some(
-        [
-            f"{c['outcome']:<8} {c['concept_id']}" + (f": {c['reason']}" if c["reason"] else "")
-            for c in concepts
-            if c["outcome"] != "unchanged"
-        ]
-    )
-    lines += _some([f"skipped  {reason}" for reason in report["skipped"]])
-    lines += _some([f"redacted {s['file']}:{s['line']}: {s['kind']}" for s in report["secrets"]])
-    counts = ", ".join(f"{count:,} {name}" for name, count in report["counts"].items() if count)
-    lines.append(f"{args.source}: {counts or 'it has no text that the bundle lacks'}.")
-    if report["other_files"]:
-        lines.append(f"{report['other_files']:,} other file(s) are not Markdown, and stay behind.")
-    if personal := sum(c["concept_id"].startswith("user:") for c in concepts):
-        lines.append(f"{personal:,} of them are in the user scope, which is never committed.")
-    if concepts and concepts[0]["differs"]:
-        flags = {"--as": args.kind, "--scope": args.scope, "--bundle": args.bundle}
-        same = [word for flag, value in flags.items() if value for word in (flag, value)]
-        command = okf_command(
-            "import", args.source, *same, "--overwrite", concepts[0]["concept_id"]
-        )
+def _report_text(report: ImportReport, request: ImportRequest, bundle: str | None) -> str:
+    lines = []
+    if request.dry_run:
+        lines.append("What an import would do:")
+    lines += _detail_lines(report)
+    lines += _total_lines(report, request.source)
+    differing = [concept for concept in report["concepts"] if concept["differs"]]
+    if differing:
+        command = _overwrite_command(request, bundle, differing[0]["concept_id"])
         lines.append(f"To discard a kept concept's text for the source's: {command}")
-    if args.dry_run or report["pending"]:
-        lines.append("Dry run: nothing was written." if args.dry_run else AWAITS_FOLD)
-    if args.dry_run:
-        lines.insert(0, "What an import would do:")
+    if request.dry_run:
+        lines.append("Dry run: nothing was written.")
+    elif report["pending"]:
+        lines.append(AWAITS_FOLD)
     return "\n".join(lines)
 
 
-def _proof_text(args: Arguments, proof: dict[str, Any]) -> str:
-    lost, removed = proof["lost_lines"], proof["removed_lines"]
-    lines = [f"{args.source}:{line['line']}: {one_line(line['text'], 120)}" for line in lost]
+def _detail_lines(report: ImportReport) -> list[str]:
+    """The lists of concepts, skipped files and redacted secrets."""
+    concepts = [concept for concept in report["concepts"] if concept["outcome"] != "unchanged"]
+    # Those that differ from their source need a decision, so they come first.
+    concepts.sort(key=lambda concept: not concept["differs"])
+    outcomes = [_concept_line(concept) for concept in concepts]
+    skipped = [f"skipped  {reason}" for reason in report["skipped"]]
+    secrets = [
+        f"redacted {secret['file']}:{secret['line']}: {secret['kind']}"
+        for secret in report["secrets"]
+    ]
+    return _shorten_list(outcomes) + _shorten_list(skipped) + _shorten_list(secrets)
+
+
+def _concept_line(concept: ConceptReport) -> str:
+    line = f"{concept['outcome']:<8} {concept['concept_id']}"
+    if concept["reason"]:
+        line += f": {concept['reason']}"
+    return line
+
+
+def _shorten_list(lines: list[str]) -> list[str]:
+    """The first lines, made safe to print, and then a count of the rest."""
+    shown = []
+    for line in lines[:_MOST_LINES]:
+        if not line.isprintable():
+            line = one_line(line)
+        shown.append(line)
+    if len(lines) > _MOST_LINES:
+        shown.append(f"… and {len(lines) - _MOST_LINES:,} more (--json lists all)")
+    return shown
+
+
+def _total_lines(report: ImportReport, source: str) -> list[str]:
+    counts = [f"{count:,} {outcome}" for outcome, count in report["counts"].items() if count]
+    summary = ", ".join(counts) or "it has no text that the bundle lacks"
+    lines = [f"{source}: {summary}."]
+    if report["other_files"]:
+        lines.append(f"{report['other_files']:,} other file(s) are not Markdown, and stay behind.")
+    personal = sum(concept["concept_id"].startswith("user:") for concept in report["concepts"])
+    if personal:
+        lines.append(f"{personal:,} of them are in the user scope, which is never committed.")
+    return lines
+
+
+def _overwrite_command(request: ImportRequest, bundle: str | None, concept_id: str) -> str:
+    """The command that repeats this import, and overwrites one concept."""
+    words = [request.source]
+    if request.kind:
+        words += ["--as", request.kind]
+    if request.scope:
+        words += ["--scope", request.scope]
+    if bundle:
+        words += ["--bundle", bundle]
+    return okf_command("import", *words, "--overwrite", concept_id)
+
+
+def _proof_text(proof: SlimmingProof, source: str) -> str:
+    lost_lines = proof["lost_lines"]
+    removed = proof["removed_lines"]
+    lines = []
+    for lost in lost_lines:
+        lines.append(f"{source}:{lost['line']}: {one_line(lost['text'], _LOST_LINE_WIDTH)}")
     lines.append(
         f"Tokens: about {proof['tokens_before']:,} before, {proof['tokens_after']:,} after."
     )
-    if lost:
+    if lost_lines:
         lines.append(
-            f"{len(lost):,} of {removed:,} removed line(s) are in no concept. "
-            f"Keep them, or bring them in first: {okf_command('import', args.source)}"
+            f"{len(lost_lines):,} of {removed:,} removed line(s) are in no concept. "
+            f"Keep them, or bring them in first: {okf_command('import', source)}"
         )
     else:
         lines.append(f"All {removed:,} removed line(s) are in concepts.")
     return "\n".join(lines)
-
-
-def _some(lines: list[str]) -> list[str]:
-    more = len(lines) - _MOST_LINES
-    printable = [line if line.isprintable() else one_line(line) for line in lines[:_MOST_LINES]]
-    return [*printable, f"… and {more:,} more (--json lists all)"] if more > 0 else printable

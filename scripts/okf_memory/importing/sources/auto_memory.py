@@ -1,78 +1,131 @@
-"""Claude Code's auto memory: an index, MEMORY.md, and a file for each fact."""
+"""Reading Claude Code's auto memory: an index, MEMORY.md, and a file for each fact."""
 
 import glob
 import os
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from okf_memory.format.concept import as_text
 from okf_memory.git.worktrees import common_folder
-from okf_memory.importing.notes import Note, Source
-from okf_memory.importing.outline import plain, prose_lines
-from okf_memory.importing.sources.documents import whole
+from okf_memory.importing.compared_lines import prose_lines
+from okf_memory.importing.notes import Note
+from okf_memory.importing.outline import without_markup
+from okf_memory.importing.source_file import Source
+from okf_memory.importing.sources.documents import note_for_whole_file
 from okf_memory.locations import claude_folder
 from okf_memory.store.settings import client_settings
 
-NAME = "auto-memory"
-INDEX = "MEMORY.md"
+SOURCE_NAME = "auto-memory"  # what the user types in place of its folder
 PERSONAL_TYPES = ("user", "feedback")
 SHARED_TYPES = ("project", "reference")
+
+_INDEX_FILE = "MEMORY.md"
 _CONCEPT_TYPES = {"user": "Preference", "feedback": "Preference", "reference": "Reference"}
-_ENTRY = r"[-*] \[(.+?)\]\(([^()/]+\.md)\)[\s:—–-]*(.*)"
-_SLUG_LENGTH = 200
+# "- [Merge freeze](freeze.md) — until March". The groups are the title, file and description.
+_INDEX_ENTRY = r"(?m)^[-*] \[(.+?)\]\(([^()/]+\.md)\)[\s:—–-]*(.*)"
+# The start of a heading or an entry, once `prose_lines` has taken the link's target out.
+_HEADING_OR_ENTRY = r"#|[-*] \[.+?\]\(\)"
+
+
+class _Listing(NamedTuple):
+    """What the index says of one file."""
+
+    title: str = ""
+    description: str = ""
 
 
 def find_folder(root: str) -> str | None:
-    """Where Claude Code keeps this repository's memory. All worktrees share it."""
-    if os.path.isfile(os.path.join(root, ".git")):
-        main, name = os.path.split(common_folder(root))
-        main = main if name == ".git" else root
-    else:
-        main = root
+    """The folder where Claude Code keeps this repository's memory, or None if there is none."""
     # Not the committed settings: a repository must not choose what we read outside it.
-    local = os.path.join(root, ".claude", "settings.local.json")
-    for settings in (local, os.path.join(claude_folder(), "settings.json")):
-        if isinstance(chosen := client_settings(settings).get("autoMemoryDirectory"), str):
-            chosen = os.path.expanduser(chosen)
-            return os.path.realpath(chosen) if os.path.isdir(chosen) else None
-    # The client counts in UTF-16, where a character past U+FFFF is two.
-    slug = re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", main)
-    pattern = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"
-    found = glob.glob(os.path.join(glob.escape(claude_folder()), "projects", pattern, "memory"))
-    return os.path.realpath(found[0]) if len(found) == 1 else None
+    local_settings = os.path.join(root, ".claude", "settings.local.json")
+    user_settings = os.path.join(claude_folder(), "settings.json")
+    for settings in (local_settings, user_settings):
+        chosen = client_settings(settings).get("autoMemoryDirectory")
+        if isinstance(chosen, str):
+            folder = os.path.expanduser(chosen)
+            if not os.path.isdir(folder):
+                return None
+            return os.path.realpath(folder)
+
+    # All worktrees share the memory of the main one.
+    main_worktree = root
+    if os.path.isfile(os.path.join(root, ".git")):
+        parent, name = os.path.split(common_folder(root))
+        if name == ".git":
+            main_worktree = parent
+
+    # The client names the folder after the path: /home/ann/shop gives -home-ann-shop.
+    # It counts in UTF-16, where a character past U+FFFF is two.
+    slug = re.sub("[\U00010000-\U0010ffff]", "--", main_worktree)
+    slug = re.sub("[^A-Za-z0-9]", "-", slug)
+    longest_slug = 200  # the client cuts a longer one, and adds an ending of its own
+    if len(slug) > longest_slug:
+        slug = slug[:longest_slug] + "*"
+    folders = glob.glob(os.path.join(glob.escape(claude_folder()), "projects", slug, "memory"))
+    if len(folders) != 1:
+        return None
+    return os.path.realpath(folders[0])
 
 
 def type_of(source: Source) -> str:
+    """The memory's type, such as "feedback", from `metadata.type` or else from `type`."""
     metadata = source.fields.get("metadata")
-    nested = as_text(metadata.get("type")) if isinstance(metadata, dict) else ""
-    return (nested or source.field("type")).strip().lower()
+    nested_type = ""
+    if isinstance(metadata, dict):
+        nested_type = as_text(metadata.get("type"))
+    memory_type = nested_type or source.field("type")
+    return memory_type.strip().lower()
 
 
 def is_memory(source: Source) -> bool:
-    if os.path.isfile(os.path.join(os.path.dirname(source.file), INDEX)):
-        return INDEX in os.listdir(os.path.dirname(source.file))
-    is_typed = type_of(source) in PERSONAL_TYPES + SHARED_TYPES
-    return is_typed and ("name" in source.fields or "metadata" in source.fields)
+    """Whether the file lies beside a MEMORY.md, or has the frontmatter of auto memory."""
+    folder = os.path.dirname(source.file)
+    if os.path.isfile(os.path.join(folder, _INDEX_FILE)):
+        # Where the file system ignores case, a page named memory.md gets this far too.
+        return _INDEX_FILE in os.listdir(folder)
+    has_memory_type = type_of(source) in PERSONAL_TYPES + SHARED_TYPES
+    return has_memory_type and ("name" in source.fields or "metadata" in source.fields)
 
 
 def read(sources: Sequence[Source]) -> list[Note]:
-    entries, topics = {}, []
+    """A note for each fact, with the title that the index gives it."""
+    listings: dict[str, _Listing] = {}
     for source in sources:
-        folder, name = os.path.split(source.file)
-        if name != INDEX:
-            topics.append(source)
-            continue
-        for title, file, said in re.findall(f"(?m)^{_ENTRY}", source.body):
-            entries[os.path.join(folder, file)] = plain(title), plain(said)
-        # An older index holds notes of its own.
-        if not all(re.match(r"#|[-*] \[.+?\]\(\)", line) for line in prose_lines(source.body)):
-            topics.append(source)
+        if _is_index(source):
+            listings.update(_read_index(source))
     notes = []
-    for source in topics:
-        concept_type = _CONCEPT_TYPES.get(type_of(source), "Fact")
-        # The rest of its frontmatter is the client's bookkeeping, such as a conversation's id.
-        note = whole(source._replace(head=""), f"memory/{source.stem}", concept_type)
-        title, said = entries.get(source.file, ("", ""))
-        description = source.field("description") or said or note.description
-        notes.append(note._replace(title=title or note.title, description=description))
+    for source in sources:
+        if not _is_index(source) or _has_own_notes(source):
+            notes.append(_read_fact(source, listings.get(source.file, _Listing())))
     return notes
+
+
+def _is_index(source: Source) -> bool:
+    return os.path.basename(source.file) == _INDEX_FILE
+
+
+def _read_index(index: Source) -> dict[str, _Listing]:
+    """The index's entries, by the full path of the file that each lists."""
+    folder = os.path.dirname(index.file)
+    listings = {}
+    for title, name, description in re.findall(_INDEX_ENTRY, index.body):
+        file = os.path.join(folder, name)
+        listings[file] = _Listing(without_markup(title), without_markup(description))
+    return listings
+
+
+def _has_own_notes(index: Source) -> bool:
+    """Whether the index has more than headings and entries, as an older one does."""
+    return not all(re.match(_HEADING_OR_ENTRY, line) for line in prose_lines(index.body))
+
+
+def _read_fact(source: Source, listing: _Listing) -> Note:
+    concept_type = _CONCEPT_TYPES.get(type_of(source), "Fact")
+    # The rest of its frontmatter is the client's bookkeeping, such as a conversation's id.
+    without_head = source._replace(head="")
+    note = note_for_whole_file(without_head, f"memory/{source.stem}", concept_type)
+    return note._replace(
+        title=listing.title or note.title,
+        description=source.field("description") or listing.description or note.description,
+    )

@@ -1,27 +1,28 @@
-"""AGENTS.md, CLAUDE.md and their kind: a concept for each section."""
+"""Reading AGENTS.md, CLAUDE.md and their kind, as a note for each section."""
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from okf_memory.agents_md.managed_block import without_block
-from okf_memory.importing.notes import Note, Source
-from okf_memory.importing.outline import TRAIL, sections, summary
+from okf_memory.importing.notes import Note
+from okf_memory.importing.source_file import Source
+from okf_memory.importing.sources.documents import notes_by_section
+
+# Instructions in one of these are about the folder above it.
+_CLIENT_FOLDER = r"(^|/)\.(claude|github)$"
 
 
-def read(source: Source, known: Collection[str]) -> Iterator[Note]:
-    folder = re.sub(r"(^|/)\.(claude|github)$", "", posixpath.dirname(source.path))
+def read(source: Source, known_trails: Collection[str]) -> list[Note]:
+    """The file's sections, without our managed block.
+
+    A section of web/AGENTS.md that names no path is bound to web/.
+    """
+    subject_folder = re.sub(_CLIENT_FOLDER, "", posixpath.dirname(source.path))
+    fallback_ref = ""
+    if subject_folder:
+        fallback_ref = f"{subject_folder}/"
     source = source._replace(body=without_block(source.body))
-    for note in by_section(source, posixpath.join("instructions", folder), "Convention", known):
-        yield note._replace(fallback_ref=folder and f"{folder}/", can_be_slimmed=True)
-
-
-def by_section(
-    source: Source, folder: str, concept_type: str, known: Collection[str]
-) -> Iterator[Note]:
-    for number, (trail, text) in enumerate(sections(source.body, known)):
-        title = ": ".join(filter(None, trail[-2:])) or posixpath.basename(source.name)
-        concept_id = posixpath.join(folder, title.replace("/", " "))
-        body = text if number else text + source.frontmatter_as_text
-        section = TRAIL.join(trail) or "(opening)"
-        yield Note(source, concept_id, concept_type, title, summary(text), body, section)
+    concept_folder = posixpath.join("instructions", subject_folder)
+    notes = notes_by_section(source, concept_folder, "Convention", known_trails)
+    return [note._replace(fallback_ref=fallback_ref, can_be_slimmed=True) for note in notes]
