@@ -48,7 +48,6 @@ class CodeTree:
         self.memo = memo
         # freshness/history_baselines.py reads this on first need, and keeps it here.
         self.bundle_versions: FileVersions | None = None
-        self.answers: dict[str, str] = {}  # for audit/repairs.py, until it calls `remotes`
         self._files: list[str] | None = None
         self._remotes: str | None = None
         self._git_answers: dict[tuple[str, ...], list[str]] = {}
