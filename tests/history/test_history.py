@@ -2,6 +2,7 @@
 
 import pytest
 
+from graphs import over_mcp
 from okf_memory.format.log_file import LogEntry, read_log, with_entries
 from recording import create
 
@@ -108,3 +109,23 @@ def test_changes_reads_a_log_written_by_hand(project):
 )
 def test_a_bad_period_is_refused(project, period):
     assert project.json("changes", "--since", *period, status=1)["status"] == "error"
+
+
+@pytest.mark.parametrize("limit", [0, -1])
+def test_a_limit_below_one_is_refused(project, limit):
+    changes = project.okf("changes", "--since", "1h", "--limit", str(limit), status=1)
+    assert f"The limit is {limit}. Give a number from 1 to 500." in changes.err
+    log = project.okf("log", "--limit", str(limit), status=1)
+    assert f"The limit is {limit}. Give a number of 1 or more." in log.err
+
+
+def test_a_limit_of_changes_over_mcp_is_refused_only_below_one(project):
+    create(project, "a")
+    too_low, too_high = over_mcp(
+        project,
+        ("okf_changes", {"since": "1h", "limit": 0}),
+        ("okf_changes", {"since": "1h", "limit": 501}),
+    )
+    assert too_low["isError"]
+    assert too_low["content"][0]["text"] == "The limit is 0. Give a number from 1 to 500."
+    assert not too_high.get("isError")

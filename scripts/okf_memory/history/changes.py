@@ -4,6 +4,7 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple, NotRequired, TypedDict
 
+from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
 from okf_memory.format.times import format_time, moment_from, now
@@ -65,7 +66,8 @@ class _Period(NamedTuple):
 
 def changes(memory: Memory, request: ChangesRequest) -> ChangesReport:
     """The concepts that were written in the period, by their own frontmatter or by the log."""
-    limit = max(1, min(request.limit, _MOST_CHANGES))
+    limit = min(request.limit, _MOST_CHANGES)  # a higher limit gives the most, as in a search
+    limits.check_range("limit", limit, 1, _MOST_CHANGES)
     bundle = memory.project
     period = _period_of(request)
     concepts = {concept.id: concept for concept in bundle.concepts()}

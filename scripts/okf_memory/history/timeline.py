@@ -1,6 +1,7 @@
 """The events of a bundle or of one concept, as the result of `okf log`."""
 
 from okf_memory import limits
+from okf_memory.errors import Refusal
 from okf_memory.history.commit_events import commit_events
 from okf_memory.history.log_event import LogEvent, newest_first
 from okf_memory.history.logged_events import logged_events
@@ -11,13 +12,15 @@ from okf_memory.store.memory import Memory
 def timeline(memory: Memory, request: LogRequest) -> list[LogEvent]:
     """The events, newest first. With a query, those that match it, best first."""
     limits.enforce("The query's length", len(request.query), limits.QUERY_CHARACTERS, "Shorten it.")
+    if request.limit < 1:
+        raise Refusal(f"The limit is {request.limit:,}. Give a number of 1 or more.")
     if request.concept_id:
         events = newest_first(_events_of_concept(memory, request.concept_id))
     else:
         events = newest_first(logged_events(memory.project))
     if request.query:
         events = _best_matches(events, request.query)
-    return events[: max(request.limit, 1)]
+    return events[: request.limit]
 
 
 def _events_of_concept(memory: Memory, address: str) -> list[LogEvent]:
