@@ -22,10 +22,11 @@ def over_mcp(project, *calls):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test"}}
     requests = [("initialize", hello)]
     requests += [("tools/call", {"name": name, "arguments": given}) for name, given in calls]
-    lines = [
-        json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + "\n"
-        for number, (method, params) in enumerate(requests)
-    ]
+    lines = []
+    for number, (method, params) in enumerate(requests):
+        message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+        lines.append(json.dumps(message) + "\n")
     server = project.spawn("mcp", stdin=subprocess.PIPE)
     out, _ = server.communicate("".join(lines), timeout=60)
-    return [json.loads(line)["result"] for line in out.splitlines()][1:]
+    _greeting, *replies = out.splitlines()
+    return [json.loads(reply)["result"] for reply in replies]

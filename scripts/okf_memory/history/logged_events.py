@@ -7,6 +7,7 @@ from okf_memory.format import log_file
 from okf_memory.history.log_event import LogEvent, entry_id_prefix
 from okf_memory.history.log_text import MAIN_LOG, ids_named_in, is_worded_by_tool
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.ledger import FoldedEntry
 
 
 def logged_events(bundle: Bundle) -> Iterator[LogEvent]:
@@ -38,7 +39,9 @@ def _events_in_logs(bundle: Bundle) -> Iterator[LogEvent]:
             origins = origins_by_hash.get(log_file.line_hash(log_file.log_line(entry)))
             if origins:
                 # Lines can be alike. A log has its newest first, and the origins have it last.
-                entry_id, actor = origins.pop()
+                origin = origins.pop()
+                entry_id = origin.id
+                actor = origin.actor
             else:
                 # A person or another tool wrote the line.
                 entry_id = entry_id_prefix(entry.at)
@@ -53,11 +56,11 @@ def _events_in_logs(bundle: Bundle) -> Iterator[LogEvent]:
             }
 
 
-def _origins_of_folded_lines(bundle: Bundle) -> dict[str, list[tuple[str, str]]]:
-    """The id and actor of each folded entry, oldest first, by the hash of its line in the log."""
-    origins: dict[str, list[tuple[str, str]]] = {}
-    for entry_id, line_hash, _, actor in sorted(bundle.ledger.folded):
-        origins.setdefault(line_hash, []).append((entry_id, actor))
+def _origins_of_folded_lines(bundle: Bundle) -> dict[str, list[FoldedEntry]]:
+    """The folded entries, oldest first, by the hash of the line that each became in the log."""
+    origins: dict[str, list[FoldedEntry]] = {}
+    for folded in sorted(bundle.ledger.folded_entries):
+        origins.setdefault(folded.line_hash, []).append(folded)
     return origins
 
 
