@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 from okf_memory.format.concept import Tier
 from okf_memory.format.text import one_line
 from okf_memory.freshness.assess import freshness_of
+from okf_memory.freshness.states import FreshnessState
 from okf_memory.governance.tiers import tier_of
 from okf_memory.graph.edges import Edge, Graph
 from okf_memory.graph.ontology import RELATED
@@ -25,7 +26,7 @@ class _Outline(TypedDict):
     title: str
     description: str
     governance: Tier
-    freshness: str
+    freshness: FreshnessState
     status: NotRequired[Literal["deprecated"]]
 
 

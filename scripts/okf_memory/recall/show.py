@@ -8,7 +8,13 @@ from okf_memory.format.concept import Concept, Frontmatter, as_list
 from okf_memory.format.parse import parse_concept
 from okf_memory.graph.edges import Graph
 from okf_memory.graph.neighbourhood import Neighbour, neighbourhood_of
-from okf_memory.recall.summary import SUMMARISED, Facts, LinkedIds, facts_of, neighbours_of
+from okf_memory.recall.summary import (
+    SUMMARISED,
+    LinkedIds,
+    SummaryFields,
+    neighbours_of,
+    summary_fields_of,
+)
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.specs.progress_report import ItemProgress, progress_of
 from okf_memory.specs.task_board import is_spec_or_task
@@ -60,7 +66,7 @@ class _Connections(LinkedIds, total=False):
     truncated: bool
 
 
-class ShownConcept(Facts, _OtherFields, _Connections):
+class ShownConcept(SummaryFields, _OtherFields, _Connections):
     id: str
     path: str
     body: str
@@ -77,7 +83,7 @@ def show(memory: Memory, request: ShowRequest) -> ShownConcept:
     return {
         "id": bundle.address(concept.id),
         "path": concept.path,
-        **facts_of(bundle, concept),
+        **summary_fields_of(bundle, concept),
         **_other_fields_of(concept.fields),
         **_connections_of(Graph(bundle), concept, request),
         "body": body.strip("\r\n"),

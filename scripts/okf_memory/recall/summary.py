@@ -5,8 +5,9 @@ from typing import Any, NotRequired, TypedDict
 
 from okf_memory.format.concept import Concept, Tier
 from okf_memory.format.text import one_line
-from okf_memory.format.trust import trust_of
+from okf_memory.format.trust import TrustTier, trust_of
 from okf_memory.freshness.assess import freshness_of
+from okf_memory.freshness.states import FreshnessState
 from okf_memory.governance.tiers import tier_of
 from okf_memory.store.bundle import Bundle
 
@@ -23,7 +24,7 @@ class LastTouched(TypedDict):
     provider: str  # where the time was read
 
 
-class Facts(TypedDict):
+class SummaryFields(TypedDict):
     """A summary without the concept's id, for which `show` has another key."""
 
     title: str
@@ -32,8 +33,8 @@ class Facts(TypedDict):
     governance: Tier
     scope: str
     hash: str
-    trust_tier: str
-    freshness: str
+    trust_tier: TrustTier
+    freshness: FreshnessState
     drifted_files: list[str]
     staleness: LastTouched
     status: NotRequired[str]
@@ -44,7 +45,7 @@ class Facts(TypedDict):
     parse_warnings: NotRequired[list[str]]
 
 
-class Summary(Facts):
+class Summary(SummaryFields):
     concept_id: str
 
 
@@ -61,13 +62,13 @@ def is_captured(bundle: Bundle, concept: Concept) -> bool:
 
 
 def summary_of(bundle: Bundle, concept: Concept) -> Summary:
-    return {"concept_id": bundle.address(concept.id), **facts_of(bundle, concept)}
+    return {"concept_id": bundle.address(concept.id), **summary_fields_of(bundle, concept)}
 
 
-def facts_of(bundle: Bundle, concept: Concept) -> Facts:
+def summary_fields_of(bundle: Bundle, concept: Concept) -> SummaryFields:
     freshness = freshness_of(bundle, concept)
     trust = trust_of(concept)
-    facts: Facts = {
+    summary: SummaryFields = {
         "title": concept.title,
         "type": concept.type,
         "description": concept.description,
@@ -80,18 +81,18 @@ def facts_of(bundle: Bundle, concept: Concept) -> Facts:
         "staleness": {"last_touched_at": concept.written_at, "provider": "frontmatter"},
     }
     if status := concept.text("status"):
-        facts["status"] = status
+        summary["status"] = status
     if tags := concept.tags:
-        facts["tags"] = tags
+        summary["tags"] = tags
     if refs := concept.refs:
-        facts["code_refs"] = refs
+        summary["code_refs"] = refs
     if trust.changed_since_review:
-        facts["changed_since_review"] = True
+        summary["changed_since_review"] = True
     if freshness.reason:
-        facts["drift"] = freshness.reason
+        summary["drift"] = freshness.reason
     if problem := concept.problem:
-        facts["parse_warnings"] = [f"line {problem.line}: {problem.message}"]
-    return facts
+        summary["parse_warnings"] = [f"line {problem.line}: {problem.message}"]
+    return summary
 
 
 def neighbours_of(bundle: Bundle, concept: Concept, most: int | None = None) -> LinkedIds:
@@ -106,15 +107,15 @@ def neighbours_of(bundle: Bundle, concept: Concept, most: int | None = None) -> 
     return linked
 
 
-def trust_text(facts: Mapping[str, Any]) -> str:
+def trust_text(summary: Mapping[str, Any]) -> str:
     """The trust tier for a reader, as in "unverified (changed since review)"."""
-    if facts.get("changed_since_review"):
-        return f"{facts['trust_tier']} (changed since review)"
-    return f"{facts['trust_tier']}"
+    if summary.get("changed_since_review"):
+        return f"{summary['trust_tier']} (changed since review)"
+    return f"{summary['trust_tier']}"
 
 
-def freshness_text(facts: Mapping[str, Any]) -> str:
+def freshness_text(summary: Mapping[str, Any]) -> str:
     """The freshness state for a reader, with its reason in brackets if it has one."""
-    if "drift" in facts:
-        return f"{facts['freshness']} ({one_line(facts['drift'], _REASON_WIDTH)})"
-    return f"{facts['freshness']}"
+    if "drift" in summary:
+        return f"{summary['freshness']} ({one_line(summary['drift'], _REASON_WIDTH)})"
+    return f"{summary['freshness']}"

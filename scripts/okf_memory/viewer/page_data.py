@@ -7,7 +7,9 @@ from okf_memory.audit.link_findings import broken_links_by_path
 from okf_memory.format.concept import Concept, Tier, as_list, as_text
 from okf_memory.format.links import Link
 from okf_memory.format.text import one_line
+from okf_memory.format.trust import TrustTier
 from okf_memory.freshness.compare import FLAGGED_STATES
+from okf_memory.freshness.states import FreshnessState
 from okf_memory.graph.edges import Graph
 from okf_memory.progress import with_progress
 from okf_memory.recall.summary import SUMMARISED, Summary, summary_of
@@ -32,12 +34,12 @@ class PageEntry(TypedDict):
     title: str
     description: str
     governance: Tier
-    freshness: str
+    freshness: FreshnessState
     type: str
     status: str
     deprecated: bool
     successor: str | None
-    trust: str
+    trust: TrustTier
     tags: list[str]
     refs: list[str]
     state: State | Literal[""]  # empty unless it is a spec or a task
