@@ -30,6 +30,15 @@ def flags_of(command):
     return [action.option_strings for action in parser._actions if action.option_strings]
 
 
+def commands_shown(page):
+    """Commands in code spans and code blocks. A line of prose may start with "okf" too."""
+    text = read(page).replace("\\\n", " ")
+    blocks = "".join(re.findall(r"```\w*\n(.*?)```", text, re.DOTALL))
+    in_spans = re.findall(r"`okf ([a-z]+)\b([^`\n]*)", text)
+    in_blocks = re.findall(r"(?m)^(?:\$ )?okf ([a-z]+)\b([^`\n]*)", blocks)
+    return in_spans + in_blocks
+
+
 @pytest.mark.skipif(os.name == "nt", reason="the tutorial is written for a POSIX shell")
 def test_the_tutorial_runs_as_written(folder):
     sessions = "".join(re.findall(r"```console\n(.*?)```", read("docs/tutorial.md"), re.DOTALL))
@@ -60,8 +69,7 @@ def test_the_reference_has_every_tool_and_argument(name):
 
 @pytest.mark.parametrize("page", PAGES + PACK, ids=lambda page: page.name)
 def test_every_command_shown_exists_with_its_flags(page):
-    text = read(page).replace("\\\n", " ")
-    for command, rest in re.findall(r"(?m)(?:`|^\$ |^)okf ([a-z]+)\b([^`\n]*)", text):
+    for command, rest in commands_shown(page):
         assert command in COMMANDS
         known = {name for names in flags_of(command) for name in names}
         assert set(re.findall(r" (--[a-z-]+)", rest)) <= known, (command, rest)
