@@ -15,6 +15,7 @@ MEANT_TO_BE_COMMITTED = (
 
 
 def create(project, concept_id, *flags):
+    """Create a concept with a description, however like another it is. Returns the reply."""
     described = "--desc", f"All about {concept_id}."
     return project.json("create", concept_id, *described, "--allow-duplicate", *flags)
 
@@ -24,6 +25,7 @@ def batch(project, *operations, flags=(), status=0):
 
 
 def creation(concept_id, **fields):
+    """A batch's operation that creates a concept."""
     return {"op": "create", "concept_id": concept_id, "allow_duplicate": True, **fields}
 
 
@@ -36,6 +38,7 @@ def freshness(project, concept_id):
 
 
 def pending(project):
+    """The files of the pending entries, oldest first."""
     return sorted((project / "knowledge/.okf-memory/pending").glob("*.entry"))
 
 
@@ -51,6 +54,7 @@ def assert_clean(project):
 
 
 def assert_no_litter(project):
+    """Git sees no file of ours but those that are meant to be committed."""
     listing = project.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     paths = [path for path in listing.split("\0") if path and not path.startswith("src/")]
     assert [path for path in paths if not re.fullmatch(MEANT_TO_BE_COMMITTED, path)] == []
@@ -64,7 +68,8 @@ def assert_keeps_lines(old, new):
 
 def team_repository(folder, files=3):
     """A clone of a team's repository, whose concept `shared` is bound to every file in src/."""
-    origin, team = Project(folder / "origin.git"), Project(folder / "team")
+    origin = Project(folder / "origin.git")
+    team = Project(folder / "team")
     origin.git("init", "-q", "--bare")
     team.git("init", "-q")
     for number in range(files):
@@ -80,6 +85,7 @@ def team_repository(folder, files=3):
 
 
 def add_linked(project, name):
+    """Create a note that links to the hub of a `team_repository`."""
     body = "Part of [the hub](hub.md)."
     return create(project, f"notes/{name}", "--body", body)
 

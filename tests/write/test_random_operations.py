@@ -11,12 +11,14 @@ import pytest
 
 from recording import SETTINGS, assert_no_litter, log_texts, pending
 
-IDS = [f"{folder}{name}" for folder in ("", "x/", "x/y z/") for name in ("a", "é")]
+IDS = ["a", "é", "x/a", "x/é", "x/y z/a", "x/y z/é"]
 FILES = ["src/one.py", "src/two.py"]
 
 
 @dataclass(eq=False)
 class Note:
+    """What the model expects of one concept."""
+
     word: str
     file: str
     links: set = field(default_factory=set)
@@ -26,17 +28,21 @@ class Note:
 
 
 class Model:
+    """Runs each operation on the project, and keeps what the project should then hold."""
+
     def __init__(self, project, seed, folds_on_write):
-        self.project, self.random, self.folds_on_write = (
-            project,
-            random.Random(seed),
-            folds_on_write,
-        )
-        self.notes, self.listed, self.reasons, self.folded = {}, {}, [], []
+        self.project = project
+        self.random = random.Random(seed)
+        self.folds_on_write = folds_on_write
+        self.notes = {}  # by id
+        self.listed = {}  # by id, the description that the indexes should show
+        self.reasons = []  # the change note of each write
+        self.folded = []  # those of them that log.md should show
 
     def write(self, allowed, note, *words):
         """Run a write, which must change nothing unless it is `allowed`."""
-        before, reason = self.project.files(), f"reason{len(self.reasons)}"
+        before = self.project.files()
+        reason = f"reason{len(self.reasons)}"
         self.project.okf(*words, "--change-note", reason, status=0 if allowed else 1)
         if allowed:
             self.reasons.append(reason)
@@ -55,12 +61,15 @@ class Model:
             self.notes[one] = note
 
     def update(self, one, _):
-        word, note = self.word(), self.notes.get(one)
+        word = self.word()
+        note = self.notes.get(one)
         if self.write(note, note, "update", one, "--desc", word):
-            note.word, note.fresh = word, True
+            note.word = word
+            note.fresh = True
 
     def relate(self, one, other):
-        note, target = self.notes.get(one), self.notes.get(other)
+        note = self.notes.get(one)
+        target = self.notes.get(other)
         if self.write(note and target, note, "relate", one, other, "--desc", self.word()):
             note.links.add(target)
             target.events += 1
@@ -84,7 +93,8 @@ class Model:
         file = self.random.choice(FILES)
         self.project.write(file, self.word())
         for note in self.notes.values():
-            note.fresh &= note.file != file
+            if note.file == file:
+                note.fresh = False
 
     def index(self, *_):
         self.project.okf("index")
@@ -102,8 +112,10 @@ class Model:
             self.note_fold()
 
     def check_files(self):
-        paths = (path for path in self.project.files() if path.endswith(".md"))
-        ids = {path[10:-3] for path in paths if not path.endswith(("index.md", "log.md"))}
+        ids = set()
+        for path in self.project.files():
+            if path.endswith(".md") and not path.endswith(("index.md", "log.md")):
+                ids.add(path.removeprefix("knowledge/").removesuffix(".md"))
         assert ids == self.notes.keys()
         for known, note in self.notes.items():
             shown = self.project.json("show", known)
@@ -128,7 +140,9 @@ class Model:
         assert reasons(event["text"] for event in events) == self.reasons[::-1]
         assert reasons(log_texts(self.project).elements()) == self.folded[::-1]
         assert len(pending(self.project)) == len(self.reasons) - len(self.folded)
-        counts = Counter(known for event in events for known in event["concepts"])
+        counts = Counter()
+        for event in events:
+            counts.update(event["concepts"])
         assert counts == {known: note.events for known, note in self.notes.items()}
 
     def check_search(self):

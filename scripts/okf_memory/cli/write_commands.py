@@ -54,7 +54,7 @@ def write_one(
     data = {"status": "success", **result, "pending": outcome.pending}
     del data["op"]  # only a batch needs to say which kind of write each was
     if options.dry_run:
-        return dry_run_reply(data, outcome)
+        return Reply({**data, "dry_run": True, "diff": outcome.diff}, dry_run_text(outcome))
     lines = [f"{_describe_result(result)} in '{outcome.bundle}'"]
     if "warning" in result:
         lines.append(result["warning"])
@@ -63,12 +63,8 @@ def write_one(
     return Reply(data, "\n".join(lines))
 
 
-def dry_run_reply(data: dict[str, object], outcome: Outcome) -> Reply:
-    """The reply to a dry run: the JSON that the real write would print, and the diff."""
-    return Reply(
-        {**data, "dry_run": True, "diff": outcome.diff},
-        f"{outcome.diff}Dry run: nothing was written.",
-    )
+def dry_run_text(outcome: Outcome) -> str:
+    return f"{outcome.diff}Dry run: nothing was written."
 
 
 def perform_or_ask(

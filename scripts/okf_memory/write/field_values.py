@@ -49,8 +49,9 @@ def requested_fields(
         fields[key] = to_store
     for key in unset:
         if fields.get(key) is not None:
-            other_argument = key if key in own_arguments else "set"
-            raise _given_twice(key, other_argument, "unset")
+            if key in own_arguments:
+                raise _given_twice(key, key, "unset")
+            raise _given_twice(key, "set", "unset")
         fields[key] = _value_to_store(write, key, None, before)
     return fields
 

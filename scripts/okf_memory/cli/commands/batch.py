@@ -7,7 +7,7 @@ from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.write_commands import (
     add_write_flags,
     author_from,
-    dry_run_reply,
+    dry_run_text,
     options_from,
     perform_or_ask,
 )
@@ -43,7 +43,7 @@ def run(args: Arguments) -> Reply:
         outcome = perform_or_ask(args, requests, author_from(args), options)
     data = {"status": "success", "results": outcome.results, "pending": outcome.pending}
     if options.dry_run:
-        return dry_run_reply(data, outcome)
+        return Reply({**data, "dry_run": True, "diff": outcome.diff}, dry_run_text(outcome))
     lines = [f"Applied {len(requests)} operation(s) in '{outcome.bundle}'"]
     lines += [_result_line(result) for result in outcome.results]
     if outcome.pending:
