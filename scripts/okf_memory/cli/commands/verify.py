@@ -60,5 +60,4 @@ def _ask_for_review(args: Arguments, concept_id: str, actor: str) -> str:
     concept = on_memory(args, lambda memory: show(memory, ShowRequest(concept_id)))
     print(re.sub(_CONTROL_CODES, "", concept["raw_content"]), file=sys.stderr)
     require_yes(f"Record that {actor} has reviewed this text?")
-    shown_hash: str = concept["hash"]
-    return shown_hash
+    return concept["hash"]
