@@ -1,6 +1,7 @@
 """Reading and replacing files. A path in a bundle never leads out of it."""
 
 import os
+import time
 from collections.abc import Callable
 
 from okf_memory import limits
@@ -9,30 +10,26 @@ from okf_memory.format.text import decode_utf8
 from okf_memory.locations import is_inside
 
 # Windows will not replace or remove a file while a hook or a virus scanner is reading it.
+# These are the seconds to wait before each further try.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if os.name == "nt" else ()
+_DEFAULT_MODE = 0o666  # less the umask, as for any new file
 
 
 def real_path_in(bundle: str, path: str) -> str:
-    """The real location of the bundle path `path`."""
-    if os.name == "posix" and _is_direct(bundle, path):
-        return f"{bundle}/{path}"
+    """The real location of a path in a bundle. Refuses one that leads out of it."""
     real = os.path.realpath(os.path.join(bundle, path))
-    if not is_inside(real, bundle):
-        raise Refusal(f"'{path}' leads outside the bundle through a link. Remove the link.")
-    return real
-
-
-def _is_direct(bundle: str, path: str) -> bool:
-    """Whether `path` leads straight down. Several times quicker to tell than its real path."""
-    for part in path.split("/"):
-        bundle = f"{bundle}/{part}"
-        if part in ("", ".", "..") or os.path.islink(bundle):
-            return False
-    return True
+    # The bundle's own path is nearly always real already, so it is resolved only if need be.
+    if is_inside(real, bundle) or is_inside(real, os.path.realpath(bundle)):
+        return real
+    raise Refusal(f"'{path}' leads outside the bundle through a link. Remove the link.")
 
 
 def read_bytes(bundle: str, path: str) -> bytes | None:
-    real = real_path_in(bundle, path)
+    """The content of a file in a bundle, or None if there is no such file."""
+    try:
+        real = real_path_in(bundle, path)
+    except ValueError:  # No file can have this name: it holds a NUL, for example.
+        return None
     if not os.path.isfile(real):
         return None
     try:
@@ -45,12 +42,16 @@ def read_bytes(bundle: str, path: str) -> bytes | None:
 
 
 def read_text(bundle: str, path: str) -> str:
-    """For reading only: a missing file is empty and bad bytes are replaced."""
-    return (read_bytes(bundle, path) or b"").decode("utf-8-sig", errors="replace")
+    """The text of a file in a bundle, or "" if it is missing.
+
+    Bytes that are not UTF-8 are replaced, so do not write this text back.
+    """
+    content = read_bytes(bundle, path) or b""
+    return content.decode("utf-8-sig", errors="replace")
 
 
 def decode_or_refuse(path: str, data: bytes) -> str:
-    """For text that will be written back."""
+    """The exact text of a file, which is safe to write back."""
     text, bad_line = decode_utf8(data)
     if bad_line:
         raise Refusal(f"{path}:{bad_line}: it is not UTF-8. Save it as UTF-8.")
@@ -58,7 +59,10 @@ def decode_or_refuse(path: str, data: bytes) -> str:
 
 
 def read_any_text(file: str, most: int = -1) -> str:
-    """As `read_text`, for up to `most` characters of any file, with line feeds for line ends."""
+    """Up to `most` characters of a file anywhere, or "" if it is missing.
+
+    Bytes that are not UTF-8 are replaced, and every line end becomes a line feed.
+    """
     if not os.path.isfile(file):
         return ""
     with open(file, encoding="utf-8-sig", errors="replace") as stream:
@@ -69,11 +73,11 @@ def replace_file(file: str, content: bytes, mode: int | None = None) -> None:
     """Write `file` whole or not at all. Without a `mode`, it keeps the one that it has."""
     staged = os.path.join(os.path.dirname(file), f".okf-{os.urandom(4).hex()}.tmp")
 
-    def create(name: str, flags: int) -> int:
-        return os.open(name, flags, mode or 0o666)
+    def open_with_mode(name: str, flags: int) -> int:
+        return os.open(name, flags, mode or _DEFAULT_MODE)
 
     try:
-        with open(staged, "xb", opener=create) as stream:
+        with open(staged, "xb", opener=open_with_mode) as stream:
             if mode is None and os.path.isfile(file):
                 os.chmod(staged, os.stat(file).st_mode)
             stream.write(content)
@@ -85,11 +89,10 @@ def replace_file(file: str, content: bytes, mode: int | None = None) -> None:
 
 def retry_if_locked(change: Callable[..., None], *paths: str) -> None:
     """Call `os.replace` or `os.remove`, waiting a little for the file's readers."""
-    import time
-
     for pause in _PAUSES:
         try:
-            return change(*paths)
+            change(*paths)
+            return
         except PermissionError:
             time.sleep(pause)
-    return change(*paths)
+    change(*paths)

@@ -20,8 +20,10 @@ def hold_lock(path: str, seconds: float = limits.LOCK_SECONDS) -> Iterator[None]
         connection.execute("PRAGMA journal_mode=OFF")
         connection.execute("BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
-        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-        advice = "Another okf is writing; try again" if busy else "Check that it can be written"
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            advice = "Another okf is writing; try again"
+        else:
+            advice = "Check that it can be written"
         raise CannotRun(f"Cannot lock {path}: {error}. {advice}.") from error
     with closing(connection):
         yield
