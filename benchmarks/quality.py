@@ -6,6 +6,7 @@ import shutil
 import statistics
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 from baseline import Baseline
@@ -18,13 +19,21 @@ from okf_memory.search.query import search
 from okf_memory.store.memory import Memory
 
 Search = Callable[[str], list[str | Path]]  # from a query to the ten best files
-Engine = Callable[[Path], Search]
+Engine = Callable[[Path], Search]  # from a bundle to a search of it
 
-DEFAULT, SEMANTIC = "`okf search`", "`okf search`, semantic on"
+DEFAULT = "`okf search`"
+SEMANTIC = "`okf search`, semantic on"
 _TARGETS = {
     DEFAULT: {"gitbugs": 59, "cosqa": 40, "jsquad": 94},
     SEMANTIC: {"gitbugs": 66, "cosqa": 52},
 }
+
+
+class Relevance(NamedTuple):
+    """Both figures are in hundredths."""
+
+    ndcg: float  # at 10
+    recall: float  # at 5
 
 
 def quality(work: Path, sets: list[RetrievalSet]) -> list[Target]:
@@ -41,32 +50,44 @@ def semantic(work: Path, sets: list[RetrievalSet]) -> list[Target]:
 
 def ours(bundle: Path) -> Search:
     memory = Memory(str(bundle))
-    return lambda query: [
-        hit["concept_id"]
-        for hit in memory.run(lambda m: search(m, SearchRequest(query, scope="project")))
-    ]
+
+    def find(query: str) -> list[str | Path]:
+        hits = memory.run(lambda _: search(memory, SearchRequest(query, scope="project")))
+        return [hit["concept_id"] for hit in hits]
+
+    return find
 
 
-def score(work: Path, found: RetrievalSet, engine: Engine) -> tuple[float, float]:
-    """nDCG@10 and recall@5, in hundredths."""
-    gains, recalls = [], []
-    for number, group in enumerate(found.groups()):
-        find = engine(_as_bundle(work / "sets" / f"{found.name}-{number}", group))
+def score(work: Path, retrieval_set: RetrievalSet, engine: Engine) -> Relevance:
+    """How well an engine answers the queries of one set, on average."""
+    ndcgs = []
+    recalls = []
+    for number, group in enumerate(retrieval_set.groups()):
+        bundle = _as_bundle(work / "sets" / f"{retrieval_set.name}-{number}", group)
+        find = engine(bundle)
         for query in group.queries:
-            ids = (group.docs[int(Path(path).stem[1:])]["id"] for path in find(query["text"]))
             relevant = set(query["relevant"])
-            right = [doc in relevant for doc in ids]
-            gains.append(_gain(right) / _gain([True] * len(relevant)))
-            recalls.append(sum(right[:5]) / len(relevant))
-    return 100 * statistics.mean(gains), 100 * statistics.mean(recalls)
+            verdicts = [_document_id(group, path) in relevant for path in find(query["text"])]
+            best_possible = [True] * len(relevant)
+            ndcgs.append(_discounted_gain(verdicts) / _discounted_gain(best_possible))
+            recalls.append(sum(verdicts[:5]) / len(relevant))
+    return Relevance(100 * statistics.mean(ndcgs), 100 * statistics.mean(recalls))
 
 
-def _gain(right: list[bool]) -> float:
-    return sum(hit / math.log2(place + 2) for place, hit in enumerate(right[:10]))
+def _document_id(group: RetrievalSet, path: str | Path) -> str:
+    """The id in its set of the document in a file such as d000012.md."""
+    number = int(Path(path).stem.removeprefix("d"))
+    return group.docs[number]["id"]
+
+
+def _discounted_gain(verdicts: list[bool]) -> float:
+    """The DCG of the first ten results, given whether each is relevant."""
+    places = enumerate(verdicts[:10], start=1)
+    return sum(1 / math.log2(place + 1) for place, is_relevant in places if is_relevant)
 
 
 def _as_bundle(folder: Path, group: RetrievalSet) -> Path:
-    """Files are numbered, so that their names give nothing away."""
+    """Write a group out as a bundle. Files are numbered, so that their names give nothing away."""
     if not folder.exists():
         partial = folder.with_name("partial")
         shutil.rmtree(partial, ignore_errors=True)
@@ -78,15 +99,19 @@ def _as_bundle(folder: Path, group: RetrievalSet) -> Path:
 
 
 def _report(work: Path, sets: list[RetrievalSet], engines: dict[str, Engine]) -> list[Target]:
-    scores = {name: {s.name: score(work, s, e) for s in sets} for name, e in engines.items()}
-    rows = ([n, *(f"{g:.1f} / {r:.1f}" for g, r in found.values())] for n, found in scores.items())
-    print_table(["nDCG@10 / recall@5", *(s.name for s in sets)], rows)
-    return [
-        Target(f"{engine}: nDCG@10, {name}", scores[engine][name][0], bound, "", at_least=True)
-        for engine in engines
-        for name, bound in _TARGETS.get(engine, {}).items()
-        if name in scores[engine]
-    ]
+    """Print each engine's relevance on each set, and return the targets among those."""
+    rows = []
+    targets = []
+    for name, engine in engines.items():
+        by_set = {each.name: score(work, each, engine) for each in sets}
+        cells = [f"{result.ndcg:.1f} / {result.recall:.1f}" for result in by_set.values()]
+        rows.append([name, *cells])
+        for set_name, bound in _TARGETS.get(name, {}).items():
+            if set_name in by_set:
+                label = f"{name}: nDCG@10, {set_name}"
+                targets.append(Target(label, by_set[set_name].ndcg, bound, "", at_least=True))
+    print_table(["nDCG@10 / recall@5", *(each.name for each in sets)], rows)
+    return targets
 
 
 def _baseline(bundle: Path) -> Search:
@@ -94,7 +119,7 @@ def _baseline(bundle: Path) -> Search:
 
 
 def _ctx(bundle: Path) -> Search:
-    from okf_ctx import indexer
+    from okf_ctx import indexer  # a peer, which only this part needs
 
     index = bundle.with_name(f"{bundle.name}.db")
     indexer.index(bundle, index)
@@ -102,7 +127,7 @@ def _ctx(bundle: Path) -> Search:
 
 
 def _retrieve(bundle: Path) -> Search:
-    from okf import Bundle, StructuredRetriever
+    from okf import Bundle, StructuredRetriever  # a peer, which only this part needs
 
     retriever = StructuredRetriever(Bundle.load(bundle))
     return lambda query: [hit.doc.path for hit in retriever.search(query, limit=10)]

@@ -8,58 +8,87 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
+from typing import NamedTuple
 
 from report import Target, print_table
 from repository import Repository
 
-from okf_memory.search.ranking import ranker_for
+from okf_memory.search.ranking import Ranker
 from okf_memory.store.memory import Memory
 
-_LARGE_ROUNDS = 3
+_TARGET_SIZE = 1_000  # concepts
+_LARGE_ROUNDS = 3  # for bundles above that size
+_RANKED = 10
+
+
+class Times(NamedTuple):
+    """The median time of a query."""
+
+    new_ranking_us: float
+    repeated_ranking_us: float
+    new_round_trip_ms: float
+    repeated_round_trip_ms: float
+
+
+_ROW_NAMES = [
+    "Ranking, new query, µs",
+    "Ranking, repeated query, µs",
+    "Round trip, new query, ms",
+    "Round trip, repeated query, ms",
+]
 
 
 def server(repositories: list[Repository], rounds: int) -> list[Target]:
-    found = {r.size: _medians(r, rounds) for r in repositories}
-    names = [
-        "Ranking, new query, µs",
-        "Ranking, repeated query, µs",
-        "Round trip, new query, ms",
-        "Round trip, repeated query, ms",
-    ]
-    head = ["MCP server", *(f"{size:,}" for size in found)]
-    print_table(head, zip(names, *found.values(), strict=True))
-    if 1_000 not in found:
+    """Print the server's table, and return its targets."""
+    by_size = {repository.size: _median_times(repository, rounds) for repository in repositories}
+    head = ["MCP server", *(f"{size:,}" for size in by_size)]
+    print_table(head, zip(_ROW_NAMES, *by_size.values(), strict=True))
+    if _TARGET_SIZE not in by_size:
         return []
+    times = by_size[_TARGET_SIZE]
     return [
-        Target("MCP ranking, 1,000: new query", found[1_000][0], 300, " µs"),
-        Target("MCP ranking, 1,000: repeated query", found[1_000][1], 300, " µs"),
-        Target("MCP round trip, 1,000: new query", found[1_000][2], 6, " ms"),
+        Target("MCP ranking, 1,000: new query", times.new_ranking_us, 300, " µs"),
+        Target("MCP ranking, 1,000: repeated query", times.repeated_ranking_us, 300, " µs"),
+        Target("MCP round trip, 1,000: new query", times.new_round_trip_ms, 6, " ms"),
     ]
 
 
-def _medians(repository: Repository, rounds: int) -> list[float]:
-    """Each round has new processes, to which every query and term is new again."""
+def _median_times(repository: Repository, rounds: int) -> Times:
     repository.run(*repository.okf("search", "anything"))  # builds the cache
-    root, queries, found = str(repository.root), repository.queries, []
-    for _ in range(rounds if repository.size <= 1_000 else min(rounds, _LARGE_ROUNDS)):
-        with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as pool:
-            ranking = pool.submit(_ranking, root, queries).result()
-        found.append([*ranking, *_round_trip(repository)])
-    return [statistics.median(column) for column in zip(*found, strict=True)]
+    if repository.size > _TARGET_SIZE:
+        rounds = min(rounds, _LARGE_ROUNDS)
+    measured = [_time_one_round(repository) for _ in range(rounds)]
+    columns = zip(*measured, strict=True)
+    return Times._make(statistics.median(column) for column in columns)
 
 
-def _ranking(root: str, queries: list[str]) -> list[float]:
-    """From the query's text to its ten best matches, on a ranker kept as the server's is."""
-    ranker = Memory(start=root).run(lambda memory: ranker_for(memory.bundles()))
+def _time_one_round(repository: Repository) -> Times:
+    """Each round has new processes, to which every query and term is new again."""
+    with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as pool:
+        ranking = pool.submit(_time_ranking, str(repository.root), repository.queries)
+        new_ranking, repeated_ranking = ranking.result()
+    new_round_trip, repeated_round_trip = _time_round_trip(repository)
+    return Times(
+        new_ranking_us=1e6 * new_ranking,
+        repeated_ranking_us=1e6 * repeated_ranking,
+        new_round_trip_ms=1e3 * new_round_trip,
+        repeated_round_trip_ms=1e3 * repeated_round_trip,
+    )
 
-    def best(query: str) -> list[int]:
-        return list(islice(ranker.rank(query).best_first(), 10))
 
-    with ranker.indexes[0].cache.database.reading():  # as a search holds it
-        return [1e6 * seconds for seconds in _twice(best, queries)]
+def _time_ranking(root: str, queries: list[str]) -> tuple[float, float]:
+    """Time a query from its text to its ten best matches, on a ranker kept as the server's is."""
+    memory = Memory(start=root)
+    ranker = memory.run(lambda _: Ranker(memory.bundles()))
+
+    def rank(query: str) -> list[int]:
+        return list(islice(ranker.rank(query).best_first(), _RANKED))
+
+    with memory.project.cache.reading():  # as a search holds it
+        return _time_twice(rank, queries)
 
 
-def _round_trip(repository: Repository) -> list[float]:
+def _time_round_trip(repository: Repository) -> tuple[float, float]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(repository.okf("mcp"), cwd=repository.root, **pipes) as process:
 
@@ -75,15 +104,21 @@ def _round_trip(repository: Repository) -> list[float]:
 
         client = {"name": "bench", "version": "1"}
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-        return [1e3 * seconds for seconds in _twice(search, repository.queries)]
+        return _time_twice(search, repository.queries)
 
 
-def _twice(action: Callable[[str], object], queries: list[str]) -> list[float]:
-    """The median seconds of one pass over the queries, and of a second."""
+def _time_twice(action: Callable[[str], object], queries: list[str]) -> tuple[float, float]:
+    """The median seconds of a query when it is new, and when it is repeated."""
+    distinct = list(dict.fromkeys(queries))
+    new = _median_seconds(action, distinct)
+    repeated = _median_seconds(action, distinct)
+    return new, repeated
 
-    def seconds(query: str) -> float:
+
+def _median_seconds(action: Callable[[str], object], queries: list[str]) -> float:
+    seconds = []
+    for query in queries:
         start = time.perf_counter()
         action(query)
-        return time.perf_counter() - start
-
-    return [statistics.median(map(seconds, dict.fromkeys(queries))) for _ in range(2)]
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)

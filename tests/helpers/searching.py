@@ -2,7 +2,7 @@
 
 import json
 
-from okf_memory.search.ranking import ranker_for
+from okf_memory.search.ranking import Ranker
 from okf_memory.store.memory import Memory
 
 
@@ -18,11 +18,9 @@ def found(project, *words):
 
 def scores(memory: Memory, query, **options):
     """Each matching concept's unrounded score, by address."""
-    from okf_memory.search.query import ranked
 
     def rank(_):
-        bundles = memory.bundles()
-        ranking = ranker_for(bundles).rank(query, **options)
-        return {h.bundle.address(h.concept.id): h.score for h in ranked(bundles, ranking)}
+        ranking = Ranker(memory.bundles()).rank(query, **options)
+        return {hit.bundle.address(hit.concept.id): hit.score for hit in ranking.candidates()}
 
     return memory.run(rank)

@@ -8,10 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from okf_memory.search.postings import WEIGHTS, field_terms
-from okf_memory.search.ranking import ranker_for
+from okf_memory.search.ranking import Ranker
 from okf_memory.search.text_scores import bm25_scores
 from okf_memory.search.tokens import terms_of
 from okf_memory.store.memory import Memory
+from okf_memory.store.settings import save_user_choices
 from searching import add, found, scores
 from support import LAUNCHER
 
@@ -72,7 +73,7 @@ def test_hits_come_best_first_however_many_are_read(folder):
     memory = Memory(start=folder.root)
     for count in range(1, 5):
         for query in combinations(words[:4], count):
-            ranking = memory.run(lambda m: ranker_for(m.bundles())).rank(" ".join(query))
+            ranking = memory.run(lambda m: Ranker(m.bundles())).rank(" ".join(query))
             in_order = [ranking.scores[key] for key in ranking.best_first()]
             assert in_order == sorted(ranking.scores.values(), reverse=True)
 
@@ -264,8 +265,6 @@ def test_semantic_search_is_off_and_takes_only_sensible_values(project):
 
 
 def test_a_missing_model_leaves_search_by_words(folder):
-    from okf_memory.store.settings import save_user_choices
-
     add(folder, "a", "walrus")
     save_user_choices({"semantic": str(folder / "gone")})
     result = folder.okf("search", "walrus", "--json")

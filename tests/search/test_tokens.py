@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from okf_memory.search.snippets import WIDTH, passages_of, snippet
+from okf_memory.search.semantic.body_passages import passages_of
+from okf_memory.search.snippets import WIDTH, snippet
 from okf_memory.search.tokens import terms_of
 
 

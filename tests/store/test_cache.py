@@ -9,10 +9,11 @@ from unittest import mock
 import pytest
 
 from okf_memory.disk import fingerprints
+from okf_memory.format import parse
 from okf_memory.requests.lookups import SearchRequest
 from okf_memory.search import query as query_module
 from okf_memory.search.query import search
-from okf_memory.store import cache, ledger, sweep
+from okf_memory.store import cache_update, ledger, sweep
 from okf_memory.store.memory import Memory
 from searching import add, found, scores
 
@@ -61,8 +62,8 @@ def test_an_updated_cache_equals_a_rebuilt_one(folder, seed):
 
 
 def test_a_same_size_edit_within_one_clock_tick(folder, monkeypatch):
-    # On a coarse clock the two versions have one stamp.
-    monkeypatch.setattr(fingerprints, "_TELLTALES", lambda status: status.st_size)
+    # On a coarse clock the two versions have one fingerprint.
+    monkeypatch.setattr(fingerprints, "_identifying_status", lambda status: status.st_size)
     monkeypatch.setattr("time.time_ns", lambda: path.stat().st_mtime_ns + 1)
     path = add(folder, "a", "walrus")
     server = Memory(start=folder.root)
@@ -73,7 +74,7 @@ def test_a_same_size_edit_within_one_clock_tick(folder, monkeypatch):
 
 
 def test_a_same_size_edit_that_restores_the_time(folder, monkeypatch):
-    monkeypatch.setattr(cache, "is_settled", lambda status: True)
+    monkeypatch.setattr(cache_update, "is_settled", lambda status: True)
     path = add(folder, "a", "walrus")
     before = path.stat()
     assert found(folder, "walrus") == ["a"]
@@ -84,10 +85,10 @@ def test_a_same_size_edit_that_restores_the_time(folder, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["in/b", "out/a"])
-def test_a_rename_that_keeps_the_stamp(folder, monkeypatch, name):
+def test_a_rename_that_keeps_the_fingerprint(folder, monkeypatch, name):
     # Not every file system gives a renamed file a new ctime.
-    monkeypatch.setattr(fingerprints, "_TELLTALES", lambda status: status.st_ino)
-    monkeypatch.setattr(cache, "is_settled", lambda status: True)
+    monkeypatch.setattr(fingerprints, "_identifying_status", lambda status: status.st_ino)
+    monkeypatch.setattr(cache_update, "is_settled", lambda status: True)
     monkeypatch.setattr(sweep, "is_settled", lambda status: False)
     path = add(folder, "in/a", "walrus")
     assert found(folder, "walrus") == ["in/a"]
@@ -111,7 +112,7 @@ def test_after_git_checkout(project):
 
 
 def test_remembered_listings_hide_no_change(folder, monkeypatch):
-    for module in (sweep, cache):
+    for module in (sweep, cache_update):
         monkeypatch.setattr(module, "is_settled", lambda status: True)
     server, knowledge = Memory(start=folder.root), folder / "knowledge"
     outside = folder.write("outside.md", "---\ntype: Fact\n---\nwalrus")
@@ -147,8 +148,6 @@ def test_a_server_sees_a_pending_entry_change(project, monkeypatch):
 
 
 def test_only_a_changed_file_is_parsed_again(folder):
-    from okf_memory.format import parse
-
     paths = [add(folder, name, "walrus") for name in "abc"]
     found(folder, "walrus")
     add(folder, "b", "beluga")
@@ -159,9 +158,7 @@ def test_only_a_changed_file_is_parsed_again(folder):
 
 
 def test_a_first_read_that_is_cut_off_keeps_its_work(folder, monkeypatch):
-    from okf_memory.format import parse
-
-    monkeypatch.setattr(cache, "_FILES_AT_ONCE", 2)
+    monkeypatch.setattr(cache_update, "_FILES_AT_ONCE", 2)
     parse_concept = parse.parse_concept
     parsed = [parse_concept(name, add(folder, name, "walrus").read_bytes()) for name in "abcde"]
     with mock.patch.object(parse, "parse_concept", side_effect=[*parsed[:3], KeyboardInterrupt]):
@@ -173,16 +170,16 @@ def test_a_first_read_that_is_cut_off_keeps_its_work(folder, monkeypatch):
 
 def test_a_rewrite_by_another_process_during_a_search_loses_no_hit(folder, monkeypatch):
     add(folder, "a", "walrus")
-    ranker = query_module.ranker_for
+    ranker = query_module.Ranker
 
     def index_before_a_rewrite(*arguments):
-        monkeypatch.setattr(query_module, "ranker_for", ranker)
+        monkeypatch.setattr(query_module, "Ranker", ranker)
         indexed = ranker(*arguments)
         add(folder, "a", "walrus again")
         Memory(start=folder.root).run(Memory.bundles)
         return indexed
 
-    monkeypatch.setattr(query_module, "ranker_for", index_before_a_rewrite)
+    monkeypatch.setattr(query_module, "Ranker", index_before_a_rewrite)
     assert found(folder, "walrus") == ["a"]
 
 
@@ -204,7 +201,8 @@ DAMAGES = {
     "postings": run_sql("UPDATE postings SET packed = x'01'"),
     "records": run_sql("UPDATE concepts SET record = '{'"),
     "shape of records": run_sql("UPDATE concepts SET record = '[1]'"),
-    "stamps": run_sql("UPDATE stamps SET digest = NULL, stamps = x'ff'"),
+    "fingerprints": run_sql("UPDATE fingerprints SET digest = NULL, by_path = x'ff'"),
+    "shape of fingerprints": run_sql("UPDATE fingerprints SET digest = NULL, by_path = '[1]'"),
 }
 
 

@@ -1,38 +1,59 @@
-"""Telling from its status alone that a file has not changed."""
+"""A file's fingerprint is a hash of its status. While that stays the same, so does the file."""
 
 import os
 import time
 from operator import attrgetter
 
-_TELLTALES = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
-# Through its folder's descriptor, a `stat` looks up one name and not a whole path.
-_HAS_DESCRIPTORS = os.stat in os.supports_dir_fd
+_identifying_status = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+_SECOND_NS = 10**9
+# How long a file system's clock may go on showing the same time.
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2 * _SECOND_NS
 
 
 def fingerprint_of(status: os.stat_result) -> int:
-    return hash(_TELLTALES(status))
+    return hash(_identifying_status(status))
 
 
 def fingerprints_in(folder: str, names: list[str]) -> tuple[dict[str, int], dict[str, OSError]]:
-    """The stamp of each of a folder's files, or else the error."""
-    stamps, errors, stat = {}, {}, os.stat
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _HAS_DESCRIPTORS else None
-    start = os.path.join(folder, "") if descriptor is None else ""
+    """The fingerprints of some files of a folder, and the errors of those that gave none."""
+    fingerprints = {}
+    errors = {}
+    # Through its folder's descriptor, a `stat` looks up one name and not a whole path. That
+    # saves a tenth of a server's search of a large bundle. Windows has no such descriptors.
+    if os.stat in os.supports_dir_fd:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        prefix = ""
+    else:
+        descriptor = None
+        prefix = os.path.join(folder, "")
     try:
         for name in names:
             try:
-                # `stamp_of`, without a call: half of a server's search is spent in this loop.
-                stamps[name] = hash(_TELLTALES(stat(start + name, dir_fd=descriptor)))
+                status = os.stat(prefix + name, dir_fd=descriptor)
             except OSError as error:
                 errors[name] = error
+            else:
+                # `fingerprint_of`, without the call: half of a server's search is spent here.
+                fingerprints[name] = hash(_identifying_status(status))
     finally:
         if descriptor is not None:
             os.close(descriptor)
-    return stamps, errors
+    return fingerprints, errors
+
+
+def has_coarse_clock(status: os.stat_result) -> bool:
+    """Whether the file system seems to keep only whole seconds, as FAT does."""
+    return status.st_mtime_ns % _SECOND_NS == 0
 
 
 def is_settled(status: os.stat_result) -> bool:
-    """False while the file could still change within the clock tick that its stamp shows."""
-    tick = 50_000_000 if status.st_mtime_ns % 10**9 else 2 * 10**9
+    """Whether the file is old enough that any further change must give it a new fingerprint.
+
+    Two changes within one tick of the file system's clock can leave the same times.
+    """
+    tick = _FINE_TICK_NS
+    if has_coarse_clock(status):
+        tick = _COARSE_TICK_NS
     now = time.time_ns()
     return abs(now - status.st_mtime_ns) > tick and abs(now - status.st_ctime_ns) > tick

@@ -1,140 +1,148 @@
-"""The inverted index, kept in step with the parse cache one concept at a time."""
+"""The inverted index, kept in step with a bundle's cache one concept at a time."""
 
-import sqlite3
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from struct import Struct
+from typing import TypedDict
 
 from okf_memory.format.concept import Concept
 from okf_memory.progress import with_progress
 from okf_memory.search.tokens import STEMMER_VERSION, STOP_WORDS, terms_of, words_of
-from okf_memory.store.cache import ConceptCache, concept_from
+from okf_memory.store.cache import ConceptCache
+from okf_memory.store.term_table import POSTING
 
 # How many times a term counts in each field.
 WEIGHTS = {"title": 2, "tags": 2, "description": 2, "id": 1, "body": 1}
 FIELD_BITS = {field: 1 << place for place, field in enumerate(WEIGHTS)}
-# The doc, the term's count, the doc's length, the fields' bits. Floats are quicker to score.
-POSTING = Struct("IffI")
-_MOST_PARAMETERS = 999  # of a statement, in older SQLite
+_NUMBERS_IN_A_POSTING = 4
+_MEMO_KEY = "postings"
+
+
+class _IndexState(TypedDict):
+    """What the index was last built from, and its totals then."""
+
+    generation: int  # of the cache
+    stemmer: str  # its version
+    count: int
+    total_length: float
 
 
 def field_terms(concept: Concept, body: str) -> dict[str, list[str]]:
-    texts = concept.title, " ".join(concept.tags), concept.description, concept.id, body
-    fields = {field: terms_of(text) for field, text in zip(WEIGHTS, texts, strict=True)}
-    # A title such as "How to" must still be found.
-    fields["title"] = fields["title"] or [
-        word for word in words_of(concept.title.lower()) if word in STOP_WORDS
-    ]
-    return fields
+    """The terms in each field of a concept."""
+    title_terms = terms_of(concept.title)
+    if not title_terms:
+        # A title such as "How to" must still be found.
+        title_terms = [word for word in words_of(concept.title.lower()) if word in STOP_WORDS]
+    return {
+        "title": title_terms,
+        "tags": terms_of(" ".join(concept.tags)),
+        "description": terms_of(concept.description),
+        "id": terms_of(concept.id),
+        "body": terms_of(body),
+    }
 
 
 class Postings:
+    """One bundle's index. Making one indexes the concepts that have changed."""
+
     def __init__(self, cache: ConceptCache) -> None:
         self.cache = cache
-        self._database = cache.database
-        state = self._database.get("postings")
-        if not state or state[:2] != [cache.generation, STEMMER_VERSION]:
-            with self._database.writing():
+        self.table = cache.terms
+        state = self._stored_state()
+        if not state or state["generation"] != cache.generation or _has_other_stems(state):
+            with cache.writing():
                 state = self._update()
-        self.generation, _, self.count, self.total_length = state
+        self._generation = state["generation"]
+        self.count = state["count"]  # of concepts
+        self.total_length = state["total_length"]  # of all concepts, in weighted terms
 
     @property
     def is_current(self) -> bool:
-        return bool(self.generation == self.cache.generation)
+        """Whether no concept has changed since this was made."""
+        return self._generation == self.cache.generation
 
-    def of(self, terms: Iterable[str]) -> dict[str, bytes]:
-        """The postings of those of `terms` that have any."""
-        found, wanted = {}, list(terms)
-        for start in range(0, len(wanted), _MOST_PARAMETERS):
-            some = wanted[start : start + _MOST_PARAMETERS]
-            # Not IN, for which SQLite would first build a table.
-            rows = f"(VALUES {','.join(['(?)'] * len(some))})"
-            query = f"SELECT term, packed FROM {rows} CROSS JOIN postings ON term = column1"
-            for term, packed in self._database.execute(query, some):
-                if not isinstance(packed, bytes) or len(packed) % POSTING.size:
-                    raise sqlite3.DatabaseError("cached postings are damaged")
-                found[term] = packed
-        return found
-
-    def having(self, term: str) -> int:
-        size = self._database.value("SELECT length(packed) FROM postings WHERE term = ?", term)
-        return int(size or 0) // POSTING.size
-
-    def starting_with(self, prefix: str, most: int) -> list[str]:
-        query = "SELECT term FROM postings WHERE term > ? AND term < ? LIMIT ?"
-        return [
-            row[0] for row in self._database.execute(query, (prefix, prefix + "\U0010ffff", most))
-        ]
-
-    def ending_with(self, character: str) -> list[str]:
-        query = "SELECT term FROM postings WHERE substr(term, 2) = ?"
-        return [row[0] for row in self._database.execute(query, [character])]
-
-    def _update(self) -> list[object]:
-        database, execute = self._database, self._database.execute
-        if (database.get("postings") or [0, STEMMER_VERSION])[1] != STEMMER_VERSION:
-            execute("DELETE FROM indexed")
-            execute("DELETE FROM postings")
-        current = {
-            row[0] for row in execute("SELECT doc FROM concepts INDEXED BY concepts_by_name")
-        }
-        indexed = {row[0] for row in execute("SELECT doc FROM indexed")}
-        removed: dict[str, set[int]] = {}
-        for doc in indexed - current:
-            for term in database.value("SELECT terms FROM indexed WHERE doc = ?", doc).split():
-                removed.setdefault(term, set()).add(doc)
-            execute("DELETE FROM indexed WHERE doc = ?", [doc])
-        added: dict[str, bytearray] = {}
-        for doc in with_progress(sorted(current - indexed), "indexing"):
-            self._index(doc, added)
-        touched = sorted(removed.keys() | added.keys())
-        stored = self.of(touched) if indexed else {}
-        for term in touched:
-            packed = _without(stored.pop(term, b""), removed.get(term, ())) + added.get(term, b"")
-            if packed:
-                execute("REPLACE INTO postings VALUES (?, ?)", (term, packed))
-            else:
-                execute("DELETE FROM postings WHERE term = ?", [term])
-        count, total = execute("SELECT count(length), total(length) FROM indexed").fetchone()
-        state = [self.cache.generation, STEMMER_VERSION, count, total]
-        database.put("postings", state)
-        database.save()
+    def _stored_state(self) -> _IndexState | None:
+        state: _IndexState | None = self.cache.memo.get(_MEMO_KEY)
         return state
 
-    def _index(self, doc: int, added: dict[str, bytearray]) -> None:
-        query = "SELECT record, body FROM concepts JOIN bodies USING (doc) WHERE doc = ?"
-        record, body = self._database.execute(query, [doc]).fetchone()
-        concept = concept_from(record)
+    def _update(self) -> _IndexState:
+        # Read again under the lock, since another process may have got here first.
+        earlier = self._stored_state()
+        if earlier and _has_other_stems(earlier):
+            self.table.clear()
+        self._index_changed_docs()
+        count, total_length = self.table.totals()
+        state = _IndexState(
+            generation=self.cache.generation,
+            stemmer=STEMMER_VERSION,
+            count=count,
+            total_length=total_length,
+        )
+        self.cache.memo.put(_MEMO_KEY, state)
+        self.cache.save()
+        return state
+
+    def _index_changed_docs(self) -> None:
+        """Gather the changes by term first, so that each term's postings are rewritten once."""
+        cached_docs = self.cache.docs()
+        indexed_docs = self.table.indexed_docs()
+
+        removed: defaultdict[str, set[int]] = defaultdict(set)
+        for doc in indexed_docs - cached_docs:
+            for term in self.table.remove_doc(doc):
+                removed[term].add(doc)
+        added: defaultdict[str, bytearray] = defaultdict(bytearray)
+        for doc in with_progress(sorted(cached_docs - indexed_docs), "indexing"):
+            self._index_doc(doc, added)
+
+        changed_terms = sorted(removed.keys() | added.keys())
+        stored = {}
+        if indexed_docs:
+            stored = self.table.postings_of(changed_terms)
+        for term in changed_terms:
+            packed = _without_docs(stored.pop(term, b""), removed.get(term, ()))
+            packed += added.get(term, b"")
+            self.table.set_postings(term, packed)
+
+    def _index_doc(self, doc: int, added: defaultdict[str, bytearray]) -> None:
+        """Record a doc's terms, and append its posting for each of them to `added`."""
+        concept, body = self.cache.concept_and_body(doc)
+        if not concept.is_concept:
+            self.table.add_doc(doc, None, [])
+            return
         counts: Counter[str] = Counter()
-        bits: dict[str, int] = {}
-        for field, terms in field_terms(concept, body).items() if concept.is_concept else ():
+        field_bits: dict[str, int] = {}
+        for field, terms in field_terms(concept, body).items():
             counts.update(terms * WEIGHTS[field])
             for term in set(terms):
-                bits[term] = bits.get(term, 0) | FIELD_BITS[field]
+                field_bits[term] = field_bits.get(term, 0) | FIELD_BITS[field]
         length = counts.total()
         for term, count in counts.items():
-            if term not in added:
-                added[term] = bytearray()
-            added[term] += POSTING.pack(doc, count, length, bits[term])
-        row = doc, length if concept.is_concept else None, " ".join(counts)
-        self._database.execute("INSERT INTO indexed VALUES (?, ?, ?)", row)
+            added[term] += POSTING.pack(doc, count, length, field_bits[term])
+        self.table.add_doc(doc, length, counts.keys())
 
 
-def fields_in(packed: bytes, doc: int) -> int:
-    """The fields' bits, for a doc that is among these postings."""
-    return int(POSTING.unpack_from(packed, _offset(packed, doc))[-1])
+def field_bits_in(packed: bytes, doc: int) -> int:
+    """The bits of the fields in which a doc has a term, given the term's postings."""
+    _, _, _, field_bits = POSTING.unpack_from(packed, _offset_of(packed, doc))
+    return int(field_bits)
 
 
-def _offset(packed: bytes, doc: int) -> int:
+def _has_other_stems(state: _IndexState) -> bool:
+    return state["stemmer"] != STEMMER_VERSION
+
+
+def _offset_of(packed: bytes, doc: int) -> int:
+    """The byte at which a doc's posting starts. The doc must have one."""
     # Docs ascend, since a changed concept gets a new, higher number.
-    docs = memoryview(packed).cast("I")[::4]
+    docs = memoryview(packed).cast("I")[::_NUMBERS_IN_A_POSTING]
     return bisect_left(docs, doc) * POSTING.size
 
 
-def _without(packed: bytes, docs: Iterable[int]) -> bytearray:
+def _without_docs(packed: bytes, docs: Iterable[int]) -> bytearray:
     kept = bytearray(packed)
+    # From the end, so that the offsets still to come stay right.
     for doc in sorted(docs, reverse=True):
-        start = _offset(packed, doc)
+        start = _offset_of(packed, doc)
         del kept[start : start + POSTING.size]
     return kept

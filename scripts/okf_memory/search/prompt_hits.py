@@ -2,13 +2,12 @@
 
 from itertools import islice
 
-from okf_memory.format.concept import Concept
 from okf_memory.recall.summary import is_captured
+from okf_memory.search.bm25 import idf
 from okf_memory.search.postings import FIELD_BITS
-from okf_memory.search.query import ranked
-from okf_memory.search.ranking import idf, ranker_for
+from okf_memory.search.ranking import Candidate, Ranker, Ranking
 from okf_memory.search.tokens import word_terms, words_of
-from okf_memory.store.bundle import Bundle
+from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.memory import Memory
 
 _MOST_HITS = 3
@@ -25,34 +24,59 @@ _STEERING = """
 """
 # Rarity in a small bundle is mostly chance, so terms are weighed as if it were this much larger.
 _PRIOR_CONCEPTS = 20
-_BODY_WEIGHT = 0.65
+_BODY_WEIGHT = 0.65  # of a term that a concept has in its body alone
+# A concept's evidence is the weight of the prompt's terms that it has. To be strong, it needs:
 _ENOUGH_EVIDENCE = 0.65
-_ENOUGH_SHARE = 0.26
-_NEAR_THE_BEST = 0.6
+_ENOUGH_SHARE = 0.26  # of the weight of all the prompt's terms
+_ENOUGH_TERMS = 2  # unless the prompt has only one
+_NEAR_THE_BEST = 0.6  # the share of the best strong score that another must reach
 
 
-def strong_hits(memory: Memory, prompt: str) -> list[tuple[Bundle, Concept]]:
-    """A hit is strong when it has much of what is distinctive in the prompt."""
-    steering = {term for word in _STEERING.split() for term in word_terms(word)}
-    words = [w for w in words_of(prompt[:_PROMPT_CHARACTERS]) if set(word_terms(w)) - steering]
+def strong_hits(memory: Memory, prompt: str) -> list[ScopedConcept]:
+    """The concepts that have much of what is distinctive in `prompt`, best first."""
+    words = _subject_words(prompt)
     if not words:
         return []
-    bundles = memory.bundles()
-    ranker = ranker_for(bundles)
+    ranker = Ranker(memory.bundles())
     ranking = ranker.rank(" ".join(words), forgiving=False)
-    count = ranker.count + _PRIOR_CONCEPTS
-    # 1 for a term that one concept has, or none.
-    weights = [idf(count, len(m.scores) or 1) / idf(count, 1) for m in ranking.matches]
+    weights = [_rarity(ranker.scorer.count, len(term.scores)) for term in ranking.terms]
     strong = []
-    for hit in islice(ranked(bundles, ranking), _CANDIDATES):
-        found = [
-            weight * (_BODY_WEIGHT if fields == FIELD_BITS["body"] else 1)
-            for weight, matches in zip(weights, ranking.matches, strict=True)
-            if (fields := matches.fields_of(hit.key))
-        ]
-        is_strong = sum(found) >= max(_ENOUGH_EVIDENCE, _ENOUGH_SHARE * sum(weights))
-        is_strong = is_strong and len(found) >= min(2, len(weights))
-        if is_strong and not (hit.concept.deprecated or is_captured(hit.bundle, hit.concept)):
-            strong.append(hit)
-    near = [hit for hit in strong if hit.score >= _NEAR_THE_BEST * strong[0].score]
-    return [(hit.bundle, hit.concept) for hit in near[:_MOST_HITS]]
+    for candidate in islice(ranking.candidates(), _CANDIDATES):
+        if candidate.concept.deprecated or is_captured(candidate.bundle, candidate.concept):
+            continue
+        if _is_strong(candidate, ranking, weights):
+            strong.append(candidate)
+    if not strong:
+        return []
+    least_score = _NEAR_THE_BEST * strong[0].score
+    near_the_best = [hit for hit in strong if hit.score >= least_score]
+    return [(hit.bundle, hit.concept) for hit in near_the_best[:_MOST_HITS]]
+
+
+def _subject_words(prompt: str) -> list[str]:
+    """The words of the prompt that are neither stop words nor steering."""
+    steering_terms: set[str] = set()
+    for word in _STEERING.split():
+        steering_terms.update(word_terms(word))
+    words = words_of(prompt[:_PROMPT_CHARACTERS])
+    return [word for word in words if not steering_terms.issuperset(word_terms(word))]
+
+
+def _rarity(concept_count: int, having: int) -> float:
+    """A term's weight: 1 if one concept has it, or none does, and less the more that do."""
+    count = concept_count + _PRIOR_CONCEPTS
+    return idf(count, max(having, 1)) / idf(count, 1)
+
+
+def _is_strong(candidate: Candidate, ranking: Ranking, weights: list[float]) -> bool:
+    """Whether a candidate has enough evidence. There is a weight for each term of the ranking."""
+    evidence = []
+    for term, weight in zip(ranking.terms, weights, strict=True):
+        field_bits = term.field_bits_of(candidate.key)
+        if field_bits == FIELD_BITS["body"]:
+            evidence.append(weight * _BODY_WEIGHT)
+        elif field_bits:
+            evidence.append(weight)
+    if len(evidence) < min(_ENOUGH_TERMS, len(weights)):
+        return False
+    return sum(evidence) >= max(_ENOUGH_EVIDENCE, _ENOUGH_SHARE * sum(weights))

@@ -1,21 +1,21 @@
-"""Finding concepts by words, by the file they govern, or by their fields."""
+"""Answering a search: by words, by the file that concepts govern, or by their fields."""
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
-from okf_memory.format.concept import TIERS, Concept
+from okf_memory.format.concept import Concept, Tier
+from okf_memory.format.times import moment_from
 from okf_memory.freshness.compare import is_expired
 from okf_memory.governance.tiers import tier_of
-from okf_memory.recall.summary import MOST_LISTED, is_captured, neighbours_of, summary_of
+from okf_memory.recall.summary import is_captured
 from okf_memory.requests.advice import name_argument
 from okf_memory.requests.lookups import SearchRequest
-from okf_memory.search.ranking import DOC_BITS, Ranker, Ranking, ranker_for
-from okf_memory.search.snippets import passage, snippet
+from okf_memory.search.hits import SearchHit, hit_for
+from okf_memory.search.ranking import Candidate, Ranker, Ranking
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import user_choices
@@ -23,152 +23,151 @@ from okf_memory.store.settings import user_choices
 if TYPE_CHECKING:
     from okf_memory.search.semantic.meanings import Meanings
 
-_TIER_SCORES = dict(zip(TIERS, (30, 20, 10), strict=True))
-_PRIORITIES = {"project": 100, "local": 80, "user": 50}
-_SHARED_PRIORITY = 70
+# In a search by path, a score is that of the tier, plus the bonus, plus that of the words.
+_TIER_SCORES: dict[Tier, int] = {"hold": 30, "constraint": 20, "context": 10}
+_EXACT_REF_BONUS = 2  # for a ref that is the path itself, and not a folder above it or a glob
 _ATTEMPTS = 3
 
 
-class Candidate(NamedTuple):
-    bundle: Bundle
-    concept: Concept
-    score: float
-    key: int = -1  # in the ranking
-    superseded_from: str = ""
-
-
-def search(memory: Memory, query: SearchRequest) -> list[dict[str, Any]]:
-    words = query.query.strip()
-    limits.enforce("The query's length", len(words), limits.QUERY_CHARACTERS, "Shorten it.")
-    if not (words or query.for_path or query.filter or query.stale_within):
-        for_path = name_argument(SearchRequest, "for_path")
-        by_field = name_argument(SearchRequest, "filter")
-        expiring = name_argument(SearchRequest, "stale_within")
-        raise Refusal(f"Give words to search for, or {for_path}, {by_field} or {expiring}.")
-    if query.limit < 1:
-        raise Refusal(f"The limit must be from 1 to {limits.SEARCH_HITS}.")
-    bundles = memory.bundles(query.scope)
-    # Indexing has to write, so it comes before the lock, and another process can cut in.
+def search(memory: Memory, request: SearchRequest) -> list[SearchHit]:
+    """The concepts that `request` asks for, best first."""
+    request = request._replace(query=request.query.strip())
+    _check_request(request)
+    bundles = memory.bundles(request.scope)
+    if not request.query:
+        with _reading(bundles):
+            return _find_hits(memory, bundles, request, Ranking(bundles, []))
+    # Indexing has to write, so it comes before the read lock. If another process changes a
+    # concept in between, the search starts again.
     for _ in range(_ATTEMPTS):
-        ranker = ranker_for(bundles) if words else Ranker([])
-        meanings = _meanings(memory, ranker, words)
-        with ExitStack() as stack:
-            for bundle in bundles:
-                stack.enter_context(bundle.cache.database.reading())
-            ranking = ranker.rank(words)
-            ranking = meanings.fused_with(ranking, words) if meanings else ranking
-            hits = _hits(memory, bundles, query._replace(query=words), ranking)
-            if ranker.is_current:
+        ranker = Ranker(bundles)
+        meanings = _meanings_if_chosen(memory, ranker, request.query)
+        with _reading(bundles):
+            ranking = ranker.rank(request.query)
+            if meanings:
+                meanings.fuse_into(ranking, request.query)
+            hits = _find_hits(memory, bundles, request, ranking)
+            if ranker.scorer.is_current:
                 break
     return hits
 
 
-def ranked(bundles: list[Bundle], ranking: Ranking) -> Iterator[Candidate]:
-    """Best first. Ties go by id, so the order does not depend on the cache's history."""
-    for score, keys in groupby(ranking.best_first(), lambda key: round(ranking.scores[key], 9)):
-        tied = [
-            Candidate(bundles[key >> DOC_BITS], concept, score, key)
-            for key in keys
-            if (concept := bundles[key >> DOC_BITS].cache.get_by_doc(key % 2**DOC_BITS))
-        ]
-        yield from sorted(tied, key=lambda hit: (hit.key >> DOC_BITS, hit.concept.id))
+def _check_request(request: SearchRequest) -> None:
+    limits.enforce("The query's length", len(request.query), limits.QUERY_CHARACTERS, "Shorten it.")
+    if not (request.query or request.for_path or request.filter or request.stale_within):
+        for_path = name_argument(SearchRequest, "for_path")
+        by_field = name_argument(SearchRequest, "filter")
+        expiring = name_argument(SearchRequest, "stale_within")
+        raise Refusal(f"Give words to search for, or {for_path}, {by_field} or {expiring}.")
+    if request.limit < 1:
+        raise Refusal(f"The limit must be from 1 to {limits.SEARCH_HITS}.")
 
 
-def _hits(
-    memory: Memory, bundles: list[Bundle], query: SearchRequest, ranking: Ranking
-) -> list[dict[str, Any]]:
-    if query.for_path:
-        candidates = _for_path(memory, bundles, query.for_path, ranking)
-    elif query.query:
-        candidates = ranked(bundles, ranking)
+@contextmanager
+def _reading(bundles: list[Bundle]) -> Iterator[None]:
+    """Within this block, none of the bundles' caches can change."""
+    with ExitStack() as stack:
+        for bundle in bundles:
+            stack.enter_context(bundle.cache.reading())
+        yield
+
+
+def _meanings_if_chosen(memory: Memory, ranker: Ranker, query: str) -> "Meanings | None":
+    if not user_choices().get("semantic"):
+        return None
+    from okf_memory.search.semantic.model_choice import meanings_for  # leads to numpy
+
+    return meanings_for(memory, ranker, query)
+
+
+def _find_hits(
+    memory: Memory, bundles: list[Bundle], request: SearchRequest, ranking: Ranking
+) -> list[SearchHit]:
+    candidates: Iterable[Candidate]
+    if request.for_path:
+        candidates = _candidates_for_path(memory, bundles, request.for_path, ranking)
+    elif request.query:
+        candidates = ranking.candidates()
     else:
-        candidates = (Candidate(b, c, 0) for b in bundles for c in b.cache.concepts())
-    hits: dict[str, dict[str, Any]] = {}
-    for candidate in _wanted(candidates, query):
-        address = candidate.bundle.address(candidate.concept.id)
+        candidates = _every_concept(bundles)
+    limit = min(request.limit, limits.SEARCH_HITS)
+    hits: dict[str, SearchHit] = {}
+    for candidate, shown in _select(candidates, request):
+        # A successor may come up twice: for itself, and for what it replaced.
+        address = candidate.bundle.address(shown.id)
         if address not in hits:
-            hits[address] = _hit(candidate, ranking, bool(query.for_path))
-        if len(hits) >= min(query.limit, limits.SEARCH_HITS):
+            hits[address] = hit_for(candidate, shown, ranking, by_path=bool(request.for_path))
+        if len(hits) >= limit:
             break
     return list(hits.values())
 
 
-def _meanings(memory: Memory, ranker: Ranker, words: str) -> "Meanings | None":
-    if not (words and user_choices().get("semantic")):
-        return None
-    from okf_memory.search.semantic.model_choice import meanings_for
-
-    return meanings_for(memory, ranker, words)
+def _every_concept(bundles: list[Bundle]) -> Iterator[Candidate]:
+    for bundle in bundles:
+        for concept in bundle.cache.concepts():
+            yield Candidate(bundle, concept, score=0)
 
 
-def _for_path(
+def _candidates_for_path(
     memory: Memory, bundles: list[Bundle], path: str, ranking: Ranking
-) -> Iterator[Candidate]:
+) -> list[Candidate]:
+    """The concepts that govern `path`, strictest tier first. Words only reorder a tier."""
+    # A search by words does without the matching of refs.
     from okf_memory.format.refs import parse_ref
     from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
 
-    root, path = memory.root, path.replace("\\", "/")
+    root = memory.root
+    path = path.replace("\\", "/")
     limits.enforce("The path's length", len(path), limits.QUERY_CHARACTERS, "Shorten it.")
+    readings: list[str] = []
     # A relative path may be meant from here or from the root.
-    paths = [p for start in {memory.start, root} for p in repository_paths(root, start, path)]
-    is_folder = path.endswith("/") or any(os.path.isdir(os.path.join(root, p)) for p in paths)
-    found = []
-    for bundle, concept in concepts_governing(bundles, paths, folder=is_folder):
-        doc = bundle.cache.doc_of(concept.id)
-        key = bundles.index(bundle) << DOC_BITS | doc
-        tier = _TIER_SCORES[tier_of(bundle, concept)]
-        exact = any(parse_ref(ref).pattern in paths for ref in concept.refs)
-        found.append(
-            (tier, Candidate(bundle, concept, tier + 2 * exact + ranking.scores.get(key, 0), key))
-        )
-    found.sort(key=lambda pair: (-pair[0], -pair[1].score))
-    return (candidate for _, candidate in found)
+    for start in {memory.start, root}:
+        readings += repository_paths(root, start, path)
+    names_a_folder = any(os.path.isdir(os.path.join(root, reading)) for reading in readings)
+    is_folder = path.endswith("/") or names_a_folder
+
+    candidates = []
+    for bundle, concept in concepts_governing(bundles, readings, folder=is_folder):
+        path_score = _TIER_SCORES[tier_of(bundle, concept)]
+        if any(parse_ref(ref).pattern in readings for ref in concept.refs):
+            path_score += _EXACT_REF_BONUS
+        by_words = ranking.candidate_for(bundle, concept)
+        candidates.append(by_words._replace(score=path_score + by_words.score))
+    return sorted(candidates, key=_tier_and_score, reverse=True)
 
 
-def _wanted(candidates: Iterator[Candidate], query: SearchRequest) -> Iterator[Candidate]:
-    conditions, horizon = [], None
-    if query.filter:
-        from okf_memory.search.filters import parse_filter
+def _tier_and_score(candidate: Candidate) -> tuple[int, float]:
+    return _TIER_SCORES[tier_of(candidate.bundle, candidate.concept)], candidate.score
 
-        conditions = parse_filter(query.filter)
-    if query.stale_within:
-        from okf_memory.format.times import moment_from
 
-        horizon = moment_from(query.stale_within, +1)
-    with_deprecated = query.deprecated or ("status", True, "deprecated") in conditions
+def _select(
+    candidates: Iterable[Candidate], request: SearchRequest
+) -> Iterator[tuple[Candidate, Concept]]:
+    """Each candidate that passes the request's conditions, with the concept to show for it.
+
+    That is the candidate's own concept, unless it is deprecated and has a successor.
+    """
+    conditions = []
+    if request.filter:
+        from okf_memory.search.filters import parse_filter  # Most searches have no filter.
+
+        conditions = parse_filter(request.filter)
+    horizon = None
+    if request.stale_within:
+        horizon = moment_from(request.stale_within, +1)
+    wants_deprecated = request.deprecated or any(each.asks_for_deprecated for each in conditions)
+
     for candidate in candidates:
-        bundle, concept = candidate.bundle, candidate.concept
-        if is_captured(bundle, concept) and query.scope != "local":
+        bundle = candidate.bundle
+        shown = candidate.concept
+        if is_captured(bundle, shown) and request.scope != "local":
             continue
-        if concept.deprecated and not with_deprecated:
-            successor = bundle.successor(concept)
+        if shown.deprecated and not wants_deprecated:
+            successor = bundle.successor(shown)
             if successor is None:
                 continue
-            old, concept = bundle.address(concept.id), successor
-            candidate = candidate._replace(concept=successor, superseded_from=old)
-        if horizon and not is_expired(concept, horizon):
+            shown = successor
+        if horizon and not is_expired(shown, horizon):
             continue
-        if all(condition.holds_for(bundle, concept) for condition in conditions):
-            yield candidate
-
-
-def _hit(candidate: Candidate, ranking: Ranking, by_path: bool) -> dict[str, Any]:
-    bundle, concept, score, key, superseded_from = candidate
-    fields = ranking.matched_on(key)
-    # A successor is offered for the words of what it replaced, so none of its own is quoted.
-    body = "" if superseded_from else bundle.body(concept.id)
-    quoted = snippet(body, ranking.terms_in(key)) if "body" in fields else ""
-    optional = {
-        "snippet": quoted or ("meaning" in fields and passage(body, ranking.passages[key])),
-        "approximate": ranking.approximated_in(key),
-        "superseded_from": superseded_from,
-    }
-    return {
-        **summary_of(bundle, concept),
-        "score": round(score, 2) or round(score, 6),
-        "matched_on": ["code_refs", *fields] if by_path else fields,
-        "priority": _PRIORITIES.get(bundle.scope, _SHARED_PRIORITY),
-        "origin": bundle.scope,
-        **neighbours_of(bundle, concept, MOST_LISTED),
-        **{name: value for name, value in optional.items() if value},
-    }
+        if all(condition.holds_for(bundle, shown) for condition in conditions):
+            yield candidate, shown

@@ -1,179 +1,178 @@
-"""BM25 over one or more bundles, as if they were one, so that their scores compare."""
+"""Ranking the concepts of some bundles for a query, and saying why each one matched."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from okf_memory.search.postings import FIELD_BITS, POSTING, Postings, fields_in
-from okf_memory.search.spelling import completions, corrections
+from okf_memory.format.concept import Concept
+from okf_memory.search.bm25 import NO_KEY, Key, Scorer, TermScores, key_of, place_and_doc
+from okf_memory.search.postings import FIELD_BITS
 from okf_memory.search.tokens import word_terms, words_of
 from okf_memory.store.bundle import Bundle
 
-K1, B = 1.2, 0.75
-# A hit's key is its doc number, with its bundle's place in the list above these bits.
-DOC_BITS = 32
-_PREFIX_WEIGHT, _TYPO_WEIGHT = 0.4, 0.7
-_ENOUGH_EXACT = 10
+_ENOUGH_EXACT = 10  # A word that this many concepts have is not tried as a prefix.
 _MOST_WORDS_FORGIVEN = 32
-_MOST_TERMS_KEPT = 20_000
-_PAGE = 12  # the hits that most callers read, and a look beyond them
+_FIRST_PAGE = 12  # the matches that most callers read, and a look beyond them
+_TIE_DECIMALS = 9  # Scores that agree this far are tied.
 
 
-def idf(count: int, having: int) -> float:
-    """Always positive. Okapi's own gives 0 to a match in a bundle of two."""
-    return math.log(1 + (count - having + 0.5) / (having + 0.5))
+class Candidate(NamedTuple):
+    """A concept that a search may return."""
+
+    bundle: Bundle
+    concept: Concept
+    score: float
+    key: Key = NO_KEY  # by which the ranking knows it
 
 
-class Matches(NamedTuple):
-    """One term's score for each hit that has it."""
+class Ranking:
+    """The concepts that match one query."""
 
-    term: str
-    scores: dict[int, float]
-    postings: list[bytes]  # from each bundle
-    instead_of: str = ""  # the query's word, if this term only resembles it
+    def __init__(self, bundles: list[Bundle], terms: list[TermScores]) -> None:
+        self._bundles = bundles
+        # From the term that most concepts have to the rarest.
+        self.terms = sorted(terms, key=lambda term: len(term.scores), reverse=True)
+        self.scores = _add_scores(self.terms)
+        # Semantic search fills this in: for each match by meaning, its closest passage's number.
+        self.passages: dict[Key, int] = {}
 
-    def fields_of(self, key: int) -> int:
-        """The bits of the fields that hold the term. Looked up late, as few hits are shown."""
-        place, doc = divmod(key, 2**DOC_BITS)
-        return fields_in(self.postings[place], doc) if key in self.scores else 0
-
-
-class Ranking(NamedTuple):
-    scores: dict[int, float]
-    matches: list[Matches]  # the commonest term first
-    passages: Mapping[int, int] = {}  # for each hit by meaning, its closest passage
-
-    def best_first(self) -> Iterator[int]:
-        """The weak hits are many, and are sorted only for a caller who reads that far."""
+    def best_first(self) -> Iterator[Key]:
+        """The keys of the matches, from the highest score to the lowest."""
         scores = self.scores
-        # The hits on one rare term show cheaply what score a page of hits is sure to reach.
-        sample = next((m.scores for m in reversed(self.matches) if len(m.scores) >= _PAGE), None)
-        bar = sorted(map(scores.__getitem__, sample))[-_PAGE] if sample else 0.0
-        strong = [key for key, score in scores.items() if score >= bar]
+        # The weak matches are many, so they are sorted only for a caller who reads that far.
+        # One plain sort would make ranking up to twice as slow, and heapq up to a fifth slower.
+        least_strong = self._score_that_a_page_reaches()
+        strong = [key for key, score in scores.items() if score >= least_strong]
         yield from sorted(strong, key=scores.__getitem__, reverse=True)
-        yield from sorted(scores, key=scores.__getitem__, reverse=True)[len(strong) :]
+        weak = [key for key, score in scores.items() if score < least_strong]
+        yield from sorted(weak, key=scores.__getitem__, reverse=True)
 
-    def matched_on(self, key: int) -> list[str]:
+    def candidates(self) -> Iterator[Candidate]:
+        """The matches, best first.
+
+        Ties go by bundle and then by id, so the order does not depend on the cache's history.
+        """
+        for score, keys in groupby(self.best_first(), self._rounded_score):
+            tied = self._load(keys, score)
+            tied.sort(key=lambda match: (self._bundles.index(match.bundle), match.concept.id))
+            yield from tied
+
+    def top(self, count: int) -> list[Candidate]:
+        """The best `count` matches. Ties are left as they fall, so no more than these are read."""
+        found = []
+        for key in islice(self.best_first(), count):
+            found += self._load([key], self._rounded_score(key))
+        return found
+
+    def candidate_for(self, bundle: Bundle, concept: Concept) -> Candidate:
+        """A concept that was found in another way, with a score of 0 unless it matches too."""
+        key = key_of(self._bundles.index(bundle), bundle.cache.doc_of(concept.id))
+        return Candidate(bundle, concept, self.scores.get(key, 0), key)
+
+    def fields_matched(self, candidate: Candidate) -> list[str]:
+        """The candidate's fields that hold a term of the query, and "meaning" if that matched."""
         bits = 0
-        for matches in self.matches:
-            bits |= matches.fields_of(key)
+        for term in self.terms:
+            bits |= term.field_bits_of(candidate.key)
         fields = [field for field, bit in FIELD_BITS.items() if bits & bit]
-        return [*fields, "meaning"] if key in self.passages else fields
+        if candidate.key in self.passages:
+            fields.append("meaning")
+        return fields
 
-    def terms_in(self, key: int) -> list[str]:
-        """From the one that adds most to the hit's score to the one that adds least."""
-        found = [(m.scores[key], m.term) for m in self.matches if key in m.scores]
-        return [term for _, term in sorted(found, reverse=True)]
+    def terms_matched(self, candidate: Candidate) -> list[str]:
+        """The query's terms that the candidate has, first the one that adds most to its score."""
+        key = candidate.key
+        matched = [term for term in self.terms if key in term.scores]
+        matched.sort(key=lambda term: (term.scores[key], term.term), reverse=True)
+        return [term.term for term in matched]
 
-    def approximated_in(self, key: int) -> list[str]:
-        """The query's words that this hit matches only as a prefix or a typo."""
-        return sorted({m.instead_of for m in self.matches if m.instead_of and key in m.scores})
+    def words_approximated(self, candidate: Candidate) -> list[str]:
+        """The query's words that the candidate matches only as a prefix or a typo."""
+        words = set()
+        for term in self.terms:
+            if term.instead_of and candidate.key in term.scores:
+                words.add(term.instead_of)
+        return sorted(words)
+
+    def closest_passage(self, candidate: Candidate) -> int | None:
+        """The number of the passage by whose meaning the candidate matched, if it did."""
+        return self.passages.get(candidate.key)
+
+    def _score_that_a_page_reaches(self) -> float:
+        """A score that a page of matches has or exceeds, or 0 if no term has that many.
+
+        It is cheap to find, being taken from the matches of the rarest term that fills a page.
+        """
+        for term in reversed(self.terms):
+            if len(term.scores) >= _FIRST_PAGE:
+                totals = sorted(self.scores[key] for key in term.scores)
+                return totals[-_FIRST_PAGE]
+        return 0.0
+
+    def _rounded_score(self, key: Key) -> float:
+        return round(self.scores[key], _TIE_DECIMALS)
+
+    def _load(self, keys: Iterable[Key], score: float) -> list[Candidate]:
+        """The candidates with these keys, but for any that another process has just replaced."""
+        found = []
+        for key in keys:
+            place, doc = place_and_doc(key)
+            bundle = self._bundles[place]
+            if concept := bundle.cache.get_by_doc(doc):
+                found.append(Candidate(bundle, concept, score, key))
+        return found
+
+
+def _add_scores(terms: list[TermScores]) -> dict[Key, float]:
+    """Each concept's total. The first term's scores are just copied, so put the commonest first."""
+    if not terms:
+        return {}
+    totals = terms[0].scores.copy()
+    for term in terms[1:]:
+        for key, score in term.scores.items():
+            totals[key] = totals.get(key, 0.0) + score
+    return totals
 
 
 class Ranker:
-    """Valid for as long as its postings are; it remembers the terms it has scored."""
+    """Ranks the concepts of some bundles. Making one indexes those that have changed."""
 
-    def __init__(self, indexes: list[Postings]) -> None:
-        self.indexes = indexes
-        self.count = sum(index.count for index in indexes)
-        self._average_length = sum(index.total_length for index in indexes) / (self.count or 1)
-        self._exact: dict[str, Matches] = {}
-        self._near: dict[str, list[Matches]] = {}
-        self._having: dict[str, int] = {}
-
-    @property
-    def is_current(self) -> bool:
-        """Whether no concept has changed since it was indexed."""
-        return all(index.is_current for index in self.indexes)
+    def __init__(self, bundles: list[Bundle]) -> None:
+        self._bundles = bundles
+        self.scorer = _scorer_for(bundles)
 
     def rank(self, query: str, *, forgiving: bool = True) -> Ranking:
-        """Terms are ORed. A `forgiving` search also tries prefixes and one-letter typos."""
-        if len(self._exact) + len(self._near) + len(self._having) > _MOST_TERMS_KEPT:
-            self._exact, self._near, self._having = {}, {}, {}
-        words = {word: word_terms(word) for word in words_of(query)}
-        terms = dict.fromkeys(chain(*words.values())) or dict.fromkeys(map(str.lower, words))
-        self._load(terms)
-        found = [self._exact[term] for term in terms]
-        for word, parts in islice(words.items(), _MOST_WORDS_FORGIVEN if forgiving else 0):
-            if parts and len((exact := self._exact[parts[-1]]).scores) < _ENOUGH_EXACT:
-                if word not in self._near:
-                    self._near[word] = self._near_to(word, exact)
-                found += self._near[word]
-        found.sort(key=lambda matches: len(matches.scores), reverse=True)
-        scores = found[0].scores.copy() if found else {}
-        for matches in found[1:]:
-            for key, score in matches.scores.items():
-                scores[key] = scores.get(key, 0.0) + score
-        return Ranking(scores, found)
+        """The concepts that have any term of `query`.
 
-    def having(self, term: str) -> int:
-        """How many concepts have `term`."""
-        if term not in self._having:
-            self._having[term] = sum(index.having(term) for index in self.indexes)
-        return self._having[term]
-
-    def _load(self, terms: Iterable[str]) -> None:
-        if not (new := [term for term in terms if term not in self._exact]):
-            return
-        fixed, per_length = K1 * (1 - B), K1 * B / (self._average_length or 1)
-        found = [index.of(new) for index in self.indexes]
-        for term in new:
-            postings = [of.get(term, b"") for of in found]
-            weight = idf(self.count, sum(map(len, postings)) // POSTING.size) * (K1 + 1)
-            scores = {
-                place << DOC_BITS | doc if place else doc: (
-                    weight * count / (fixed + per_length * length + count)
-                )
-                for place, packed in enumerate(postings)
-                for doc, count, length, _ in POSTING.iter_unpack(packed)
-            }
-            self._exact[term] = Matches(term, scores, postings)
-
-    def _near_to(self, word: str, exact: Matches) -> list[Matches]:
-        longer = {term for index in self.indexes for term in completions(index, word)}
-        longer.discard(exact.term)
-        found = self._as_one_term(word, longer, _PREFIX_WEIGHT, exact)
-        if not exact.scores and (guesses := corrections(word) - longer):
-            known = {guess for index in self.indexes for guess in index.of(guesses)}
-            found += self._as_one_term(word, known, _TYPO_WEIGHT, exact)
-        return found
-
-    def _as_one_term(
-        self, word: str, terms: set[str], weight: float, exact: Matches
-    ) -> list[Matches]:
-        """Score each hit by its best of `terms`, and below every hit on the exact term."""
+        A `forgiving` search also tries rare words as prefixes and as one-letter typos.
+        """
+        self.scorer.forget_if_full()
+        terms_by_word = {word: word_terms(word) for word in words_of(query)}
+        terms = list(chain.from_iterable(terms_by_word.values()))
         if not terms:
-            return []
-        self._load(terms)
-        best: dict[int, tuple[float, str]] = {}
-        for term in terms:
-            for key, score in self._exact[term].scores.items():
-                if key not in exact.scores:
-                    best[key] = max(best.get(key, (0.0, "")), (score, term))
-        if best and exact.scores:
-            weight = min(weight, 0.9 * min(exact.scores.values()) / max(best.values())[0])
-        found = {
-            term: Matches(term, {}, self._exact[term].postings, word) for term in sorted(terms)
-        }
-        for key, (score, term) in best.items():
-            found[term].scores[key] = score * weight
-        return [matches for matches in found.values() if matches.scores]
+            # A query of nothing but stop words can still find a title such as "How to".
+            terms = [word.lower() for word in terms_by_word]
+        exact = self.scorer.exact(terms)
+        found = list(exact.values())
+        if forgiving:
+            for word, its_terms in islice(terms_by_word.items(), _MOST_WORDS_FORGIVEN):
+                if not its_terms:
+                    continue
+                whole_word = exact[its_terms[-1]]
+                if len(whole_word.scores) < _ENOUGH_EXACT:
+                    found += self.scorer.near(word, whole_word)
+        return Ranking(self._bundles, found)
 
 
-# By its first bundle, so that a ranker is dropped, and its caches closed, when that bundle is.
-_latest_rankers: WeakKeyDictionary[Bundle, Ranker] = WeakKeyDictionary()
-
-
-def ranker_for(bundles: list[Bundle]) -> Ranker:
-    """A ranker over `bundles`. A server gets the same one until a concept changes."""
+def _scorer_for(bundles: list[Bundle]) -> Scorer:
+    """A scorer over `bundles`. A server gets the same one until a concept changes."""
     if not bundles:
-        return Ranker([])
+        return Scorer([])
     caches = [bundle.cache for bundle in bundles]
-    latest = _latest_rankers.get(bundles[0])
-    if latest and [index.cache for index in latest.indexes] == caches and latest.is_current:
+    latest = bundles[0].latest_scorer
+    if isinstance(latest, Scorer) and latest.caches == caches and latest.is_current:
         return latest
-    ranker = Ranker([Postings(cache) for cache in caches])
-    _latest_rankers[bundles[0]] = ranker
-    return ranker
+    # It gets caches and not bundles: a cycle of references would keep damaged caches open.
+    scorer = Scorer(caches)
+    bundles[0].latest_scorer = scorer
+    return scorer

@@ -1,4 +1,4 @@
-"""The passage of a body that best shows why it matched."""
+"""The stretch of a body that best shows why it matched the words of a query."""
 
 import re
 
@@ -7,68 +7,99 @@ from okf_memory.format.text import one_line
 from okf_memory.search.tokens import strip_accents
 
 WIDTH = 200
-_LEAD = 50
-_MOST_PLACES = 8
-_ASCII = bytes(range(128))
-# Up to 700 characters: to the end of the text, or else of a paragraph, or else of a word.
-_PASSAGE = r"(?s)\S(?:.{0,699}\Z|.{299,699}(?=\n)|.{0,699}(?=\s)|.{699})"
-_MOST_PASSAGES = 24
+_LEAD = 50  # how many characters before the matching word a snippet may start
+_MOST_PLACES = 8  # at which a word is considered
+# How much of the body is taken, since runs of white space shrink when it is put on one line.
+_RAW_WIDTH = 3 * WIDTH
+# All up to the last end of a sentence or paragraph, or start of a list item, heading or table row.
+_TO_LAST_BREAK = r"(?s).*(?:[.!?]\s|。|\n\s*\n|\n(?=\s*[-*#|]))"
+_LONGEST_WHOLE_TERM = 3  # A term this short keeps its last letter.
+_ASCII_BYTES = bytes(range(128))
 
 
 def snippet(body: str, terms: list[str]) -> str:
-    """The stretch with the most of `terms` around the first, which should be the most telling."""
-    searched = body.lower() if body.isascii() else _folded_in_place(body)
-    # A stem is its word's beginning, but for an ending such as the i of "retri" from "retry".
-    stems = [term[:-1] if len(term) > 3 and term[-1] in "ie" else term for term in terms]
-    places = next(filter(None, (_places(body, searched, stem) for stem in stems)), None)
-    if not places:
+    """One line of `body` around the first of `terms` that it has, or "" if it has none.
+
+    Give the most telling term first. Of its places, the one near most other terms is taken.
+    """
+    searched = _lower_without_accents(body)
+    beginnings = [_word_beginning(term) for term in terms]
+    place = _best_place(body, searched, beginnings)
+    if place is None:
         return ""
-
-    def variety(place: int) -> int:
-        return sum(map(searched[max(place - _LEAD, 0) : place + WIDTH - _LEAD].__contains__, stems))
-
-    first = max(places, key=variety)
-    start = max(first - _LEAD, 0)
-    lead, mark = body[start:first], ""
-    if sentence := re.match(r"(?s).*(?:[.!?]\s|。|\n\s*\n|\n(?=\s*[-*#|]))", lead):
-        start += sentence.end()
-    elif start:
-        start, mark = start + lead.find(" ") + 1, "…"
-    end = start + 3 * WIDTH
+    start, ellipsis = _opening_before(body, place)
+    end = start + _RAW_WIDTH
     text = body[start:end]
-    if "related" in searched[first:end] and (links := related_section(text)):
-        text = text[: links[0]] if first < start + links[0] else text
-    return mark + one_line(text, WIDTH - len(mark))
+    if "related" in searched[place:end]:
+        text = _without_related_links(text, place - start)
+    return ellipsis + one_line(text, WIDTH - len(ellipsis))
 
 
-def passages_of(body: str) -> list[str]:
-    """The pieces in which a model reads a body."""
-    paragraphs = (" ".join(text.split()) for text in re.split(r"\n\s*\n", body.strip()))
-    return re.findall(_PASSAGE, "\n".join(paragraphs))[:_MOST_PASSAGES] or [""]
+def _word_beginning(term: str) -> str:
+    """How the words with this stem begin: "retr" for "retri", which is the stem of "retry"."""
+    if len(term) > _LONGEST_WHOLE_TERM and term[-1] in "ie":
+        return term[:-1]
+    return term
 
 
-def passage(body: str, number: int) -> str:
-    """The opening of one of those pieces."""
-    text = "".join(passages_of(body)[number : number + 1])
-    return one_line(f"…{text}" if number else text, WIDTH) if text else ""
+def _best_place(body: str, searched: str, beginnings: list[str]) -> int | None:
+    def count_terms_near(place: int) -> int:
+        nearby = searched[max(place - _LEAD, 0) : place + WIDTH - _LEAD]
+        return len([beginning for beginning in beginnings if beginning in nearby])
+
+    for beginning in beginnings:
+        if places := _places_of(body, searched, beginning):
+            return max(places, key=count_terms_near)
+    return None
 
 
-def _places(body: str, searched: str, stem: str) -> list[int]:
-    """Where words, or the parts of names, begin with `stem`."""
+def _places_of(body: str, searched: str, beginning: str) -> list[int]:
+    """The first few places at which a word, or a part of a name, has this beginning."""
     places: list[int] = []
-    place = searched.find(stem)
+    place = searched.find(beginning)
     while place >= 0 and len(places) < _MOST_PLACES:
-        if not (stem.isascii() and body[place - 1 : place].isalpha() and body[place].islower()):
+        is_inside_word = (
+            beginning.isascii() and body[place - 1 : place].isalpha() and body[place].islower()
+        )
+        if not is_inside_word:
             places.append(place)
-        place = searched.find(stem, place + 1)
+        place = searched.find(beginning, place + 1)
     return places
 
 
-def _folded_in_place(text: str) -> str:
-    """Folded one character for one, so that offsets still hold."""
-    others = text.encode().translate(None, _ASCII).decode()  # far quicker than a set of them all
-    for character in filter(str.isalnum, set(others)):
-        plain = (strip_accents(character).lower() or character)[0]
-        if plain != character:
+def _opening_before(body: str, place: int) -> tuple[int, str]:
+    """Where a snippet around `place` starts, and an ellipsis if that is in mid-sentence."""
+    earliest = max(place - _LEAD, 0)
+    lead = body[earliest:place]
+    if last_break := re.match(_TO_LAST_BREAK, lead):
+        return earliest + last_break.end(), ""
+    if earliest == 0:
+        return 0, ""
+    first_whole_word = lead.find(" ") + 1
+    return earliest + first_whole_word, "…"
+
+
+def _without_related_links(text: str, match_place: int) -> str:
+    """`text` up to its section of related links, unless the match lies there."""
+    section = related_section(text)
+    if section is None:
+        return text
+    section_start, _ = section
+    if match_place < section_start:
+        return text[:section_start]
+    return text
+
+
+def _lower_without_accents(text: str) -> str:
+    """`text` as it is searched. Each character gives one, so that places are the same in both."""
+    if text.isascii():
+        return text.lower()
+    # Dropping the ASCII first is far quicker than making a set of every character.
+    non_ascii = text.encode().translate(None, _ASCII_BYTES).decode()
+    for character in set(non_ascii):
+        if not character.isalnum():
+            continue
+        plain = strip_accents(character).lower()[:1]
+        if plain and plain != character:
             text = text.replace(character, plain)
     return text.lower()

@@ -1,45 +1,68 @@
-"""The terms that a word may have been meant as."""
+"""The terms that a word may have been meant as, if it is unfinished or mistyped."""
 
-from okf_memory.search.postings import Postings
-from okf_memory.search.tokens import STOP_WORDS, is_unspaced, parts_of, stems
+from okf_memory.search.tokens import STOP_WORDS, is_unspaced, join_parts, parts_of, stems_of
+from okf_memory.store.term_table import TermTable
 
-_SHORTEST_PREFIX, _SHORTEST_TYPO, _LONGEST_TYPO = 3, 4, 30
-_MOST_PREFIXED, _MOST_PAIRS = 20, 500
+_SHORTEST_PREFIX = 3
+_MOST_COMPLETIONS = 20
+_MOST_PAIRS = 500
+_SHORTEST_TYPO = 4
+_LONGEST_TYPO = 30
+# How far an unfinished word is cut back in search of its stem.
+_MOST_LETTERS_CUT = 4
+_FEWEST_LETTERS_LEFT = 6
+_LATIN_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_BLOCK_SIZE = 128  # Unicode keeps the letters of most alphabets within one such block.
 
 
-def completions(index: Postings, word: str) -> list[str]:
-    """Terms that `word` is the beginning of."""
+def completions(table: TermTable, word: str) -> list[str]:
+    """The indexed terms that `word` is the beginning of."""
     if is_unspaced(word):
-        # One character is a word there, but the terms are pairs.
-        return (
-            index.starting_with(word, _MOST_PAIRS) + index.ending_with(word) if not word[1:] else []
-        )
-    typed = word.replace("-", "").replace("_", "").casefold()
-    return index.starting_with(typed, _MOST_PREFIXED) if len(typed) >= _SHORTEST_PREFIX else []
+        if len(word) > 1:
+            return []
+        # In such a script one character can be a word, but the terms are pairs.
+        return table.starting_with(word, _MOST_PAIRS) + table.pairs_ending_with(word)
+    prefix = join_parts(word)
+    if len(prefix) < _SHORTEST_PREFIX:
+        return []
+    return table.starting_with(prefix, _MOST_COMPLETIONS)
 
 
 def corrections(word: str) -> set[str]:
-    """Guesses at the term for a `word` that no concept has."""
+    """Guesses at the term that was meant by a word that no concept has."""
+    is_plain_word = word.isalpha() and parts_of(word) == [word] and not is_unspaced(word)
     typed = word.casefold()
-    is_plain = word.isalpha() and parts_of(word) == [word] and not is_unspaced(word)
-    if not (is_plain and _SHORTEST_TYPO <= len(typed) <= _LONGEST_TYPO):
+    if not is_plain_word or not _SHORTEST_TYPO <= len(typed) <= _LONGEST_TYPO:
         return set()
+    guesses = set(stems_of(_one_edit_from(typed)))
     # An unfinished word can be longer than its stem: "configurat" against "configur".
-    shortened = {typed[:end] for end in range(max(len(typed) - 4, 6), len(typed))}
-    return (set(stems(_one_edit_from(typed))) | shortened) - STOP_WORDS
+    shortest = max(len(typed) - _MOST_LETTERS_CUT, _FEWEST_LETTERS_LEFT)
+    for length in range(shortest, len(typed)):
+        guesses.add(typed[:length])
+    return guesses - STOP_WORDS
 
 
 def _one_edit_from(word: str) -> list[str]:
-    letters = "abcdefghijklmnopqrstuvwxyz" if word.isascii() else _alphabet_around(word)
-    cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
-    return (
-        [head + tail[1:] for head, tail in cuts]
-        + [head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts]
-        + [head + c + tail[skip:] for head, tail in cuts for c in letters for skip in (0, 1)]
-    )
+    """Every spelling with one letter dropped, swapped with the next, added or replaced."""
+    letters = _alphabet_of(word)
+    spellings = []
+    for place in range(len(word) + 1):
+        before = word[:place]
+        here = word[place : place + 1]
+        after = word[place + 1 :]
+        spellings.append(before + after)
+        spellings.append(before + after[:1] + here + after[1:])
+        for letter in letters:
+            spellings.append(before + letter + here + after)
+            spellings.append(before + letter + after)
+    return spellings
 
 
-def _alphabet_around(word: str) -> str:
-    block = ord(max(word)) & ~0x7F
-    characters = map(chr, range(block, block + 0x80))
-    return "".join(c for c in characters if c.isalpha() and not c.isupper())
+def _alphabet_of(word: str) -> str:
+    """The lower-case letters of the script that `word` seems to be in."""
+    if word.isascii():
+        return _LATIN_LETTERS
+    highest = ord(max(word))
+    block_start = highest - highest % _BLOCK_SIZE
+    block = map(chr, range(block_start, block_start + _BLOCK_SIZE))
+    return "".join(letter for letter in block if letter.isalpha() and not letter.isupper())

@@ -1,4 +1,7 @@
-"""Text to terms. Most of the ranking's quality is here."""
+"""Turning text into terms, the units that a search matches. Most of the ranking's quality is here.
+
+For example, "The retries in getUser" has the terms retri, get, user and getus.
+"""
 
 import re
 import unicodedata
@@ -18,84 +21,155 @@ STOP_WORDS = frozenset(
     whom why will with won would wouldn you your yours yourself yourselves""".split()  # noqa: SIM905
 )
 STEMMER_VERSION: str = Stemmer.version()
-# Scripts written without spaces, or with particles joined on: Thai and Lao, Burmese, Khmer, kana,
-# Han and Hangul. Left to compile on first use, since such a class takes milliseconds.
-_UNSPACED = (
+_LONGEST_TERM = 64
+_WORDS_REMEMBERED = 100_000
+
+# A run of a script that is written without spaces, or with particles joined on: Thai and Lao,
+# Burmese, Khmer, kana, Han and Hangul. It compiles on first use, since that takes milliseconds.
+_UNSPACED_RUN = (
     "([\u0e00-\u0eff\u1000-\u1049\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
     "\uac00-\ud7af\U00020000-\U000323af]+)"
 )
-_WORD = r"L+(?:(?:[-_]+|(?<=\d)\.(?=\d))L+)*(?:\+\+|#(?!\w))?"
-_ASCII_WORD = re.compile(_WORD.replace("L", "[A-Za-z0-9]"))
-# To `re`, the vowel signs of Indic scripts are not letters.
-_ANY_WORD = _WORD.replace("L", r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])")
+# With L for a letter or digit, this matches dry-run, max_count, v1.2.3, C++ and C#.
+_WORD_TEMPLATE = r"L+(?:(?:[-_]+|(?<=\d)\.(?=\d))L+)*(?:\+\+|#(?!\w))?"
+_ASCII_WORD = re.compile(_WORD_TEMPLATE.replace("L", "[A-Za-z0-9]"))
+# The ranges add the vowel signs of Indic scripts, which `re` does not take for letters.
+_ANY_WORD = _WORD_TEMPLATE.replace("L", r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])")
+# Where a name divides: max|count in max_count, get|User, and HTTP|Response.
+_PART_BOUNDARY = r"[-_.]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})"
+_ACRONYM_PLURAL = r"(?<=[A-Z]{2})s$"  # the s of APIs
 # Accents (but for the breve of й), soft hyphens, and the optional vowels of Hebrew and Arabic.
 _MARKS = "[\u0300-\u036f\xad\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652](?<![иИ]\u0306)"
-_PLAINER = {"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ı": "i", "‐": "-"}
-_PLAINER |= {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
-_LANGUAGES = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
-_LONGEST_TERM = 64
+# Characters that Unicode does not take apart into a plain one and a mark.
+_PLAIN_SPELLINGS = {
+    "ø": "o",
+    "Ø": "O",
+    "ł": "l",
+    "Ł": "L",
+    "đ": "d",
+    "Đ": "D",
+    "ı": "i",
+    "‐": "-",
+    "æ": "ae",
+    "Æ": "Ae",
+    "œ": "oe",
+    "Œ": "Oe",
+}
+_LANGUAGE_BY_SCRIPT = {
+    "CYRILLIC": "russian",
+    "GREEK": "greek",
+    "ARABIC": "arabic",
+    "DEVANAGARI": "hindi",
+}
 
 
 def terms_of(text: str) -> list[str]:
-    return [term for word in words_of(text) for term in word_terms(word)]
+    """The terms of every word in `text`, in order and with repeats."""
+    terms: list[str] = []
+    for word in words_of(text):
+        terms += word_terms(word)
+    return terms
 
 
 def words_of(text: str) -> list[str]:
-    """Words as written. A hyphenated or snake-case name is one word, as is a run of CJK."""
+    """The words as written. A hyphenated or snake-case name is one word, as is a run of CJK."""
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    words: list[str] = []
     plain = strip_accents(text)
-    runs = re.split(_UNSPACED, plain) if any(map(is_unspaced, set(plain))) else [plain]
-    for place, run in enumerate(runs):
-        words += [run] if place % 2 else re.findall(_ANY_WORD, run)
+    if not any(map(is_unspaced, set(plain))):
+        return re.findall(_ANY_WORD, plain)
+    words = []
+    # The pieces alternate: other text, an unspaced run, other text, and so on.
+    for place, piece in enumerate(re.split(_UNSPACED_RUN, plain)):
+        if place % 2 == 1:
+            words.append(piece)
+        else:
+            words += re.findall(_ANY_WORD, piece)
     return words
 
 
 def strip_accents(text: str) -> str:
     """`text` without accents or differences of width."""
-    bare = unicodedata.normalize("NFC", re.sub(_MARKS, "", unicodedata.normalize("NFKD", text)))
-    for letter, plain in _PLAINER.items():
-        bare = bare.replace(letter, plain)
-    return bare
+    decomposed = unicodedata.normalize("NFKD", text)
+    unmarked = re.sub(_MARKS, "", decomposed)
+    plain = unicodedata.normalize("NFC", unmarked)
+    for character, spelling in _PLAIN_SPELLINGS.items():
+        plain = plain.replace(character, spelling)
+    return plain
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=_WORDS_REMEMBERED)
 def word_terms(word: str) -> tuple[str, ...]:
-    """A word's parts, and for a compound name the whole too, so that an exact match wins."""
-    if word.isascii() and word.isalpha() and word[1:].islower():  # as most words are
-        plain = word.lower()
-        return () if plain in STOP_WORDS else (_stemmer("english")([plain])[0][:_LONGEST_TERM],)
+    """The terms of one word. A stop word has none."""
+    # Most words are like "retry" or "Retry", so those take a short cut.
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        lower = word.lower()
+        if lower in STOP_WORDS:
+            return ()
+        (stem,) = _stemmer("english")([lower])
+        return (stem[:_LONGEST_TERM],)
     if is_unspaced(word):
-        return tuple(word[i : i + 2] for i in range(max(len(word) - 1, 1)))
+        return _character_pairs(word)
+    return _name_terms(word)
+
+
+def _character_pairs(run: str) -> tuple[str, ...]:
+    """Every two neighbouring characters of `run`. A lone character stands for itself."""
+    if len(run) == 1:
+        return (run,)
+    return tuple(run[start : start + 2] for start in range(len(run) - 1))
+
+
+def _name_terms(word: str) -> tuple[str, ...]:
+    """The terms of a word's parts, then one for the whole of it, so that an exact match wins."""
     parts = parts_of(word)
-    # `IT` and `WHO` are acronyms, not stop words.
-    kept = [p.casefold() for p in parts if p.lower() not in STOP_WORDS or (p.isupper() and p[1:])]
+    kept = []
+    for part in parts:
+        is_acronym = part.isupper() and len(part) > 1  # IT and WHO are not stop words.
+        if is_acronym or part.lower() not in STOP_WORDS:
+            kept.append(part.casefold())
     if len(parts) > 1:
-        kept.append(word.replace("-", "").replace("_", "").casefold())
-    return tuple(stem[:_LONGEST_TERM] for stem in stems(kept) if stem)
+        kept.append(join_parts(word))
+    return tuple(stem[:_LONGEST_TERM] for stem in stems_of(kept) if stem)
 
 
 def is_unspaced(word: str) -> bool:
+    """Whether `word` starts in a script that is written without spaces."""
+    # Comparing first spares most text the compiling of the pattern.
     could_be = "\u0e00" <= word < "\u1800" or word >= "\u3005"
-    return could_be and bool(re.match(_UNSPACED, word))
+    return could_be and bool(re.match(_UNSPACED_RUN, word))
 
 
 def parts_of(word: str) -> list[str]:
+    """The parts of a name: "parse", "HTTP" and "Response" for "parseHTTPResponse"."""
     if word.isalpha() and (word.islower() or word.istitle()):
         return [word]
-    boundary = r"[-_.]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})"
-    parts = re.split(boundary, re.sub(r"(?<=[A-Z]{2})s$", "", word))
-    return [part for part in parts if part]
+    singular = re.sub(_ACRONYM_PLURAL, "", word)
+    return [part for part in re.split(_PART_BOUNDARY, singular) if part]
 
 
-def stems(words: list[str]) -> list[str]:
-    """By the rules of the commonest language in the last word's script."""
-    script = unicodedata.name(words[-1][0], "") if words and not words[-1].isascii() else ""
-    return _stemmer(_LANGUAGES.get(script.partition(" ")[0], "english"))(words)
+def join_parts(word: str) -> str:
+    """One spelling for a name in any style: "getuser" for get_user, get-user and getUser."""
+    return word.replace("-", "").replace("_", "").casefold()
+
+
+def stems_of(words: list[str]) -> list[str]:
+    """The stem of each word, by the rules of the commonest language in the last word's script."""
+    if not words:
+        return []
+    return _stemmer(_language_of(words[-1]))(words)
+
+
+def _language_of(word: str) -> str:
+    if word.isascii():
+        return "english"
+    # A character's name starts with its script, as in "GREEK SMALL LETTER ALPHA".
+    script, _, _ = unicodedata.name(word[0], "").partition(" ")
+    return _LANGUAGE_BY_SCRIPT.get(script, "english")
 
 
 @cache
 def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
-    stem_words: Callable[[list[str]], list[str]] = Stemmer.Stemmer(language, 0).stemWords
+    stemmer = Stemmer.Stemmer(language, maxCacheSize=0)  # `word_terms` has a cache already
+    stem_words: Callable[[list[str]], list[str]] = stemmer.stemWords
     return stem_words

@@ -1,1 +1,1 @@
-"""Bundles on disk: discovery, the parse cache, the lock and the journal."""
+"""Bundles on disk: finding and opening them, their caches, their bookkeeping and safe writes."""

@@ -1,4 +1,4 @@
-"""A bundle as it is on disk now."""
+"""A bundle as it is on disk now: its concepts, and the links between them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -23,13 +23,20 @@ def resolve_link(
     exists: Callable[[str], bool],
     ids_named: Callable[[str], Iterable[str]],
 ) -> str | None:
-    """The concept that `link` leads to. A wikilink may give just a name that only one has."""
-    found = next(filter(exists, candidate_ids(source_id, link)), None)
-    if found or link.kind != "wiki":
-        return found
-    name = link.href.strip().removesuffix(".md").rpartition("/")[2]
-    named = list(filter(exists, ids_named(name)))
-    return named[0] if len(named) == 1 else None
+    """The id of the concept that a link in `source_id` leads to, or None if it is broken.
+
+    A wikilink may give just a name, such as [[tokens]], if only one concept has that name.
+    """
+    for candidate in candidate_ids(source_id, link):
+        if exists(candidate):
+            return candidate
+    if link.kind != "wiki":
+        return None
+    _, _, name = link.href.strip().removesuffix(".md").rpartition("/")
+    namesakes = [concept_id for concept_id in ids_named(name) if exists(concept_id)]
+    if len(namesakes) == 1:
+        return namesakes[0]
+    return None
 
 
 class Bundle:
@@ -38,16 +45,23 @@ class Bundle:
         self.scope = scope  # "project", "user", "local" or "@name"
         self._given_root = root
         self.cache = ConceptCache(path)
-        self._sweeper = Sweeper(path, self.cache.database)
+        self._sweeper = Sweeper(path, self.cache.memo)
+        # A search leaves its scorer here for the next one, so that it is dropped with the bundle.
+        self.latest_scorer: object = None
         self.refresh()
 
     def refresh(self) -> None:
+        """Catch up with the files, and forget what was known of the bookkeeping and the code."""
         git_root = worktree_root(self._given_root or self.path)
         self.in_git = git_root is not None
         self.root = git_root or self._given_root or os.path.dirname(self.path)  # refs start here
         journal.await_or_undo_write(self.path)
         self.files = self._sweeper.sweep()
-        self.cache.refresh(self.files)
+        self.cache.follow(self.files)
+        if not self.cache.is_up_to_date():
+            from okf_memory.store.cache_update import update_cache  # loads hashlib
+
+            update_cache(self.cache, self.path, self.files.fingerprints)
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
 
@@ -58,84 +72,104 @@ class Bundle:
 
     @property
     def ledger(self) -> "Ledger":
-        from okf_memory.store.ledger import Ledger
+        """The bundle's bookkeeping, which is read on first use."""
+        if self._ledger is None:
+            # A hook for an ungoverned edit does without this and the formats that it loads.
+            from okf_memory.store.ledger import Ledger
 
-        self._ledger = self._ledger or Ledger(self.path)
+            self._ledger = Ledger(self.path)
         return self._ledger
 
     def forget_ledger(self) -> None:
-        """A write adds its entries to the ledger before it knows that they will land."""
+        """Have the ledger read afresh: a write adds entries to it that may then fail to land."""
         self._ledger = None
 
     @property
     def code(self) -> "CodeTree":
-        from okf_memory.codebase.code_tree import CodeTree
-
+        """The files of the repository, which refs are matched against."""
         if self._code is None:
-            self._code = CodeTree(self.root, self.in_git, self.folder, self.cache.database)
+            # A hook for an ungoverned edit does without this and the git modules that it loads.
+            from okf_memory.codebase.code_tree import CodeTree
+
+            self._code = CodeTree(self.root, self.in_git, self.folder, self.cache.memo)
         return self._code
 
     def address(self, concept_id: str) -> str:
-        """The id by which a command reaches this bundle's concept."""
+        """How a command names a concept of this bundle: "a", "user:a" or "@team/a"."""
         if self.scope == "project":
             return concept_id
-        return f"{self.scope}{'/' if self.scope.startswith('@') else ':'}{concept_id}"
+        if self.scope.startswith("@"):
+            return f"{self.scope}/{concept_id}"
+        return f"{self.scope}:{concept_id}"
 
     def get(self, concept_id: str) -> Concept | None:
         return self.cache.get(concept_id)
 
     def moved_from(self, old_id: str) -> Concept | None:
-        concepts = (self.get(new) for new in self.ledger.later_ids(old_id))
-        return next(filter(None, concepts), None)
+        """The concept that once had the id `old_id`, if it has moved and still exists."""
+        for new_id in self.ledger.later_ids(old_id):
+            if concept := self.get(new_id):
+                return concept
+        return None
 
     def concepts(self) -> list[Concept]:
         """Every concept, deprecated ones too, in order of id."""
         return list(self.cache.concepts())
 
     def other_files(self) -> list[Concept]:
-        """Markdown files that have no type."""
+        """The Markdown files that have no type."""
         return list(self.cache.untyped_files())
 
     def body(self, concept_id: str) -> str:
         return self.cache.body(concept_id)
 
     def bound_where(self, wanted: Callable[[str], bool], tier: str | None = None) -> list[Concept]:
-        """Live concepts with a ref that is `wanted`: holds, then constraints, then context."""
-        found = [
-            concept
-            for doc, governance, refs in self.cache.bindings()
-            if tier in (None, governance) and any(map(wanted, refs))
-            if (concept := self.cache.get_by_doc(doc))
-        ]
+        """The live concepts with a ref that is `wanted`: holds, then constraints, then context."""
+        found = []
+        for binding in self.cache.bindings():
+            if tier is not None and binding.tier != tier:
+                continue
+            if not any(map(wanted, binding.refs)):
+                continue
+            if concept := self.cache.get_by_doc(binding.doc):
+                found.append(concept)
         return sorted(found, key=lambda concept: (TIERS.index(concept.governance), concept.id))
 
     def resolve(self, source_id: str, link: Link) -> str | None:
-        """The concept that `link` leads to."""
+        """The id of the concept that a link in `source_id` leads to, or None if it is broken."""
         return resolve_link(source_id, link, self.cache.has, self.cache.ids_named)
 
     def links_out(self, concept: Concept) -> Iterator[tuple[str, Link]]:
-        """Each link to another concept, with that concept's id."""
+        """Each link to another concept, after that concept's id."""
         for link in concept.links:
-            if (target := self.resolve(concept.id, link)) and target != concept.id:
+            target = self.resolve(concept.id, link)
+            if target and target != concept.id:
                 yield target, link
 
     def links_in(self, concept_id: str) -> Iterator[tuple[str, Link]]:
-        """Each link from another concept, with that concept's id."""
+        """Each link from another concept, after that concept's id."""
         for source, link in self.cache.links_naming(concept_id):
             if source != concept_id and self.resolve(source, link) == concept_id:
                 yield source, link
 
     def successor(self, concept: Concept) -> Concept | None:
-        """The live concept at the end of a deprecated one's `superseded_by` chain."""
-        seen = {concept.id}
+        """The live concept at the end of a deprecated one's `superseded_by` chain, if any."""
+        if not concept.deprecated:
+            return None
+        seen = set()
         while concept.deprecated:
-            targets = (t for t, link in self.links_out(concept) if link.kind == "superseded_by")
-            following = self.get(next(targets, ""))
-            if following is None or following.id in seen:
-                return None
-            concept = following
             seen.add(concept.id)
-        return concept if len(seen) > 1 else None
+            replacement = self._superseded_by(concept)
+            if replacement is None or replacement.id in seen:
+                return None
+            concept = replacement
+        return concept
+
+    def _superseded_by(self, concept: Concept) -> Concept | None:
+        for target, link in self.links_out(concept):
+            if link.kind == "superseded_by":
+                return self.get(target)
+        return None
 
 
 ScopedConcept = tuple[Bundle, Concept]  # a concept, and the bundle that it is in

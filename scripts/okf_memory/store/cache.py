@@ -1,72 +1,74 @@
-"""Parsed concepts, checked against the files on every refresh."""
+"""A bundle's parsed files, kept in SQLite so that a command need not parse them again.
+
+A "doc" is the cache's number for one version of one file. cache_update.py brings the cache in
+step with the files.
+"""
 
 import json
-import marshal
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from itertools import chain, islice
+from typing import NamedTuple
 
-from okf_memory import limits
-from okf_memory.disk.fingerprints import is_settled
-from okf_memory.format.concept import Concept, Problem
+from okf_memory.format.concept import Concept, Problem, Tier
 from okf_memory.format.links import Link, candidate_ids
-from okf_memory.progress import with_progress
-from okf_memory.store.database import Database, decode
+from okf_memory.store.database import Database, decode_json
+from okf_memory.store.memo import Memo
 from okf_memory.store.sweep import Sweep
+from okf_memory.store.term_table import TermTable
 
-_LOOK_AGAIN = 0
-_FILES_AT_ONCE = 500
+_REF_SEPARATOR = "\0"
+
+
+class Binding(NamedTuple):
+    """How a live concept is bound to code."""
+
+    doc: int
+    tier: Tier
+    refs: list[str]
 
 
 class ConceptCache:
     def __init__(self, bundle: str) -> None:
-        self._bundle = bundle
-        self.database = Database(bundle)
-        self.memo = self.database
+        self._database = Database(bundle)
+        self.memo = Memo(self._database)
+        self.database = self.memo  # the name by which the audit reaches the memo
+        self.terms = TermTable(self._database)
         self._files = Sweep()
-        self._untyped: set[str] | None = None
-
-    def refresh(self, files: Sweep) -> None:
-        self._files, self._untyped = files, None
-        # Asked each time: another process may have cached other text, as across two checkouts.
-        if self.database.value("SELECT digest FROM stamps") == files.digest:
-            return
-        known, stamps = self._stored_stamps(), files.fingerprints
-        changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
-        changed += known.keys() - stamps.keys()
-        if not changed:  # but the files came in another order, or there are none
-            self._update([])
-        paths = with_progress(sorted(changed), "reading")
-        # In parts, so that a first read that is cut off, as a hook's may be, keeps its work.
-        for first in paths:
-            self._update(chain([first], islice(paths, _FILES_AT_ONCE - 1)))
+        self._untyped_ids: set[str] | None = None
 
     def reading(self) -> AbstractContextManager[None]:
         """Within this block the cache cannot change, and many queries share one lock."""
-        return self.database.reading()
+        return self._database.reading()
+
+    def writing(self) -> AbstractContextManager[None]:
+        """The changes within this block are stored whole or not at all."""
+        return self._database.writing()
 
     def save(self) -> None:
         """Store what was put in the memo."""
-        self.database.save()
+        self.memo.save()
+
+    # Concepts
 
     @property
     def generation(self) -> int:
         """A number that changes whenever any concept does."""
         query = "SELECT seq FROM sqlite_sequence WHERE name = 'concepts'"
-        return self.database.value(query) or 0
+        return self._database.value(query) or 0
+
+    def has(self, concept_id: str) -> bool:
+        # This needs no query for each id, since every link of every hit is resolved through it.
+        if self._untyped_ids is None:
+            query = "SELECT id FROM concepts WHERE NOT is_concept"
+            self._untyped_ids = set(self._database.values(query))
+        return self._files.has(f"{concept_id}.md") and concept_id not in self._untyped_ids
 
     def get(self, concept_id: str) -> Concept | None:
         return next(self._select("id = ? AND is_concept", concept_id), None)
 
     def get_by_doc(self, doc: int) -> Concept | None:
-        """The concept that has this number in the cache."""
         return next(self._select("doc = ?", doc), None)
-
-    def doc_of(self, concept_id: str) -> int:
-        """The concept's number in the cache, or 0 if it has none."""
-        return self.database.value("SELECT doc FROM concepts WHERE id = ?", concept_id) or 0
 
     def concepts(self) -> Iterator[Concept]:
         """Every concept, in order of id."""
@@ -86,147 +88,161 @@ class ConceptCache:
 
     def _select(self, condition: str, *parameters: object) -> Iterator[Concept]:
         query = f"SELECT record FROM concepts WHERE {condition}"
-        rows = self.database.execute(query, parameters).fetchall()
-        return (concept_from(record) for (record,) in rows)
+        return map(concept_from, self._database.values(query, *parameters))
+
+    # Parts of concepts
 
     def body(self, concept_id: str) -> str:
         query = "SELECT body FROM bodies JOIN concepts USING (doc) WHERE id = ?"
-        return self.database.value(query, concept_id) or ""
+        return self._database.value(query, concept_id) or ""
 
     def bodies(self) -> dict[str, str]:
         """Every body by id, at a fraction of the cost of asking for each."""
-        return dict(self.database.execute("SELECT id, body FROM concepts JOIN bodies USING (doc)"))
+        return dict(self._database.execute("SELECT id, body FROM concepts JOIN bodies USING (doc)"))
+
+    def concept_and_body(self, doc: int) -> tuple[Concept, str]:
+        query = "SELECT record, body FROM concepts JOIN bodies USING (doc) WHERE doc = ?"
+        record, body = self._database.execute(query, [doc]).fetchone()
+        return concept_from(record), body
+
+    def doc_of(self, concept_id: str) -> int:
+        """The concept's doc number, or 0 if it has none."""
+        return self._database.value("SELECT doc FROM concepts WHERE id = ?", concept_id) or 0
+
+    def docs(self) -> set[int]:
+        """The doc number of every file, whether it is a concept or not."""
+        # The index is far smaller than the table, and has the numbers too.
+        return set(self._database.values("SELECT doc FROM concepts INDEXED BY concepts_by_name"))
 
     def ids_named(self, name: str) -> list[str]:
-        """Ids whose last part is `name`, in any case."""
+        """The ids whose last part is `name`, in any case."""
         query = "SELECT id FROM concepts WHERE name = ? ORDER BY id"
-        return [row[0] for row in self.database.execute(query, [name_of(name)])]
+        return self._database.values(query, _name_of(name))
 
     def types(self) -> list[str]:
         """Every type in use, in lower case."""
-        return [row[0] for row in self.database.execute("SELECT DISTINCT type FROM concepts")]
-
-    def has(self, concept_id: str) -> bool:
-        # Without a query each, since every link of every hit is resolved through this.
-        if self._untyped is None:
-            rows = self.database.execute("SELECT id FROM concepts WHERE NOT is_concept")
-            self._untyped = {row[0] for row in rows}
-        return self._files.has(f"{concept_id}.md") and concept_id not in self._untyped
+        return self._database.values("SELECT DISTINCT type FROM concepts")
 
     def links_naming(self, concept_id: str) -> list[tuple[str, Link]]:
-        """Links, with their sources, that may lead to `concept_id`."""
+        """The links that may lead to `concept_id`, each after the id of the concept that has it."""
         query = "SELECT source, href, kind, relation, line FROM links WHERE name = ?"
-        rows = self.database.execute(query, [name_of(concept_id)])
-        return [(source, Link(*link)) for source, *link in rows]
+        rows = self._database.execute(query, [_name_of(concept_id)])
+        return [
+            (source, Link(href, kind, relation, line))
+            for source, href, kind, relation, line in rows
+        ]
 
-    def hashes(self) -> dict[int, str]:
-        """The hash of each concept's file, by doc number."""
-        return dict(self.database.execute("SELECT doc, hash FROM concepts WHERE is_concept"))
+    def hash_of(self, concept_id: str) -> str | None:
+        """The hash of the file as it was when it was parsed, or None if it never was."""
+        query = "SELECT hash FROM concepts WHERE id = ?"
+        file_hash: str | None = self._database.value(query, concept_id)
+        return file_hash
+
+    def hashes_by_doc(self) -> dict[int, str]:
+        """The hash of each concept's file."""
+        return dict(self._database.execute("SELECT doc, hash FROM concepts WHERE is_concept"))
 
     def hashes_by_path(self) -> dict[str, str]:
-        return dict(self.database.execute("SELECT id || '.md', hash FROM concepts"))
+        """The hash of each file, whether it is a concept or not."""
+        return dict(self._database.execute("SELECT id || '.md', hash FROM concepts"))
 
-    def bindings(self) -> list[tuple[int, str, list[str]]]:
-        """The doc number, tier and refs of each live concept that is bound to code."""
+    def bindings(self) -> list[Binding]:
         query = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
-        return [(doc, tier, refs.split("\0")) for doc, tier, refs in self.database.execute(query)]
+        rows = self._database.execute(query)
+        return [Binding(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
 
-    def _update(self, paths: Iterable[str]) -> None:
-        with self.database.writing():
-            stored, stamps = self._stored_stamps(), self._files.fingerprints
-            for path in paths:
-                if stored.get(path) == stamps.get(path):
-                    continue  # Another process has seen to it.
-                if (stamp := self._reread(path, stamps.get(path))) is None:
-                    stored.pop(path, None)
-                else:
-                    stored[path] = stamp
-            digest = self._files.digest if stored == stamps else None
-            self.database.execute(
-                "REPLACE INTO stamps (rowid, digest, stamps) VALUES (1, ?, ?)",
-                (digest, marshal.dumps(stored)),
-            )
+    # Keeping in step with the files
 
-    def _stored_stamps(self) -> dict[str, int]:
-        stored = self.database.value("SELECT stamps FROM stamps")
-        try:
-            return dict(marshal.loads(stored)) if stored else {}
-        except (ValueError, EOFError, TypeError) as error:
-            raise sqlite3.DatabaseError("the cached stamps are damaged") from error
+    def follow(self, files: Sweep) -> None:
+        """Take `files` as the ones that exist from now on."""
+        self._files = files
+        self._untyped_ids = None
 
-    def _reread(self, path: str, swept: int | None) -> int | None:
-        """Bring one file's rows up to date. Returns its stamp, or None if it is gone."""
-        import hashlib
+    def is_up_to_date(self) -> bool:
+        """Whether the cache holds just the files that it follows, as they are now."""
+        # Asked each time: another process may have cached other text, as across two checkouts.
+        digest: int | None = self._database.value("SELECT digest FROM fingerprints")
+        return digest == self._files.digest
 
-        concept_id, data, stamp, problem = path.removesuffix(".md"), b"", _LOOK_AGAIN, None
-        exists = swept is not None
-        try:
-            if swept is not None:
-                with open(os.path.join(self._bundle, path), "rb") as file:
-                    status = os.fstat(file.fileno())
-                    stamp = swept if is_settled(status) else _LOOK_AGAIN
-                    data = file.read(min(status.st_size + 4096, limits.CONCEPT_BYTES + 1))
-        except FileNotFoundError:
-            exists = False
-        except OSError as error:
-            problem = Problem(1, f"it cannot be read ({error.strerror}); check its permissions")
-        if not exists:
-            self._forget(concept_id)
-            self.database.execute("UPDATE sqlite_sequence SET seq = seq + 1")
-            return None
-        cached_hash = self.database.value("SELECT hash FROM concepts WHERE id = ?", concept_id)
-        if problem or cached_hash != hashlib.sha256(data).hexdigest():
-            from okf_memory.format.parse import parse_concept
+    def fingerprints(self) -> dict[str, int]:
+        """By path, the fingerprint that each file had when it was last read."""
+        stored = self._database.value("SELECT by_path FROM fingerprints")
+        if not stored:
+            return {}
+        by_path = decode_json(stored)
+        if not isinstance(by_path, dict):
+            raise sqlite3.DatabaseError("the cached fingerprints are damaged")
+        return by_path
 
-            concept, body = parse_concept(concept_id, data)
-            self._forget(concept_id)
-            self._store(concept._replace(problem=problem, hash="") if problem else concept, body)
-        return stamp
+    def set_fingerprints(self, by_path: dict[str, int]) -> None:
+        """Record which versions of the files are cached, and whether that is all of them."""
+        digest = None
+        if by_path == self._files.fingerprints:
+            digest = self._files.digest
+        statement = "REPLACE INTO fingerprints (rowid, digest, by_path) VALUES (1, ?, ?)"
+        self._database.execute(statement, (digest, json.dumps(by_path)))
 
-    def _forget(self, concept_id: str) -> None:
-        if doc := self.database.value("SELECT doc FROM concepts WHERE id = ?", concept_id):
+    def put(self, concept: Concept, body: str) -> None:
+        """Store a parsed file under a new doc number, in place of any earlier version."""
+        self._delete_rows(concept.id)
+        doc = self._insert_concept(concept)
+        self._database.execute("INSERT INTO bodies VALUES (?, ?)", (doc, body))
+        if concept.is_concept:
+            self._insert_links(doc, concept)
+
+    def remove(self, concept_id: str) -> None:
+        self._delete_rows(concept_id)
+        # The generation rises by itself only when a row is added.
+        self._database.execute("UPDATE sqlite_sequence SET seq = seq + 1")
+
+    def _delete_rows(self, concept_id: str) -> None:
+        if doc := self.doc_of(concept_id):
             for table in ("concepts", "bodies", "links"):
-                self.database.execute(f"DELETE FROM {table} WHERE doc = ?", [doc])
+                self._database.execute(f"DELETE FROM {table} WHERE doc = ?", [doc])
 
-    def _store(self, concept: Concept, body: str) -> None:
-        execute = self.database.execute
-        doc = execute(
-            "INSERT INTO concepts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                concept.id,
-                name_of(concept.id),
-                concept.hash,
-                concept.is_concept,
-                concept.is_concept and not concept.deprecated,
-                concept.governance,
-                "\0".join(concept.refs) or None,
-                concept.type.casefold(),
-                json.dumps(concept),
-            ),
-        ).lastrowid
-        execute("INSERT INTO bodies VALUES (?, ?)", (doc, body))
-        for link in concept.links if concept.is_concept else ():
-            if target := next(candidate_ids(concept.id, link), None):
-                row = doc, name_of(target), concept.id, *link
-                execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    def _insert_concept(self, concept: Concept) -> int | None:
+        is_live = concept.is_concept and not concept.deprecated
+        row = (
+            concept.id,
+            _name_of(concept.id),
+            concept.hash,
+            concept.is_concept,
+            is_live,
+            concept.governance,
+            _REF_SEPARATOR.join(concept.refs) or None,
+            concept.type.casefold(),
+            json.dumps(concept),
+        )
+        statement = "INSERT INTO concepts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        return self._database.execute(statement, row).lastrowid
 
-
-def name_of(concept_id: str) -> str:
-    return concept_id.rpartition("/")[2].casefold()
+    def _insert_links(self, doc: int | None, concept: Concept) -> None:
+        for link in concept.links:
+            # The ids that a link may mean differ only in their folder, so the first will do.
+            target = next(candidate_ids(concept.id, link), None)
+            if not target:
+                continue
+            name = _name_of(target)
+            row = (doc, name, concept.id, link.href, link.kind, link.relation, link.line)
+            self._database.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def concept_from(record: str) -> Concept:
+    """The concept that `json.dumps` made `record` of."""
     try:
-        concept_id, file_hash, fields, links, claims, wording, problem, cut_short = decode(record)
-        return Concept(
-            concept_id,
-            file_hash,
-            fields,
-            [Link(*link) for link in links],
-            claims,
-            wording,
-            problem and Problem(*problem),
-            cut_short and Problem(*cut_short),
-        )
+        values = decode_json(record)
+        concept_id, file_hash, fields, links, claims, wording, problem, cut_short = values
+        links = [Link._make(link) for link in links]
+        if problem:
+            problem = Problem._make(problem)
+        if cut_short:
+            cut_short = Problem._make(cut_short)
     except (ValueError, TypeError) as error:
         raise sqlite3.DatabaseError("a cached concept is damaged") from error
+    return Concept(concept_id, file_hash, fields, links, claims, wording, problem, cut_short)
+
+
+def _name_of(concept_id: str) -> str:
+    """The last part of an id, in lower case: "tokens" for "decisions/Tokens"."""
+    _, _, name = concept_id.rpartition("/")
+    return name.casefold()

@@ -15,12 +15,15 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 10
+_REVISION = 11
 _UNUSED_SECONDS = 30 * 24 * 3600
+_LOCK_WAIT_SECONDS = 30
+# A "doc" is the number of one version of one file. A changed file gets a new, higher number.
+# memo.py uses the first table, term_table.py the last two, and cache.py the rest.
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS stamps (digest INTEGER, stamps BLOB);
+CREATE TABLE IF NOT EXISTS fingerprints (digest INTEGER, by_path TEXT);
 CREATE TABLE IF NOT EXISTS concepts (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, name TEXT, hash TEXT,
     is_concept INTEGER, live INTEGER, governance TEXT, refs TEXT, type TEXT, record TEXT);
@@ -38,67 +41,68 @@ CREATE TABLE IF NOT EXISTS postings (term TEXT PRIMARY KEY, packed BLOB);
 PRAGMA user_version = 1;
 COMMIT;
 """
+# The files that this process has opened, and those in whose place it now works in memory.
 _opened_files: set[str] = set()
 _avoided_files: set[str] = set()
 
 
 class Database:
+    """A connection to the cache file of one bundle, which is created if need be."""
+
     def __init__(self, bundle: str) -> None:
-        # Two bundles that share a name share a file, which is slow but still right.
-        name = f"{zlib.crc32(os.fsencode(bundle)):08x}-{__version__}-{_REVISION}.sqlite"
-        path = os.path.join(cache_folder(), "bundles", name)
+        path = _file_for(bundle)
         if not os.path.exists(path):
             _prepare_folder(os.path.dirname(path))
         _opened_files.add(path)
-        target = ":memory:" if path in _avoided_files else path
-        self.connection = sqlite3.connect(target, timeout=30, isolation_level=None)
+        if path in _avoided_files:
+            path = ":memory:"
+        self.connection = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
         self.execute = self.connection.execute
         if not self.value("PRAGMA user_version"):
             self.connection.executescript(_SCHEMA)
         self.execute("PRAGMA cache_spill = OFF")  # or a long write would lock readers out early
-        self._unsaved: dict[str, str] = {}
 
     def __del__(self) -> None:
         with suppress(AttributeError, sqlite3.Error):
             self.connection.close()
 
     def value(self, query: str, *parameters: object) -> Any:
+        """The one value that a query selects, or None if no row matches."""
         row = self.execute(query, parameters).fetchone()
-        return row[0] if row else None
+        if row is None:
+            return None
+        (value,) = row
+        return value
+
+    def values(self, query: str, *parameters: object) -> list[Any]:
+        """Every value of the one column that a query selects."""
+        return [value for (value,) in self.execute(query, parameters)]
 
     @contextmanager
     def writing(self, *, synced: bool = True) -> Iterator[None]:
-        """Unless `synced`, a power cut may keep just a part, such as a stamp without its text."""
-        self.execute(f"PRAGMA synchronous = {'NORMAL' if synced else 'OFF'}")
+        """A transaction that writes.
+
+        Unless it is `synced`, a power cut may keep just a part of it, such as a file's
+        fingerprint without its text.
+        """
+        if synced:
+            self.execute("PRAGMA synchronous = NORMAL")
+        else:
+            self.execute("PRAGMA synchronous = OFF")
         self.execute("BEGIN IMMEDIATE")
         with self.connection:
             yield
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """One view for many statements, and one lock instead of one each. Writers wait."""
+        """A transaction whose queries see the same rows and share one lock. Writers wait."""
         self.execute("BEGIN")
         with self.connection:
             yield
 
-    def get(self, key: str) -> Any:
-        stored = self._unsaved.get(key) or self.value("SELECT value FROM memo WHERE key = ?", key)
-        return None if stored is None else decode(stored)
 
-    def put(self, key: str, value: object) -> None:
-        """Keep `value` from the next `save` on."""
-        self._unsaved[key] = json.dumps(value)
-
-    def save(self) -> None:
-        rows, self._unsaved = self._unsaved, {}
-        if rows and self.connection.in_transaction:
-            self.connection.executemany("REPLACE INTO memo VALUES (?, ?)", rows.items())
-        elif rows:
-            with suppress(sqlite3.OperationalError), self.writing(synced=False):
-                self.connection.executemany("REPLACE INTO memo VALUES (?, ?)", rows.items())
-
-
-def decode(stored: str) -> Any:
+def decode_json(stored: str) -> Any:
+    """The value of JSON from the cache. Bad JSON counts as damage to the database."""
     try:
         return json.loads(stored)
     except (ValueError, TypeError) as error:
@@ -110,26 +114,33 @@ def retry_without_cache(action: Callable[[], T]) -> T:
     try:
         return action()
     except sqlite3.DatabaseError as error:
-        # Another process is still building a busy one.
         is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-    # Only now: the error's traceback held the files open, and Windows deletes no open file.
-    for path in () if is_busy else _opened_files - _avoided_files:
-        discard(path)
-    _avoided_files.update(_opened_files)
+    # This comes after the `except` block, because the error's traceback held the files open, and
+    # Windows deletes no open file. A busy file stays: another process is still building it.
+    if not is_busy:
+        for path in _opened_files - _avoided_files:
+            delete_database(path)
     while True:
+        _avoided_files.update(_opened_files)
         try:
             return action()
         except sqlite3.DatabaseError:
-            # The first attempt may have stopped before it reached another scope's cache.
+            # The last attempt may have stopped before it reached another scope's cache.
             if _opened_files <= _avoided_files:
                 raise
-            _avoided_files.update(_opened_files)
 
 
-def discard(path: str) -> None:
+def delete_database(path: str) -> None:
     for file in (path, f"{path}-journal"):
         with suppress(OSError):
             os.remove(file)
+
+
+def _file_for(bundle: str) -> str:
+    # Two bundles with the same checksum share a file, which is slow but still right.
+    checksum = zlib.crc32(os.fsencode(bundle))
+    name = f"{checksum:08x}-{__version__}-{_REVISION}.sqlite"
+    return os.path.join(cache_folder(), "bundles", name)
 
 
 def _prepare_folder(folder: str) -> None:
@@ -138,5 +149,6 @@ def _prepare_folder(folder: str) -> None:
         os.makedirs(folder, mode=0o700, exist_ok=True)
         for entry in os.scandir(folder):
             status = entry.stat()
-            if time.time() - max(status.st_atime, status.st_mtime) > _UNUSED_SECONDS:
+            last_used = max(status.st_atime, status.st_mtime)
+            if time.time() - last_used > _UNUSED_SECONDS:
                 os.remove(entry.path)

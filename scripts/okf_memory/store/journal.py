@@ -1,15 +1,16 @@
 """Replacing several files whole or not at all, even across `kill -9`.
 
-New and old contents are staged first. The journal then names them, the files are renamed into
-place, and the journal goes. Whoever finds a journal left behind with files still to replace puts
-the old contents back.
+New and old contents are staged first, in the work folder: those of the third file as 2.new and
+2.old. The journal then names the files, they are renamed into place, and the journal goes.
+Whoever finds a journal left behind with files still to replace puts the old contents back.
 """
 
+import errno
 import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from okf_memory.disk.files import read_bytes, real_path_in, retry_if_locked
 from okf_memory.disk.lock import hold_lock
@@ -18,8 +19,13 @@ from okf_memory.format.text import short_hash
 from okf_memory.store.discovery import OWN_FOLDER
 
 WORK = f"{OWN_FOLDER}/work"
+_LOCK = f"{WORK}/lock"
 _JOURNAL = f"{WORK}/journal"
-_WRITTEN = f"{WORK}/written"
+_STAGED_JOURNAL = f"{WORK}/journal.new"
+_WRITTEN = f"{WORK}/written"  # the short hash of every Markdown file that was written here
+_GITIGNORE = f"{WORK}/.gitignore"
+_IGNORE_EVERYTHING = b"*\n"
+_SHORT_HASH_LENGTH = 16
 _FORMAT = 1
 
 # A file's content before and after. None means that it does not exist.
@@ -27,9 +33,11 @@ Replacement = tuple[bytes | None, bytes | None]
 
 
 class _Step(NamedTuple):
+    """What the journal says of one file. A hash of None means that the file does not exist."""
+
     path: str
-    old: str | None  # digests
-    new: str | None
+    old_hash: str | None
+    new_hash: str | None
 
 
 @contextmanager
@@ -38,11 +46,11 @@ def hold_write_lock(bundle: str) -> Iterator[None]:
     work = real_path_in(bundle, WORK)
     try:
         os.makedirs(work, exist_ok=True)
-        if read_bytes(bundle, f"{WORK}/.gitignore") != b"*\n":
-            _write(real_path_in(bundle, f"{WORK}/.gitignore"), b"*\n")
+        if read_bytes(bundle, _GITIGNORE) != _IGNORE_EVERYTHING:
+            _write_durably(real_path_in(bundle, _GITIGNORE), _IGNORE_EVERYTHING)
     except OSError as error:
         raise _cannot_write(bundle, error) from error
-    with hold_lock(real_path_in(bundle, f"{WORK}/lock")):
+    with hold_lock(real_path_in(bundle, _LOCK)):
         _recover(bundle)
         yield
 
@@ -51,24 +59,22 @@ def await_or_undo_write(bundle: str) -> None:
     """Before a read: wait for a write under way, or undo one that was cut off."""
     if os.path.exists(os.path.join(bundle, _JOURNAL)):
         with suppress(CannotRun), hold_write_lock(bundle):
-            pass
+            pass  # Taking the lock does both.
 
 
 def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
-    """Call while holding `exclusive`."""
-    steps = [[path, *map(_digest, contents)] for path, contents in replacements.items()]
+    """Make all the replacements, which are by path, or none. Call within `hold_write_lock`."""
     try:
-        for number, (path, (old, new)) in enumerate(replacements.items()):
-            _stage(bundle, number, path, old, new)
-        pending = real_path_in(bundle, f"{WORK}/journal.new")
-        _write(pending, json.dumps({"format": _FORMAT, "steps": steps}).encode())
+        _stage_files(bundle, replacements)
+        _stage_journal(bundle, replacements)
         _note_written(bundle, replacements)
-        for path, (old, _) in replacements.items():
-            if read_bytes(bundle, path) != old:
-                raise Refusal(f"{path} was edited during this write. Nothing changed; try again.")
-        os.replace(pending, real_path_in(bundle, _JOURNAL))
+        _refuse_if_edited(bundle, replacements)
+        os.replace(real_path_in(bundle, _STAGED_JOURNAL), real_path_in(bundle, _JOURNAL))
         for number, (path, (_, new)) in enumerate(replacements.items()):
-            _put(bundle, path, None if new is None else f"{number}.new")
+            if new is None:
+                _remove(bundle, path)
+            else:
+                _move_into_place(bundle, _staged_file(bundle, number, "new"), path)
         os.remove(real_path_in(bundle, _JOURNAL))
     except OSError as error:
         raise _cannot_write(bundle, error) from error
@@ -78,31 +84,47 @@ def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
 
 def was_written_here(bundle: str, content_hash: str) -> bool:
     """Whether a write in this worktree produced the concept file with this SHA-256."""
-    return content_hash[:16].encode() in (read_bytes(bundle, _WRITTEN) or b"")
+    written = read_bytes(bundle, _WRITTEN) or b""
+    return content_hash[:_SHORT_HASH_LENGTH].encode() in written
 
 
-def _stage(bundle: str, number: int, path: str, old: bytes | None, new: bytes | None) -> None:
-    target = real_path_in(bundle, path)
-    if old is not None and not os.access(target, os.W_OK):
-        raise PermissionError(13, "Permission denied", target)
-    for suffix, content in (("old", old), ("new", new)):
-        if content is not None:
-            staged = real_path_in(bundle, f"{WORK}/{number}.{suffix}")
-            _write(staged, content)
-            if old is not None:
-                os.chmod(staged, os.stat(target).st_mode)
+def _stage_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
+    for number, (path, (old, new)) in enumerate(replacements.items()):
+        target = real_path_in(bundle, path)
+        mode = None
+        if old is not None:
+            if not os.access(target, os.W_OK):
+                raise PermissionError(errno.EACCES, "Permission denied", target)
+            mode = os.stat(target).st_mode
+            _write_durably(_staged_file(bundle, number, "old"), old, mode)
+        if new is not None:
+            _write_durably(_staged_file(bundle, number, "new"), new, mode)
+
+
+def _stage_journal(bundle: str, replacements: Mapping[str, Replacement]) -> None:
+    steps = [_Step(path, _hash_of(old), _hash_of(new)) for path, (old, new) in replacements.items()]
+    text = json.dumps({"format": _FORMAT, "steps": steps})
+    _write_durably(real_path_in(bundle, _STAGED_JOURNAL), text.encode())
 
 
 def _note_written(bundle: str, replacements: Mapping[str, Replacement]) -> None:
-    contents = (new for path, (_, new) in replacements.items() if path.endswith(".md") and new)
     with open(real_path_in(bundle, _WRITTEN), "a", encoding="ascii") as file:
-        file.writelines(f"{short_hash(content)}\n" for content in contents)
+        for path, (_, new) in replacements.items():
+            if new and path.endswith(".md"):
+                file.write(f"{short_hash(new)}\n")
+
+
+def _refuse_if_edited(bundle: str, replacements: Mapping[str, Replacement]) -> None:
+    for path, (old, _) in replacements.items():
+        if read_bytes(bundle, path) != old:
+            raise Refusal(f"{path} was edited during this write. Nothing changed; try again.")
 
 
 def _recover(bundle: str) -> None:
+    """Undo the write that a journal describes, unless it finished, and clear the staged files."""
     try:
         if recorded := read_bytes(bundle, _JOURNAL):
-            _undo_if_unfinished(bundle, _steps_of(bundle, recorded))
+            _undo_if_unfinished(bundle, _parse_journal(bundle, recorded))
         with suppress(FileNotFoundError):
             os.remove(real_path_in(bundle, _JOURNAL))
         for entry in os.scandir(real_path_in(bundle, WORK)):
@@ -115,11 +137,11 @@ def _recover(bundle: str) -> None:
         ) from error
 
 
-def _steps_of(bundle: str, recorded: bytes) -> list[_Step]:
+def _parse_journal(bundle: str, recorded: bytes) -> list[_Step]:
     with suppress(ValueError, LookupError, TypeError):
         journal = json.loads(recorded)
         if journal["format"] == _FORMAT:
-            return [_Step(*step) for step in journal["steps"]]
+            return [_Step._make(step) for step in journal["steps"]]
     raise CannotRun(
         f"{os.path.join(bundle, _JOURNAL)} is damaged, or a newer okf wrote it. "
         "Upgrade okf-memory, or check the bundle with git status and delete that file."
@@ -127,44 +149,67 @@ def _steps_of(bundle: str, recorded: bytes) -> list[_Step]:
 
 
 def _undo_if_unfinished(bundle: str, steps: list[_Step]) -> None:
-    """A file that is neither old nor new has been edited since, and stays as it is."""
-    current = [_digest(read_bytes(bundle, step.path)) for step in steps]
-    unfinished = any(
-        digest == step.old or os.path.exists(real_path_in(bundle, f"{WORK}/{number}.new"))
-        for number, (step, digest) in enumerate(zip(steps, current, strict=True))
-    )
-    for number, step in enumerate(steps if unfinished else ()):
-        if current[number] == step.new:
-            _put(bundle, step.path, None if step.old is None else f"{number}.old")
-        elif current[number] is None:
-            _prune(real_path_in(bundle, step.path))
+    """Put back the old contents. A file that is neither old nor new was edited since, and stays."""
+    hashes = {step.path: _hash_of(read_bytes(bundle, step.path)) for step in steps}
+    if _is_finished(bundle, steps, hashes):
+        return
+    for number, step in enumerate(steps):
+        current_hash = hashes[step.path]
+        if current_hash == step.new_hash:
+            _undo_step(bundle, number, step)
+        elif current_hash is None:
+            _remove_empty_parents(real_path_in(bundle, step.path))
 
 
-def _prune(path: str) -> None:
-    """Remove the folders that `path`, which is not there, leaves empty."""
-    with suppress(OSError):
-        os.removedirs(os.path.dirname(path))
+def _is_finished(bundle: str, steps: list[_Step], hashes: dict[str, str | None]) -> bool:
+    for number, step in enumerate(steps):
+        is_still_old = hashes[step.path] == step.old_hash
+        if is_still_old or os.path.exists(_staged_file(bundle, number, "new")):
+            return False
+    return True
 
 
-def _put(bundle: str, path: str, staged: str | None) -> None:
-    target = real_path_in(bundle, path)
-    if staged is None:
-        retry_if_locked(os.remove, target)
-        _prune(target)
+def _undo_step(bundle: str, number: int, step: _Step) -> None:
+    if step.old_hash is None:
+        _remove(bundle, step.path)
     else:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        retry_if_locked(os.replace, real_path_in(bundle, f"{WORK}/{staged}"), target)
+        _move_into_place(bundle, _staged_file(bundle, number, "old"), step.path)
 
 
-def _write(path: str, content: bytes) -> None:
-    with open(path, "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+def _staged_file(bundle: str, number: int, version: Literal["old", "new"]) -> str:
+    return real_path_in(bundle, f"{WORK}/{number}.{version}")
 
 
-def _digest(content: bytes | None) -> str | None:
-    return None if content is None else short_hash(content)
+def _move_into_place(bundle: str, staged_file: str, path: str) -> None:
+    target = real_path_in(bundle, path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    retry_if_locked(os.replace, staged_file, target)
+
+
+def _remove(bundle: str, path: str) -> None:
+    target = real_path_in(bundle, path)
+    retry_if_locked(os.remove, target)
+    _remove_empty_parents(target)
+
+
+def _remove_empty_parents(file: str) -> None:
+    with suppress(OSError):
+        os.removedirs(os.path.dirname(file))
+
+
+def _write_durably(file: str, content: bytes, mode: int | None = None) -> None:
+    with open(file, "wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    if mode is not None:
+        os.chmod(file, mode)
+
+
+def _hash_of(content: bytes | None) -> str | None:
+    if content is None:
+        return None
+    return short_hash(content)
 
 
 def _cannot_write(bundle: str, error: OSError) -> CannotRun:

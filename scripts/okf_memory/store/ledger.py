@@ -1,4 +1,7 @@
-"""A bundle's bookkeeping: pending entries, and what folds have made of earlier ones."""
+"""A bundle's bookkeeping: pending entries, and what folds have made of earlier ones.
+
+docs/format.md describes the files.
+"""
 
 import os
 from functools import cached_property, lru_cache
@@ -11,13 +14,16 @@ from okf_memory.format.baseline_file import Baseline, read_baselines
 from okf_memory.format.pending_entries import PendingEntry, read_entry, read_rows
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import OWN_FOLDER
-from okf_memory.store.id_lineage import NOW, Lineage, Move
+from okf_memory.store.id_lineage import NOW, Lineage, Move, Tenure
 
 PENDING = f"{OWN_FOLDER}/pending"
 BASELINES = f"{OWN_FOLDER}/baselines"
 FOLDED = f"{OWN_FOLDER}/folded.jsonl"
 MOVES = f"{OWN_FOLDER}/moves.jsonl"
 COPIED = f"{OWN_FOLDER}/listed.txt"
+_CONFLICT_END = "\n>>>>>>>"
+_ROW_OPENING = '["'
+_ENTRIES_REMEMBERED = 2_000
 
 
 class FoldedEntry(NamedTuple):
@@ -34,64 +40,43 @@ def baseline_path(concept_id: str) -> str:
 
 
 def conflicted_tables(bundle: str) -> list[str]:
-    """The files that folds write here in which a merge has left conflict markers."""
-    baselines = (
-        relative_path(os.path.join(folder, name), bundle)
-        for folder, _, names in os.walk(os.path.join(bundle, BASELINES))
-        for name in names
-    )
-    paths = FOLDED, MOVES, COPIED, *sorted(baselines)
-    return [path for path in paths if "\n>>>>>>>" in read_text(bundle, path)]
-
-
-def _entry_at(bundle: str, path: str) -> PendingEntry | None:
-    """None when a fold took it away just now. A server parses an unchanged entry once."""
-    try:
-        status = os.stat(f"{bundle}/{path}")
-    except FileNotFoundError:
-        return None
-    parse = _parsed_entry if is_settled(status) else _parsed_entry.__wrapped__
-    return parse(bundle, path, fingerprint_of(status))
-
-
-@lru_cache(maxsize=2_000)
-def _parsed_entry(bundle: str, path: str, stamp: int) -> PendingEntry | None:
-    text = read_text(bundle, path)
-    return read_entry(text) if text else None
+    """The paths of the bookkeeping files in which a merge has left conflict markers."""
+    baselines = []
+    for folder, _, names in os.walk(os.path.join(bundle, BASELINES)):
+        for name in names:
+            baselines.append(relative_path(os.path.join(folder, name), bundle))
+    paths = [FOLDED, MOVES, COPIED, *sorted(baselines)]
+    return [path for path in paths if _CONFLICT_END in read_text(bundle, path)]
 
 
 class Ledger:
+    """The bookkeeping as it was when it was read, with the entries that a write has added since."""
+
     def __init__(self, bundle: str) -> None:
         self._bundle = bundle
-        self.files: dict[str, PendingEntry] = {}
-        self.unreadable: dict[str, str] = {}
-        self._read_entries()
-        self.pending: list[PendingEntry] = []
-        self._by_concept: dict[str, list[PendingEntry]] = {}
-        self.arrivals = {Move(*row) for row in read_rows(self._read(MOVES), 3)}
-        self._folded_arrivals = {move.at for move in self.arrivals}
-        self._vacated = {move.old for move in self.arrivals}
+        self.files: dict[str, PendingEntry] = {}  # every entry in the pending folder, by path
+        self.unreadable: dict[str, str] = {}  # the paths there that hold no entry, and why
+        self._read_entry_files()
+
+        rows = read_rows(self._read(MOVES), len(Move._fields))
+        self.arrivals = {Move._make(row) for row in rows}  # `add` brings in the pending ones
+        self._folded_arrival_times = {move.at for move in self.arrivals}
+        self._vacated_ids = {move.old for move in self.arrivals}
         self._lineage: Lineage | None = None
-        # A cherry-pick or stacked branch can bring back an entry that was folded.
-        folded = self._read(FOLDED) if self.files else ""
-        known = {line[2:].partition('"')[0] for line in folded.split("\n")}
-        for entry in self.files.values():
-            if entry.id not in known:
-                known.add(entry.id)
-                self.add(entry)
+
+        self.pending: list[PendingEntry] = []  # the entries that have yet to be folded
+        self._pending_by_concept: dict[str, list[PendingEntry]] = {}
+        self._add_unfolded_entries()
 
     def add(self, entry: PendingEntry) -> None:
+        """Count `entry` as pending."""
         self.pending.append(entry)
-        self._by_concept.setdefault(entry.concept, []).append(entry)
-        if entry.moved_from or (entry.op == "Creation" and entry.concept in self._vacated):
+        self._pending_by_concept.setdefault(entry.concept, []).append(entry)
+        reuses_id = entry.op == "Creation" and entry.concept in self._vacated_ids
+        if entry.moved_from or reuses_id:
             self.arrivals.add(Move(entry.id, entry.moved_from, entry.concept))
-            self._vacated.add(entry.moved_from)
+            self._vacated_ids.add(entry.moved_from)
             self._lineage = None
-
-    @cached_property
-    def folded(self) -> list[list[str]]:
-        """For each folded entry: its id, the hash of its log line, its concept and its actor."""
-        return list(read_rows(self._read(FOLDED), 4))
 
     @cached_property
     def folded_entries(self) -> list[FoldedEntry]:
@@ -99,63 +84,127 @@ class Ledger:
         return [FoldedEntry._make(row) for row in rows]
 
     @property
-    def moves(self) -> list[list[str]]:
-        """Each old id and the new one, earliest first."""
-        return [[old, new] for _, old, new in sorted(self.arrivals) if old]
+    def moves(self) -> list[tuple[str, str]]:
+        """The old id and the new id of each move, earliest first."""
+        return [(move.old, move.new) for move in sorted(self.arrivals) if move.old]
 
     @property
     def lineage(self) -> Lineage:
-        self._lineage = self._lineage or Lineage(list(self.arrivals))
+        if self._lineage is None:
+            self._lineage = Lineage(list(self.arrivals))
         return self._lineage
 
     def ids_of(self, concept_id: str) -> list[str]:
-        """`concept_id`, then every id that it has had."""
-        ids = (tenure.id for tenure in self.lineage.tenures(concept_id))
-        return list(dict.fromkeys([concept_id, *ids]))
+        """`concept_id`, then every other id that its concept has had, latest first."""
+        ids = [concept_id]
+        for tenure in self.lineage.tenures(concept_id):
+            ids.append(tenure.id)
+        return list(dict.fromkeys(ids))
 
     def later_ids(self, concept_id: str, at: str = NOW) -> list[str]:
         """Every id that the concept once at `concept_id` has had since, latest first."""
-        return list(self.lineage.later_ids(concept_id, at))[::-1]
+        ids = list(self.lineage.later_ids(concept_id, at))
+        ids.reverse()
+        return ids
 
     def last_folded_arrival(self, concept_id: str) -> str:
-        """Folded files that name `concept_id` mean the concept that had the id at this time."""
-        folded = self._folded_arrivals
-        times = (at for at, _, new in self.arrivals if new == concept_id and at in folded)
-        return max(times, default="") if concept_id in self._vacated else NOW
+        """The time as of which to read `concept_id` in a file that a fold wrote.
+
+        If a concept has moved away from the id, such a file means the one that had it then.
+        """
+        if concept_id not in self._vacated_ids:
+            return NOW
+        latest = ""
+        for move in self.arrivals:
+            if move.new == concept_id and move.at in self._folded_arrival_times:
+                latest = max(latest, move.at)
+        return latest
 
     def pending_for(self, concept_id: str) -> list[PendingEntry]:
-        entries = (
-            entry
-            for tenure in self.lineage.tenures(concept_id)
-            for entry in self._by_concept.get(tenure.id, ())
-            if tenure.covers(entry.id)
-        )
+        """The concept's pending entries, under any id that it has had, earliest first."""
+        entries = []
+        for tenure in self.lineage.tenures(concept_id):
+            for entry in self._pending_by_concept.get(tenure.id, []):
+                if tenure.covers(entry.id):
+                    entries.append(entry)
         return sorted(entries, key=lambda entry: entry.id)
 
     def baselines(self, concept_id: str) -> dict[str, Baseline]:
         """The concept's baselines by digest of claims, the latest last."""
-        found: dict[str, Baseline] = {}
-        folded = self._folded_arrivals
-        for known, since, until in reversed(list(self.lineage.tenures(concept_id))):
+        baselines: dict[str, Baseline] = {}
+        tenures = list(self.lineage.tenures(concept_id))
+        for tenure in reversed(tenures):
             # The file under an id belongs to whichever concept had the id at the last fold.
-            if (not since or since in folded) and until not in folded:
-                found |= read_baselines(self._read(baseline_path(known)))
+            if self._covers_last_fold(tenure):
+                baselines |= read_baselines(self._read(baseline_path(tenure.id)))
         for entry in self.pending_for(concept_id):
-            if entry.snapshot:
-                baseline = found.pop(entry.snapshot.claims, None) or Baseline()
-                baseline.apply(entry.snapshot)
-                found[entry.snapshot.claims] = baseline
-        return found
+            if snapshot := entry.snapshot:
+                # Taken out and put back, so that it comes last.
+                baseline = baselines.pop(snapshot.claims, None) or Baseline()
+                baseline.apply(snapshot)
+                baselines[snapshot.claims] = baseline
+        return baselines
 
-    def _read_entries(self) -> None:
+    def _covers_last_fold(self, tenure: Tenure) -> bool:
+        had_begun = not tenure.since or tenure.since in self._folded_arrival_times
+        had_ended = tenure.until in self._folded_arrival_times
+        return had_begun and not had_ended
+
+    def _read_entry_files(self) -> None:
         folder = os.path.join(self._bundle, PENDING)
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        if not os.path.isdir(folder):
+            return
+        for name in sorted(os.listdir(folder)):
+            if not name.endswith(".entry"):
+                continue
             path = f"{PENDING}/{name}"
             try:
-                if name.endswith(".entry") and (entry := _entry_at(self._bundle, path)):
+                if entry := _entry_at(self._bundle, path):
                     self.files[path] = entry
             except (ValueError, OSError, Refusal) as error:
                 self.unreadable[path] = str(error)
 
+    def _add_unfolded_entries(self) -> None:
+        if not self.files:
+            return
+        # A cherry-pick or stacked branch can bring back an entry that was folded.
+        seen = self._folded_ids()
+        for entry in self.files.values():
+            if entry.id not in seen:
+                seen.add(entry.id)
+                self.add(entry)
+
+    def _folded_ids(self) -> set[str]:
+        """The id that opens each row of folded.jsonl. Parsing whole rows would be far slower."""
+        ids = set()
+        for line in self._read(FOLDED).split("\n"):
+            entry_id, _, _ = line[len(_ROW_OPENING) :].partition('"')
+            ids.add(entry_id)
+        return ids
+
     def _read(self, path: str) -> str:
         return read_text(self._bundle, path)
+
+
+def _entry_at(bundle: str, path: str) -> PendingEntry | None:
+    """The entry in a file, or None if a fold took the file away just now."""
+    try:
+        status = os.stat(f"{bundle}/{path}")
+    except FileNotFoundError:
+        return None
+    if is_settled(status):
+        return _parse_entry_once(bundle, path, fingerprint_of(status))
+    return _parse_entry(bundle, path)
+
+
+@lru_cache(maxsize=_ENTRIES_REMEMBERED)
+def _parse_entry_once(bundle: str, path: str, fingerprint: int) -> PendingEntry | None:
+    """Spare a server parsing a file again until its `fingerprint` changes."""
+    return _parse_entry(bundle, path)
+
+
+def _parse_entry(bundle: str, path: str) -> PendingEntry | None:
+    text = read_text(bundle, path)
+    if not text:
+        return None
+    return read_entry(text)

@@ -1,4 +1,4 @@
-"""The bundles that a request can reach: the project's, and the other scopes."""
+"""The bundles that a request can reach: the project's, and those of the other scopes."""
 
 import os
 import re
@@ -16,88 +16,124 @@ from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.discovery import resolve_bundle
+from okf_memory.store.scope_folders import SHARED_NAME, Scope
 
 T = TypeVar("T")
 
+_PERSONAL_SCOPES: tuple[Scope, ...] = ("local", "user")
+_SCOPE_ARGUMENT = f"all|project|user|local|shared|@{SHARED_NAME}"
+# What comes before the id in an address such as "user:a" or "@team/a".
+_SCOPE_PREFIX = f"(?P<own>user|local|project):|(?P<shared>@{SHARED_NAME})/"
+
 
 class Memory:
-    """Pass every operation through `run`. A server keeps one Memory for many of them."""
+    """Opens bundles as they are asked for.
+
+    Pass every operation through `run`. A server keeps one Memory for many operations.
+    """
 
     def __init__(self, bundle: str | None = None, start: str | None = None) -> None:
-        self.given = bundle
+        self.given = bundle  # the project's bundle, if the user named one
         self.start = os.path.realpath(start or os.getcwd())
-        self.warnings: list[str] = []
-        self._open: dict[tuple[str, str], Bundle] = {}
-        self._in_use: dict[str, Bundle] = {}
+        self.warnings: list[str] = []  # of the latest operation
+        self._open: dict[tuple[str, str], Bundle] = {}  # by scope and path, across operations
+        self._in_use: dict[str, Bundle] = {}  # by scope, those refreshed for this operation
 
     def run(self, operation: Callable[["Memory"], T]) -> T:
-        """Call `operation` on the files as they are now."""
+        """Call `operation` on the files as they are now, and again if a cache proves damaged."""
+        return retry_without_cache(lambda: self._attempt(operation))
 
-        def attempt() -> T:
-            self.warnings, self._in_use = [], {}
-            try:
-                return operation(self)
-            except Exception as error:
-                if not isinstance(error, Refusal):
-                    self._open, self._in_use = {}, {}
-                raise
-            finally:
-                for bundle in self._in_use.values():
-                    bundle.cache.database.save()
-
-        return retry_without_cache(attempt)
+    def _attempt(self, operation: Callable[["Memory"], T]) -> T:
+        self.warnings = []
+        self._in_use = {}
+        try:
+            return operation(self)
+        except Refusal:
+            raise
+        except Exception:
+            # A cache may be to blame, so close them all.
+            self._open = {}
+            self._in_use = {}
+            raise
+        finally:
+            for bundle in self._in_use.values():
+                bundle.cache.save()
 
     @property
     def project(self) -> Bundle:
-        known = self._in_use.get("project")
-        return known or self._use("project", resolve_bundle(self.given, self.start), None)
+        """The project's bundle. Raises NoBundle if there is none."""
+        if "project" in self._in_use:
+            return self._in_use["project"]
+        return self._use("project", resolve_bundle(self.given, self.start), None)
+
+    def project_if_any(self) -> Bundle | None:
+        """The project's bundle, or None. One that the user named must exist all the same."""
+        try:
+            return self.project
+        except NoBundle:
+            if self.given:
+                raise
+            return None
 
     @property
     def label(self) -> str:
-        """The project's bundle as the user would name it."""
+        """The path of the project's bundle, as the user would type it."""
         return display_path(self.project.path)
 
     @property
     def root(self) -> str:
-        project = self.project_if_any()
-        return project.root if project else worktree_root(self.start) or self.start
+        """The root of the repository, whether it has a bundle or not."""
+        if project := self.project_if_any():
+            return project.root
+        return worktree_root(self.start) or self.start
 
     def bundles(self, scope: str = "all") -> list[Bundle]:
         """The bundles of `scope` that exist. A shared one that does not is named in a warning."""
-        if not re.fullmatch(f"all|project|user|local|shared|@{scope_folders.SHARED_NAME}", scope):
+        if not re.fullmatch(_SCOPE_ARGUMENT, scope):
             raise Refusal(f"'{scope}' is not a scope. Use project, user, local, shared or @name.")
         if scope == "project" or scope.startswith("@"):
             return [self.bundle(scope)]
+        found = []
         project = self.project_if_any()
-        found = [project] if project and scope == "all" else []
-        for name in ("local", "user"):
-            if scope in ("all", name) and os.path.isdir(self._personal_path(name)):
-                found.append(self.bundle(name))
+        if project and scope == "all":
+            found.append(project)
+        for personal in _PERSONAL_SCOPES:
+            if scope in ("all", personal) and os.path.isdir(self._personal_folder(personal)):
+                found.append(self.bundle(personal))
         if project and scope in ("all", "shared"):
             found += self._shared_bundles(project)
-        return found if found or scope != "all" else [self.project]
+        if scope == "all" and not found:
+            return [self.project]  # which raises NoBundle, with advice
+        return found
 
     def bundle(self, scope: str) -> Bundle:
+        """The one bundle that "project", "user", "local" or "@name" names."""
         if scope in self._in_use:
             return self._in_use[scope]
         if scope == "project":
             return self.project
-        if scope in ("user", "local"):
-            return self._use(scope, self._personal_path(scope), self.root)
+        if scope in _PERSONAL_SCOPES:
+            return self._use(scope, self._personal_folder(scope), self.root)
+        name = scope.removeprefix("@")
         sources = scope_folders.shared_sources(self.project.path)
-        if scope[1:] not in sources:
+        if name not in sources:
             raise Refusal(f"There is no shared bundle {scope}. See: {okf_command('scopes')}")
-        path = scope_folders.shared_bundle(self.root, scope[1:], sources[scope[1:]])
+        path = scope_folders.shared_bundle(self.root, name, sources[name])
         return self._use(scope, path, self.root)
 
     def locate(self, address: str) -> tuple[Bundle, str]:
         """The bundle and id that `ID`, `user:ID`, `local:ID` or `@name/ID` names."""
-        match = re.match(f"(user|local|project):|(@{scope_folders.SHARED_NAME})/", address)
-        bundle = self.bundle((match[1] or match[2]) if match else "project")
-        concept_id = normal_id(address[match.end() :] if match else address)
-        # A path from the repository root is a natural slip.
-        within = concept_id.removeprefix(f"{bundle.folder}/")
-        return bundle, within if bundle.get(within) and not bundle.get(concept_id) else concept_id
+        scope = "project"
+        if prefix := re.match(_SCOPE_PREFIX, address):
+            scope = prefix["own"] or prefix["shared"]
+            address = address[prefix.end() :]
+        bundle = self.bundle(scope)
+        concept_id = normal_id(address)
+        # A path from the repository root, such as "knowledge/a", is a natural slip.
+        without_folder = concept_id.removeprefix(f"{bundle.folder}/")
+        if bundle.get(without_folder) and not bundle.get(concept_id):
+            return bundle, without_folder
+        return bundle, concept_id
 
     def concept(self, address: str) -> tuple[Bundle, Concept]:
         """The concept at `address`, or the one that has moved from there."""
@@ -108,52 +144,49 @@ class Memory:
         return bundle, concept
 
     def _shared_bundles(self, project: Bundle) -> list[Bundle]:
-        found, names = [], []
         try:
-            names = list(scope_folders.shared_sources(project.path))
+            sources = scope_folders.shared_sources(project.path)
         except CannotRun as error:
             self.warnings.append(str(error))
-        for name in names:
+            return []
+        found = []
+        for name in sources:
             try:
                 found.append(self.bundle(f"@{name}"))
             except CannotRun as error:
                 self.warnings.append(str(error))
         return found
 
-    def _personal_path(self, scope: str) -> str:
-        return (
-            scope_folders.user_bundle()
-            if scope == "user"
-            else scope_folders.local_bundle(self.root)
-        )
-
-    def project_if_any(self) -> Bundle | None:
-        try:
-            return self.project
-        except NoBundle:
-            if self.given:
-                raise
-            return None
+    def _personal_folder(self, scope: Scope) -> str:
+        if scope == "user":
+            return scope_folders.user_bundle()
+        return scope_folders.local_bundle(self.root)
 
     def _use(self, scope: str, path: str, root: str | None) -> Bundle:
+        """Open a bundle for this operation, or refresh the one that an earlier operation opened."""
         bundle = self._open.get((scope, path))
         if bundle and root in (None, bundle.root):
             bundle.refresh()
         else:
-            bundle = self._open[scope, path] = Bundle(path, scope, root)
+            bundle = Bundle(path, scope, root)
+            self._open[scope, path] = bundle
         self._in_use[scope] = bundle
         return bundle
 
 
 def not_found(bundle: Bundle, concept_id: str) -> Refusal:
-    name = concept_id.rpartition("/")[2]
-    near = [bundle.address(known) for known in bundle.cache.ids_named(name) if bundle.get(known)]
-    if moved := bundle.moved_from(concept_id):
-        advice = f"It has moved to {bundle.address(moved.id)}."
-    elif f"{concept_id}.md" in bundle.files.fingerprints:
-        advice = "The file is there, but has no `type` in its frontmatter. Add one."
-    else:
-        advice = (
-            f"Did you mean {near[0]}?" if near else f"Look for it: {suggest(SearchRequest(name))}"
-        )
+    """The refusal for an id that names no concept, with the likeliest next step."""
+    advice = _advice_on_missing(bundle, concept_id)
     return Refusal(f"Concept '{bundle.address(concept_id)}' not found. {advice}")
+
+
+def _advice_on_missing(bundle: Bundle, concept_id: str) -> str:
+    if moved := bundle.moved_from(concept_id):
+        return f"It has moved to {bundle.address(moved.id)}."
+    if bundle.files.has(f"{concept_id}.md"):
+        return "The file is there, but has no `type` in its frontmatter. Add one."
+    _, _, name = concept_id.rpartition("/")
+    for namesake in bundle.cache.ids_named(name):
+        if bundle.get(namesake):
+            return f"Did you mean {bundle.address(namesake)}?"
+    return f"Look for it: {suggest(SearchRequest(name))}"

@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from okf_memory.errors import CannotRun
 from okf_memory.format.text import short_hash
 from okf_memory.git.worktrees import common_folder
 from okf_memory.locations import data_folder, is_inside, okf_command
-from okf_memory.store.settings import SETTINGS, bundle_settings, user_choices
+from okf_memory.store.settings import SETTINGS, SharedSource, bundle_settings, user_choices
 
 Scope = Literal["project", "user", "local"]  # where a shared bundle's "@name" cannot occur
 SHARED_NAME = r"[\w-]+"
@@ -32,24 +31,24 @@ def local_bundle(root: str) -> str:
     return os.path.join(folder, short_hash(root))
 
 
-def shared_sources(bundle: str) -> dict[str, dict[str, Any]]:
+def shared_sources(bundle: str) -> dict[str, SharedSource]:
     """Where each shared bundle in the settings of `bundle` comes from, by name."""
-    sources: Any = bundle_settings(bundle).get("shared", {})
+    sources = bundle_settings(bundle).get("shared", {})
     if not _are_valid_sources(sources):
         raise CannotRun(
             f'"shared" in {SETTINGS} must map each name to {{"path": FOLDER}} '
             'or {"git": URL, "commit": FULL_HASH}. Mend it.'
         )
-    return dict(sources)
+    return sources
 
 
-def checkout_folder(source: Mapping[str, Any]) -> str:
+def checkout_folder(source: SharedSource) -> str:
     """The folder into which a git source's commit is fetched."""
     name = f"{short_hash(source['git'])}-{source['commit']}"
     return os.path.realpath(os.path.join(data_folder(), "shared", name))
 
 
-def shared_bundle(root: str, name: str, source: Mapping[str, Any]) -> str:
+def shared_bundle(root: str, name: str, source: SharedSource) -> str:
     """The folder of a shared bundle, if it is there and the user lets us read it."""
     if "git" in source:
         path = _folder_in_checkout(name, checkout_folder(source), source.get("folder", "."))

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Mapping
 from typing import Any, Literal, TypedDict
 
 from okf_memory.disk.files import read_any_text, read_text, replace_file
@@ -70,7 +69,7 @@ def client_settings(path: str) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
-def settings_text(settings: Mapping[str, object]) -> str:
+def settings_text(settings: BundleSettings | UserChoices) -> str:
     """The text of a file of settings or choices, which starts with its format."""
     return json.dumps({"format": _FORMAT, **settings}, indent=2, ensure_ascii=False) + "\n"
 

@@ -1,14 +1,13 @@
-"""Search before write, enforced."""
-
-from itertools import islice
+"""Searching before a concept is created, so that no fact is recorded twice."""
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.requests.advice import name_argument, suggest
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.requests.writes import CreateRequest
-from okf_memory.search.ranking import ranker_for
-from okf_memory.search.similarity import DUPLICATE, SIMILAR, likeness, profile, term_counts
+from okf_memory.search.bm25 import Scorer
+from okf_memory.search.ranking import Ranker
+from okf_memory.search.similarity import DUPLICATE, SIMILAR, Profile, likeness, profile, term_counts
 from okf_memory.write.transaction import Draft, Write
 
 _CANDIDATES = 6
@@ -17,37 +16,65 @@ _QUERY_CHARACTERS = 1_500
 
 
 def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str]:
-    """The ids of concepts like a new one, closest first. Refuses a near-duplicate."""
-    bundle, new = write.bundle, draft.concept
-    if not (new.description or draft.body.strip()):
-        return []  # it says nothing yet
-    ranker = ranker_for([bundle])
+    """The addresses of concepts like a new one, closest first. Refuses a near-duplicate."""
+    if not draft.concept.description and not draft.body.strip():
+        return []  # It says nothing yet.
+    bundle = write.bundle
+    ranker = Ranker([bundle])
+    rivals = _find_rivals(write, draft, ranker)
+    scores = {}
+    with bundle.cache.reading():
+        new_profile = _profile_of(write, ranker.scorer, draft.concept, draft.body)
+        for rival, body in rivals:
+            scores[rival.id] = likeness(new_profile, _profile_of(write, ranker.scorer, rival, body))
+    concepts = [rival for rival, _ in rivals]
+    concepts.sort(key=lambda concept: scores[concept.id], reverse=True)
+
+    similar = []
+    for concept in concepts[:_MOST_NAMED]:
+        if scores[concept.id] >= DUPLICATE and not allow_duplicate:
+            raise _duplicate_refusal(bundle.address(concept.id))
+        # What the same batch wrote needs no mention, and a glossary shares words with everything.
+        if concept.id in write.touched or concept.type == "Glossary":
+            continue
+        if scores[concept.id] >= SIMILAR:
+            similar.append(bundle.address(concept.id))
+    return similar
+
+
+def _find_rivals(write: Write, draft: Draft, ranker: Ranker) -> list[tuple[Concept, str]]:
+    """The live concepts that a draft might repeat, with their bodies.
+
+    They are the best matches for its text, and all that this write has staged and so not indexed.
+    """
+    new = draft.concept
     query = f"{new.title} {new.description} {draft.body}"[:_QUERY_CHARACTERS]
-    best = islice(ranker.rank(query, forgiving=False).best_first(), _CANDIDATES)
-    stored = filter(None, map(bundle.cache.get_by_doc, best))
-    candidates = {concept.id: (concept, bundle.body(concept.id)) for concept in stored}
-    others = [
-        pair for pair in (candidates | write.touched).values() if pair and _rivals(pair[0], new)
-    ]
-    with bundle.cache.database.reading():
-        for concept, body in [(new, draft.body), *others]:
-            if concept.hash not in write.profiles:
-                terms = term_counts(concept, body)
-                write.profiles[concept.hash] = profile(concept, terms, ranker.count, ranker.having)
-    scores = {c.id: likeness(write.profiles[new.hash], write.profiles[c.hash]) for c, _ in others}
-    closest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_NAMED]
-    if closest and scores[closest[0]] >= DUPLICATE and not allow_duplicate:
-        existing = bundle.address(closest[0])
-        override = name_argument(CreateRequest, "allow_duplicate")
-        raise Refusal(
-            f"'{existing}' already says much the same. Read it ({suggest(ShowRequest(existing))}) "
-            f"and update it. If this is a different fact, pass {override}.",
-            duplicate_of=existing,
-        )
-    # What the same batch wrote needs no mention, and a glossary shares words with everything.
-    notable = {c.id for c, _ in others if c.id not in write.touched and c.type != "Glossary"}
-    return [bundle.address(k) for k in closest if scores[k] >= SIMILAR and k in notable]
+    by_id: dict[str, tuple[Concept, str] | None] = {}
+    for match in ranker.rank(query, forgiving=False).top(_CANDIDATES):
+        by_id[match.concept.id] = (match.concept, write.bundle.body(match.concept.id))
+    by_id.update(write.touched)
+    rivals = []
+    for found in by_id.values():
+        if found is None:
+            continue  # This write has moved it away.
+        concept, body = found
+        if concept.id != new.id and not concept.deprecated:
+            rivals.append((concept, body))
+    return rivals
 
 
-def _rivals(other: Concept, new: Concept) -> bool:
-    return other.id != new.id and not other.deprecated
+def _profile_of(write: Write, scorer: Scorer, concept: Concept, body: str) -> Profile:
+    """The concept's profile, which a batch works out only once."""
+    if concept.hash not in write.profiles:
+        terms = term_counts(concept, body)
+        write.profiles[concept.hash] = profile(concept, terms, scorer.count, scorer.count_having)
+    return write.profiles[concept.hash]
+
+
+def _duplicate_refusal(existing: str) -> Refusal:
+    override = name_argument(CreateRequest, "allow_duplicate")
+    return Refusal(
+        f"'{existing}' already says much the same. Read it ({suggest(ShowRequest(existing))}) "
+        f"and update it. If this is a different fact, pass {override}.",
+        duplicate_of=existing,
+    )

@@ -1,7 +1,9 @@
+"""`okf config`: show or set the options that only the user may choose."""
+
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
 from okf_memory.scopes.capture_setting import captures, set_capture
-from okf_memory.search.semantic import model_choice
+from okf_memory.search.semantic.model_choice import choose_model, chosen_model, embed_ahead
 from okf_memory.store.memory import Memory
 
 
@@ -16,15 +18,21 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     root = Memory().run(lambda memory: memory.root)
-    if args.option == "capture" and args.value is not None:
-        if args.value not in ("on", "off"):
-            raise Refusal(f"capture is on or off, not '{args.value}'.")
-        set_capture(root, args.value == "on")
-    if args.option == "semantic" and args.value is not None:
-        model_choice.choose(args.value)
-        Memory().run(model_choice.embed_ahead)
+    if args.value is not None:
+        _set_option(root, args.option, args.value)
     options = {
         "capture": "on" if captures(root) else "off",
-        "semantic": model_choice.chosen() or "off",
+        "semantic": chosen_model() or "off",
     }
-    return Reply(options, "\n".join(f"{name}: {value}" for name, value in options.items()))
+    lines = [f"{name}: {value}" for name, value in options.items()]
+    return Reply(options, "\n".join(lines))
+
+
+def _set_option(root: str, option: str, value: str) -> None:
+    if option == "semantic":
+        choose_model(value)
+        Memory().run(embed_ahead)
+    elif value in ("on", "off"):
+        set_capture(root, value == "on")
+    else:
+        raise Refusal(f"capture is on or off, not '{value}'.")

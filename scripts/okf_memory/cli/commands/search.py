@@ -1,4 +1,4 @@
-from typing import Any
+"""`okf search`: find concepts, and print a few lines about each."""
 
 from okf_memory.cli.open_memory import on_memory, shift_lone_bundle
 from okf_memory.cli.parser import Arguments, Parser, Reply
@@ -7,8 +7,13 @@ from okf_memory.format.text import one_line
 from okf_memory.locations import display_path
 from okf_memory.recall.summary import freshness_text, trust_text
 from okf_memory.requests.lookups import SearchRequest
+from okf_memory.search.hits import SearchHit
 from okf_memory.search.query import search
 from okf_memory.store.memory import Memory
+
+_QUERY_WIDTH = 200
+_KIND_WIDTH = 60
+_DESCRIPTION_WIDTH = 300
 
 
 def add_arguments(parser: Parser) -> None:
@@ -19,40 +24,73 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     if args.for_path or args.filter or args.stale_within:
         shift_lone_bundle(args, "query")
-    query = request_from(args, SearchRequest)
+    request = request_from(args, SearchRequest)
+    return on_memory(args, lambda memory: _answer(memory, request))
 
-    def find(memory: Memory) -> tuple[list[dict[str, Any]], str]:
-        hits = search(memory, query)
-        first = memory.project_if_any() if query.scope == "all" else None
-        return hits, display_path((first or memory.bundles(query.scope)[0]).path) if hits else ""
 
-    hits, label = on_memory(args, find)
+def _answer(memory: Memory, request: SearchRequest) -> Reply:
+    hits = search(memory, request)
     if not hits:
-        asked = one_line(query.query or query.filter or f"stale within {query.stale_within}", 200)
-        subject = f"path '{query.for_path}'" if query.for_path else f"query '{asked}'"
-        return Reply([], f"No matching concepts found for {subject}")
-    governing = f" governing '{query.for_path}'" if query.for_path else ""
-    heading = f"Found {len(hits)} matching concept(s){governing} in '{label}':"
-    return Reply(
-        hits, "\n\n".join([heading, *(_hit_text(n, hit) for n, hit in enumerate(hits, 1))])
-    )
+        return Reply([], f"No matching concepts found for {_subject_of(request)}")
+    paragraphs = [_heading(memory, request, len(hits))]
+    for number, hit in enumerate(hits, start=1):
+        paragraphs.append(_hit_text(number, hit))
+    return Reply(hits, "\n\n".join(paragraphs))
 
 
-def _hit_text(number: int, hit: dict[str, Any]) -> str:
-    tier, status = f"[{hit['governance']}]", hit.get("status", "stable")
-    kind = one_line(hit["type"] + (f", {status}" if status in ("draft", "deprecated") else ""), 60)
+def _subject_of(request: SearchRequest) -> str:
+    if request.for_path:
+        return f"path '{request.for_path}'"
+    asked = request.query or request.filter or f"stale within {request.stale_within}"
+    return f"query '{one_line(asked, _QUERY_WIDTH)}'"
+
+
+def _heading(memory: Memory, request: SearchRequest, count: int) -> str:
+    heading = f"Found {count} matching concept(s)"
+    if request.for_path:
+        heading += f" governing '{request.for_path}'"
+    return f"{heading} in '{_first_bundle_label(memory, request.scope)}':"
+
+
+def _first_bundle_label(memory: Memory, scope: str) -> str:
+    # Asking for all the bundles again would repeat any warning about a shared one.
+    if scope == "all" and memory.project_if_any():
+        return memory.label
+    return display_path(memory.bundles(scope)[0].path)
+
+
+def _hit_text(number: int, hit: SearchHit) -> str:
+    tier = f"[{hit['governance']}]"
+    address = one_line(hit["concept_id"])
+    lines = [
+        f"{number:2}. {tier:<12} [{hit['score']:.2f}] {address} ({_kind_of(hit)})",
+        one_line(hit["description"] or hit["title"], _DESCRIPTION_WIDTH),
+        " | ".join(_labels_of(hit)),
+    ]
+    if "snippet" in hit:
+        lines.append(f"> {hit['snippet']}")
+    for warning in hit.get("parse_warnings", []):
+        lines.append(f"Warning: {warning}")
+    return "\n    ".join(lines)
+
+
+def _kind_of(hit: SearchHit) -> str:
+    """The type, with the status unless it is stable: "Decision" or "Decision, draft"."""
+    kind = hit["type"]
+    if hit.get("status") in ("draft", "deprecated"):
+        kind += f", {hit['status']}"
+    return one_line(kind, _KIND_WIDTH)
+
+
+def _labels_of(hit: SearchHit) -> list[str]:
+    matched_on = ", ".join(hit["matched_on"]) or "filter"
     labels = [
-        f"Matches: {', '.join(hit['matched_on']) or 'filter'}",
+        f"Matches: {matched_on}",
         f"Trust: {trust_text(hit)}",
         f"Freshness: {freshness_text(hit)}",
     ]
-    labels += [f"Approximate: {', '.join(hit['approximate'])}"] if "approximate" in hit else []
-    labels += [f"Supersedes: {hit['superseded_from']}"] if "superseded_from" in hit else []
-    lines = [
-        f"{number:2}. {tier:<12} [{hit['score']:.2f}] {one_line(hit['concept_id'])} ({kind})",
-        one_line(hit["description"] or hit["title"], 300),
-        " | ".join(labels),
-        *([f"> {hit['snippet']}"] if "snippet" in hit else []),
-        *(f"Warning: {warning}" for warning in hit.get("parse_warnings", ())),
-    ]
-    return "\n    ".join(lines)
+    if "approximate" in hit:
+        labels.append(f"Approximate: {', '.join(hit['approximate'])}")
+    if "superseded_from" in hit:
+        labels.append(f"Supersedes: {hit['superseded_from']}")
+    return labels

@@ -1,44 +1,54 @@
-"""Ranking by meaning, fused with BM25."""
+"""Ranking by meaning, fused with the ranking by words."""
 
 import numpy
 
-from okf_memory.search.ranking import DOC_BITS, Ranker, Ranking
-from okf_memory.search.semantic.embedding_model import Model
+from okf_memory.search.bm25 import Key, Scorer, key_of
+from okf_memory.search.ranking import Ranking
+from okf_memory.search.semantic.embedding_model import Model, Vectors
 from okf_memory.search.semantic.vectors import vectors_of
 
-# Cosines: what unrelated texts reach, and what makes a hit of a concept that shares no word.
-_UNRELATED, _RELATED = 0.15, 0.2
-# A best match below this does not get full marks, so noise cannot outvote the words.
-_CLOSE = 0.35
+# These are cosines between a query and a passage.
+_UNRELATED = 0.15  # what unrelated texts reach
+_RELATED = 0.2  # what makes a hit of a concept that shares no word
+_CLOSE = 0.35  # A best match below this does not get full marks, so noise cannot outvote the words.
 
 
 class Meanings:
-    """The vectors of the concepts that a ranker ranks. Valid for as long as that is."""
+    """The vectors of the concepts that a scorer scores. They are valid for as long as it is."""
 
-    def __init__(self, model: Model, ranker: Ranker) -> None:
+    def __init__(self, model: Model, scorer: Scorer) -> None:
         self._model = model
-        vectors = {
-            place << DOC_BITS | doc: rows
-            for place, index in enumerate(ranker.indexes)
-            for doc, rows in vectors_of(model, index.cache).items()
-        }
+        vectors: dict[Key, Vectors] = {}
+        for place, cache in enumerate(scorer.caches):
+            for doc, rows in vectors_of(model, cache).items():
+                vectors[key_of(place, doc)] = rows
         self._keys = list(vectors)
-        self._starts = numpy.cumsum([0, *map(len, vectors.values())])
-        self._matrix = numpy.vstack([numpy.empty((0, model.width), "f4"), *vectors.values()])
+        # One matrix has a row for every passage. Those of concept n run from bound n to n + 1.
+        no_rows = numpy.empty((0, model.width), numpy.float32)
+        self._matrix = numpy.vstack([no_rows, *vectors.values()])
+        row_counts = [len(rows) for rows in vectors.values()]
+        self._bounds = numpy.cumsum([0, *row_counts])
 
-    def fused_with(self, words: Ranking, query: str) -> Ranking:
-        """The mean of both scores, each as a share of its best. A concept is its best passage."""
+    def fuse_into(self, ranking: Ranking, query: str) -> None:
+        """Make each score the mean of those by words and by meaning, each as a share of its best.
+
+        By meaning, a concept scores what its closest passage does.
+        """
         if not self._keys:
-            return words
-        cosines = self._matrix @ self._model.embed(query)
-        closest = numpy.maximum.reduceat(cosines, self._starts[:-1]).tolist()
-        span = max(*closest, _CLOSE) - _UNRELATED
-        best = max(words.scores.values(), default=1)
-        scores = {key: score / best / 2 for key, score in words.scores.items()}
-        passages = {}
-        for place, (key, cosine) in enumerate(zip(self._keys, closest, strict=True)):
+            return
+        passage_cosines = self._matrix @ self._model.embed(query)
+        concept_cosines = numpy.maximum.reduceat(passage_cosines, self._bounds[:-1]).tolist()
+        best_by_meaning = max(*concept_cosines, _CLOSE) - _UNRELATED
+        best_by_words = max(ranking.scores.values(), default=1)
+
+        scores = {key: score / best_by_words / 2 for key, score in ranking.scores.items()}
+        for number, key in enumerate(self._keys):
+            cosine = concept_cosines[number]
             if cosine >= _RELATED:
-                passages[key] = int(cosines[self._starts[place] : self._starts[place + 1]].argmax())
-            if key in passages or key in scores:
-                scores[key] = scores.get(key, 0) + max(cosine - _UNRELATED, 0) / span / 2
-        return Ranking(scores, words.matches, passages)
+                own_cosines = passage_cosines[self._bounds[number] : self._bounds[number + 1]]
+                ranking.passages[key] = int(own_cosines.argmax())
+            elif key not in scores:
+                continue
+            by_meaning = max(cosine - _UNRELATED, 0)
+            scores[key] = scores.get(key, 0) + by_meaning / best_by_meaning / 2
+        ranking.scores = scores

@@ -1,4 +1,8 @@
-"""Semantic search: the user's choice of model, and its use. Only `choose` installs or downloads."""
+"""The user's choice of a model for semantic search, and loading that model.
+
+Only `choose_model` installs or downloads anything. The modules that need numpy are imported
+late, since it may not be installed until then.
+"""
 
 import os
 import re
@@ -10,62 +14,76 @@ from typing import TYPE_CHECKING
 from okf_memory import dependencies
 from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.locations import data_folder, okf_command
+from okf_memory.search.bm25 import Scorer
+from okf_memory.search.ranking import Ranker
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import save_user_choices, user_choices
 
 if TYPE_CHECKING:
-    from okf_memory.search.ranking import Ranker
     from okf_memory.search.semantic.embedding_model import Model
     from okf_memory.search.semantic.meanings import Meanings
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_PACKAGES = dependencies.SEMANTIC_OLDEST, dependencies.SEMANTIC_PINS
+_HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"  # OWNER/NAME
 
 
-def chosen() -> str:
-    """A model's name on the hub, an absolute folder, or nothing."""
+def chosen_model() -> str:
+    """A model's name on the hub, or its absolute folder, or "" if semantic search is off."""
     return str(user_choices().get("semantic") or "")
 
 
-def choose(value: str) -> None:
+def choose_model(value: str) -> None:
     """Take `on`, `off`, a folder or a model's name. A model that fails changes nothing."""
-    model = {"on": DEFAULT_MODEL, "off": ""}.get(value, value)
-    if value not in ("on", "off") and os.path.isdir(value):
-        model = os.path.realpath(value)
-    elif value != "off" and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
-        raise Refusal(f"semantic is on, off, a folder or a model's OWNER/NAME, not '{value}'.")
+    model = _model_meant_by(value)
     if model:
         _provide_packages()
         if not os.path.isabs(model):
-            _download(model)
+            _download_unless_present(model)
         _load(_folder_of(model))
-    save_user_choices({**user_choices(), "semantic": model})
+    choices = user_choices()
+    choices["semantic"] = model
+    save_user_choices(choices)
 
 
 def embed_ahead(memory: Memory) -> None:
-    """Spare the next search the wait."""
-    from okf_memory.search.ranking import ranker_for
-
+    """Embed the bundles now, to spare the next search the wait."""
     with suppress(NoBundle):
-        if model := chosen():
-            _meanings(_load(_folder_of(model)), ranker_for(memory.bundles()))
+        if model := chosen_model():
+            _meanings_of(_load(_folder_of(model)), Ranker(memory.bundles()).scorer)
 
 
-def meanings_for(memory: Memory, ranker: "Ranker", query: str) -> "Meanings | None":
-    """None if the model cannot read `query`, or, with a warning, if there is no model."""
+def meanings_for(memory: Memory, ranker: Ranker, query: str) -> "Meanings | None":
+    """The vectors with which to rank `query` by meaning.
+
+    This is None if the model cannot read the query, or, with a warning, if it does not load.
+    """
     try:
-        model = _load(_folder_of(chosen()))
+        model = _load(_folder_of(chosen_model()))
     except CannotRun as error:
-        again = okf_command("config", "semantic", chosen())
-        memory.warnings.append(f"Searched by words only. {error} Mend it, or run: {again}")
+        choose_again = okf_command("config", "semantic", chosen_model())
+        memory.warnings.append(f"Searched by words only. {error} Mend it, or run: {choose_again}")
         return None
-    return _meanings(model, ranker) if model.reads(query) else None
+    if not model.can_read(query):
+        return None
+    return _meanings_of(model, ranker.scorer)
+
+
+def _model_meant_by(value: str) -> str:
+    if value == "on":
+        return DEFAULT_MODEL
+    if value == "off":
+        return ""
+    if os.path.isdir(value):
+        return os.path.realpath(value)
+    if re.fullmatch(_HUB_NAME, value):
+        return value
+    raise Refusal(f"semantic is on, off, a folder or a model's OWNER/NAME, not '{value}'.")
 
 
 @lru_cache(maxsize=1)
 def _load(folder: str) -> "Model":
-    if not dependencies.activate(*_PACKAGES):
+    if not _activate_packages():
         raise CannotRun("This Python lacks the packages for semantic search.")
     from okf_memory.search.semantic.embedding_model import Model
 
@@ -73,35 +91,46 @@ def _load(folder: str) -> "Model":
 
 
 @lru_cache(maxsize=2)
-def _meanings(model: "Model", ranker: "Ranker") -> "Meanings":
+def _meanings_of(model: "Model", scorer: Scorer) -> "Meanings":
     from okf_memory.search.semantic.meanings import Meanings
 
-    return Meanings(model, ranker)
+    return Meanings(model, scorer)
 
 
 def _folder_of(model: str) -> str:
-    return model if os.path.isabs(model) else os.path.join(data_folder(), "models", model)
+    if os.path.isabs(model):
+        return model
+    return os.path.join(data_folder(), "models", model)
+
+
+def _activate_packages() -> bool:
+    """Make the packages for semantic search importable. Returns False if they are missing."""
+    return dependencies.activate(dependencies.SEMANTIC_OLDEST, dependencies.SEMANTIC_PINS)
 
 
 def _provide_packages() -> None:
-    if not dependencies.activate(*_PACKAGES):
-        try:
-            dependencies.install(*_PACKAGES)
-        except (OSError, CannotRun) as error:
-            raise CannotRun(
-                f"Could not install the packages for semantic search ({error}). "
-                f"Install them for {sys.executable}: {' '.join(dependencies.SEMANTIC_PINS)}"
-            ) from None
-        dependencies.activate(*_PACKAGES)
+    if _activate_packages():
+        return
+    try:
+        dependencies.install(dependencies.SEMANTIC_OLDEST, dependencies.SEMANTIC_PINS)
+    except (OSError, CannotRun) as error:
+        raise CannotRun(
+            f"Could not install the packages for semantic search ({error}). "
+            f"Install them for {sys.executable}: {' '.join(dependencies.SEMANTIC_PINS)}"
+        ) from None
+    _activate_packages()
 
 
-def _download(model: str) -> None:
-    """Fetch the model, unless a whole copy is here already."""
+def _download_unless_present(model: str) -> None:
+    """Fetch a model from the hub, unless a copy that loads is here already."""
     folder = _folder_of(model)
     with suppress(CannotRun):
         _load(folder)
         return
     from okf_memory.search.semantic.download import download
 
+    revision = "main"
+    if model == DEFAULT_MODEL:
+        revision = _DEFAULT_REVISION
     print(f"okf: downloading {model} into {folder}", file=sys.stderr, flush=True)
-    download(model, _DEFAULT_REVISION if model == DEFAULT_MODEL else "main", folder)
+    download(model, revision, folder)
