@@ -118,3 +118,29 @@ def test_nothing_is_written_outside_the_project(repo, tmp_path):
     assert "out of the project" in repo.okf("agents", "link", status=1).out
     assert os.listdir(outside) == ["notes.md"]
     assert (outside / "notes.md").read_text() == "Mine."
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["init", "AGENTS.md"], "AGENTS.md is not a folder"),
+        (["init", "notes.txt"], "notes.txt is not a folder"),
+        (["link", "notes.txt"], "notes.txt is not a folder"),
+        (["check", "notes.txt"], "notes.txt is not a folder"),
+        (["init", "new", "--domain", "cooking"], "software"),
+        (["init", "new", "--name", "Caf\udce9"], "not UTF-8"),
+        (["init", "new", "--strict"], "takes no --strict"),
+        (["link", "--name", "Shop"], "takes no --name"),
+    ],
+)
+def test_a_bad_argument_is_refused_before_anything_is_written(folder, words, cause):
+    folder.write("notes.txt", "Mine.")
+    assert cause in folder.okf("agents", *words, status=1).err
+    assert os.listdir(folder.root) == ["notes.txt"]
+
+
+def test_link_reports_what_it_made_though_a_folder_cannot_be(started):
+    started.write(".github", "A file.")
+    results = started.json("agents", "link", status=1)
+    assert [each["created"] for each in results] == [True, True, True, False]
+    assert "The folder .github cannot be made" in results[3]["error"]

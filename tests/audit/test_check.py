@@ -140,3 +140,24 @@ def test_create_refuses_a_near_duplicate_and_mentions_the_similar(project):
 @pytest.mark.parametrize("rule", ["bad-axiom", "undeclared-relation"])
 def test_a_vocabulary_rule_can_be_asked_for_when_it_finds_nothing(project, rule):
     assert project.json("check", "--rule", rule)["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("check --fix --rule nope", "There is no rule 'nope'"),
+        ("check --fix --rule no-type", "There is no rule 'no-type'"),
+        ("check --fix --limit 0", "--limit is 0"),
+        ("check --fix --limit -1", "--limit is -1"),
+        ("sync --limit 0", "--limit is 0"),
+        ("sync --budget -1", "--budget is -1"),
+        ("sync --since nope", "not a revision"),
+        ("validate --stale-within soon", "not a time"),
+    ],
+)
+def test_a_bad_argument_is_refused_before_anything_is_written(project, words, cause):
+    concept(project, "old", "Old.", head="type: Fact\ntimestamp: 2026-01-02")
+    before = project.files()
+    assert cause in project.okf(*words.split(), status=1).err
+    assert project.files() == before
+    assert len(project.json("check", "--fix")["repaired"]) == 1

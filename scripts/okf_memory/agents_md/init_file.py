@@ -87,6 +87,10 @@ def _opening_of_new_file(file: str, request: AgentsRequest) -> str:
     """A heading with the project's name, and the first rules of its domain."""
     folder_name = os.path.basename(os.path.dirname(file))
     project_name = one_line(request.name) or folder_name
+    try:
+        project_name.encode()
+    except UnicodeEncodeError:
+        raise Refusal("The project's name is not UTF-8. Give one that is, with --name.") from None
     rules = "".join(f"- {rule}\n" for rule in DOMAIN_RULES[request.domain])
     return f"# Instructions for agents in {project_name}\n\n{rules}"
 

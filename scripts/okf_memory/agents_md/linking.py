@@ -18,6 +18,7 @@ from okf_memory.agents_md.client_files import (
 )
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of
+from okf_memory.locations import display_path
 
 _IMPORT_LINE = f"@{AGENTS_MD}"
 
@@ -127,7 +128,13 @@ def _make_symlink(root: str, client_file: InstructionFile) -> None:
     """Create or repoint the symlink. Where the system has none, an import will do instead."""
     file = os.path.join(root, client_file.path)
     folder = real_path_in_project(os.path.dirname(file), root)
-    os.makedirs(folder, exist_ok=True)
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise Refusal(
+            f"The folder {display_path(folder)} cannot be made: {error.strerror}. "
+            "Mend that and run the command again."
+        ) from None
     if os.path.islink(file):
         os.unlink(file)
     try:

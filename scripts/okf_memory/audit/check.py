@@ -18,6 +18,7 @@ from okf_memory.errors import Refusal
 from okf_memory.findings import Finding, Severity
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import line_number, short_hash
+from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import CheckRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
@@ -48,10 +49,10 @@ class CheckReport(TypedDict):
 
 def check(memory: Memory, request: CheckRequest) -> CheckReport:
     """Audit the project's bundle, after repairing it if asked. It passes if there is no error."""
+    _refuse_bad_arguments(request)  # first, since a refusal must leave every file as it was
     repaired = []
     if request.fix:
         repaired = repair(memory)
-    _refuse_bad_arguments(request)
     bundle = memory.project
     concepts = bundle.concepts()
     findings = _most_pressing_first(_all_findings(bundle, concepts))
@@ -71,6 +72,9 @@ def _refuse_bad_arguments(request: CheckRequest) -> None:
     if request.rule and request.rule not in rules.CHECK_RULES:
         known = ", ".join(rules.CHECK_RULES)
         raise Refusal(f"There is no rule '{request.rule}'. There are: {known}.")
+    if request.limit < 1:
+        argument = name_argument(CheckRequest, "limit")
+        raise Refusal(f"{argument} is {request.limit}. Give a number of findings above 0.")
 
 
 def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
@@ -112,7 +116,7 @@ def _choose_shown(findings: list[Finding], request: CheckRequest) -> list[Findin
             seen[finding.rule.id] += 1
             if seen[finding.rule.id] <= _MOST_SHOWN_OF_A_RULE:
                 wanted.append(finding)
-    return wanted[: max(request.limit, 0)]
+    return wanted[: request.limit]
 
 
 def _count_by_rule(findings: list[Finding]) -> Counter[str]:

@@ -14,6 +14,7 @@ from okf_memory.git.run import git, git_paths, resolve_commit
 from okf_memory.governance.secrets import redact_likely_secrets
 from okf_memory.progress import with_progress
 from okf_memory.recall.summary import MOST_LISTED, is_captured
+from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import SyncRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
@@ -70,7 +71,7 @@ def sync(memory: Memory, request: SyncRequest) -> SyncReport:
     flagged = _flagged_concepts(bundle)
     return {
         "total": len(flagged),
-        "concepts": _work_items(bundle, flagged[: max(request.limit, 1)], request.budget),
+        "concepts": _work_items(bundle, flagged[: request.limit], request.budget),
         "uncovered": _uncovered_areas(bundle, request.since),
         "pending_entries": len(bundle.ledger.pending),
         "captured": _captured_addresses(memory)[-_MOST_CAPTURED:],
@@ -78,6 +79,14 @@ def sync(memory: Memory, request: SyncRequest) -> SyncReport:
 
 
 def _refuse_bad_arguments(bundle: Bundle, request: SyncRequest) -> None:
+    if request.limit < 1:
+        argument = name_argument(SyncRequest, "limit")
+        raise Refusal(f"{argument} is {request.limit}. Give a number of concepts above 0.")
+    if request.budget < 0:
+        argument = name_argument(SyncRequest, "budget")
+        raise Refusal(
+            f"{argument} is {request.budget}. Give a number of characters, or 0 for no diffs."
+        )
     if request.since and bundle.in_git and not resolve_commit(bundle.root, request.since):
         raise Refusal(f"'{request.since}' is not a revision. Give a commit, tag or branch.")
 

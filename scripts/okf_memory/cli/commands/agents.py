@@ -2,7 +2,7 @@
 
 import os
 
-from okf_memory.agents_md.agents_file import default_root
+from okf_memory.agents_md.agents_file import AGENTS_MD, default_root
 from okf_memory.agents_md.init_file import InitAction, init
 from okf_memory.agents_md.linking import LinkResult, LinkStatus, link, link_statuses
 from okf_memory.agents_md.lint.lint_report import LintEntry, LintReport, lint, lint_with_links
@@ -10,7 +10,7 @@ from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.clients.server_command import LAUNCHER
 from okf_memory.errors import Refusal
-from okf_memory.locations import okf_command
+from okf_memory.locations import display_path, okf_command
 from okf_memory.requests.agents import AgentsRequest, LintOptions
 from okf_memory.requests.declaration import fields_of
 
@@ -53,6 +53,7 @@ def run(args: Arguments) -> Reply:
     path = _chosen_path(args)
     if args.action == "lint":
         return _lint_reply(lint(path, request.lint))
+    _refuse_file_as_folder(path, args.action)
     if args.action == "check":
         return _lint_reply(lint_with_links(path, request.lint))
     if args.action == "init":
@@ -74,6 +75,17 @@ def _refuse_bad_flags(args: Arguments) -> None:
             raise Refusal(f"'agents {args.action}' takes no {flag}. See: {help_command}")
         if field.name in ("budget", "file_budget") and value < 1:
             raise Refusal(f"{flag} is {value}. Give a number of tokens above 0.")
+
+
+def _refuse_file_as_folder(path: str, action: str) -> None:
+    """Refuse a file where the project's folder is wanted, and an AGENTS.md that is yet to be."""
+    if os.path.isdir(path):
+        return
+    if os.path.lexists(path) or os.path.basename(path) == AGENTS_MD:
+        raise Refusal(
+            f"{display_path(path)} is not a folder. Give 'agents {action}' the project's folder, "
+            f"such as: {display_path(os.path.dirname(path))}"
+        )
 
 
 def _chosen_path(args: Arguments) -> str:
