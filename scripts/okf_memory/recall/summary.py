@@ -1,7 +1,6 @@
 """What every recall says about a concept: what it is, and how far to trust it."""
 
-from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from okf_memory.format.concept import Concept, Tier
 from okf_memory.format.text import one_line
@@ -107,15 +106,15 @@ def neighbours_of(bundle: Bundle, concept: Concept, most: int | None = None) -> 
     return linked
 
 
-def trust_text(summary: Mapping[str, Any]) -> str:
+def trust_text(summary: SummaryFields) -> str:
     """The trust tier for a reader, as in "unverified (changed since review)"."""
     if summary.get("changed_since_review"):
         return f"{summary['trust_tier']} (changed since review)"
-    return f"{summary['trust_tier']}"
+    return summary["trust_tier"]
 
 
-def freshness_text(summary: Mapping[str, Any]) -> str:
+def freshness_text(summary: SummaryFields) -> str:
     """The freshness state for a reader, with its reason in brackets if it has one."""
     if "drift" in summary:
         return f"{summary['freshness']} ({one_line(summary['drift'], _REASON_WIDTH)})"
-    return f"{summary['freshness']}"
+    return summary["freshness"]
