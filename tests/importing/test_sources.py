@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from importing import AGENTS, body, bundle_text, concept, home, memory_folder, outcomes, shop
 from okf_memory.importing.sections import cut_into_sections
+from okf_memory.store.scope_folders import local_bundle, user_bundle
 
 __all__ = ["home", "shop"]
 
@@ -287,3 +289,20 @@ def test_more_than_a_batch_of_alike_files_takes_no_process_for_each(shop, monkey
 )
 def test_what_cannot_be_imported_is_refused(shop, source, status, message):
     assert message in shop.okf("import", source, status=status).err
+
+
+@pytest.mark.parametrize("scope", ["user", "local"])
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        (["AGENTS.md", "--dry-run"], 0),
+        (["AGENTS.md", "--overwrite", "typo"], 1),
+        (["AGENTS.md", "--actor", "human:ann"], 1),
+        (["package.json"], 1),
+    ],
+)
+def test_a_refusal_or_dry_run_makes_no_folder_for_a_personal_scope(shop, scope, words, status):
+    shop.write("package.json", "{")
+    shop.okf("import", *words, "--scope", scope, status=status)
+    assert not os.path.exists(user_bundle())
+    assert not os.path.exists(local_bundle(str(shop.root)))

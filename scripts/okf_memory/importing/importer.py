@@ -1,5 +1,6 @@
 """Running one import: read everything, stage every scope, then commit."""
 
+import os
 from collections import defaultdict
 from typing import Literal, TypedDict, get_args
 
@@ -11,6 +12,7 @@ from okf_memory.importing.reader import FoundFile, Reader
 from okf_memory.importing.scope_import import ConceptReport, stage_notes
 from okf_memory.locations import display_path
 from okf_memory.requests.imports import IMPORT_SCOPES, ImportRequest
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.write.transaction import Author, WriteOptions, open_writes
 
@@ -43,8 +45,22 @@ def import_source(memory: Memory, request: ImportRequest) -> ImportReport:
         raise Refusal(
             f"'{request.source}' has nothing to import. Name a Markdown file, or a folder of them."
         )
+    would_make_folder = any(not os.path.isdir(bundle.path) for bundle in _bundles_of(memory, files))
+    if would_make_folder and not request.dry_run:
+        # Locking a personal scope makes its folder, which a refused import must not leave behind.
+        # So a dry run goes first, to raise any refusal. The real run will repeat its warnings.
+        earlier_warnings = list(memory.warnings)
+        _import_files(memory, request._replace(dry_run=True), files, reader)
+        memory.warnings = earlier_warnings
+    return _import_files(memory, request, files, reader)
+
+
+def _import_files(
+    memory: Memory, request: ImportRequest, files: list[FoundFile], reader: Reader
+) -> ImportReport:
+    """Stage the files that `reader` found in their scopes, and commit them all together."""
+    bundles = _bundles_of(memory, files)
     scope_by_file = {found.source.file: found.scope for found in files}
-    bundles = [memory.bundle(scope) for scope in IMPORT_SCOPES if scope in scope_by_file.values()]
     overwrite = set(request.overwrite or [])
     options = WriteOptions(dry_run=request.dry_run)
 
@@ -75,6 +91,12 @@ def import_source(memory: Memory, request: ImportRequest) -> ImportReport:
         other_files=reader.other_files,
         pending=any(write.awaits_fold for write in writes),
     )
+
+
+def _bundles_of(memory: Memory, files: list[FoundFile]) -> list[Bundle]:
+    """The bundles that the files go to, in the order in which they must be locked."""
+    scopes = {found.scope for found in files}
+    return [memory.bundle(scope) for scope in IMPORT_SCOPES if scope in scopes]
 
 
 def _refuse_if_skipped(skipped: list[str]) -> None:
