@@ -3,7 +3,7 @@
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
 from okf_memory.scopes.capture_setting import captures, set_capture
-from okf_memory.search.semantic.model_choice import choose_model, chosen_model, embed_ahead
+from okf_memory.search.semantic.model_choice import choose_model, chosen_model
 from okf_memory.store.memory import Memory
 
 
@@ -30,8 +30,7 @@ def run(args: Arguments) -> Reply:
 
 def _set_option(root: str, option: str, value: str) -> None:
     if option == "semantic":
-        choose_model(value)
-        Memory().run(embed_ahead)
+        choose_model(Memory(), value)
     elif value in ("on", "off"):
         set_capture(root, value == "on")
     else:

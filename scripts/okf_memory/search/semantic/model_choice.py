@@ -16,6 +16,7 @@ from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.locations import data_folder, okf_command
 from okf_memory.search.bm25 import Scorer
 from okf_memory.search.ranking import Ranker
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import save_user_choices, user_choices
 
@@ -33,24 +34,21 @@ def chosen_model() -> str:
     return str(user_choices().get("semantic") or "")
 
 
-def choose_model(value: str) -> None:
-    """Take `on`, `off`, a folder or a model's name. A model that fails changes nothing."""
-    model = _model_meant_by(value)
-    if model:
-        _provide_packages()
-        if not os.path.isabs(model):
-            _download_unless_present(model)
-        _load(_folder_of(model))
-    choices = user_choices()
-    choices["semantic"] = model
-    save_user_choices(choices)
+def choose_model(memory: Memory, value: str) -> None:
+    """Take `on`, `off`, a folder or a model's name. If that is refused, the choice stays as it was.
 
-
-def embed_ahead(memory: Memory) -> None:
-    """Embed the bundles now, to spare the next search the wait."""
-    with suppress(NoBundle):
-        if model := chosen_model():
-            _meanings_of(_load(_folder_of(model)), Ranker(memory.bundles()).scorer)
+    The bundles are embedded at once, to spare the next search the wait.
+    """
+    name = _model_meant_by(value)
+    user_choices()  # refuses a damaged file before anything is installed
+    if not name:
+        _save_choice("")
+        return
+    memory.run(_existing_bundles)  # refuses one that cannot be read, likewise
+    model = _prepare(name)
+    # Saved first, so that a search takes up the embedding if it is interrupted.
+    _save_choice(name)
+    memory.run(lambda _: _meanings_of(model, Ranker(_existing_bundles(memory)).scorer))
 
 
 def meanings_for(memory: Memory, ranker: Ranker, query: str) -> "Meanings | None":
@@ -79,6 +77,27 @@ def _model_meant_by(value: str) -> str:
     if re.fullmatch(_HUB_NAME, value):
         return value
     raise Refusal(f"semantic is on, off, a folder or a model's OWNER/NAME, not '{value}'.")
+
+
+def _save_choice(name: str) -> None:
+    choices = user_choices()
+    choices["semantic"] = name
+    save_user_choices(choices)
+
+
+def _existing_bundles(memory: Memory) -> list[Bundle]:
+    try:
+        return memory.bundles()
+    except NoBundle:
+        return []
+
+
+def _prepare(name: str) -> "Model":
+    """Install and download what a model needs, and load it."""
+    _provide_packages()
+    if not os.path.isabs(name):
+        _download_unless_present(name)
+    return _load(_folder_of(name))
 
 
 @lru_cache(maxsize=1)
