@@ -17,7 +17,7 @@ _SHARE_OF_WORST_EXACT = 0.9  # the most that a near match may score
 _MOST_TERMS_KEPT = 20_000
 
 # A key names a concept among several bundles. It is a single number because scoring fills
-# dictionaries with thousands of them. Only these two functions know how one is made.
+# dictionaries with thousands of them. No other module knows how one is made.
 Key = int
 NO_KEY: Key = -1
 _KEYS_PER_BUNDLE = 2**32
@@ -118,7 +118,7 @@ class Scorer:
             if place == 0:
                 scores = by_doc  # In the first bundle, a doc's number is its key.
             else:
-                first_key = key_of(place, 0)
+                first_key = key_of(place, 0)  # A call for each doc would be slow.
                 for doc, score in by_doc.items():
                     scores[first_key + doc] = score
         return scores

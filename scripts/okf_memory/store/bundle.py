@@ -40,6 +40,8 @@ def resolve_link(
 
 
 class Bundle:
+    """One bundle, whose concepts come from its cache. `refresh` checks that against the files."""
+
     def __init__(self, path: str, scope: str = "project", root: str | None = None) -> None:
         self.path = path
         self.scope = scope  # "project", "user", "local" or "@name"

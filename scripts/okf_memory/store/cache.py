@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import NamedTuple
 
 from okf_memory.format.concept import Concept, Problem, Tier
@@ -29,6 +30,8 @@ class Binding(NamedTuple):
 
 
 class ConceptCache:
+    """All that is cached of one bundle: its concepts, its search index and a memo."""
+
     def __init__(self, bundle: str) -> None:
         self._database = Database(bundle)
         self.memo = Memo(self._database)
@@ -147,6 +150,7 @@ class ConceptCache:
         return dict(self._database.execute("SELECT id || '.md', hash FROM concepts"))
 
     def bindings(self) -> list[Binding]:
+        """The binding of each live concept that has refs."""
         query = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
         rows = self._database.execute(query)
         return [Binding(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
@@ -169,10 +173,7 @@ class ConceptCache:
         stored = self._database.value("SELECT by_path FROM fingerprints")
         if not stored:
             return {}
-        by_path = decode_json(stored)
-        if not isinstance(by_path, dict):
-            raise sqlite3.DatabaseError("the cached fingerprints are damaged")
-        return by_path
+        return _decode_fingerprints(stored).copy()
 
     def set_fingerprints(self, by_path: dict[str, int]) -> None:
         """Record which versions of the files are cached, and whether that is all of them."""
@@ -240,6 +241,14 @@ def concept_from(record: str) -> Concept:
     except (ValueError, TypeError) as error:
         raise sqlite3.DatabaseError("a cached concept is damaged") from error
     return Concept(concept_id, file_hash, fields, links, claims, wording, problem, cut_short)
+
+
+@lru_cache(maxsize=1)  # An update reads them twice: before it takes the lock, and after.
+def _decode_fingerprints(stored: str) -> dict[str, int]:
+    by_path = decode_json(stored)
+    if not isinstance(by_path, dict):
+        raise sqlite3.DatabaseError("the cached fingerprints are damaged")
+    return by_path
 
 
 def _name_of(concept_id: str) -> str:
