@@ -19,7 +19,7 @@ lint: $(VENV)/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Such as: make bench BENCH="search --sizes 1000". See docs/performance.md.
+# Such as: make bench BENCH="search --sizes 1000". See docs/evaluation.md.
 .PHONY: bench
 bench: $(BENCH_WORK)/venv/ready
 	@$(BENCH_WORK)/venv/bin/python benchmarks/run.py --work $(BENCH_WORK) $(BENCH)

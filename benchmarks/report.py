@@ -1,4 +1,4 @@
-"""Markdown tables, as docs/performance.md has them."""
+"""Markdown tables, as docs/evaluation.md has them."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Measure speed and relevance, and print the tables of docs/performance.md. See `make bench`."""
+"""Measure speed and relevance, and print the tables of docs/evaluation.md. See `make bench`."""
 
 import argparse
 import os
@@ -29,7 +29,7 @@ def main() -> int:
     args = _arguments()
     sets = [s for s in load_sets(args.data) if not args.sets or s.name in args.sets]
     if not sets:
-        sys.exit(f"{args.data} holds no SET/docs.jsonl. Pass --data; see docs/performance.md.")
+        sys.exit(f"{args.data} holds no SET/docs.jsonl. Pass --data; see docs/evaluation.md.")
     work = args.work.resolve()
     _isolate(work)
     print(

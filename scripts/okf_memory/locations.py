@@ -29,11 +29,6 @@ def data_folder() -> str:
     )
 
 
-def claude_folder() -> str:
-    """Claude Code's own files for this user."""
-    return os.path.realpath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-
-
 def _user_folder(xdg_variable: str, windows_variable: str, macos: str, other: str) -> str:
     # Not platformdirs: this has to work before any package is installed.
     variable = windows_variable if os.name == "nt" else xdg_variable

@@ -1,7 +1,7 @@
 import pytest
 
 from okf_memory.agents_md.managed_block import BEGIN, END, with_block
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 
 AAG = "## 1. Behavioral Invariants (RFC 2119)\n- MUST call `okf_search(query=words)` first.\n"
 

@@ -15,10 +15,6 @@ def documented_severities():
 
 def test_the_docs_list_the_rules_of_check():
     documented = documented_severities()
-    # For these two, the page sends the reader to another.
-    for rule_id in ("bad-axiom", "undeclared-relation"):
-        assert f"`{rule_id}`" in (ROOT / "docs/graph.md").read_text("utf-8")
-        documented.setdefault(rule_id, "warning")
     assert documented == {rule.id: rule.severity for rule in CHECK_RULES.values()}
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from okf_memory.errors import Refusal
-from okf_memory.format.times import moment_from, now
+from okf_memory.format.times import now, parse_time_or_duration
 
 
 @pytest.mark.parametrize("direction", [+1, -1])
@@ -15,10 +15,10 @@ from okf_memory.format.times import moment_from, now
 )
 def test_each_unit_and_that_m_is_months(text, days, direction):
     before = now()
-    moment = moment_from(text, direction)
+    moment = parse_time_or_duration(text, direction)
     assert before <= moment - direction * timedelta(days=days) <= now()
 
 
 def test_the_refusal_says_that_m_is_months():
     with pytest.raises(Refusal, match="6m also means 6 months, not minutes"):
-        moment_from("30min", +1)
+        parse_time_or_duration("30min", +1)

@@ -3,7 +3,7 @@
 import pytest
 
 from importing import AGENTS, body, concept, edit, home, outcomes, shop
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 
 __all__ = ["home", "shop"]
 

@@ -1,7 +1,7 @@
 import shlex
 
 from importing import AGENTS, home, memory_folder, shop
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 
 __all__ = ["home", "shop"]
 

@@ -196,3 +196,11 @@ def test_refusals_name_tools_and_their_arguments(project, start):
         error = server.call(tool, fails=True, **arguments)["error"]
         assert advice in error
         assert " --" not in error
+
+
+def test_a_refused_first_write_makes_no_bundle(repo, start):
+    server = start(repo)
+    server.call("okf_create", fails=True, concept_id="index")
+    server.call("okf_batch", fails=True, operations=[{"op": "confirm", "concept_id": "a"}])
+    assert repo.files() == {}
+    assert not (repo / "knowledge").exists()

@@ -22,13 +22,18 @@ def notes(folder):
         (["update", "a", "--title", "", "--set", "title=T"], "--title and --set"),
         (["update", "a", "--title", "T", "--unset", "title"], "--title and --unset"),
         (["update", "a", "--set", "owner=false", "--unset", "owner"], "--set and --unset"),
-        (["confirm", "a", "--no-log", "--change-note", "why"], "--no-log"),
+        (["update", "a", "--set", "k=1", "--set", "k=2"], "--set gives 'k' two values"),
+        (["confirm", "a", "knowledge", "--bundle", "other"], "Name the bundle once"),
     ],
 )
 def test_arguments_that_disagree_are_refused(notes, words, named):
     before = notes.files()
     assert named in notes.okf(*words, status=1).err
     assert notes.files() == before
+
+
+def test_a_change_note_with_no_log_line_gets_a_warning(notes):
+    assert "--no-log" in notes.okf("confirm", "a", "--no-log", "--change-note", "why").err
 
 
 def test_a_batch_names_the_keys_that_disagree(notes):

@@ -1,28 +1,10 @@
-"""Each client's own instruction file, and the ways in which such a file can lead to AGENTS.md."""
+"""The ways in which a client's own instruction file can lead to AGENTS.md."""
 
 import os
 import re
-from typing import NamedTuple
 
 from okf_memory.disk.files import read_any_text
 from okf_memory.format.code_blocks import without_code
-
-
-class InstructionFile(NamedTuple):
-    """The file from which one client reads a project's instructions."""
-
-    client_name: str
-    path: str  # from the project's folder
-    target: str  # AGENTS.md, as a symlink at `path` must name it
-    can_import: bool = False  # the client loads the files that this one names as `@FILE.md`
-
-
-INSTRUCTION_FILES = (
-    InstructionFile("Claude Code", "CLAUDE.md", "AGENTS.md", can_import=True),
-    InstructionFile("Cursor", ".cursorrules", "AGENTS.md"),
-    InstructionFile("Windsurf", ".windsurfrules", "AGENTS.md"),
-    InstructionFile("GitHub Copilot", ".github/copilot-instructions.md", "../AGENTS.md"),
-)
 
 # An import, such as "@docs/rules.md", standing as a word of its own.
 _IMPORT = r"(?<!\S)@(\S+\.md)(?!\S)"

@@ -10,12 +10,9 @@ from okf_memory.agents_md.agents_file import (
     real_path_in_project,
     write_instructions,
 )
-from okf_memory.agents_md.client_files import (
-    INSTRUCTION_FILES,
-    InstructionFile,
-    is_link_as_text,
-    leads_to,
-)
+from okf_memory.agents_md.client_files import is_link_as_text, leads_to
+from okf_memory.clients.client import InstructionFile
+from okf_memory.clients.registry import INSTRUCTION_FILES
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of
 from okf_memory.locations import display_path

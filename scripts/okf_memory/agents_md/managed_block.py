@@ -22,7 +22,7 @@ class DamagedBlock(Refusal):
         self.line = line
 
 
-class Span(NamedTuple):
+class BlockSpan(NamedTuple):
     """`text[start:end]` is the block with both its markers, without the last line end."""
 
     start: int
@@ -36,7 +36,7 @@ class _Marker(NamedTuple):
     end: int
 
 
-def find_block(text: str) -> Span | None:
+def find_block(text: str) -> BlockSpan | None:
     """Where the managed block is, or None if there is none. May raise DamagedBlock."""
     markers = _find_markers(text)
     if not markers:
@@ -54,7 +54,7 @@ def find_block(text: str) -> Span | None:
             "Keep one BEGIN marker and one END marker, and delete the others.",
             line,
         )
-    return Span(begin.start, end.end)
+    return BlockSpan(begin.start, end.end)
 
 
 def with_block(text: str, block: str) -> str:

@@ -43,7 +43,7 @@ def file_findings(bundle: Bundle, version: str) -> Iterator[Finding]:
     for path in conflicted_tables(bundle.path):
         fix = f"run {okf_command('index')}"
         yield Finding(rules.CONFLICT, "has a merge conflict", path, fix=fix)
-    for other in bundle.other_files():
+    for other in bundle.untyped_files():
         yield _not_a_concept(other.path, version)
     yield from _findings_in_all_texts(bundle)
 
@@ -62,7 +62,7 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
     """The findings on each file's text. A concept in which none was found is not read again."""
     cache = bundle.cache
     hash_by_path = cache.hashes_by_path()
-    clean_before = set(cache.database.get(_CLEAN_HASHES_KEY) or ())
+    clean_before = set(cache.memo.get(_CLEAN_HASHES_KEY) or ())
     clean_now = clean_before & set(hash_by_path.values())
     for path in sorted([*bundle.files.fingerprints, *bundle.files.reserved]):
         if hash_by_path.get(path) in clean_now:
@@ -79,7 +79,7 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
         if path in hash_by_path and not findings:
             clean_now.add(hashlib.sha256(data).hexdigest())
     if clean_now != clean_before:
-        cache.database.put(_CLEAN_HASHES_KEY, sorted(clean_now))
+        cache.memo.put(_CLEAN_HASHES_KEY, sorted(clean_now))
 
 
 def _findings_in_text(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
-from okf_memory.format.index_file import Mention, entries_of, mentions, plain_wording
+from okf_memory.format.index_file import Mention, entries_of, find_mentions, plain_wording
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 from okf_memory.write.folding import awaiting_fold
@@ -43,7 +43,7 @@ def _findings(
         # `file_findings` reports an index that cannot be read.
         with suppress(Refusal, OSError):
             text = read_text(bundle.path, index_path)
-            index_mentions = mentions(index_path, text)
+            index_mentions = find_mentions(index_path, text)
             for mention in index_mentions:
                 if mention.path not in excused_paths and _is_broken(bundle, mention):
                     yield broken_link_finding(index_path, mention.link)

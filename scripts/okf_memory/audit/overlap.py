@@ -15,7 +15,7 @@ from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import Concept
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
-from okf_memory.search.similarity import DUPLICATE, Profile, likeness, profile, term_counts
+from okf_memory.search.similarity import DUPLICATE, Profile, likeness, profile_of, term_counts
 
 # How many of a concept's most telling terms are used to find others to compare it with.
 _KEY_TERMS = 4
@@ -62,7 +62,7 @@ def _alike_concept_findings(texts: list[ConceptText]) -> Iterator[Finding]:
     for _in_summary, in_whole in all_counts:
         concepts_with_term.update(in_whole.keys())
     profiles = [
-        profile(text.concept, counts, len(texts), concepts_with_term.__getitem__)
+        profile_of(text.concept, counts, len(texts), concepts_with_term.__getitem__)
         for text, counts in zip(texts, all_counts, strict=True)
     ]
     for first, second in _pairs_to_compare(profiles, concepts_with_term):

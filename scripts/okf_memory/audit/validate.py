@@ -7,7 +7,7 @@ from okf_memory.audit import rules
 from okf_memory.audit.freshness_findings import expiry_findings, freshness_findings
 from okf_memory.audit.structural_findings import structural_findings
 from okf_memory.findings import Finding, ValidateClass
-from okf_memory.format.times import moment_from
+from okf_memory.format.times import parse_time_or_duration
 from okf_memory.requests.audits import ValidateRequest
 from okf_memory.store.discovery import declared_version
 from okf_memory.store.memory import Memory
@@ -39,7 +39,7 @@ def validate(memory: Memory, request: ValidateRequest) -> ValidateReport:
     """The findings on the project's bundle by class, and whether it conforms and passes."""
     horizon: datetime | None = None
     if request.stale_within:
-        horizon = moment_from(request.stale_within, +1)
+        horizon = parse_time_or_duration(request.stale_within, +1)
     bundle = memory.project
     concepts = bundle.concepts()
     findings = list(structural_findings(bundle, concepts, with_index_drift=request.drift))

@@ -7,8 +7,8 @@ from okf_memory.disk.files import read_text
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.frontmatter_block import body_of
-from okf_memory.graph.ontology import FORMS, Statement, Vocabulary, key_of, statements_in
-from okf_memory.graph.vocabulary import advice_on, ontologies, vocabulary_of
+from okf_memory.graph.ontology import FORMS, Statement, Vocabulary, comparable_name, statements_in
+from okf_memory.graph.vocabulary import advice_on_undeclared_relation, ontologies, vocabulary_of
 from okf_memory.store.bundle import Bundle
 
 
@@ -36,7 +36,7 @@ def _relation_findings(
                 f"the relation `{link.relation}` is not declared",
                 concept.path,
                 link.line,
-                fix=advice_on(link.relation, vocabulary, ontology),
+                fix=advice_on_undeclared_relation(link.relation, vocabulary, ontology),
                 subject=link.relation,
             )
 
@@ -62,15 +62,15 @@ def _fault_of(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] |
     if not statement.names:
         return "the line cannot be read, so it is ignored", f"write `{FORMS[keyword]}`"
     if keyword == "type":
-        meaning_of = vocabulary.type
+        meaning_of = vocabulary.declared_type
     elif keyword == "relation":
-        meaning_of = vocabulary.relation
+        meaning_of = vocabulary.declared_relation
     else:
         return None
     # In `relation: depends_on (requires)`, each name must stand for the first.
     declared = statement.names[0]
     for name in statement.names:
         meaning = meaning_of(name)
-        if key_of(meaning) != key_of(declared):
+        if comparable_name(meaning) != comparable_name(declared):
             return f"`{name}` already stands for `{meaning}`", "give it one meaning"
     return None

@@ -43,6 +43,8 @@ class Parser(argparse.ArgumentParser):
         else:
             args = self.parse_args(flags)
         if "last" in args:
+            if args.bundle and args.last and args.bundle != args.last:
+                self.error(f"Name the bundle once, not as '{args.last}' and '{args.bundle}'")
             args.bundle = args.bundle or args.last
         return args
 

@@ -75,12 +75,22 @@ def _value_of(field: Field, args: Arguments) -> object:
     if field.argument.comma_separated:
         return value.split(",")
     if field.kind is dict:
-        return dict(_read_assignment(field, text) for text in value)
+        return _read_assignments(field, value)
     return value
+
+
+def _read_assignments(field: Field, texts: list[str]) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for text in texts:
+        key, value = _read_assignment(field, text)
+        if values.setdefault(key, value) != value:
+            raise Refusal(f"{field.flags[0]} gives '{key}' two values. Keep one.")
+    return values
 
 
 def _read_assignment(field: Field, text: str) -> tuple[str, object]:
     """KEY=VALUE. The value is text, but for a plain number, true, false or a list like [a, b]."""
+    # Loads PyYAML, which a search does without.
     from okf_memory.format.yaml_nodes import YamlError, parse_yaml, plain_value
 
     key, equals, value = text.partition("=")

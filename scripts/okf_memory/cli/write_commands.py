@@ -41,7 +41,8 @@ def author_from(args: Arguments) -> Author:
 def options_from(args: Arguments, *, no_index: bool = False) -> WriteOptions:
     """The options that the shared flags give. `no_index` is for the commands with that flag."""
     if args.no_log and args.change_note:
-        raise Refusal("--change-note goes in the log line, which --no-log leaves out. Keep one.")
+        warning = "--change-note goes in the log line, which --no-log leaves out."
+        print(f"okf: warning: {warning}", file=sys.stderr)
     return WriteOptions(dry_run=args.dry_run, logs=not args.no_log, lists=not no_index)
 
 

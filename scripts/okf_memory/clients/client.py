@@ -28,10 +28,21 @@ class TextAddition(NamedTuple):
     is_in: Callable[[str], bool]  # whether a file's text already does what the lines do
 
 
+class InstructionFile(NamedTuple):
+    """The file from which one client reads a project's instructions."""
+
+    client_name: str
+    path: str  # from the project's folder
+    target: str  # AGENTS.md, as a symlink at `path` must name it
+    can_import: bool = False  # the client loads the files that this one names as `@FILE.md`
+
+
 class Client(Protocol):
     name: str  # as `--client` takes it
     # How the paths of its settings files begin, if it allows comments in them.
     commented_settings: tuple[str, ...] = ()
+    # What `okf agents link` points at AGENTS.md, if the client has such a file.
+    instruction_file: InstructionFile | None = None
 
     def settings_entries(self, root: str) -> list[SettingsEntry]:
         """What its JSON settings need, in the repository at `root`."""

@@ -1,7 +1,6 @@
 """Codex, which keeps its servers in TOML and reads AGENTS.md by itself."""
 
 import json
-import tomllib
 
 from okf_memory.clients.client import Client, TextAddition
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
@@ -20,6 +19,8 @@ class Codex(Client):
 
 
 def _has_our_server(text: str) -> bool:
+    import tomllib  # slow to import, and every user of the registry loads this module
+
     try:
         settings = tomllib.loads(text.removeprefix(BOM))
     except tomllib.TOMLDecodeError as error:

@@ -9,17 +9,27 @@ from okf_memory.clients.copilot import Copilot
 from okf_memory.clients.cursor import Cursor
 from okf_memory.clients.gemini import Gemini
 from okf_memory.clients.opencode import OpenCode
+from okf_memory.clients.windsurf import Windsurf
 
+CLIENTS: list[Client] = [
+    CLAUDE_CODE,
+    Codex(),
+    Cursor(),
+    Windsurf(),
+    Gemini(),
+    Copilot(),
+    OpenCode(),
+]
 # Claude Code is always set up. These are set up when `--client` names them.
-_OPTIONAL: list[Client] = [Codex(), Cursor(), Gemini(), Copilot(), OpenCode()]
-OPTIONAL_CLIENT_NAMES = [client.name for client in _OPTIONAL]
+OPTIONAL_CLIENT_NAMES = [Codex.name, Cursor.name, Gemini.name, Copilot.name, OpenCode.name]
+INSTRUCTION_FILES = [client.instruction_file for client in CLIENTS if client.instruction_file]
 
 
 def chosen_clients(names: Collection[str]) -> list[Client]:
     """Claude Code, and the optional clients among `names`."""
-    return [CLAUDE_CODE, *(client for client in _OPTIONAL if client.name in names)]
+    return [client for client in CLIENTS if client is CLAUDE_CODE or client.name in names]
 
 
 def allows_comments(settings_file: str) -> bool:
     """Whether the client that reads this JSON file accepts comments and trailing commas."""
-    return any(settings_file.startswith(client.commented_settings) for client in _OPTIONAL)
+    return any(settings_file.startswith(client.commented_settings) for client in CLIENTS)

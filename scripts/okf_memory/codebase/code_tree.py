@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from okf_memory.codebase.definitions import content_hash
 from okf_memory.codebase.path_kinds import may_hold_code
-from okf_memory.codebase.symlinks import ref_spellings as ref_spellings
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git, git_paths

@@ -18,7 +18,7 @@ _UNPORTABLE_NAME = (
 _MOST_NAME_BYTES = 240
 
 
-def normal_id(text: str) -> str:
+def normalize_id(text: str) -> str:
     """The id that `text` means. People type one with or without `.md`, and with either slash."""
     path = text.strip().replace("\\", "/")
     concept_id = path.removeprefix("./").removesuffix(".md")

@@ -81,7 +81,7 @@ def folder_title(folder: str) -> str:
     return name[:1].upper() + name[1:]
 
 
-def mentions(index_path: str, text: str) -> list[Mention]:
+def find_mentions(index_path: str, text: str) -> list[Mention]:
     """Every link in an index that names a path, whether it is in an entry or in prose."""
     found = []
     for span in find_links(text):
@@ -100,15 +100,15 @@ def refresh_entries(
     index_path: str, text: str, wanted: Mapping[str, Listing], contents: Contents
 ) -> str:
     """`text` with an entry for every path in `wanted`, and no copy that is dead or outdated."""
-    found = mentions(index_path, text)
+    found = find_mentions(index_path, text)
     updated = _update_copies(index_path, text, found, contents)
     updated = _drop_repeated_entries(index_path, updated)
     if updated != text:
-        found = mentions(index_path, updated)
+        found = find_mentions(index_path, updated)
     return _add_missing_entries(index_path, updated, found, wanted)
 
 
-def with_moves(index_path: str, text: str, moved_to: MovedTo, contents: Contents) -> str:
+def follow_moves(index_path: str, text: str, moved_to: MovedTo, contents: Contents) -> str:
     """`text` with its links following the concepts that have moved."""
     text = _drop_departed_entries(index_path, text, moved_to, contents)
     edits = []
@@ -193,7 +193,7 @@ def _drop_departed_entries(
     """`text` without the copied entries of concepts that have moved out of the index's folder."""
     folder = posixpath.dirname(index_path)
     bom, lines = _split_lines(text)
-    for entry in entries_of(index_path, text, mentions(index_path, text)):
+    for entry in entries_of(index_path, text, find_mentions(index_path, text)):
         new_path = moved_to(entry.path)
         if not new_path:
             continue
@@ -223,7 +223,7 @@ def _drop_repeated_entries(index_path: str, text: str) -> str:
     items = [line.rstrip() for line in lines if line.startswith(_ITEM_STARTS)]
     if len(set(items)) == len(items):
         return text
-    linking = _lines_with(mentions(index_path, text))
+    linking = _lines_with(find_mentions(index_path, text))
     seen_in_section: set[str] = set()
     for number, line in enumerate(lines):
         if line.startswith("#"):
@@ -255,7 +255,7 @@ def _add_missing_entries(
     ]
     last_entry = max(entry_lines, default=None)
     extended = bom + add_entries(lines, last_entry, entries, newline_of(text))
-    still_missing = missing - {mention.path for mention in mentions(index_path, extended)}
+    still_missing = missing - {mention.path for mention in find_mentions(index_path, extended)}
     if still_missing:
         raise Refusal(f"{index_path} ends inside a code block, so it takes no entry. Close it.")
     return extended

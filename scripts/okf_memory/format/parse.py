@@ -9,7 +9,7 @@ from okf_memory.format.concept import Concept, Frontmatter, Problem, as_list, as
 from okf_memory.format.digests import with_digests
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.links import Link, find_links, is_external
-from okf_memory.format.salvage import salvage
+from okf_memory.format.salvage import salvage_fields
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
@@ -92,7 +92,7 @@ def _read_fenced_head(source: str) -> _Head:
     except YamlError as error:
         message = f"the frontmatter does not parse ({error}); {_FIX_FOR[error.kind]}"
         problem = Problem(error.line + _LINES_ABOVE_YAML, message)
-        return _Head(salvage(source[:_SALVAGE_LENGTH]), problem=problem)
+        return _Head(salvage_fields(source[:_SALVAGE_LENGTH]), problem=problem)
     if root is None:
         return _Head({})
     return _Head(root.value, cut_short=_find_text_cut_short(source, root))
@@ -104,7 +104,7 @@ def _read_unfenced_head(text: str) -> _Head:
     if match is None or not re.search(_CONCEPT_KEY, match["keys"]):
         return _Head({})
     problem = Problem(1, "frontmatter must open with --- on line 1 and close with ---")
-    return _Head(salvage(match["keys"]), problem=problem)
+    return _Head(salvage_fields(match["keys"]), problem=problem)
 
 
 def _parse_fields(source: str) -> Node | None:

@@ -5,9 +5,6 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from okf_memory.format.json_rows import read_rows as read_rows
-from okf_memory.format.json_rows import write_rows as write_rows
-
 if TYPE_CHECKING:
     from okf_memory.format.log_file import LogEntry
 
@@ -69,7 +66,7 @@ def entry_id_at(moment: datetime, four_bytes: bytes) -> str:
     return f"{moment:%Y%m%dT%H%M%S%f}-{four_bytes.hex()}"
 
 
-def moment_of(entry_id: str) -> datetime:
+def moment_in_id(entry_id: str) -> datetime:
     """The moment in an entry's id. Raises ValueError for text that is not such an id."""
     match = re.fullmatch(_ENTRY_ID, entry_id)
     if match is None:
@@ -148,7 +145,7 @@ def _check_entry(entry: PendingEntry) -> None:
 
     An entry can arrive in a merge, so anyone may have written it.
     """
-    moment_of(entry.id)  # raises for a malformed id
+    moment_in_id(entry.id)  # raises for a malformed id
     texts = [entry.concept, entry.moved_from, entry.text, entry.actor, *entry.copied]
     if entry.snapshot:
         _check_snapshot(entry.snapshot)

@@ -25,7 +25,7 @@ _LIST_KEYS = ("code_refs", "tags")
 _TEXT_KEYS = ("title", "description")
 
 
-def salvage(source: str) -> Frontmatter:
+def salvage_fields(source: str) -> Frontmatter:
     """The fields of broken frontmatter, each read by itself.
 
     Where a key repeats, as after a merge, the reading that protects more wins.

@@ -7,7 +7,6 @@ from okf_memory.format.text import newline_of, one_line
 from okf_memory.format.yaml_edits import YamlEditor, is_same_value
 from okf_memory.format.yaml_nodes import Node, YamlError, parse_yaml
 from okf_memory.format.yaml_writing import field_lines
-from okf_memory.format.yaml_writing import inline_yaml as inline_yaml
 
 _WIDTH_OF_KEYS_SHOWN = 80
 

@@ -33,7 +33,7 @@ def parse_time(value: object) -> datetime | None:
         return None
 
 
-def moment_from(text: str, direction: int) -> datetime:
+def parse_time_or_duration(text: str, direction: int) -> datetime:
     """The moment that a user means by a date, a time or a duration.
 
     A duration counts from now: ahead if `direction` is +1, and back if it is -1.

@@ -9,9 +9,7 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, folders_above, parse_ref
 from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
-from okf_memory.freshness.states import FLAGGED_STATES as FLAGGED_STATES
-from okf_memory.freshness.states import Freshness, FreshnessState
-from okf_memory.freshness.states import is_expired as is_expired
+from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
 
 
 def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:

@@ -45,7 +45,7 @@ def concepts_governing(
 
     governing = []
     for bundle in bundles:
-        governing += [(bundle, concept) for concept in bundle.bound_where(applies)]
+        governing += [(bundle, concept) for concept in bundle.concepts_with_ref(applies)]
     for bundle in bundles:
         for hold in _holds_through_links(bundle, paths):
             if (bundle, hold) not in governing:
@@ -62,7 +62,7 @@ def _holds_through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
                 return True
         return False
 
-    return bundle.bound_where(leads_to_a_path, "hold")
+    return bundle.concepts_with_ref(leads_to_a_path, "hold")
 
 
 def _tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:

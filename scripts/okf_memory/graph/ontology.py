@@ -118,7 +118,7 @@ def _is_misspelt_keyword(word: str) -> bool:
     return bool(get_close_matches(word, FORMS, cutoff=_MISSPELLING_LIKENESS))
 
 
-def key_of(name: str) -> str:
+def comparable_name(name: str) -> str:
     """The form in which names are compared: "Depends-On" and "depends on" give "depends_on"."""
     return re.sub(r"[\s-]+", "_", name.strip().casefold())
 
@@ -160,14 +160,14 @@ class Vocabulary:
         """Declare a word and its synonyms. A name keeps the first meaning that it is given."""
         words = self._words_for(statement)
         name, *synonyms = statement.names
-        word = words.setdefault(key_of(name), name)
+        word = words.setdefault(comparable_name(name), name)
         for synonym in synonyms:
-            words.setdefault(key_of(synonym), word)
+            words.setdefault(comparable_name(synonym), word)
 
     def _add_axiom(self, statement: Statement) -> None:
         words = self._words_for(statement)
         # To use a name in an axiom declares it.
-        names = [words.setdefault(key_of(name), name) for name in statement.names]
+        names = [words.setdefault(comparable_name(name), name) for name in statement.names]
         # An axiom with one name, such as `symmetric`, has it on both sides.
         left = names[0]
         right = names[-1]
@@ -191,21 +191,21 @@ class Vocabulary:
         return sorted(set(self._relations.values()))
 
     def declares(self, relation: str) -> bool:
-        return key_of(relation) in self._relations
+        return comparable_name(relation) in self._relations
 
-    def relation(self, name: str) -> str:
+    def declared_relation(self, name: str) -> str:
         """The declared word for the relation `name`, or `name` itself if there is none."""
-        return self._relations.get(key_of(name), name)
+        return self._relations.get(comparable_name(name), name)
 
-    def type(self, name: str) -> str:
+    def declared_type(self, name: str) -> str:
         """The declared word for the type `name`, or `name` itself if there is none."""
-        return self._types.get(key_of(name), name)
+        return self._types.get(comparable_name(name), name)
 
     def relation_of(self, link: Link) -> str:
         """The link's relation. That of a path in the frontmatter is its key, such as `sources`."""
         if link.kind in ("markdown", "wiki"):
-            return self.relation(link.relation or RELATED)
-        return self.relation(link.kind)
+            return self.declared_relation(link.relation or RELATED)
+        return self.declared_relation(link.kind)
 
     def readings_of(self, relation: str) -> dict[Reading, Axioms]:
         """All that one link of `relation` says, each with the fewest axioms that make it so."""
@@ -228,7 +228,7 @@ class Vocabulary:
 
     def classes_of(self, type_name: str) -> dict[str, Axioms]:
         """The type and each that it is a subclass of, with the axioms that lead there."""
-        own_type = self.type(type_name)
+        own_type = self.declared_type(type_name)
         found: dict[str, Axioms] = {own_type: ()}
         queue = [own_type]
         for known in queue:
@@ -240,5 +240,5 @@ class Vocabulary:
 
     def is_a(self, type_name: str, wanted: str) -> bool:
         """Whether the type is `wanted`, or a subclass of it."""
-        wanted_key = key_of(self.type(wanted))
-        return any(key_of(name) == wanted_key for name in self.classes_of(type_name))
+        wanted_key = comparable_name(self.declared_type(wanted))
+        return any(comparable_name(name) == wanted_key for name in self.classes_of(type_name))

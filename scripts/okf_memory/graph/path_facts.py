@@ -20,7 +20,7 @@ def is_path_node(node: str) -> bool:
 
 def facts_about_path(graph: Graph, path_node: str, spellings: list[str], depth: int) -> Inference:
     """The concepts bound to a path under any of its `spellings`, and those that depend on them."""
-    depends_on = graph.vocabulary.relation(DEPENDS_ON)
+    depends_on = graph.vocabulary.declared_relation(DEPENDS_ON)
     bound = concepts_governing([graph.bundle], spellings, folder=True)
     bindings = [Edge(concept.id, BOUND_TO, path_node) for _, concept in bound]
 

@@ -9,7 +9,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
 from okf_memory.graph.edges import Edge, Graph
 from okf_memory.graph.inference import Fact, facts_about, written_fact
-from okf_memory.graph.ontology import DEPENDS_ON, RELATED, Vocabulary, key_of
+from okf_memory.graph.ontology import DEPENDS_ON, RELATED, Vocabulary, comparable_name
 from okf_memory.graph.path_facts import BOUND_TO, facts_about_path, node_for_path
 from okf_memory.graph.subgraph import Subgraph, address_of_node, subgraph_of
 from okf_memory.requests.reports import GraphRequest
@@ -36,7 +36,7 @@ class _Subject(NamedTuple):
     path_spellings: list[str]  # a path has several if it leads through a symbolic link
 
 
-def answer(memory: Memory, question: GraphRequest) -> Answer:
+def answer_question(memory: Memory, question: GraphRequest) -> Answer:
     """The edges at a concept or a path, written and derived, that the question asks for."""
     limits.check_range("depth", question.depth, 1, limits.GRAPH_DEPTH)
     limits.check_range("limit", question.limit, 1, limits.GRAPH_EDGES)
@@ -67,8 +67,8 @@ def whole_graph(memory: Memory, relation: str, limit: int | None) -> Subgraph:
     graph = Graph(memory.project)
     concepts = graph.bundle.concepts()
     edges = graph.edges_from_all(concepts)
-    if relation_key := key_of(graph.vocabulary.relation(relation)):
-        edges = [edge for edge in edges if key_of(edge.relation) == relation_key]
+    if relation_key := comparable_name(graph.vocabulary.declared_relation(relation)):
+        edges = [edge for edge in edges if comparable_name(edge.relation) == relation_key]
     # Typed links come first, so that they survive the limit.
     edges.sort(key=lambda edge: edge.relation == RELATED)
     facts = [written_fact(edge) for edge in edges[:limit]]
@@ -114,13 +114,13 @@ class _EdgeFilter:
         self._graph = graph
         self._subject_node = subject_node
         self._question = question
-        self._relation_key = key_of(graph.vocabulary.relation(question.rel))
+        self._relation_key = comparable_name(graph.vocabulary.declared_relation(question.rel))
 
     def accepts(self, edge: Edge) -> bool:
         return self.has_direction_and_relation(edge) and self._has_type_at_other_end(edge)
 
     def has_direction_and_relation(self, edge: Edge) -> bool:
-        if self._relation_key and key_of(edge.relation) != self._relation_key:
+        if self._relation_key and comparable_name(edge.relation) != self._relation_key:
             return False
         if self._question.direction == "in":
             return edge.target == self._subject_node
@@ -139,7 +139,7 @@ class _EdgeFilter:
 
 def _most_telling_first(facts: list[Fact], vocabulary: Vocabulary) -> list[Fact]:
     """The facts by relation and then by length of chain, so that the best survive a limit."""
-    ranks = {BOUND_TO: 0, vocabulary.relation(DEPENDS_ON): 1, RELATED: 3}
+    ranks = {BOUND_TO: 0, vocabulary.declared_relation(DEPENDS_ON): 1, RELATED: 3}
     rank_of_other_relations = 2
 
     def rank_and_length(fact: Fact) -> tuple[int, int]:

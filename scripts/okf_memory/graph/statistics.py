@@ -28,7 +28,7 @@ def statistics(memory: Memory) -> Statistics:
     graph = Graph(memory.project)
     concepts = graph.bundle.concepts()
     live = [concept for concept in concepts if not concept.deprecated]
-    types = [graph.vocabulary.type(concept.type) or "(none)" for concept in concepts]
+    types = [graph.vocabulary.declared_type(concept.type) or "(none)" for concept in concepts]
     tags = []
     for concept in concepts:
         tags += concept.tags

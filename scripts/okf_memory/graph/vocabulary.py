@@ -25,7 +25,7 @@ def vocabulary_of(bundle: Bundle, staged: Staged | None = None) -> Vocabulary:
     return Vocabulary(statements)
 
 
-def advice_on(relation: str, vocabulary: Vocabulary, ontology: Concept) -> str:
+def advice_on_undeclared_relation(relation: str, vocabulary: Vocabulary, ontology: Concept) -> str:
     """What to do about an undeclared relation: use a declared one, or add it to `ontology`."""
     from difflib import get_close_matches  # slow to load, and hooks never need it
 

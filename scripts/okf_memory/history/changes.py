@@ -7,7 +7,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
-from okf_memory.format.times import format_time, moment_from, now
+from okf_memory.format.times import format_time, now, parse_time_or_duration
 from okf_memory.history.log_event import LogEvent, moment_at, newest_first
 from okf_memory.history.log_text import note_in, target_in
 from okf_memory.history.logged_events import logged_events
@@ -99,10 +99,10 @@ def changes(memory: Memory, request: ChangesRequest) -> ChangesReport:
 
 def _period_of(request: ChangesRequest) -> _Period:
     backwards = -1  # "7d" means seven days ago
-    start = moment_from(request.since, backwards)
+    start = parse_time_or_duration(request.since, backwards)
     if not request.until:
         return _Period(start, now())
-    end = _last_moment_of(request.until, moment_from(request.until, backwards))
+    end = _last_moment_of(request.until, parse_time_or_duration(request.until, backwards))
     if end < start:
         raise Refusal(
             f"The period ends ({format_time(end)}) before it starts. Swap since and until."

@@ -4,7 +4,7 @@ from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Prompt
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.recall.quoting import headline, quotation
-from okf_memory.scopes.capture_setting import captures
+from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
@@ -24,7 +24,7 @@ def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
 
 def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> dict[str, str]:
     """A line for each strong hit that the model has not been sent, by a key for the concept."""
-    if captures(memory.root):
+    if is_capturing(memory.root):
         _keep_for_capture(event.text, conversation)
     if event.text.startswith("/okf") or find_bundle(event.origin.cwd) is None:
         return {}

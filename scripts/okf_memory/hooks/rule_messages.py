@@ -7,7 +7,7 @@ from okf_memory.governance.tiers import tier_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.locations import display_path, okf_command
-from okf_memory.recall.quoting import escape_tags, full_lines, headline, quotation
+from okf_memory.recall.quoting import escape_tags, headline, headline_and_body, quotation
 from okf_memory.store.bundle import ScopedConcept
 
 _BODY_CHARACTERS = 2_000  # the most that is shown of one rule's body
@@ -38,7 +38,7 @@ def turned_back(files: list[GovernedFile], conversation: Conversation) -> str:
 
 def hold_question(file: GovernedFile) -> str:
     first, *others = file.of_tier("hold")[:_MOST_HOLDS_IN_QUESTION]
-    lines = full_lines(*first, _BODY_CHARACTERS_IN_QUESTION)
+    lines = headline_and_body(*first, _BODY_CHARACTERS_IN_QUESTION)
     lines += [headline(*hold) for hold in others]
     opening = f"{_name_of(file)} is on hold, and only the user can allow a change to it"
     return f"{opening}, by any route.\n{quotation(lines)}"
@@ -59,7 +59,7 @@ def quote_concepts(files: list[GovernedFile], conversation: Conversation) -> str
         if tier_of(*scoped) == "context":
             concept_lines = [headline(*scoped)]
         else:
-            concept_lines = full_lines(*scoped, body_characters)
+            concept_lines = headline_and_body(*scoped, body_characters)
         size = len(escape_tags("\n".join(concept_lines))) + 1
         if size > room and lines:
             left_out.append(file)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Shell, ShellDone
-from okf_memory.codebase.code_tree import ref_spellings
+from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.format.text import first_few, one_line
@@ -115,7 +115,7 @@ def _holds_by_ref(memory: Memory, guarded: list[Concept]) -> dict[Ref, ScopedCon
     """The project's holds among `guarded`, and the user's own holds, by each of their refs."""
     holds = []
     for bundle in memory.bundles("local") + memory.bundles("user"):
-        holds += [(bundle, hold) for hold in bundle.bound_where(bool, "hold")]
+        holds += [(bundle, hold) for hold in bundle.concepts_with_ref(bool, "hold")]
     holds += [(memory.project, concept) for concept in guarded if concept.holds]
     by_ref = {}
     for bundle, hold in holds:

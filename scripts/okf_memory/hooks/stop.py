@@ -12,7 +12,7 @@ from okf_memory.freshness.assess import freshness_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
-from okf_memory.scopes.capture_setting import captures
+from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
@@ -28,7 +28,7 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
     actor = conversation.client.actor
     prompt = conversation.take_prompt()
     if prompt is not None:
-        Memory(start=cwd).run(partial(_capture_turn, prompt, event.answer, actor))
+        Memory(start=cwd).run(partial(_capture_if_on, prompt, event.answer, actor))
 
     changes = conversation.take_changes()
     outdated: dict[str, str] = {}
@@ -42,11 +42,11 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
     return Decision("resume", _reminder(lines))
 
 
-def _capture_turn(prompt: str, answer: str, actor: str, memory: Memory) -> None:
-    if captures(memory.root):
-        from okf_memory.scopes.capture import capture
+def _capture_if_on(prompt: str, answer: str, actor: str, memory: Memory) -> None:
+    if is_capturing(memory.root):
+        from okf_memory.scopes.capture import capture_turn
 
-        capture(memory, prompt, answer, actor)
+        capture_turn(memory, prompt, answer, actor)
 
 
 def _bundles_near(changes: dict[str, str], cwd: str) -> list[str]:
@@ -64,7 +64,7 @@ def _review_changes(changes: dict[str, str], actor: str, memory: Memory) -> dict
     bundle = memory.project
     edited_ids = _book_direct_edits(memory, changes, actor)
     changed_paths = set(_below(bundle.root, changes))
-    concepts = bundle.bound_where(partial(_matches_any, changed_paths))
+    concepts = bundle.concepts_with_ref(partial(_matches_any, changed_paths))
     for concept_id in edited_ids:
         if concept := bundle.get(concept_id):
             concepts.append(concept)
@@ -82,9 +82,9 @@ def _book_direct_edits(memory: Memory, changes: dict[str, str], actor: str) -> l
     changes_in_bundle = _below(bundle.path, changes)
     if not changes_in_bundle:
         return []
-    from okf_memory.write.direct_edits import adopt
+    from okf_memory.write.direct_edits import record_direct_edits
 
-    edited_ids = adopt(memory, changes_in_bundle, actor)
+    edited_ids = record_direct_edits(memory, changes_in_bundle, actor)
     bundle.refresh()
     return edited_ids
 

@@ -7,6 +7,7 @@ from collections import Counter
 from typing import NamedTuple, TypedDict
 
 from okf_memory.agents_md.managed_block import without_block
+from okf_memory.clients.claude_code.auto_memory_folder import find_auto_memory_folder
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import IMPORT_KEY
 from okf_memory.importing import discover
@@ -123,7 +124,7 @@ def _outermost_skill_above(path: str, skills: set[str]) -> str | None:
 
 
 def _count_auto_memory(root: str) -> int:
-    folder = auto_memory.find_folder(root)
+    folder = find_auto_memory_folder(root)
     if not folder:
         return 0
     return sum(name.endswith(".md") for name in os.listdir(folder))

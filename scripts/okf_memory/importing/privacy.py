@@ -2,10 +2,11 @@
 
 import os
 
+from okf_memory.clients.claude_code.settings_layers import claude_folder
 from okf_memory.importing.discover import is_instructions, kind_of
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources import auto_memory
-from okf_memory.locations import claude_folder, is_inside
+from okf_memory.locations import is_inside
 from okf_memory.requests.imports import ImportScope, SourceKind
 
 _PERSONAL_ENDINGS = (".local.md", ".local.mdc", "agents.override.md")

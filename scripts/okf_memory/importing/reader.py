@@ -5,6 +5,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from okf_memory.clients.claude_code.auto_memory_folder import find_auto_memory_folder
+from okf_memory.clients.claude_code.settings_layers import claude_folder
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.git.ignore_rules import ignored_paths
 from okf_memory.importing import discover
@@ -12,7 +14,7 @@ from okf_memory.importing.machine_paths import prepare_for_sharing
 from okf_memory.importing.privacy import choose_scope
 from okf_memory.importing.source_file import Source, parse_source, read_source_text
 from okf_memory.importing.sources import auto_memory
-from okf_memory.locations import claude_folder, display_path, is_inside, relative_path
+from okf_memory.locations import display_path, is_inside, relative_path
 from okf_memory.progress import with_progress
 from okf_memory.requests.imports import ImportScope, SourceKind
 from okf_memory.store.memory import Memory
@@ -71,7 +73,7 @@ class Reader:
         return files
 
     def _auto_memory_folder(self) -> str:
-        folder = auto_memory.find_folder(self._root)
+        folder = find_auto_memory_folder(self._root)
         if folder is None:
             raise CannotRun(
                 "Claude Code has no auto memory for this repository under "

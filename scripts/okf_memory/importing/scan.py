@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 from typing import NotRequired, TypedDict
 
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.codebase.path_kinds import is_sample_or_vendored
 from okf_memory.disk.files import read_any_text
 from okf_memory.git.ignore_rules import present_files

@@ -3,7 +3,7 @@
 import os
 from typing import Literal, TypedDict
 
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.governance.secrets import redact_secrets
 from okf_memory.importing.compared_lines import comparable_line

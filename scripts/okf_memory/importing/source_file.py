@@ -10,7 +10,7 @@ from okf_memory.disk.files import decode_or_refuse
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Frontmatter, as_text
 from okf_memory.format.frontmatter_block import layout_of
-from okf_memory.format.salvage import salvage
+from okf_memory.format.salvage import salvage_fields
 from okf_memory.format.text import BOM, one_line
 from okf_memory.format.yaml_nodes import YamlError, parse_yaml
 from okf_memory.governance.secrets import Secret, find_secrets, redact_secrets
@@ -98,7 +98,7 @@ def _read_fields(head: str) -> Frontmatter:
         root = parse_yaml(head)
     except YamlError:
         # Cursor's `globs: *.ts` is not YAML, so what does not parse is read key by key.
-        return salvage(head)
+        return salvage_fields(head)
     if root and isinstance(root.value, dict):
         return root.value
     return {}

@@ -8,7 +8,7 @@ import os
 import subprocess
 
 from okf_memory import dependencies
-from okf_memory.clients.claude_code.claude_code import SERVERS_FILE
+from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES, SERVERS_FILE
 from okf_memory.clients.claude_code.hook_commands import (
     LOCAL_SETTINGS,
     SHARED_SETTINGS,
@@ -111,8 +111,7 @@ def _count_tools(command: list[str], root: str) -> int:
 def _local_file_hides_agents_md(files: PlannedChanges) -> bool:
     if files.get_text("CLAUDE.local.md") is None:
         return False
-    names = ("CLAUDE.local.md", "CLAUDE.md", ".claude/CLAUDE.md")
-    return not any("AGENTS.md" in (files.get_text(name) or "") for name in names)
+    return not any("AGENTS.md" in (files.get_text(name) or "") for name in CLAUDE_MD_FILES)
 
 
 def _read_or_refuse(files: PlannedChanges, name: str) -> JsonObject:

@@ -7,7 +7,7 @@ from okf_memory.audit.sync import sync
 from okf_memory.audit.validate import validate
 from okf_memory.errors import Refusal
 from okf_memory.graph.ontology import RELATED
-from okf_memory.graph.questions import answer
+from okf_memory.graph.questions import answer_question
 from okf_memory.graph.statistics import statistics
 from okf_memory.history.changes import changes
 from okf_memory.mcp.tools import BatchRequest, ReportRequest
@@ -17,11 +17,20 @@ from okf_memory.requests.batches import read_operations
 from okf_memory.requests.declaration import Request
 from okf_memory.requests.lookups import SearchRequest, ShowRequest
 from okf_memory.requests.reports import ChangesRequest, GraphRequest
-from okf_memory.requests.writes import CreateRequest, RelateRequest, UpdateRequest, VerifyRequest
+from okf_memory.requests.writes import (
+    CreateRequest,
+    RelateRequest,
+    UpdateRequest,
+    VerifyRequest,
+    WriteRequest,
+)
 from okf_memory.search.query import search
 from okf_memory.specs.progress_report import spec_report, without_done
 from okf_memory.store.memory import Memory
-from okf_memory.write.batch import AWAITS_FOLD, SeenBodies, body_digest, perform
+from okf_memory.write.batch import AWAITS_FOLD, perform
+from okf_memory.write.first_write import init_bundle_for
+from okf_memory.write.new_bundle import default_place
+from okf_memory.write.seen_bodies import SeenBodies, body_digest
 from okf_memory.write.transaction import Author, WriteOptions
 
 ToolResult = Mapping[str, object]
@@ -42,7 +51,7 @@ def handle(memory: Memory, request: Request, seen: SeenBodies) -> ToolResult:
         case ShowRequest():
             return _show(memory, request, seen)
         case GraphRequest():
-            return answer(memory, request)
+            return answer_question(memory, request)
         case CreateRequest() | UpdateRequest() | RelateRequest():
             return _write_one(memory, request, seen)
         case BatchRequest():
@@ -56,6 +65,16 @@ def handle(memory: Memory, request: Request, seen: SeenBodies) -> ToolResult:
         case ChangesRequest():
             return changes(memory, request)
     raise TypeError(f"No tool takes a {type(request).__name__}.")
+
+
+def create_bundle_for(request: Request, path: str | None, start: str) -> None:
+    """Create the bundle that a first write needs, unless that write would be refused."""
+    if isinstance(request, BatchRequest):
+        writes = _read_batch(request)
+    else:
+        assert isinstance(request, CreateRequest)  # no other can succeed in an empty bundle
+        writes = [request]
+    init_bundle_for(writes, _AUTHOR, path or default_place(start), start)
 
 
 def _show(memory: Memory, request: ShowRequest, seen: SeenBodies) -> ToolResult:
@@ -92,10 +111,15 @@ def _write_one(
     return {"success": True, **result, "bundle": outcome.bundle, "message": message}
 
 
-def _write_batch(memory: Memory, batch: BatchRequest, seen: SeenBodies) -> ToolResult:
+def _read_batch(batch: BatchRequest) -> list[WriteRequest]:
     requests = read_operations(batch.operations)
     if any(isinstance(request, VerifyRequest) for request in requests):
         raise Refusal("Only a person verifies. To say that a concept is still true, use confirm.")
+    return requests
+
+
+def _write_batch(memory: Memory, batch: BatchRequest, seen: SeenBodies) -> ToolResult:
+    requests = _read_batch(batch)
     outcome = perform(memory, requests, _AUTHOR, WriteOptions(dry_run=batch.dry_run), seen)
     result = {"success": True, "results": outcome.results, "bundle": outcome.bundle}
     if batch.dry_run:

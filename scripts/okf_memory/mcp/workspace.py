@@ -86,9 +86,9 @@ class Workspace:
                 return {"results": [], "warning": str(error)}
             if not _may_create_bundle(call.request):
                 raise
-        from okf_memory.write.new_bundle import default_place, init_bundle
+        from okf_memory.mcp.handlers import create_bundle_for
 
-        init_bundle(self._bundle or default_place(self._start))
+        create_bundle_for(call.request, self._bundle, self._start)
         return self._handle(memory, call.request)
 
     def _handle(self, memory: Memory, request: Request) -> Mapping[str, object]:

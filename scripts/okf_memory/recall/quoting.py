@@ -46,7 +46,7 @@ def headline(bundle: Bundle, concept: Concept, width: int = 200, *, with_refs: b
     return line
 
 
-def full_lines(bundle: Bundle, concept: Concept, most: int) -> list[str]:
+def headline_and_body(bundle: Bundle, concept: Concept, most: int) -> list[str]:
     """The headline, why the concept may be out of date, and up to `most` characters of its body."""
     lines = [headline(bundle, concept, _FULL_DESCRIPTION_WIDTH)]
     if reason := freshness_of(bundle, concept).reason:

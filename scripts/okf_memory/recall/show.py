@@ -12,7 +12,7 @@ from okf_memory.recall.summary import (
     SUMMARISED,
     LinkedIds,
     SummaryFields,
-    neighbours_of,
+    linked_ids_of,
     summary_fields_of,
 )
 from okf_memory.requests.lookups import ShowRequest
@@ -122,7 +122,7 @@ def _connections_of(graph: Graph, concept: Concept, request: ShowRequest) -> _Co
         connections["links"] = [
             {"target": bundle.address(edge.target), "rel": edge.relation} for edge in outbound
         ]
-    connections = {**connections, **neighbours_of(bundle, concept)}
+    connections = {**connections, **linked_ids_of(bundle, concept)}
     if request.depth:
         neighbourhood = neighbourhood_of(graph, concept.id, request.depth, request.max_bytes)
         connections["neighborhood"] = neighbourhood.neighbours

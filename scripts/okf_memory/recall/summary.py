@@ -94,7 +94,7 @@ def summary_fields_of(bundle: Bundle, concept: Concept) -> SummaryFields:
     return summary
 
 
-def neighbours_of(bundle: Bundle, concept: Concept, most: int | None = None) -> LinkedIds:
+def linked_ids_of(bundle: Bundle, concept: Concept, most: int | None = None) -> LinkedIds:
     """The ids linked with the concept, sorted, and at most `most` in each direction."""
     sources = {bundle.address(source) for source, _ in bundle.links_in(concept.id)}
     targets = {bundle.address(target) for target, _ in bundle.links_out(concept)}

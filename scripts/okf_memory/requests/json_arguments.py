@@ -18,7 +18,7 @@ _JSON_TYPES: dict[type, str] = {
 class PropertySchema(TypedDict):
     type: str
     enum: NotRequired[list[str]]
-    items: NotRequired["PropertySchema"]
+    items: NotRequired[dict[str, str]]
 
 
 def json_fields(request_type: type[Request]) -> list[Field]:

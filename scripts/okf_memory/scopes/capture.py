@@ -16,7 +16,7 @@ _MOST_CHARACTERS = 20_000
 _BEFORE_BLOCK_MARKUP = r"^(?=[#=]|--|\[.*\]:)"
 
 
-def capture(memory: Memory, prompt: str, answer: str, actor: str) -> None:
+def capture_turn(memory: Memory, prompt: str, answer: str, actor: str) -> None:
     """Append a prompt and its answer to today's file. A full file is continued in DATE-2.md."""
     with open_write(memory, memory.bundle("local"), Author(actor)) as write:
         day = f"{write.moment:%Y-%m-%d}"

@@ -4,7 +4,7 @@ from okf_memory.store.scope_folders import local_bundle
 from okf_memory.store.settings import save_user_choices, user_choices
 
 
-def captures(root: str) -> bool:
+def is_capturing(root: str) -> bool:
     """Whether turns are captured in the repository at `root`, in any of its worktrees."""
     capturing_bundles = user_choices().get("capture", [])
     if not capturing_bundles:

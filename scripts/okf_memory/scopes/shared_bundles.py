@@ -52,7 +52,7 @@ def fetch_shared(memory: Memory, name: str) -> None:
     if name:
         sources = [_source_named(memory.project, name)]
     else:
-        sources = list(_sources_of(memory.project).values())
+        sources = list(scope_folders.shared_sources(memory.project.path).values())
     for source in sources:
         if "git" in source and not os.path.isdir(scope_folders.checkout_folder(source)):
             with temporary_checkout(source["git"], source["commit"]) as checkout:
@@ -97,13 +97,8 @@ def _add_folder(memory: Memory, request: ScopesRequest) -> None:
     save_user_choices(choices)
 
 
-def _sources_of(project: Bundle) -> dict[str, SharedSource]:
-    scope_folders.shared_sources(project.path)  # refuses settings of the wrong shape
-    return bundle_settings(project.path).get("shared", {})
-
-
 def _source_named(project: Bundle, name: str) -> SharedSource:
-    sources = _sources_of(project)
+    sources = scope_folders.shared_sources(project.path)
     if name not in sources:
         raise Refusal(f"There is no shared bundle @{name}. See: {okf_command('scopes')}")
     return sources[name]
@@ -120,7 +115,7 @@ def _save_source(memory: Memory, name: str, source: SharedSource | None) -> None
     """Write one shared bundle's source to the project's settings, or with None remove it."""
     project = memory.project
     with open_write(memory, project, Author()) as write:
-        sources = _sources_of(project)
+        sources = scope_folders.shared_sources(project.path)
         if source is None:
             sources.pop(name, None)
         else:

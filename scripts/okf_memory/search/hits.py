@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from okf_memory.format.concept import Concept
-from okf_memory.recall.summary import MOST_LISTED, LinkedIds, Summary, neighbours_of, summary_of
+from okf_memory.recall.summary import MOST_LISTED, LinkedIds, Summary, linked_ids_of, summary_of
 from okf_memory.search.ranking import Candidate, Ranking
 from okf_memory.search.snippets import snippet
 
@@ -38,7 +38,7 @@ def hit_for(candidate: Candidate, shown: Concept, ranking: Ranking, *, by_path: 
         "matched_on": matched_on,
         "priority": _PRIORITY_BY_SCOPE.get(bundle.scope, _SHARED_PRIORITY),
         "origin": bundle.scope,
-        **neighbours_of(bundle, shown, MOST_LISTED),
+        **linked_ids_of(bundle, shown, MOST_LISTED),
         **_explain(candidate, shown, ranking, matched_on),
     }
 

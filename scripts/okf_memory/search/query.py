@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, Tier
-from okf_memory.format.times import moment_from
-from okf_memory.freshness.compare import is_expired
+from okf_memory.format.times import parse_time_or_duration
+from okf_memory.freshness.states import is_expired
 from okf_memory.governance.tiers import tier_of
 from okf_memory.recall.summary import is_captured
 from okf_memory.requests.advice import name_argument
@@ -154,7 +154,7 @@ def _select(
         conditions = parse_filter(request.filter)
     horizon = None
     if request.stale_within:
-        horizon = moment_from(request.stale_within, +1)
+        horizon = parse_time_or_duration(request.stale_within, +1)
     wants_deprecated = request.deprecated or any(each.asks_for_deprecated for each in conditions)
 
     for candidate in candidates:

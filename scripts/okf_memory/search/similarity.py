@@ -43,7 +43,7 @@ def term_counts(concept: Concept, body: str) -> TermCounts:
     return TermCounts(summary=in_summary, whole=in_summary + in_summary + in_body)
 
 
-def profile(
+def profile_of(
     concept: Concept, terms: TermCounts, count: int, having: Callable[[str], int]
 ) -> Profile:
     """The profile of a concept in a bundle of `count`, of which `having(term)` have a term."""

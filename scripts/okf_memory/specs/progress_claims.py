@@ -5,7 +5,7 @@ import re
 from okf_memory.format.code_blocks import without_code
 from okf_memory.format.concept import Concept
 from okf_memory.format.links import related_section
-from okf_memory.graph.ontology import key_of
+from okf_memory.graph.ontology import comparable_name
 
 PROGRESS_KEY = "x-okf-progress"
 EVIDENCE_KEY = "x-okf-evidence"
@@ -22,9 +22,9 @@ _MARKUP = r"(?s:<!--.*?(?:-->|\Z))|(?m:^(?:#{1,6}[ \t]|```|~~~).*)"
 
 def claimed_progress(concept: Concept) -> str:
     """The value of our key, else that of okf-mcp's tags such as `status-done`, else ""."""
-    if stated := key_of(concept.text(PROGRESS_KEY)):
+    if stated := comparable_name(concept.text(PROGRESS_KEY)):
         return stated
-    tag_keys = {key_of(tag) for tag in concept.tags}
+    tag_keys = {comparable_name(tag) for tag in concept.tags}
     # Of several such tags, the furthest along counts.
     for progress in reversed(PROGRESS):
         if f"status_{progress}" in tag_keys:

@@ -131,8 +131,8 @@ class TaskBoard:
     def _add_link(self, source_id: str, link: Link) -> None:
         """Record each way in which a link can be read as `depends_on` or `implements`."""
         vocabulary = self._vocabulary
-        depends_on = vocabulary.relation(DEPENDS_ON)
-        implements = vocabulary.relation(IMPLEMENTS)
+        depends_on = vocabulary.declared_relation(DEPENDS_ON)
+        implements = vocabulary.declared_relation(IMPLEMENTS)
         for reading in vocabulary.readings_of(vocabulary.relation_of(link)):
             if reading.relation == depends_on:
                 record = self._add_dependency

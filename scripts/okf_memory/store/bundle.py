@@ -118,14 +118,16 @@ class Bundle:
         """Every concept, deprecated ones too, in order of id."""
         return list(self.cache.concepts())
 
-    def other_files(self) -> list[Concept]:
+    def untyped_files(self) -> list[Concept]:
         """The Markdown files that have no type."""
         return list(self.cache.untyped_files())
 
     def body(self, concept_id: str) -> str:
         return self.cache.body(concept_id)
 
-    def bound_where(self, wanted: Callable[[str], bool], tier: str | None = None) -> list[Concept]:
+    def concepts_with_ref(
+        self, wanted: Callable[[str], bool], tier: str | None = None
+    ) -> list[Concept]:
         """The live concepts with a ref that is `wanted`: holds, then constraints, then context."""
         found = []
         for binding in self.cache.bindings():

@@ -35,7 +35,6 @@ class ConceptCache:
     def __init__(self, bundle: str) -> None:
         self._database = Database(bundle)
         self.memo = Memo(self._database)
-        self.database = self.memo  # the name by which the audit reaches the memo
         self.terms = TermTable(self._database)
         self._files = Sweep()
         self._untyped_ids: set[str] | None = None

@@ -11,7 +11,8 @@ from okf_memory.disk.files import read_text
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.errors import Refusal
 from okf_memory.format.baseline_file import Baseline, read_baselines
-from okf_memory.format.pending_entries import PendingEntry, read_entry, read_rows
+from okf_memory.format.json_rows import read_rows
+from okf_memory.format.pending_entries import PendingEntry, read_entry
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import OWN_FOLDER
 from okf_memory.store.id_lineage import NOW, Lineage, Move, Tenure
@@ -20,7 +21,7 @@ PENDING = f"{OWN_FOLDER}/pending"
 BASELINES = f"{OWN_FOLDER}/baselines"
 FOLDED = f"{OWN_FOLDER}/folded.jsonl"
 MOVES = f"{OWN_FOLDER}/moves.jsonl"
-COPIED = f"{OWN_FOLDER}/listed.txt"
+LISTED = f"{OWN_FOLDER}/listed.txt"
 _CONFLICT_END = "\n>>>>>>>"
 _ROW_OPENING = '["'
 _ENTRIES_REMEMBERED = 2_000
@@ -45,7 +46,7 @@ def conflicted_tables(bundle: str) -> list[str]:
     for folder, _, names in os.walk(os.path.join(bundle, BASELINES)):
         for name in names:
             baselines.append(relative_path(os.path.join(folder, name), bundle))
-    paths = [FOLDED, MOVES, COPIED, *sorted(baselines)]
+    paths = [FOLDED, MOVES, LISTED, *sorted(baselines)]
     return [path for path in paths if _CONFLICT_END in read_text(bundle, path)]
 
 

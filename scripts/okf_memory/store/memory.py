@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.format.concept import Concept
-from okf_memory.format.ids import normal_id
+from okf_memory.format.ids import normalize_id
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import display_path, okf_command
 from okf_memory.requests.advice import suggest
@@ -128,7 +128,7 @@ class Memory:
             scope = prefix["own"] or prefix["shared"]
             address = address[prefix.end() :]
         bundle = self.bundle(scope)
-        concept_id = normal_id(address)
+        concept_id = normalize_id(address)
         # A path from the repository root, such as "knowledge/a", is a natural slip.
         without_folder = concept_id.removeprefix(f"{bundle.folder}/")
         if bundle.get(without_folder) and not bundle.get(concept_id):
@@ -140,7 +140,7 @@ class Memory:
         bundle, concept_id = self.locate(address)
         concept = bundle.get(concept_id) or bundle.moved_from(concept_id)
         if concept is None:
-            raise not_found(bundle, concept_id)
+            raise missing_concept_refusal(bundle, concept_id)
         return bundle, concept
 
     def _shared_bundles(self, project: Bundle) -> list[Bundle]:
@@ -174,7 +174,7 @@ class Memory:
         return bundle
 
 
-def not_found(bundle: Bundle, concept_id: str) -> Refusal:
+def missing_concept_refusal(bundle: Bundle, concept_id: str) -> Refusal:
     """The refusal for an id that names no concept, with the likeliest next step."""
     advice = _advice_on_missing(bundle, concept_id)
     return Refusal(f"Concept '{bundle.address(concept_id)}' not found. {advice}")

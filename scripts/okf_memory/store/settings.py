@@ -59,16 +59,6 @@ def save_user_choices(choices: UserChoices) -> None:
     replace_file(file, settings_text(choices).encode())
 
 
-def client_settings(path: str) -> dict[str, Any]:
-    """A client's settings as it has them: none, if the file is missing or invalid."""
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            settings = json.load(file)
-    except (OSError, ValueError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
-
-
 def settings_text(settings: BundleSettings | UserChoices) -> str:
     """The text of a file of settings or choices, which starts with its format."""
     return json.dumps({"format": _FORMAT, **settings}, indent=2, ensure_ascii=False) + "\n"

@@ -8,8 +8,7 @@ from okf_memory.format.concept import Concept, Tier, as_list, as_text
 from okf_memory.format.links import Link
 from okf_memory.format.text import one_line
 from okf_memory.format.trust import TrustTier
-from okf_memory.freshness.compare import FLAGGED_STATES
-from okf_memory.freshness.states import FreshnessState
+from okf_memory.freshness.states import FLAGGED_STATES, FreshnessState
 from okf_memory.graph.edges import Graph
 from okf_memory.progress import with_progress
 from okf_memory.recall.summary import SUMMARISED, Summary, summary_of
@@ -81,7 +80,7 @@ class _EntryBuilder:
             "description": summary["description"],
             "governance": summary["governance"],
             "freshness": summary["freshness"],
-            "type": self._graph.vocabulary.type(concept.type),
+            "type": self._graph.vocabulary.declared_type(concept.type),
             "status": concept.status,
             "deprecated": concept.deprecated,
             "successor": self._successor_address(concept),

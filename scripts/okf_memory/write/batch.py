@@ -26,9 +26,11 @@ from okf_memory.write.deprecate import deprecate
 from okf_memory.write.move import move
 from okf_memory.write.relate import relate
 from okf_memory.write.results import WriteResult
-from okf_memory.write.seen_bodies import SeenBodies as SeenBodies
-from okf_memory.write.seen_bodies import body_digest as body_digest
-from okf_memory.write.seen_bodies import refuse_unseen_change, remember_written_bodies
+from okf_memory.write.seen_bodies import (
+    SeenBodies,
+    refuse_unseen_change,
+    remember_written_bodies,
+)
 from okf_memory.write.transaction import Author, Write, WriteOptions, open_write
 from okf_memory.write.update import update
 from okf_memory.write.verify import verify

@@ -11,7 +11,7 @@ from okf_memory.write.transaction import Author, Write, open_write
 _NOTE = "edited directly"
 
 
-def adopt(memory: Memory, commits: dict[str, str], actor: str) -> list[str]:
+def record_direct_edits(memory: Memory, commits: dict[str, str], actor: str) -> list[str]:
     """Give each directly edited concept its authorship, index entry and log line. Returns the ids.
 
     `commits` gives, for each bundle path, the commit checked out before the agent touched it.

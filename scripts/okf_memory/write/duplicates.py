@@ -7,7 +7,14 @@ from okf_memory.requests.lookups import ShowRequest
 from okf_memory.requests.writes import CreateRequest
 from okf_memory.search.bm25 import Scorer
 from okf_memory.search.ranking import Ranker
-from okf_memory.search.similarity import DUPLICATE, SIMILAR, Profile, likeness, profile, term_counts
+from okf_memory.search.similarity import (
+    DUPLICATE,
+    SIMILAR,
+    Profile,
+    likeness,
+    profile_of,
+    term_counts,
+)
 from okf_memory.write.transaction import Draft, Write
 
 _CANDIDATES = 6
@@ -67,7 +74,7 @@ def _profile_of(write: Write, scorer: Scorer, concept: Concept, body: str) -> Pr
     """The concept's profile, which a batch works out only once."""
     if concept.hash not in write.profiles:
         terms = term_counts(concept, body)
-        write.profiles[concept.hash] = profile(concept, terms, scorer.count, scorer.count_having)
+        write.profiles[concept.hash] = profile_of(concept, terms, scorer.count, scorer.count_having)
     return write.profiles[concept.hash]
 
 

@@ -7,9 +7,9 @@ from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import STATUSES, TIERS, Concept, Frontmatter, as_list, as_text
 from okf_memory.format.refs import parse_ref, ref_fault
-from okf_memory.format.splice import inline_yaml
-from okf_memory.format.times import format_time, moment_from
+from okf_memory.format.times import format_time, parse_time_or_duration
 from okf_memory.format.yaml_nodes import plain_value
+from okf_memory.format.yaml_writing import inline_yaml
 from okf_memory.graph.vocabulary import vocabulary_of
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.requests.advice import is_answering_mcp, name_argument
@@ -107,9 +107,9 @@ def _text_to_store(write: Write, key: str, text: str) -> str | None:
             raise Refusal("A concept needs a type, such as Decision or Convention.")
         return None
     if key == "type":
-        return vocabulary_of(write.bundle, write.touched).type(text)
+        return vocabulary_of(write.bundle, write.touched).declared_type(text)
     if key == "stale_after":
-        return format_time(moment_from(text, +1))  # a duration counts forward from now
+        return format_time(parse_time_or_duration(text, +1))  # a duration counts forward from now
     if key in _CHOICES and text not in _CHOICES[key]:
         raise Refusal(f"'{text}' is not a {key}. Use {', '.join(_CHOICES[key])}.")
     return text

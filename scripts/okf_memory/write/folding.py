@@ -8,7 +8,8 @@ from okf_memory.format import log_file
 from okf_memory.format.baseline_file import write_baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.conflicts import keep_both_sides
-from okf_memory.format.pending_entries import PendingEntry, write_rows
+from okf_memory.format.json_rows import write_rows
+from okf_memory.format.pending_entries import PendingEntry
 from okf_memory.format.text import lines_of
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import (

@@ -9,7 +9,7 @@ from okf_memory.format.conflicts import keep_both_sides
 from okf_memory.format.index_file import Listing, copy_hash
 from okf_memory.format.links import target_path
 from okf_memory.format.refs import folders_above
-from okf_memory.store.ledger import COPIED
+from okf_memory.store.ledger import LISTED
 from okf_memory.write.staging import Staging
 
 # A line of the COPIED file, such as "0123456789abcdef". It passes over conflict markers.
@@ -28,7 +28,7 @@ class _StagedContents:
         self._reword = reword
         self.concepts = concepts
         # Of each title and description that we ever copied into an index.
-        self.copy_hashes = set(re.findall(_COPY_HASH_LINE, staging.read(COPIED) or ""))
+        self.copy_hashes = set(re.findall(_COPY_HASH_LINE, staging.read(LISTED) or ""))
         for entry in self._ledger.pending:
             self.copy_hashes.update(entry.copied)
         self.emptied_folders: set[str] = set()
@@ -129,7 +129,7 @@ def _rebuild_index(
     if old_text is not None:
         text = keep_both_sides(old_text)
     if has_moves:
-        text = index_file.with_moves(path, text, contents.moved_to, contents)
+        text = index_file.follow_moves(path, text, contents.moved_to, contents)
     text = index_file.refresh_entries(path, text, wanted, contents)
 
     became_blank = text != old_text and text.split() == blank_index.split()
@@ -148,7 +148,7 @@ def _record_copies(staging: Staging, contents: _StagedContents, folders: set[str
             hashes.add(copy_hash(concept.path, concept.title))
             hashes.add(copy_hash(concept.path, concept.description))
     if hashes:
-        staging.put_own(COPIED, "\n".join(sorted(hashes)) + "\n")
+        staging.put_own(LISTED, "\n".join(sorted(hashes)) + "\n")
 
 
 def _listings_by_folder(concepts: list[Concept]) -> dict[str, _Listings]:

@@ -70,7 +70,7 @@ def _files_that_may_link(write: Write, names: set[str]) -> list[Concept]:
         for source_id, _ in bundle.cache.links_naming(name):
             linking_ids.add(source_id)
 
-    files = [file for file in bundle.other_files() if file.id not in write.touched]
+    files = [file for file in bundle.untyped_files() if file.id not in write.touched]
     for source_id in linking_ids - write.touched.keys():
         stored = bundle.get(source_id)
         if stored:

@@ -8,7 +8,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.links import candidate_ids, href_to, link_text, related_section
 from okf_memory.format.text import escape_markdown, newline_of
 from okf_memory.graph.ontology import RELATION_NAME, Vocabulary
-from okf_memory.graph.vocabulary import advice_on, ontologies, vocabulary_of
+from okf_memory.graph.vocabulary import advice_on_undeclared_relation, ontologies, vocabulary_of
 from okf_memory.requests.writes import RelateRequest
 from okf_memory.write.results import RelateResult, WrittenConcept, WrittenLink, describe_written
 from okf_memory.write.transaction import Draft, Write
@@ -22,7 +22,7 @@ def relate(write: Write, request: RelateRequest) -> RelateResult:
     if source.id == target.id:
         raise Refusal("A concept cannot be linked to itself. Name another target.")
     vocabulary = vocabulary_of(write.bundle, write.touched)
-    relation = vocabulary.relation(request.rel)
+    relation = vocabulary.declared_relation(request.rel)
     if relation and not re.fullmatch(RELATION_NAME, relation):
         raise Refusal(f"{relation!r} is not a relation. Use a lower-case word such as depends_on.")
     description = escape_markdown(request.description)
@@ -46,7 +46,7 @@ def relate(write: Write, request: RelateRequest) -> RelateResult:
     warnings = []
     if relation and vocabulary.is_declared and not vocabulary.declares(relation):
         first_ontology = ontologies(write.bundle, write.touched)[0]
-        advice = advice_on(relation, vocabulary, first_ontology)
+        advice = advice_on_undeclared_relation(relation, vocabulary, first_ontology)
         warnings.append(f"The relation `{relation}` is not declared; {advice}.")
     written = describe_written(write, new.concept, warnings)
     return _result(written, target_address, relation, changed=True)

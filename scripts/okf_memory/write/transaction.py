@@ -23,7 +23,7 @@ from okf_memory.format.pending_entries import (
     PendingEntry,
     Snapshot,
     entry_id_at,
-    moment_of,
+    moment_in_id,
     write_entry,
 )
 from okf_memory.format.splice import set_fields
@@ -36,7 +36,7 @@ from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import PENDING
-from okf_memory.store.memory import Memory, not_found
+from okf_memory.store.memory import Memory, missing_concept_refusal
 from okf_memory.write import safeguards
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import add_missing_own_files, fold
@@ -101,7 +101,7 @@ class Write(Staging):
         if self.current(concept_id):
             parsed = self.parse(concept_id)
         if parsed is None:
-            raise not_found(self.bundle, concept_id)
+            raise missing_concept_refusal(self.bundle, concept_id)
         concept, body = parsed
         if expected_hash is not None:
             safeguards.check_expected_hash(self, concept, expected_hash)
@@ -114,7 +114,7 @@ class Write(Staging):
         """A concept to link to. Unlike one to edit, it need not parse."""
         concept = self.current(concept_id)
         if concept is None:
-            raise not_found(self.bundle, concept_id)
+            raise missing_concept_refusal(self.bundle, concept_id)
         return concept
 
     def with_authorship(self, text: str, before: Concept | None) -> str:
@@ -214,9 +214,9 @@ class Write(Staging):
     def _next_entry_id(self) -> str:
         """An id that sorts after every pending entry's, even one from a clock that runs ahead."""
         if self.entries:
-            latest = moment_of(self.entries[-1].id)
+            latest = moment_in_id(self.entries[-1].id)
         else:
-            moments = [moment_of(entry.id) for entry in self.bundle.ledger.pending]
+            moments = [moment_in_id(entry.id) for entry in self.bundle.ledger.pending]
             latest = max(moments, default=self.moment)
         just_after = latest + timedelta(microseconds=1)
         return entry_id_at(max(self.moment, just_after), os.urandom(4))

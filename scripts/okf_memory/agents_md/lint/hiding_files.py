@@ -6,20 +6,19 @@ from collections.abc import Iterator
 from okf_memory.agents_md.agents_file import AGENTS_MD, agents_command
 from okf_memory.agents_md.client_files import is_link_as_text, leads_to
 from okf_memory.agents_md.lint import rule_table
+from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES
 from okf_memory.disk.files import read_any_text
 from okf_memory.findings import Finding
 from okf_memory.locations import display_path, okf_command, relative_path
 
 # The one of Claude Code's files that `okf agents link` can mend.
 _LINKED_FILE = "CLAUDE.md"
-# While any of these exists, Claude Code does not read AGENTS.md of its own accord.
-_CLAUDE_FILES = (_LINKED_FILE, ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 def hiding_file_findings(agents_file: str) -> Iterator[Finding]:
     """A finding if Claude Code has files of its own, and none imports or copies `agents_file`."""
     folder = os.path.dirname(agents_file)
-    candidates = [os.path.join(folder, name) for name in _CLAUDE_FILES]
+    candidates = [os.path.join(folder, name) for name in CLAUDE_MD_FILES]
     files = [file for file in candidates if os.path.isfile(file)]
     if not files:
         return

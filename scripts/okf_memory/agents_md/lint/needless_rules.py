@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from okf_memory.agents_md.lint import rule_table
 from okf_memory.agents_md.lint.passages import CODE_SPAN, Passage, snippet_of
 from okf_memory.agents_md.project_files import ProjectFiles
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.findings import Finding
 from okf_memory.locations import okf_command
 

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from okf_memory.agents_md.lint import rule_table
 from okf_memory.agents_md.lint.block_text import BlockText
-from okf_memory.agents_md.token_budget import estimate_tokens
+from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.findings import Finding
 from okf_memory.requests.agents import BLOCK_TOKENS, LintOptions
 

@@ -2,7 +2,7 @@
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
-from okf_memory.scopes.capture_setting import captures, set_capture
+from okf_memory.scopes.capture_setting import is_capturing, set_capture
 from okf_memory.search.semantic.model_choice import choose_model, chosen_model
 from okf_memory.store.memory import Memory
 
@@ -21,7 +21,7 @@ def run(args: Arguments) -> Reply:
     if args.value is not None:
         _set_option(root, args.option, args.value)
     options = {
-        "capture": "on" if captures(root) else "off",
+        "capture": "on" if is_capturing(root) else "off",
         "semantic": chosen_model() or "off",
     }
     lines = [f"{name}: {value}" for name, value in options.items()]

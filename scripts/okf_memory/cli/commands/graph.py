@@ -6,7 +6,7 @@ from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.errors import Refusal
 from okf_memory.format.text import first_few, one_line
 from okf_memory.graph.diagrams import as_dot, as_mermaid
-from okf_memory.graph.questions import Answer, answer, whole_graph
+from okf_memory.graph.questions import Answer, answer_question, whole_graph
 from okf_memory.graph.statistics import Statistics, statistics
 from okf_memory.graph.subgraph import ExplainedEdge, Node, cut_notices, short_title
 from okf_memory.requests.reports import GraphRequest
@@ -45,7 +45,7 @@ def run(args: Arguments) -> Reply:
 
 def _answer_question(args: Arguments) -> Reply:
     question = request_from(args, GraphRequest)
-    result = on_memory(args, lambda memory: answer(memory, question))
+    result = on_memory(args, lambda memory: answer_question(memory, question))
     if args.format in _DIAGRAMS:
         draw = _DIAGRAMS[args.format]
         return Reply(result, draw(result))

@@ -6,6 +6,7 @@ from okf_memory.clients.claude_code import hook_commands, payloads, settings_lay
 from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS, PYTHON, SHARED_SETTINGS
 from okf_memory.clients.client import (
     HookClient,
+    InstructionFile,
     JsonObject,
     SettingsEntry,
     TextAddition,
@@ -18,7 +19,9 @@ from okf_memory.clients.server_command import SERVER_ARGUMENTS
 SERVERS_FILE = ".mcp.json"
 MCP_CLIENT_NAME = "claude-code"  # as it introduces itself to a server
 _READ_TOOLS = ("okf_search", "okf_show", "okf_validate", "okf_check", "okf_changes")
-# Claude Code reads AGENTS.md only where it finds none of these, so the first found imports it.
+# While any of these exists, Claude Code does not read AGENTS.md of its own accord.
+CLAUDE_MD_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+# So the first of the committed ones that we find gets a line that imports it.
 _AGENTS_MD_IMPORTS = {"CLAUDE.md": "@AGENTS.md\n", ".claude/CLAUDE.md": "@../AGENTS.md\n"}
 
 
@@ -27,6 +30,7 @@ class ClaudeCode(HookClient):
     actor = "agent/claude-code"
     # It cuts a hook's context to a short preview past 10,000 characters.
     context_characters = 8_500
+    instruction_file = InstructionFile("Claude Code", "CLAUDE.md", "AGENTS.md", can_import=True)
 
     def settings_entries(self, root: str) -> list[SettingsEntry]:
         server = {"command": PYTHON, "args": SERVER_ARGUMENTS}

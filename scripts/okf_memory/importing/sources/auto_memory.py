@@ -1,20 +1,16 @@
 """Reading Claude Code's auto memory: an index, MEMORY.md, and a file for each fact."""
 
-import glob
 import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from okf_memory.format.concept import as_text
-from okf_memory.git.worktrees import common_folder
 from okf_memory.importing.compared_lines import prose_lines
 from okf_memory.importing.notes import Note
 from okf_memory.importing.outline import without_markup
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources.documents import note_for_whole_file
-from okf_memory.locations import claude_folder
-from okf_memory.store.settings import client_settings
 
 SOURCE_NAME = "auto-memory"  # what the user types in place of its folder
 PERSONAL_TYPES = ("user", "feedback")
@@ -33,39 +29,6 @@ class _Listing(NamedTuple):
 
     title: str = ""
     description: str = ""
-
-
-def find_folder(root: str) -> str | None:
-    """The folder where Claude Code keeps this repository's memory, or None if there is none."""
-    # Not the committed settings: a repository must not choose what we read outside it.
-    local_settings = os.path.join(root, ".claude", "settings.local.json")
-    user_settings = os.path.join(claude_folder(), "settings.json")
-    for settings in (local_settings, user_settings):
-        chosen = client_settings(settings).get("autoMemoryDirectory")
-        if isinstance(chosen, str):
-            folder = os.path.expanduser(chosen)
-            if not os.path.isdir(folder):
-                return None
-            return os.path.realpath(folder)
-
-    # All worktrees share the memory of the main one.
-    main_worktree = root
-    if os.path.isfile(os.path.join(root, ".git")):
-        parent, name = os.path.split(common_folder(root))
-        if name == ".git":
-            main_worktree = parent
-
-    # The client names the folder after the path: /home/ann/shop gives -home-ann-shop.
-    # It counts in UTF-16, where a character past U+FFFF is two.
-    slug = re.sub("[\U00010000-\U0010ffff]", "--", main_worktree)
-    slug = re.sub("[^A-Za-z0-9]", "-", slug)
-    longest_slug = 200  # the client cuts a longer one, and adds an ending of its own
-    if len(slug) > longest_slug:
-        slug = slug[:longest_slug] + "*"
-    folders = glob.glob(os.path.join(glob.escape(claude_folder()), "projects", slug, "memory"))
-    if len(folders) != 1:
-        return None
-    return os.path.realpath(folders[0])
 
 
 def type_of(source: Source) -> str:
