@@ -12,7 +12,6 @@ from okf_memory.format.times import parse_time_or_duration
 from okf_memory.freshness.states import is_expired
 from okf_memory.governance.tiers import tier_of
 from okf_memory.recall.summary import is_captured
-from okf_memory.requests.advice import name_argument
 from okf_memory.requests.lookups import SearchRequest
 from okf_memory.search.hits import SearchHit, hit_for
 from okf_memory.search.ranking import Candidate, Ranker, Ranking
@@ -55,6 +54,8 @@ def search(memory: Memory, request: SearchRequest) -> list[SearchHit]:
 def _check_request(request: SearchRequest) -> None:
     limits.enforce("The query's length", len(request.query), limits.QUERY_CHARACTERS, "Shorten it.")
     if not (request.query or request.for_path or request.filter or request.stale_within):
+        from okf_memory.requests.advice import name_argument  # only a refusal needs it
+
         for_path = name_argument(SearchRequest, "for_path")
         by_field = name_argument(SearchRequest, "filter")
         expiring = name_argument(SearchRequest, "stale_within")

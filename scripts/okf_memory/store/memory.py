@@ -10,8 +10,6 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.ids import normalize_id
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import display_path, okf_command
-from okf_memory.requests.advice import suggest
-from okf_memory.requests.lookups import SearchRequest
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
@@ -189,4 +187,8 @@ def _advice_on_missing(bundle: Bundle, concept_id: str) -> str:
     for namesake in bundle.cache.ids_named(name):
         if bundle.get(namesake):
             return f"Did you mean {bundle.address(namesake)}?"
+    # Every hook loads this module, and none needs these.
+    from okf_memory.requests.advice import suggest
+    from okf_memory.requests.lookups import SearchRequest
+
     return f"Look for it: {suggest(SearchRequest(name))}"
