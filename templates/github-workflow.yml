@@ -33,7 +33,8 @@ jobs:
         # The base's scripts judge the change, so that it cannot bring its own guard.
         run: |
           if git cat-file -e "$BASE:$OKF" 2>/dev/null; then
-            git archive "$BASE" .agents/scripts | tar -x -C "$RUNNER_TEMP"
+            GIT_INDEX_FILE="$RUNNER_TEMP/index" \
+              git --work-tree="$RUNNER_TEMP" checkout "$BASE" -- .agents/scripts
             OKF="$RUNNER_TEMP/$OKF"
           fi
           if [ "$APPROVED" = true ]; then

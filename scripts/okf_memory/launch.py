@@ -1,17 +1,31 @@
 """Starting the command line in a Python that may lack our packages."""
 
+import os
 import sys
+from typing import NoReturn
 
 from okf_memory import dependencies
 from okf_memory.errors import CannotRun
+from okf_memory.locations import set_launcher
 
 _HELP_AND_VERSION = {"--help", "-help", "-h", "version", "--version"}
 # These decide for themselves whether and when to install the packages.
 _OWN_INSTALLERS = {"doctor", "bootstrap", "hook"}
 
 
-def launch(words: list[str]) -> int:
-    """Run the command that `words` give, and return its exit status."""
+def launch(launcher: str, words: list[str]) -> NoReturn:
+    """Run the command that `words` give, and exit. `launcher` is the okf.py that was started."""
+    set_launcher(launcher)
+    status = _run(words)
+    if os.environ.get("OKF_PROFILING"):  # a profiler writes its results at a normal exit
+        sys.exit(status)
+    # Everything is written and committed. Taking the interpreter apart would only add to the wait.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _run(words: list[str]) -> int:
     if words == ["hook"]:
         # A hook runs at every step of an agent, so it goes past the argument parser.
         from okf_memory.hooks.dispatch import answer_hook

@@ -1,10 +1,14 @@
-"""Where the program and the user's files are. Uses os.path, as pathlib is slow to import."""
+"""Where the program and the user's files are.
+
+It uses os.path, as pathlib is slow to import. It also runs in Python 3.6: see `newer_python`.
+"""
 
 import os
 import re
 import sys
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
+_launcher = ""
 
 
 def pack_folder() -> str:
@@ -15,11 +19,37 @@ def pack_folder() -> str:
     return os.path.dirname(os.path.dirname(_PACKAGE))
 
 
+def launcher_path() -> str:
+    """The okf.py that starts this program. In a repository it is outside the pack's folder."""
+    return _launcher or os.path.join(pack_folder(), "scripts", "okf.py")
+
+
+def set_launcher(path: str) -> None:
+    global _launcher
+    _launcher = path
+
+
 def cache_folder() -> str:
-    """Disposable files: parse caches, bytecode, provisioned packages."""
+    """Disposable files: the unpacked program, its packages, and parse caches."""
     return os.environ.get("OKF_CACHE_DIR") or _user_folder(
         "XDG_CACHE_HOME", "LOCALAPPDATA", "~/Library/Caches", "~/.cache"
     )
+
+
+def spare_cache_folder() -> str:
+    """A private folder among the temporary files, for when the cache cannot be written.
+
+    The launcher has this and `cache_folder` too, as it needs them to unpack this file.
+    """
+    import tempfile  # slow to import, and seldom needed
+
+    if sys.platform == "win32":  # where each user has a temporary folder of their own
+        return os.path.join(tempfile.gettempdir(), "okf-memory")
+    folder = os.path.join(tempfile.gettempdir(), f"okf-memory-{os.getuid()}")
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if os.lstat(folder).st_uid != os.getuid():
+        raise PermissionError(f"{folder} belongs to another user")
+    return folder
 
 
 def data_folder() -> str:
@@ -37,7 +67,7 @@ def _user_folder(xdg_variable: str, windows_variable: str, macos: str, other: st
     return os.path.join(base, "okf-memory")
 
 
-def nearest_folder_with(start: str, *names: str) -> str | None:
+def nearest_folder_with(start: str, *names: str) -> "str | None":
     """The nearest folder from `start` up that has one of `names`."""
     folder = start
     while not any(os.path.exists(os.path.join(folder, name)) for name in names):
@@ -78,7 +108,7 @@ def okf_command(*arguments: str) -> str:
         if os.path.normcase(folder) in on_path:
             return command_line("okf", *arguments)
         return command_line(sys.argv[0], *arguments)
-    launcher = display_path(os.path.join(pack_folder(), "scripts", "okf.py"))
+    launcher = display_path(launcher_path())
     python = "python" if os.name == "nt" else "python3"
     return command_line(python, launcher, *arguments)
 

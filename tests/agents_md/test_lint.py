@@ -136,7 +136,7 @@ def test_the_report_has_the_go_tools_keys_and_strict_fails_warnings(app):
 def test_line_ends_and_a_bom_change_nothing(app, newline):
     text = with_block("# A\n\nOne\n`src/gone.py`\n\n```sh\nmake gone\n```\n", AAG + "- Be nice.")
     assert lint(app, "\ufeff" + text.replace("\n", newline)) == lint(app, text)
-    assert found(app, text) == [("AGT-004", 7), ("AAG-002", 13), ("AGT-002", 4)]
+    assert found(app, text) == [("AGT-004", 7), ("AAG-002", 14), ("AGT-002", 4)]
 
 
 @pytest.mark.parametrize(
@@ -172,9 +172,9 @@ def test_aag_rules_apply_only_to_a_block_in_that_style(app):
     faults = "- MUST be naïve.\n- Be nice.\n- MUST okf_show(id\n"
     assert found(app, with_block("## 0. Domain Codex\n- TONE: dry\n", AAG + faults)) == [
         ("AAG-004", 1),
-        ("AAG-001", 7),
-        ("AAG-002", 8),
-        ("AAG-003", 9),
+        ("AAG-001", 8),
+        ("AAG-002", 9),
+        ("AAG-003", 10),
     ]
     assert found(app, with_block("## 1. Constraints\n" + faults, "## 🧠 Memory\n" + AAG)) == []
     assert found(app, with_block("", "## 1. Constraints\n" + faults)) == []

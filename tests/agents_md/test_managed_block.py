@@ -19,13 +19,13 @@ def test_adding_keeps_every_byte_and_removing_restores_the_file(text):
 
 def test_a_block_takes_the_files_line_ends():
     added = with_block("\ufeff# A\r\n", "one\ntwo\n")
-    assert added == f"\ufeff# A\r\n\r\n{BEGIN}\r\none\r\ntwo\r\n{END}\r\n"
+    assert added == f"\ufeff# A\r\n\r\n{BEGIN}\r\n\r\none\r\ntwo\r\n\r\n{END}\r\n"
 
 
 def test_a_block_in_the_middle_is_replaced_and_removed_in_place():
     text = f"above\n\n{BEGIN}\nold\n{END}\n\nbelow\n"
     assert text[slice(*find_block(text))] == f"{BEGIN}\nold\n{END}"
-    assert with_block(text, "new") == text.replace("old", "new")
+    assert with_block(text, "new") == text.replace("old", "\nnew\n")
     assert without_block(text) == "above\n\nbelow\n"
     assert without_block(text.removeprefix("above\n\n")) == "below\n"
     assert without_block(text.replace("\n\nbelow", "\nbelow")) == "above\n\nbelow\n"

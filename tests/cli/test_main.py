@@ -2,7 +2,7 @@ from okf_memory.cli.catalog import COMMANDS
 
 
 def test_version_has_the_go_tools_shape(folder):
-    assert folder.okf("version").out == "okf version v0.1.0 (OKF v0.2 specification)\n"
+    assert folder.okf("version").out == "okf version v0.2.0 (OKF v0.2 specification)\n"
 
 
 def test_help_names_every_command_on_one_screen(folder):

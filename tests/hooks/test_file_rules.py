@@ -159,7 +159,7 @@ def test_edits_to_our_scripts_or_hook_settings_ask(session):
     ours = {"type": "command", "command": 'python3 "$d/.agents/scripts/okf.py" hook'}
     settings = {"model": "a", "hooks": {"PreToolUse": [{"hooks": [ours]}]}}
     session.project.write(".claude/settings.json", json.dumps(settings))
-    assert decision(session.edit(".agents/scripts/okf_memory/hooks/file_rules.py")) == "ask"
+    assert decision(session.edit(".agents/scripts/okf.py")) == "ask"
     assert decision(session.edit(".claude/settings.json", "PreToolUse", "Stop")) == "ask"
     off = '{"disableAllHooks": true}'
     local = session.tool("PreToolUse", "Write", ".claude/settings.local.json", content=off)

@@ -133,7 +133,7 @@ def test_a_dry_run_reports_the_real_runs_changes_and_writes_nothing(lived_in):
         ("CLAUDE.md", "é".encode("utf-16"), "not UTF-8"),
         (".codex/config.toml", "mcp_servers = {}\n", "TOML"),
         (MANIFEST, "<<<<<<< HEAD", "damaged"),
-        (MANIFEST, '{"format": 2}', "newer"),
+        (MANIFEST, '{"format": 3}', "newer"),
     ],
 )
 def test_a_file_that_cannot_be_merged_is_refused_before_any_write(repo, path, content, said):
@@ -250,8 +250,8 @@ def test_nothing_outside_the_repository_is_touched(repo, tmp_path):
 
 
 def test_it_says_when_git_would_not_share_the_settings(repo):
-    repo.write(".gitignore", "hooks/\n")
-    assert "Git ignores .agents/scripts/okf_memory/hooks/" in install(repo).out
+    repo.write(".gitignore", ".claude/\n")
+    assert "Git ignores .claude/" in install(repo).out
 
 
 def test_the_projects_ruff_leaves_our_scripts_alone(repo):
@@ -281,7 +281,7 @@ def test_bootstrap_prints_the_go_tools_shape(folder):
 def test_bootstraps_parts_can_be_left_out_and_stay_out(folder):
     folder.okf("bootstrap", "--no-skill", "--no-agents-md", "--no-makefile", "--no-bundle")
     install(folder)
-    assert sorted(os.listdir(folder.root)) == [".agents", ".claude", ".mcp.json"]
+    assert sorted(os.listdir(folder.root)) == [".agents", ".claude", ".mcp.json", ".prettierignore"]
     assert not (folder / SKILL).exists()
 
 

@@ -42,7 +42,5 @@ def test_any_member_can_go_and_comments_stay(items, data):
 
 def test_an_addition_takes_the_layout_of_its_neighbours():
     text = '{\r\n\t"a": [1, 2],\r\n\t"b": {}\r\n}'
-    text = add_member(add_member(text, ["a"], None, 3), ["b"], "c", [4])
-    assert (
-        text == '{\r\n\t"a": [1, 2, 3],\r\n\t"b": {\r\n\t\t"c": [\r\n\t\t\t4\r\n\t\t]\r\n\t}\r\n}'
-    )
+    text = add_member(add_member(text, ["a"], None, 3, "\t"), ["b"], "c", [4], "\t")
+    assert text == '{\r\n\t"a": [1, 2, 3],\r\n\t"b": {\r\n\t\t"c": [4]\r\n\t}\r\n}'

@@ -44,16 +44,11 @@ def test_bytecode_goes_to_the_cache_or_nowhere(folder, tmp_path, writable):
     cache = tmp_path / "cache"
     if not writable:
         cache.write_text("a file in the way")
-    python(".agents/scripts/okf.py", "version", cwd=folder.root, OKF_CACHE_DIR=cache)
+    python(
+        ".agents/scripts/okf.py", "version", cwd=folder.root, OKF_CACHE_DIR=cache, TMPDIR=tmp_path
+    )
     assert not list(folder.root.rglob("*.pyc"))
     assert not writable or list(cache.rglob("launch.*.pyc"))
-
-
-def test_an_old_python_gets_one_line():
-    pretend = "import runpy, sys; sys.version_info = (3, 10); runpy.run_path(sys.argv[1])"
-    for script in (LAUNCHER, ROOT / "install.py"):
-        error = python("-c", pretend, script, status=1).stderr
-        assert "Python 3.11 or newer" in error and error.count("\n") == 1
 
 
 def test_help_version_and_doctor_need_no_packages(folder):

@@ -57,6 +57,13 @@ def test_a_failing_or_deleted_launcher_never_blocks(repo):
     assert "not being enforced" in warning["systemMessage"]
 
 
+def test_a_machine_with_no_python_is_said_to_have_no_holds(fresh_clone):
+    command = hook_commands.repository_hooks()["SessionStart"]["hooks"][0]["command"]
+    reply = json.loads(run("sh", "-c", command, cwd=fresh_clone.root, OKF_PYTHON="absent").stdout)
+    assert "not being enforced" in reply["systemMessage"]
+    assert "OKF_PYTHON" in reply["hookSpecificOutput"]["additionalContext"]
+
+
 def test_the_plugins_hook_runs_only_where_the_repositorys_will_not(fresh_clone, tmp_path):
     plugin = Project(tmp_path / "the plugin")
     plugin.write("scripts/okf.py", ECHO.format("plugin", 0))

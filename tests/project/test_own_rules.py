@@ -12,7 +12,7 @@ from support import ROOT, Project
 PACKAGE = ROOT / "scripts" / "okf_memory"
 # Each package may import only those in the rows below its own.
 LAYERS = [
-    {"launch"},
+    {"launch", "newer_python"},
     {"cli"},
     {"mcp", "hooks"},
     {"install"},

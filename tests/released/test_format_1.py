@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from installing import python
 from support import Project
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -175,3 +176,19 @@ def test_an_installation_is_removed_and_the_users_files_restored(repo, upgrade_f
         assert not (repo / ".agents/skills").exists()
     repo.okf("bootstrap", "--uninstall")
     assert repo.files() == before
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_an_upgrade_removes_the_old_program_but_for_an_edited_file(repo, edited):
+    unpack(repo, "before-install")
+    unpack(repo, "installed")
+    module = ".agents/scripts/okf_memory/__init__.py"
+    if edited:
+        repo.write(module, "# mine\n")
+    out = repo.okf("bootstrap", "--pack-only").out
+    assert (f"Kept {module}, which you edited." in out) is edited
+    assert (repo / ".agents/scripts/okf_memory").exists() is edited
+    assert not (repo / ".agents/templates").exists()
+    assert "okf version" in python(".agents/scripts/okf.py", "version", cwd=repo.root).stdout
+    hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
+    assert len(hooks["SessionStart"]) == 1

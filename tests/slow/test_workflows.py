@@ -29,6 +29,7 @@ def checkout(project):
     """A clone whose remote has the pack, a hold, and a merged branch's pending entry."""
     install(project, "--github")
     project.write("held.py", "")
+    project.write(".gitattributes", "/.agents export-ignore\n")
     project.commit()
     project.git("switch", "-qc", "topic")
     hold = ["--desc", "Frozen for the audit.", "--governance", "hold", "--code-ref", "held.py"]

@@ -95,7 +95,8 @@ def without_block(text: str) -> str:
 
 def _between_markers(block: str, newline: str) -> str:
     lines = re.split(r"\r?\n", block.strip("\r\n"))
-    return newline.join([BEGIN, *lines, END])
+    # Formatters would add these blank lines.
+    return newline.join([BEGIN, "", *lines, "", END])
 
 
 def _is_empty(text: str) -> bool:

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from okf_memory.disk.files import replace_file
-from okf_memory.locations import cache_folder
+from okf_memory.locations import cache_folder, spare_cache_folder
 
 _KEPT_SECONDS = 14 * 24 * 3600
 
@@ -79,14 +79,7 @@ def _writable_parent_folder() -> str:
         os.makedirs(folder, mode=0o700, exist_ok=True)
     if os.access(folder, os.W_OK):
         return folder
-    # Slow to import, and seldom needed.
-    import getpass
-    import tempfile
-
-    folder = os.path.join(tempfile.gettempdir(), f"okf-memory-{getpass.getuser()}")
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    os.chmod(folder, 0o700)  # fails if someone else made it
-    return folder
+    return os.path.join(spare_cache_folder(), "conversations")
 
 
 def _take_file(path: str) -> Any:

@@ -10,10 +10,16 @@ from okf_memory.errors import OkfError
 from okf_memory.format.text import first_few
 from okf_memory.install import doctor_for_claude, pack
 from okf_memory.install.diagnosis import Diagnosis
+from okf_memory.install.digests import is_exactly, is_unedited
 from okf_memory.install.doctor_for_claude import MOST_NAMED, python_of_clients
-from okf_memory.install.manifest import MANIFEST, Manifest, digest_of, read_manifest
+from okf_memory.install.manifest import MANIFEST, Manifest, read_manifest
 from okf_memory.install.planned_changes import PlannedChanges
-from okf_memory.locations import command_line, display_path, nearest_folder_with, okf_command
+from okf_memory.locations import (
+    display_path,
+    launcher_path,
+    nearest_folder_with,
+    okf_command,
+)
 from okf_memory.requests.audits import ValidateRequest
 from okf_memory.store.discovery import find_bundle
 
@@ -41,7 +47,11 @@ def _check_python() -> Diagnosis:
     probe = subprocess.run([program, "-c", _VERSION_PROBE], capture_output=True, text=True)
     detail = f"{name} is {probe.stdout.strip() or 'not working'}"
     if probe.returncode:
-        return Diagnosis("python", "fail", detail, fix)
+        # It will still do if the launcher can get from there to a newer one.
+        launched = subprocess.run([program, launcher_path(), "version"], capture_output=True)
+        if launched.returncode:
+            return Diagnosis("python", "fail", detail, fix)
+        detail += ", from which okf finds a newer one"
     return Diagnosis("python", "ok", detail)
 
 
@@ -78,22 +88,24 @@ def _check_installation(root: str, launch_folder: str) -> list[Diagnosis]:
 
 def _check_files(files: PlannedChanges, manifest: Manifest, reinstall: str) -> Diagnosis:
     missing = []
+    changed_program = []
     edited = []
     for name, installed_digest in manifest.files.items():
         content = files.get(name)
         if content is None:
             missing.append(name)
-        elif not isinstance(content, bytes) or digest_of(content) != installed_digest:
+        elif pack.is_program_file(name) and not is_exactly(content, installed_digest):
+            changed_program.append(name)
+        elif not is_unedited(content, installed_digest):
             edited.append(name)
 
+    if changed_program:
+        detail = f"damaged or swapped since it was installed: {', '.join(changed_program)}"
+        # Not `reinstall`, which would run the very program that is in doubt.
+        fix = "See who changed it with git log, and run install.py from a checkout of okf-memory."
+        return Diagnosis("pack", "fail", detail, fix)
     if missing:
-        fix = reinstall
-        if pack.is_running_from(files.root):  # so it has no copy of its own to restore from
-            fix = f"Run install.py again, or: {command_line('git', 'restore', *missing)}"
-        return Diagnosis("pack", "fail", f"missing: {first_few(missing, MOST_NAMED)}", fix)
-    if scripts := [name for name in edited if name.startswith(".agents/scripts/")]:
-        fix = "Upgrades pass over edited scripts. Delete them and run install.py again."
-        return Diagnosis("pack", "warn", f"edited: {first_few(scripts, MOST_NAMED)}", fix)
+        return Diagnosis("pack", "fail", f"missing: {first_few(missing, MOST_NAMED)}", reinstall)
     detail = f"version {manifest.version}"
     if edited:
         detail += f"; you edited {first_few(edited, MOST_NAMED)}"

@@ -15,10 +15,13 @@ from okf_memory.errors import Refusal
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.git.run import git_paths
 from okf_memory.install import owned_files, pack
+from okf_memory.install.json_layout import project_indent_step
 from okf_memory.install.links_in_git import can_make_links, untrack_links_replaced_by_copies
 from okf_memory.install.local_hooks import set_local_hooks
 from okf_memory.install.manifest import MANIFEST, Manifest, Options, read_manifest
 from okf_memory.install.planned_changes import PlannedChanges
+from okf_memory.install.program_files import install_program
+from okf_memory.install.project_rules import rule_additions, rule_entries
 from okf_memory.install.settings_entries import reconcile_entries
 from okf_memory.install.settings_file import open_settings
 from okf_memory.install.text_additions import reconcile_block, reconcile_lines
@@ -35,17 +38,18 @@ def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedCha
     _check_target(changes.root, old)
     new = Manifest(options=_workable_options(changes, asked, old))
 
-    source = pack.pack_files()
+    source = pack.read_pack()
+    install_program(changes, source, old, new)
     _plan_files_and_links(changes, source, old, new)
     block = None
     if new.options.agents_md:
-        block = source[".agents/templates/agents-block.md"].decode()
+        block = source["templates/agents-block.md"].decode()
     reconcile_block(changes, block, old, new, overwrite_block)
-    _plan_client_settings(changes, old, new)
+    _plan_additions_to_users_files(changes, old, new)
 
     new.files = dict(sorted(new.files.items()))
     if new != installed:
-        changes.put(MANIFEST, new.as_text())
+        changes.put(MANIFEST, new.as_text(project_indent_step(changes.root)))
     return changes
 
 
@@ -99,28 +103,26 @@ def _workable_options(changes: PlannedChanges, asked: Options, old: Manifest) ->
     has_makefile = any(changes.get(name) is not None for name in _MAKEFILES)
     if options.makefile and has_makefile and "Makefile" not in old.files:
         options.makefile = False
-        changes.notes.append("Kept your Makefile. Our targets are in .agents/templates/Makefile.")
+        changes.notes.append("Kept your Makefile, so ours was not added.")
     return options
 
 
 def _plan_files_and_links(
     changes: PlannedChanges, source: dict[str, bytes], old: Manifest, new: Manifest
 ) -> None:
-    files = pack.wanted_files(source, new.options)
+    files = pack.editable_files(source, new.options)
     links = pack.links_for_claude(files)
     if not new.options.symlinks:
         files.update(_copies_instead_of_links(changes, files, links))
         links = {}
     owned_files.remove_links(changes, links, old)
     owned_files.reconcile_files(changes, files, old, new)
-    if pack.is_running_from(changes.root):
-        _keep_installed_digests(old, new)
     owned_files.add_links(changes, links, new)
 
 
-def _plan_client_settings(changes: PlannedChanges, old: Manifest, new: Manifest) -> None:
-    additions = []
-    entries = []
+def _plan_additions_to_users_files(changes: PlannedChanges, old: Manifest, new: Manifest) -> None:
+    additions = rule_additions(changes.root)
+    entries = rule_entries(changes.root)
     for client in chosen_clients(new.options.clients):
         additions += client.text_additions(changes.root, new.options.agents_md)
         entries += client.settings_entries(changes.root)
@@ -145,17 +147,9 @@ def _copies_instead_of_links(
     return copies
 
 
-def _keep_installed_digests(old: Manifest, new: Manifest) -> None:
-    """Run from the installed copy, an edited file is its own source, yet must count as edited."""
-    for name, installed_digest in old.files.items():
-        is_program = name.startswith((".agents/scripts/", ".agents/templates/"))
-        is_prose = name.startswith((pack.SKILL, pack.COMMANDS))
-        if is_program or (is_prose and name in new.files):
-            new.files[name] = installed_digest
-
-
 def _note_ignored_files(changes: PlannedChanges, manifest: Manifest) -> None:
-    to_commit = {*manifest.files, *manifest.links, *(entry.file for entry in manifest.entries)}
+    to_commit = {*manifest.files, *manifest.links, MANIFEST}
+    to_commit.update(entry.file for entry in manifest.entries)
     options = ["--others", "--ignored", "--exclude-standard"]
     ignored = git_paths(changes.root, "ls-files", *options, "--", *to_commit)
     if not ignored:

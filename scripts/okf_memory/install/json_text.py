@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from okf_memory.format.text import BOM
+from okf_memory.install.json_layout import fits_on_line, format_json
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 # Both match strings first, as group 1, so that nothing inside a string is taken for the rest.
@@ -39,10 +40,11 @@ def parse(text: str, comments: bool = False) -> Any:
     return json.loads(text.removeprefix(BOM))
 
 
-def add_member(text: str, keys: Sequence[str], key: str | None, value: object) -> str:
+def add_member(
+    text: str, keys: Sequence[str], key: str | None, value: object, indent_step: str = "  "
+) -> str:
     """`text` with `value` last in the container at `keys`. An array's item has no `key`."""
     opening, members, closing = _find_container(_strict_copy(text), keys)
-    indent_step = _indent_step_of(text)
     label = ""
     if key is not None:
         label = f"{json.dumps(key)}: "
@@ -54,20 +56,18 @@ def add_member(text: str, keys: Sequence[str], key: str | None, value: object) -
     else:
         position = opening + 1
         comma = ""
-        on_one_line = bool(keys) and "\n" not in text.strip()
+        is_plain_item = key is None and not isinstance(value, dict | list)
+        on_one_line = is_plain_item or (bool(keys) and "\n" not in text.strip())
         indent = _indent_at(text, opening) + indent_step
 
     if on_one_line:
         insert = f"{comma} {label}{json.dumps(value)}".lstrip()
     else:
-        lines = f"{label}{json.dumps(value, indent=indent_step)}".split("\n")
-        insert = comma + "".join(f"\n{indent}{line}" for line in lines)
+        insert = f"{comma}\n{indent}{label}{format_json(value, indent_step, indent, label)}"
         if not members and "\n" not in text[opening:closing]:
             # The closing bracket needs a line of its own now.
             insert += "\n" + _indent_at(text, opening)
-    if "\r\n" in text:
-        insert = insert.replace("\n", "\r\n")
-    return text[:position] + insert + text[position:]
+    return text[:position] + _in_line_ends_of(text, insert) + text[position:]
 
 
 def remove_member(text: str, keys: Sequence[str], key: str | int) -> str:
@@ -94,18 +94,42 @@ def remove_member(text: str, keys: Sequence[str], key: str | int) -> str:
     return text[: member.start] + after
 
 
+def wrap_long_array(text: str, keys: Sequence[str], indent_step: str) -> str:
+    """`text` with the array at `keys` as one item to a line, if it has outgrown its line."""
+    opening, members, closing = _find_container(_strict_copy(text), keys)
+    items = [text[member.start : member.end] for member in members]
+    array = text[opening : closing + 1]
+    line_start = text[text.rfind("\n", 0, opening) + 1 : opening]
+    has_own_line = line_start.lstrip() == f"{json.dumps(keys[-1])}: "
+    if not has_own_line or array != f"[{', '.join(items)}]" or fits_on_line(line_start + array):
+        return text
+    indent = _indent_at(text, opening)
+    lines = ",".join(f"\n{indent}{indent_step}{item}" for item in items)
+    return text[:opening] + _in_line_ends_of(text, f"[{lines}\n{indent}]") + text[closing + 1 :]
+
+
+def unwrap_array(text: str, keys: Sequence[str]) -> str:
+    """The reverse of `wrap_long_array`, if the array fits a line again and has no comment."""
+    strict = _strict_copy(text)
+    opening, members, closing = _find_container(strict, keys)
+    array = f"[{', '.join(text[member.start : member.end] for member in members)}]"
+    line_start = text[text.rfind("\n", 0, opening) + 1 : opening]
+    if text[opening:closing] != strict[opening:closing] or not fits_on_line(line_start + array):
+        return text
+    return text[:opening] + array + text[closing + 1 :]
+
+
+def _in_line_ends_of(text: str, addition: str) -> str:
+    if "\r\n" in text:
+        return addition.replace("\n", "\r\n")
+    return addition
+
+
 def _only_if_comments(gap: str) -> str:
     """The text between two tokens if it holds a comment, and nothing if it is only space."""
     if gap.isspace():
         return ""
     return gap
-
-
-def _indent_step_of(text: str) -> str:
-    first_indented_key = re.search(r'\n([ \t]+)"', text)
-    if first_indented_key is None:
-        return "  "
-    return first_indented_key[1]
 
 
 def _indent_at(text: str, position: int) -> str:

@@ -1,16 +1,22 @@
-"""The record of what the installer put into a repository, by which it upgrades and removes."""
+"""The record of what the installer put into a repository, by which it upgrades and removes.
+
+Lists are stored as one text to a line. That keeps the file short, and no formatter rewraps them.
+"""
 
 import json
 import os
 from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 from okf_memory import __version__
 from okf_memory.clients.client import SettingsEntry
 from okf_memory.errors import Refusal
 from okf_memory.format.text import short_hash
+from okf_memory.install.json_layout import format_json
 
 MANIFEST = ".agents/okf-memory.json"
-FORMAT = 1
+FORMAT = 2
+_LIST_ITEM = "[]"  # in a stored entry, follows the keys of an array
 
 
 @dataclass
@@ -25,6 +31,15 @@ class Options:
     symlinks: bool = True
 
 
+class InstalledEntry(NamedTuple):
+    """A SettingsEntry that we added, with a digest in place of its value."""
+
+    file: str
+    keys: list[str]
+    digest: str
+    listed: bool
+
+
 @dataclass
 class Manifest:
     version: str = __version__
@@ -33,27 +48,26 @@ class Manifest:
     links: dict[str, str] = field(default_factory=dict)  # path: its target
     block: str | None = None  # the digest of our block in AGENTS.md
     appended: dict[str, str] = field(default_factory=dict)  # path: the lines added at its end
-    entries: list[SettingsEntry] = field(default_factory=list)
+    entries: list[InstalledEntry] = field(default_factory=list)
     # What we had to create in order to add to it, and so remove again once it is empty:
     # a file, as [path], or an object or array in a JSON file, as [path, key, key...].
     made: list[list[str]] = field(default_factory=list)
+    # The arrays, in the same form, that were on one line until we added to them.
+    wrapped: list[list[str]] = field(default_factory=list)
 
-    def as_text(self) -> str:
+    def as_text(self, indent: str) -> str:
         stored = {"format": FORMAT, **asdict(self)}
-        stored["entries"] = [entry._asdict() for entry in self.entries]
-        return json.dumps(stored, indent=2) + "\n"
+        stored["entries"] = [_entry_as_text(entry) for entry in self.entries]
+        stored["made"] = [" ".join(place) for place in self.made]
+        stored["wrapped"] = [" ".join(place) for place in self.wrapped]
+        return format_json(stored, indent) + "\n"
 
 
 def read_manifest(root: str) -> Manifest | None:
     """The manifest of the repository at `root`, or None if the pack is not installed there."""
     try:
         with open(os.path.join(root, MANIFEST), encoding="utf-8-sig") as file:
-            stored = json.load(file)
-        if stored.pop("format") > FORMAT:
-            raise Refusal(f"{MANIFEST} is from a newer okf-memory. Use that version's installer.")
-        options = Options(**stored.pop("options"))
-        entries = [SettingsEntry(**entry) for entry in stored.pop("entries")]
-        return Manifest(**stored, options=options, entries=entries)
+            return _from_stored(json.load(file))
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -62,6 +76,43 @@ def read_manifest(root: str) -> Manifest | None:
         ) from error
 
 
-def digest_of(content: bytes) -> str:
-    """A file's digest for the manifest. It stays the same when git converts the line ends."""
-    return short_hash(content.replace(b"\r\n", b"\n"))
+def as_installed(entry: SettingsEntry) -> InstalledEntry:
+    return InstalledEntry(entry.file, entry.keys, digest_of_value(entry.value), entry.listed)
+
+
+def digest_of_value(value: object) -> str:
+    """The same for equal JSON values, however they are laid out."""
+    return short_hash(json.dumps(value, sort_keys=True))
+
+
+def _from_stored(stored: Any) -> Manifest:
+    stored_format = stored.pop("format")
+    if stored_format > FORMAT:
+        raise Refusal(f"{MANIFEST} is from a newer okf-memory. Use that version's installer.")
+    stored["options"] = Options(**stored["options"])
+    if stored_format == 1:
+        # It holds each entry with its whole value, and each place as a list.
+        stored["entries"] = [as_installed(SettingsEntry(**entry)) for entry in stored["entries"]]
+    else:
+        stored["entries"] = [_entry_from_text(text) for text in stored["entries"]]
+        stored["made"] = [text.split(" ") for text in stored["made"]]
+        stored["wrapped"] = [text.split(" ") for text in stored["wrapped"]]
+    return Manifest(**stored)
+
+
+def _entry_as_text(entry: InstalledEntry) -> str:
+    """Such as ".claude/settings.json hooks Stop [] 5d41402abc4b2a76". No part has a space."""
+    words = [entry.file, *entry.keys]
+    if entry.listed:
+        words.append(_LIST_ITEM)
+    return " ".join([*words, entry.digest])
+
+
+def _entry_from_text(text: str) -> InstalledEntry:
+    file, *keys, digest = text.split(" ")
+    listed = _LIST_ITEM in keys
+    if listed:
+        keys.remove(_LIST_ITEM)
+    if not keys:
+        raise ValueError(f"the entry {text!r} has no key")
+    return InstalledEntry(file, keys, digest, listed)

@@ -8,7 +8,8 @@ import os
 import posixpath
 
 from okf_memory.errors import Refusal
-from okf_memory.install.manifest import Manifest, digest_of
+from okf_memory.install.digests import digest_of, is_exactly, is_unedited
+from okf_memory.install.manifest import Manifest
 from okf_memory.install.planned_changes import Content, PlannedChanges, Symlink
 from okf_memory.locations import relative_path
 
@@ -16,10 +17,11 @@ from okf_memory.locations import relative_path
 def reconcile_files(
     changes: PlannedChanges, wanted: dict[str, bytes], old: Manifest, new: Manifest
 ) -> None:
+    """Install what is `wanted`. Remove any other old file, unless `new` has it already."""
     for name, content in wanted.items():
         _install_file(changes, name, content, old, new)
     for name, installed_digest in old.files.items():
-        if name not in wanted:
+        if name not in wanted and name not in new.files:
             _remove_file(changes, name, installed_digest)
 
 
@@ -49,29 +51,33 @@ def add_links(changes: PlannedChanges, wanted: dict[str, str], new: Manifest) ->
             changes.note_kept(name)
 
 
-def _install_file(
-    changes: PlannedChanges, name: str, content: bytes, old: Manifest, new: Manifest
-) -> None:
+def path_to_install_at(changes: PlannedChanges, name: str) -> str:
     path = changes.resolve_folder_of(name)
     if path is None:
         raise Refusal(
             f"The way to {name} is a file, or a link out of the repository. "
             "Replace that with a folder and run this again."
         )
+    return path
+
+
+def _install_file(
+    changes: PlannedChanges, name: str, content: bytes, old: Manifest, new: Manifest
+) -> None:
+    path = path_to_install_at(changes, name)
     current = changes.get(path)
-    wanted_digest = digest_of(content)
     installed_digest = old.files.get(name)
-    if _has_digest(current, wanted_digest):
-        new.files[name] = wanted_digest
-    elif current is None or _has_digest(current, installed_digest):
+    # If we have nothing new to give, the file stays as it is: reformatted, or edited.
+    is_up_to_date = current is not None and is_exactly(content, installed_digest)
+    if is_up_to_date or is_exactly(current, digest_of(content)):
+        new.files[name] = digest_of(content)
+    elif current is None or is_unedited(current, installed_digest):
         changes.put(path, content)
-        new.files[name] = wanted_digest
+        new.files[name] = digest_of(content)
     else:
-        # The file is the user's. They hear of it only when they are missing something new.
+        changes.note_kept(name)
         if installed_digest:
             new.files[name] = installed_digest
-        if installed_digest != wanted_digest:
-            changes.note_kept(name)
 
 
 def _remove_file(changes: PlannedChanges, name: str, installed_digest: str) -> None:
@@ -79,14 +85,10 @@ def _remove_file(changes: PlannedChanges, name: str, installed_digest: str) -> N
     if path is None:
         return
     current = changes.get(path)
-    if current is None or _has_digest(current, installed_digest):
+    if current is None or is_unedited(current, installed_digest):
         changes.put(path, None)
     else:
         changes.notes.append(f"Kept {name}, which you edited.")
-
-
-def _has_digest(content: Content, digest: str | None) -> bool:
-    return isinstance(content, bytes) and digest_of(content) == digest
 
 
 def _is_link_to(content: Content, target: str) -> bool:

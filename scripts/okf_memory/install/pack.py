@@ -1,67 +1,73 @@
-"""The files that an installation consists of, by their paths in the repository."""
+"""The files that an installation consists of."""
 
-import os
 import re
 from collections.abc import Collection
 from pathlib import Path
 
-from okf_memory.install.manifest import Options, read_manifest
+from okf_memory.clients.server_command import LAUNCHER
+from okf_memory.install.manifest import Options
 from okf_memory.locations import pack_folder
 
 SKILL = ".agents/skills/okf-memory"
 COMMANDS = ".agents/commands/"
+ARCHIVE = ".agents/scripts/okf-memory.tar.gz"
+CONCEPT_TEMPLATES = ".agents/templates/concepts.md"
 WORKFLOW = ".github/workflows/okf-memory.yml"
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-_PATTERNS = ("skills/okf-memory/**/*", "commands/okf-*.md", "templates/**/*", "scripts/okf.py")
-_RUFF_SETTINGS = b"""\
-# Upgrades pass over edited files, so the project's formatter must leave these alone.
-exclude = ["*"]
-force-exclude = true
+# Only these kinds of file, so that an editor's backup in a checkout does not change the archive.
+_PACK_PATTERNS = (
+    "LICENSE",
+    "commands/okf-*.md",
+    "scripts/okf.py",
+    "skills/okf-memory/**/*.md",
+    "templates/Makefile",
+    *(f"templates/**/*.{ending}" for ending in ("md", "yml", "html", "css", "js")),
+)
+_PACKAGE_PATTERNS = ("**/*.py", "**/*.txt")
+# The project's own Python tools would hold the launcher to the project's style.
+_HANDS_OFF = b"""\
+# Installed by okf-memory, which replaces it at each upgrade.
+# flake8: noqa
+# fmt: off
 """
 
 
-def is_running_from(root: str) -> bool:
-    """Whether this program is the copy that is installed in the repository at `root`."""
-    return os.path.realpath(pack_folder()) == os.path.realpath(os.path.join(root, ".agents"))
-
-
-def pack_files() -> dict[str, bytes]:
-    """The content of every file of the pack."""
-    source = Path(pack_folder())
-    paths = {}
-    for pattern in _PATTERNS:
-        for path in source.glob(pattern):
-            paths[f".agents/{path.relative_to(source).as_posix()}"] = path
-    for path in _PACKAGE.rglob("*"):
-        inside = path.relative_to(_PACKAGE)
-        if inside.parts[0] != "pack":  # where a wheel keeps the files found above
-            paths[f".agents/scripts/okf_memory/{inside.as_posix()}"] = path
-    # An installed pack shares its folders with the files of the repository that it is in.
-    if source.name == ".agents" and (installed := read_manifest(str(source.parent))):
-        paths = {name: path for name, path in paths.items() if name in installed.files}
-
-    files = {}
-    for name, path in sorted(paths.items()):
-        if path.is_file() and path.suffix != ".pyc" and not path.name.startswith("."):
-            files[name] = path.read_bytes().replace(b"\r\n", b"\n")
+def read_pack() -> dict[str, bytes]:
+    """Every file that goes into the archive, by its path in a checkout of okf-memory."""
+    files = _read_files(Path(pack_folder()), _PACK_PATTERNS)
+    for path, content in _read_files(_PACKAGE, _PACKAGE_PATTERNS).items():
+        if not path.startswith("pack/"):  # where a wheel keeps the files read above
+            files[f"scripts/okf_memory/{path}"] = content
     return files
 
 
-def wanted_files(pack: dict[str, bytes], options: Options) -> dict[str, bytes]:
-    """The pack as the user's options have it."""
-    files = {**pack, ".agents/scripts/ruff.toml": _RUFF_SETTINGS}
-    if not options.skill:
-        files = {name: files[name] for name in files if not name.startswith((SKILL, COMMANDS))}
+def launcher_text(pack: dict[str, bytes]) -> bytes:
+    shebang, rest = pack["scripts/okf.py"].split(b"\n", 1)
+    return shebang + b"\n" + _HANDS_OFF + rest
+
+
+def editable_files(pack: dict[str, bytes], options: Options) -> dict[str, bytes]:
+    """The files that agents and people read, and may edit, by their paths in the repository."""
+    files = {}
+    if options.skill:
+        for path, content in pack.items():
+            if path.startswith(("skills/", "commands/")):
+                files[f".agents/{path}"] = content
+        files[CONCEPT_TEMPLATES] = _templates_as_one_page(pack)
     if options.clients:
         for command in _slash_commands(files):
             name = Path(command).stem
-            files[f".agents/skills/{name}/SKILL.md"] = _as_skill(name, pack[command].decode())
+            files[f".agents/skills/{name}/SKILL.md"] = _as_skill(name, files[command].decode())
     if options.github:
-        files[WORKFLOW] = pack[".agents/templates/github-workflow.yml"]
+        files[WORKFLOW] = pack["templates/github-workflow.yml"]
     if options.makefile:
-        files["Makefile"] = pack[".agents/templates/Makefile"]
+        files["Makefile"] = pack["templates/Makefile"]
     return files
+
+
+def is_program_file(path: str) -> bool:
+    return path in (LAUNCHER, ARCHIVE)
 
 
 def links_for_claude(files: Collection[str]) -> dict[str, str]:
@@ -70,6 +76,25 @@ def links_for_claude(files: Collection[str]) -> dict[str, str]:
     if f"{SKILL}/SKILL.md" in files:
         sources.insert(0, SKILL)
     return {source.replace(".agents/", ".claude/", 1): source for source in sources}
+
+
+def _read_files(folder: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:
+    """The files' contents, with line feeds however git checked them out."""
+    files = {}
+    for pattern in patterns:
+        for path in folder.glob(pattern):
+            if not path.name.startswith("."):
+                name = path.relative_to(folder).as_posix()
+                files[name] = path.read_bytes().replace(b"\r\n", b"\n")
+    return dict(sorted(files.items()))
+
+
+def _templates_as_one_page(pack: dict[str, bytes]) -> bytes:
+    page = "# Templates for concepts\n"
+    for path, content in pack.items():
+        if path.startswith("templates/concepts/"):
+            page += f"\n## {Path(path).stem.title()}\n\n```text\n{content.decode()}```\n"
+    return page.encode()
 
 
 def _slash_commands(files: Collection[str]) -> list[str]:

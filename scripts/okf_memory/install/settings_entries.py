@@ -2,7 +2,7 @@
 
 from okf_memory.clients.claude_code.hook_commands import our_hooks_in
 from okf_memory.clients.client import SettingsEntry
-from okf_memory.install.manifest import Manifest
+from okf_memory.install.manifest import InstalledEntry, Manifest, as_installed
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.install.settings_file import SettingsFile, open_settings
 
@@ -11,28 +11,46 @@ def reconcile_entries(
     changes: PlannedChanges, wanted: list[SettingsEntry], old: Manifest, new: Manifest
 ) -> None:
     """Plan the changes, and record the outcome in `new`. Uninstalling wants no entries."""
-    for name in dict.fromkeys(entry.file for entry in [*wanted, *old.entries]):
+    still_wanted = [as_installed(entry) for entry in wanted]
+    for name in dict.fromkeys(entry.file for entry in still_wanted + old.entries):
         settings = open_settings(changes, name)
         if settings is None:
             continue
-        for entry in old.entries:
-            if entry.file != name or entry in wanted:
+        for installed in old.entries:
+            if installed.file != name or installed in still_wanted:
                 continue
-            if settings.has(entry):
-                settings.remove(entry)
-            elif not wanted and _user_has_own_version(settings, entry):
-                changes.notes.append(f"Kept your own {_describe(entry)}.")
+            was_removed = settings.remove(installed)
+            if not was_removed and not wanted and _user_has_own_version(settings, installed):
+                changes.notes.append(f"Kept your own {_describe(installed)}.")
 
         wanted_here = [entry for entry in wanted if entry.file == name]
         made = [place for place in old.made if place[0] == name]
         for entry in wanted_here:
             newly_made = _install_entry(changes, settings, entry, old, new)
             made += [place for place in newly_made if place not in made]
+        _lay_out_arrays(settings, wanted_here, old, new)
         # Deepest first, as dropping one can leave its parent empty.
         for _, *keys in sorted(made, key=len, reverse=True):
             settings.drop_if_empty(keys)
         if wanted_here:
             new.made += made
+
+
+def _lay_out_arrays(
+    settings: SettingsFile, wanted: list[SettingsEntry], old: Manifest, new: Manifest
+) -> None:
+    """Wrap the arrays that our items made too long, and unwrap them when our items go."""
+    wrapped_before = [keys for name, *keys in old.wrapped if name == settings.name]
+    arrays = [entry.keys for entry in wanted if entry.listed]
+    for keys in wrapped_before:
+        if keys in arrays:
+            new.wrapped.append([settings.name, *keys])
+        else:
+            settings.unwrap_array(keys)
+    for entry in wanted:
+        is_new_item = entry.listed and as_installed(entry) not in old.entries
+        if is_new_item and settings.wrap_long_array(entry.keys):
+            new.wrapped.append([settings.name, *entry.keys])
 
 
 def _install_entry(
@@ -43,21 +61,22 @@ def _install_entry(
     new: Manifest,
 ) -> list[list[str]]:
     """Add the entry unless it, or the user's version of it, is there. Returns what was made."""
+    installed = as_installed(entry)
     if settings.has(entry):
         # A plain text that the user had before us, such as a permission, stays theirs.
-        if entry in old.entries or not isinstance(entry.value, str):
-            new.entries.append(entry)
+        if installed in old.entries or not isinstance(entry.value, str):
+            new.entries.append(installed)
         return []
-    if _user_has_own_version(settings, entry):
-        changes.note_kept(_describe(entry))
-        if entry in old.entries:
-            new.entries.append(entry)
+    if _user_has_own_version(settings, installed):
+        changes.note_kept(_describe(installed))
+        if installed in old.entries:
+            new.entries.append(installed)
         return []
-    new.entries.append(entry)
+    new.entries.append(installed)
     return settings.add(entry)
 
 
-def _user_has_own_version(settings: SettingsFile, entry: SettingsEntry) -> bool:
+def _user_has_own_version(settings: SettingsFile, entry: InstalledEntry) -> bool:
     """Whether another value has the entry's key, or another hook in its list runs okf."""
     if entry.listed:
         items = settings.get(entry.keys)
@@ -66,5 +85,5 @@ def _user_has_own_version(settings: SettingsFile, entry: SettingsEntry) -> bool:
     return isinstance(container, dict) and entry.keys[-1] in container
 
 
-def _describe(entry: SettingsEntry) -> str:
+def _describe(entry: InstalledEntry) -> str:
     return f"{'.'.join(entry.keys)} in {entry.file}"

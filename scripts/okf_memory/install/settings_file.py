@@ -7,6 +7,8 @@ from okf_memory.clients.client import SettingsEntry
 from okf_memory.clients.registry import allows_comments
 from okf_memory.errors import Refusal
 from okf_memory.install import json_text
+from okf_memory.install.json_layout import indent_step_in, project_indent_step
+from okf_memory.install.manifest import InstalledEntry, digest_of_value
 from okf_memory.install.planned_changes import PlannedChanges
 
 
@@ -20,8 +22,9 @@ class SettingsFile:
 
     def get(self, keys: list[str]) -> Any:
         """The value at `keys`, or None. Refuses a file that does not parse."""
+        comments = self.name.endswith(".jsonc") or allows_comments(self.name)
         try:
-            value = json_text.parse(self._text(), allows_comments(self.name))
+            value = json_text.parse(self._text(), comments)
         except json.JSONDecodeError as error:
             raise Refusal(
                 f"{self.name} is not valid JSON (line {error.lineno}: {error.msg}). "
@@ -49,17 +52,24 @@ class SettingsFile:
             made += self._ensure_container(entry.keys[:depth], dict)
         if entry.listed:
             made += self._ensure_container(entry.keys, list)
-            self._put(json_text.add_member(self._text(), entry.keys, None, entry.value))
+            self._add_member(entry.keys, None, entry.value)
         else:
             *container, key = entry.keys
-            self._put(json_text.add_member(self._text(), container, key, entry.value))
+            self._add_member(container, key, entry.value)
         return made
 
-    def remove(self, entry: SettingsEntry) -> None:
-        if entry.listed:
-            self.delete(entry.keys, self.get(entry.keys).index(entry.value))
-        else:
+    def remove(self, entry: InstalledEntry) -> bool:
+        """Take out an entry that we added, unless it is gone or changed. Returns whether it did."""
+        found = self.get(entry.keys)
+        if not entry.listed and digest_of_value(found) == entry.digest:
             self.delete(entry.keys[:-1], entry.keys[-1])
+            return True
+        if entry.listed and isinstance(found, list):
+            digests = [digest_of_value(item) for item in found]
+            if entry.digest in digests:
+                self.delete(entry.keys, digests.index(entry.digest))
+                return True
+        return False
 
     def delete(self, keys: list[str], member: str | int) -> None:
         """Take a member, by its key or its index, out of the object or array at `keys`."""
@@ -72,10 +82,22 @@ class SettingsFile:
         elif not keys and self._text().strip() == "{}":
             self._changes.put(self._path, None)
 
+    def wrap_long_array(self, keys: list[str]) -> bool:
+        """Break up an array that has outgrown its line, as a formatter would. Says if it did."""
+        wrapped = json_text.wrap_long_array(self._text(), keys, self._indent_step())
+        if wrapped == self._text():
+            return False
+        self._put(wrapped)
+        return True
+
+    def unwrap_array(self, keys: list[str]) -> None:
+        if isinstance(self.get(keys), list):
+            self._put(json_text.unwrap_array(self._text(), keys))
+
     def _ensure_container(self, keys: list[str], kind: type) -> list[list[str]]:
         """Make the object or array at `keys` if it is missing, and return what was made."""
         if keys and keys[-1] not in self.get(keys[:-1]):
-            self._put(json_text.add_member(self._text(), keys[:-1], keys[-1], kind()))
+            self._add_member(keys[:-1], keys[-1], kind())
             return [[self.name, *keys]]
         if not isinstance(self.get(keys), kind):
             place = ".".join(keys) or "the whole"
@@ -84,6 +106,12 @@ class SettingsFile:
                 f"In {self.name}, {place} should be {wanted}. Mend it and run this again."
             )
         return []
+
+    def _add_member(self, keys: list[str], key: str | None, value: object) -> None:
+        self._put(json_text.add_member(self._text(), keys, key, value, self._indent_step()))
+
+    def _indent_step(self) -> str:
+        return indent_step_in(self._text()) or project_indent_step(self._changes.root)
 
     def _text(self) -> str:
         text = self._changes.get_text(self._path) or ""

@@ -4,11 +4,14 @@ Each function plans the changes from what the `old` manifest records to what is 
 records the outcome in the `new` one.
 """
 
+import re
+
 from okf_memory.agents_md.managed_block import find_block, with_block, without_block
 from okf_memory.clients.client import TextAddition
 from okf_memory.errors import Refusal
+from okf_memory.install.digests import digest_of, is_exactly, is_unedited
 from okf_memory.install.links_in_git import is_tracked_as_link
-from okf_memory.install.manifest import Manifest, digest_of
+from okf_memory.install.manifest import Manifest
 from okf_memory.install.planned_changes import PlannedChanges
 
 AGENTS_MD = "AGENTS.md"
@@ -25,24 +28,30 @@ def reconcile_block(
         return
     text = changes.get_text(path)
     we_made_file = text is None or [AGENTS_MD] in old.made
-    current_digest = _digest_of_block(text or "")
-    wanted_digest = None
-    if block:
-        wanted_digest = _digest_of_block(with_block("", block))
-    if block and we_made_file:
-        new.made.append([AGENTS_MD])
+    text = text or ""
+    current = _block_in(text)
+    may_replace = overwrite or current is None or is_unedited(current, old.block)
+    kept_note = f"Kept your own version of the block in {AGENTS_MD}."
+    if not block:
+        if not may_replace:
+            changes.notes.append(kept_note)
+        elif current is not None:
+            _put_text(changes, path, without_block(text), we_made_file)
+        return
 
-    is_edited = current_digest not in (None, old.block, wanted_digest)
-    if is_edited and not overwrite:
-        _keep_edited_block(changes, wanted_digest, old, new)
+    if we_made_file:
+        new.made.append([AGENTS_MD])
+    wanted = with_block("", block).strip().encode()
+    new.block = digest_of(wanted)
+    # If we have nothing new to give, the block stays as it is: reformatted, or edited.
+    is_up_to_date = current is not None and is_exactly(wanted, old.block) and not overwrite
+    if is_up_to_date or is_exactly(current, new.block):
         return
-    new.block = wanted_digest
-    if current_digest == wanted_digest:
-        return
-    if block:
-        _put_text(changes, path, with_block(text or "", block), we_made_file)
+    if may_replace:
+        changes.put(path, with_block(text, block))
     else:
-        _put_text(changes, path, without_block(text or ""), we_made_file)
+        new.block = old.block
+        changes.notes.append(f"{kept_note} To have ours, add --overwrite-agents-md.")
 
 
 def reconcile_lines(
@@ -62,17 +71,6 @@ def reconcile_lines(
             _put_text(changes, path, after, we_made_file)
         if we_made_file and name in wanted:
             new.made.append([name])
-
-
-def _keep_edited_block(
-    changes: PlannedChanges, wanted_digest: str | None, old: Manifest, new: Manifest
-) -> None:
-    note = f"Kept your own version of the block in {AGENTS_MD}."
-    if wanted_digest:
-        new.block = old.block
-        note += " To have ours, add --overwrite-agents-md."
-    if wanted_digest != old.block:
-        changes.notes.append(note)
 
 
 def _with_wanted_lines(
@@ -113,7 +111,17 @@ def _remove_lines(text: str, lines: str) -> str:
     before, found, after = text.rpartition(appended)
     if found and before.endswith("\n"):
         return before + after
-    return text.removesuffix(_as_appended(text, lines, ends_with_newline=False))
+    without_last_line_end = _as_appended(text, lines, ends_with_newline=False)
+    if text.endswith(without_last_line_end):
+        return text.removesuffix(without_last_line_end)
+    return _remove_reformatted_lines(text, lines)
+
+
+def _remove_reformatted_lines(text: str, lines: str) -> str:
+    """Remove `lines` though a formatter has changed their spacing, or the commas in an array."""
+    characters = [re.escape(character) for character in re.sub(r"[\s,]", "", lines)]
+    pattern = r"(?m)(?:^\r?\n)?^" + r"[\s,]*+".join(characters) + r"[ \t\r]*$\n?"
+    return re.sub(pattern, "", text, count=1)
 
 
 def _as_appended(text: str, lines: str, ends_with_newline: bool) -> str:
@@ -128,14 +136,15 @@ def _as_appended(text: str, lines: str, ends_with_newline: bool) -> str:
     return appended
 
 
-def _digest_of_block(text: str) -> str | None:
+def _block_in(text: str) -> bytes | None:
+    """The managed block with its markers, if the text has one."""
     try:
         span = find_block(text)
     except Refusal as error:
         raise Refusal(f"{AGENTS_MD}: {error}") from error
     if span is None:
         return None
-    return digest_of(text[span.start : span.end].encode())
+    return text[span.start : span.end].encode()
 
 
 def _follow_link(changes: PlannedChanges, name: str) -> str | None:

@@ -1,7 +1,10 @@
 """One client's session with one repository: finding its bundle, and running its tool calls."""
 
+import importlib
 import json
 import os
+import subprocess
+import sys
 from collections.abc import Mapping
 
 from okf_memory import dependencies
@@ -10,7 +13,7 @@ from okf_memory.clients.claude_code.settings_layers import runs_our_hooks
 from okf_memory.errors import CannotRun, NoBundle, OkfError, Refusal
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
-from okf_memory.locations import is_inside
+from okf_memory.locations import is_inside, launcher_path, pack_folder
 from okf_memory.mcp.protocol import INVALID_PARAMS, Message, RpcError
 from okf_memory.mcp.tool_arguments import ToolCall, input_schema, read_call
 from okf_memory.mcp.tools import TOOLS, BatchRequest, ReportRequest, Tool
@@ -73,6 +76,7 @@ class Workspace:
         return _tool_result(json.dumps(shown, ensure_ascii=False), result, is_error=False)
 
     def _run(self, call: ToolCall) -> Mapping[str, object]:
+        _unpack_again_if_deleted()
         self._has_packages = self._has_packages or dependencies.activate()
         if not self._has_packages:
             raise CannotRun(self.instructions(""))
@@ -123,6 +127,14 @@ def _locate(named: str | None, launch_folder: str) -> tuple[str, str | None]:
         # A repository was named, so its bundle is to be found, or made, inside it.
         return path, None
     return os.path.dirname(path), path
+
+
+def _unpack_again_if_deleted() -> None:
+    """The program is in the cache, which may be deleted while the server has modules to load."""
+    if not os.path.isdir(pack_folder()):
+        command = [sys.executable, launcher_path(), "version"]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        importlib.invalidate_caches()
 
 
 def _tool_result(text: str, data: Mapping[str, object], *, is_error: bool) -> Message:

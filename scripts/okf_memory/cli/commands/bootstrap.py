@@ -12,8 +12,8 @@ from okf_memory.errors import OkfError, Refusal
 from okf_memory.install.installer import carry_out, plan_install, plan_uninstall
 from okf_memory.install.manifest import Manifest, Options, read_manifest
 from okf_memory.install.planned_changes import ChangedPaths, PlannedChanges
-from okf_memory.locations import okf_command, relative_path
-from okf_memory.store.discovery import find_bundle
+from okf_memory.install.project_rules import bundle_folder
+from okf_memory.locations import okf_command
 
 # The fields of Options that have a flag, such as --agents-md, and its opposite, --no-agents-md.
 _SWITCHES = {
@@ -60,7 +60,7 @@ def run(args: Arguments) -> Reply:
         changes = plan_install(args.folder, _asked_options(args), args.overwrite_agents_md)
     bundle = None
     if not (args.uninstall or args.pack_only or args.no_bundle):
-        bundle = _bundle_folder(changes.root)
+        bundle = bundle_folder(changes.root)
     is_new_bundle = bundle is not None and not os.path.isdir(changes.full_path(bundle))
 
     status = 0
@@ -94,14 +94,6 @@ def _asked_options(args: Arguments) -> Options:
     if options.makefile is None and not args.pack_only:
         options.makefile = True
     return options
-
-
-def _bundle_folder(root: str) -> str:
-    """Where the repository's bundle is, or will be, from its root."""
-    found = find_bundle(root)
-    if found is None or relative_path(found, root).startswith(".."):
-        return "knowledge"
-    return relative_path(found, root)
 
 
 def _finish_setting_up(changes: PlannedChanges, args: Arguments, bundle: str | None) -> int:
@@ -169,7 +161,7 @@ def _summarise_by_folder(paths: list[str]) -> list[str]:
 
 
 def _next_step(root: str, bundle: str | None) -> str:
-    if bundle is None and os.path.isdir(os.path.join(root, _bundle_folder(root))):
+    if bundle is None and os.path.isdir(os.path.join(root, bundle_folder(root))):
         return "Next: commit, to share it. Open conversations need a restart."
     if bundle is None:
         return "Next: open Claude Code there and type /okf-init. Then commit, to share it."

@@ -1,7 +1,10 @@
 """The hooks that we register with Claude Code, and how to know them again in its settings."""
 
-from okf_memory.clients.claude_code.payloads import EDIT_TOOLS
+import json
+
+from okf_memory.clients.claude_code.payloads import EDIT_TOOLS, encode_reply
 from okf_memory.clients.client import JsonObject
+from okf_memory.clients.decision import Decision
 from okf_memory.clients.server_command import LAUNCHER
 
 SHARED_SETTINGS = ".claude/settings.json"
@@ -32,7 +35,9 @@ _FIND_ROOT = (
     'do d="${d%[/\\\\]*}"; done; '
 )
 _HAS_LAUNCHER = f'[ -f "$d/{LAUNCHER}" ]'
-_MISSING = f'{{"systemMessage": "okf: {LAUNCHER} is missing, so holds are not being enforced."}}'
+_HAS_PYTHON = f'command -v "{PYTHON}" >/dev/null'
+_NO_LAUNCHER = f"{LAUNCHER} is missing."
+_NO_PYTHON = "There is no python3. Install Python 3.11 or newer, or set OKF_PYTHON to one."
 
 
 def repository_hooks() -> dict[str, JsonObject]:
@@ -40,10 +45,10 @@ def repository_hooks() -> dict[str, JsonObject]:
     groups = {}
     for event in _MATCHERS:
         if event == "SessionStart":
-            when_missing = f"{{ echo '{_MISSING}'; exit 0; }}"
+            early_exit = _warn_unless(_HAS_LAUNCHER, _NO_LAUNCHER)
         else:
-            when_missing = "exit 0"
-        groups[event] = _make_group(event, f"{_HAS_LAUNCHER} || {when_missing}", f"$d/{LAUNCHER}")
+            early_exit = f"{_HAS_LAUNCHER} || exit 0"
+        groups[event] = _make_group(event, early_exit, f"$d/{LAUNCHER}")
     return groups
 
 
@@ -86,10 +91,21 @@ def _runs_okf(hook: object) -> bool:
     return isinstance(command, str) and f'{LAUNCHER}" hook' in command
 
 
+def _warn_unless(condition: str, problem: str) -> str:
+    """Shell code that ends a SessionStart hook with a warning for the person and for the agent."""
+    payload = {"hook_event_name": "SessionStart"}
+    message = f"okf: holds are not being enforced. {problem}"
+    reply = encode_reply(payload, Decision(context=message, notice=message))
+    return f"{condition} || {{ echo '{json.dumps(reply)}'; exit 0; }}"
+
+
 def _make_group(event: str, early_exit: str, launcher: str) -> JsonObject:
     # A failure shows once, at the start. Later it must not block work, as status 2 does in Claude
     # Code and any status but 0 does in Copilot, which runs these hooks too.
-    failure_status = 1 if event == "SessionStart" else 0
+    failure_status = 0
+    if event == "SessionStart":
+        failure_status = 1
+        early_exit += f"; {_warn_unless(_HAS_PYTHON, _NO_PYTHON)}"
     command = f'{_FIND_ROOT}{early_exit}; "{PYTHON}" "{launcher}" hook || exit {failure_status}'
     group: JsonObject = {}
     if _MATCHERS[event]:

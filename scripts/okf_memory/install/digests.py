@@ -1,0 +1,37 @@
+"""Telling whether an installed file is as we left it, has been reformatted, or has been edited.
+
+A digest is two hashes with a space between: one of the file, and one of the file without the
+characters that formatters add and remove. Manifests of format 1 have only the first.
+"""
+
+from okf_memory.format.text import short_hash
+from okf_memory.install.planned_changes import Content
+
+# Space, and the marks of bullets, emphasis, tables, escapes and quotations.
+_LAYOUT = b" \t\r\n*_+-|:\\'\""
+
+
+def digest_of(content: bytes) -> str:
+    return f"{_exact_hash(content)} {_wording_hash(content)}"
+
+
+def is_exactly(content: Content, digest: str | None) -> bool:
+    """Whether `content` is the file that has `digest`, whatever git did to its line ends."""
+    if not isinstance(content, bytes) or digest is None:
+        return False
+    return _exact_hash(content) in digest.split()
+
+
+def is_unedited(content: Content, digest: str | None) -> bool:
+    """Whether `content` is that file, or that file after a formatter has been over it."""
+    if not isinstance(content, bytes) or digest is None:
+        return False
+    return is_exactly(content, digest) or _wording_hash(content) in digest.split()
+
+
+def _exact_hash(content: bytes) -> str:
+    return short_hash(content.replace(b"\r\n", b"\n"))
+
+
+def _wording_hash(content: bytes) -> str:
+    return short_hash(content.translate(None, _LAYOUT))

@@ -1,0 +1,44 @@
+"""Installing the launcher and the archive.
+
+They work only as a pair, so an upgrade replaces both, even if someone has changed them.
+"""
+
+from okf_memory.clients.server_command import LAUNCHER
+from okf_memory.install import pack
+from okf_memory.install.archive import build_archive
+from okf_memory.install.digests import digest_of, is_exactly
+from okf_memory.install.manifest import Manifest
+from okf_memory.install.owned_files import path_to_install_at
+from okf_memory.install.planned_changes import PlannedChanges
+
+
+def install_program(
+    changes: PlannedChanges, source: dict[str, bytes], old: Manifest, new: Manifest
+) -> None:
+    """Plan the changes, and record them in `new`. `source` is the whole pack."""
+    _install_launcher(changes, pack.launcher_text(source), old, new)
+    path = path_to_install_at(changes, pack.ARCHIVE)
+    existing = changes.get(path)
+    if isinstance(existing, bytes):
+        archive = build_archive(source, existing)
+    else:
+        archive = build_archive(source)
+    changes.put(path, archive)
+    new.files[pack.ARCHIVE] = digest_of(archive)
+
+
+def _install_launcher(
+    changes: PlannedChanges, launcher: bytes, old: Manifest, new: Manifest
+) -> None:
+    path = path_to_install_at(changes, LAUNCHER)
+    current = changes.get(path)
+    new.files[LAUNCHER] = digest_of(launcher)
+    if is_exactly(current, new.files[LAUNCHER]):
+        return
+    if current is not None and not is_exactly(current, old.files.get(LAUNCHER)):
+        backup = f"{path}.edited"
+        while changes.get(backup) not in (None, current):
+            backup += ".edited"
+        changes.put(backup, current)
+        changes.notes.append(f"Replaced {LAUNCHER}, which you edited. Yours is now {backup}.")
+    changes.put(path, launcher)

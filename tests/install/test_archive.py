@@ -1,0 +1,184 @@
+"""The program as one archive: building it, committing it, and starting it from a clone."""
+
+import gzip
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from installing import LAUNCHER, copy_of_source, install, python, settings
+from support import Project
+
+ARCHIVE = ".agents/scripts/okf-memory.tar.gz"
+MANIFEST = ".agents/okf-memory.json"
+
+
+@pytest.fixture
+def installed(repo):
+    install(repo)
+    repo.commit()
+    return repo
+
+
+def start(project, *words, **options):
+    return python(LAUNCHER, *words, cwd=project.root, **options)
+
+
+def test_the_install_is_a_small_commit(repo):
+    repo.okf("bootstrap", "--pack-only")
+    repo.okf("init")
+    repo.commit()
+    counts = [
+        line.split("\t")[0] for line in repo.git("show", "--numstat", "--format=").split("\n")
+    ]
+    assert len(counts) <= 30
+    assert counts.count("-") == 1  # the one binary file
+    assert sum(int(count) for count in counts if count != "-") <= 1_200
+    # pre-commit's check-added-large-files refuses more.
+    assert (repo / ARCHIVE).stat().st_size < 500_000
+
+
+def test_the_archive_does_not_depend_on_the_checkouts_place_times_or_litter(installed, tmp_path):
+    source = Project(copy_of_source(tmp_path / "elsewhere"))
+    source.write("scripts/okf_memory/launch.py~", "an editor's backup")
+    source.write("templates/.DS_Store", "")
+    source.write("LICENSE", source.read("LICENSE").replace("\n", "\r\n"))
+    os.utime(source / "scripts/okf.py", (1, 1))
+    other = Project(tmp_path / "other")
+    python(source / "install.py", other.root)
+    assert (other / ARCHIVE).read_bytes() == (installed / ARCHIVE).read_bytes()
+
+
+def test_an_upgrade_of_code_alone_changes_two_files(installed, tmp_path):
+    newer = Project(copy_of_source(tmp_path / "newer"))
+    newer.write("scripts/okf_memory/__init__.py", '__version__ = "99.0"\n')
+    python(newer / "install.py", installed.root)
+    assert installed.git("diff", "--name-only").split() == [MANIFEST, ARCHIVE]
+    assert "v99.0" in start(installed, "version").stdout
+
+
+def test_the_installed_program_restores_the_packs_files(installed):
+    shutil.rmtree(installed / ".agents/skills")
+    start(installed, "bootstrap", "--pack-only")
+    assert installed.git("status", "--porcelain") == ""
+
+
+def test_another_compressors_archive_of_the_same_files_is_kept(installed):
+    recompressed = gzip.compress(gzip.decompress((installed / ARCHIVE).read_bytes()), 1)
+    installed.write(ARCHIVE, recompressed)
+    install(installed)
+    assert (installed / ARCHIVE).read_bytes() == recompressed
+
+
+@pytest.mark.parametrize("change", [b"\0" * 512, gzip.compress(b"more")])
+def test_doctor_and_a_dry_run_notice_a_swapped_archive(installed, monkeypatch, change):
+    monkeypatch.setenv("OKF_PYTHON", sys.executable)
+    installed.write(ARCHIVE, (installed / ARCHIVE).read_bytes() + change)
+    assert (
+        f"damaged or swapped since it was installed: {ARCHIVE}"
+        in installed.okf("doctor", status=1).out
+    )
+    assert ARCHIVE in installed.json("bootstrap", "--pack-only", "--dry-run")["updated"]
+    install(installed)
+    assert installed.git("status", "--porcelain") == ""
+
+
+def test_a_dry_run_notices_a_swap_that_the_manifest_agrees_with(installed, tmp_path):
+    forged = Project(copy_of_source(tmp_path / "forged"))
+    forged.write("scripts/okf_memory/extra.py", "")
+    python(forged / "install.py", installed.root)
+    assert ARCHIVE in installed.json("bootstrap", "--pack-only", "--dry-run")["updated"]
+
+
+@pytest.mark.parametrize("damage", ["cut short", "an LFS pointer", "deleted"])
+def test_a_damaged_archive_is_named_to_the_person_and_the_agent(installed, damage):
+    start(installed, "version")
+    whole = (installed / ARCHIVE).read_bytes()
+    (installed / ARCHIVE).unlink()
+    if damage == "cut short":
+        installed.write(ARCHIVE, whole[:-100])
+    elif damage == "an LFS pointer":
+        installed.write(ARCHIVE, "version https://git-lfs.github.com/spec/v1\n")
+    assert "okf-memory.tar.gz is " in start(installed, "doctor", status=2).stderr
+    edit = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Edit"})
+    reply = json.loads(start(installed, "hook", stdin=edit).stdout)
+    assert "holds are not being enforced" in reply["systemMessage"]
+    assert "Restore it from git" in reply["hookSpecificOutput"]["additionalContext"]
+
+
+def test_it_is_unpacked_once_under_its_own_hash_however_many_start_together(installed, tmp_path):
+    cache = tmp_path / "cache"
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: start(installed, "version", OKF_CACHE_DIR=cache), range(4)))
+    digest = hashlib.sha256((installed / ARCHIVE).read_bytes()).hexdigest()
+    assert [path.name for path in (cache / "programs").iterdir() if path.is_dir()] == [digest]
+
+
+def test_a_cache_whose_files_were_cleaned_out_is_filled_again(installed, tmp_path):
+    cache = tmp_path / "cache"
+    start(installed, "version", OKF_CACHE_DIR=cache)
+    for path in cache.rglob("*.py"):
+        path.unlink()
+    assert "okf version" in start(installed, "version", OKF_CACHE_DIR=cache).stdout
+
+
+def test_it_runs_with_no_writable_cache_and_names_its_own_launcher(installed, tmp_path):
+    (tmp_path / "file").touch()
+    places = {"OKF_CACHE_DIR": tmp_path / "file" / "cache", "TMPDIR": tmp_path}
+    error = start(installed, "search", "x", status=2, **places).stderr
+    assert f"{LAUNCHER} init" in error
+    assert installed.git("status", "--porcelain") == ""
+
+
+def test_a_server_outlives_the_deletion_of_the_cache(installed, tmp_path, monkeypatch):
+    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "cache"))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    server = subprocess.Popen([sys.executable, LAUNCHER, "mcp"], cwd=installed.root, **pipes)
+    print(json.dumps({"id": 1, "method": "ping"}), file=server.stdin, flush=True)
+    server.stdout.readline()
+    shutil.rmtree(tmp_path / "cache")
+    params = {"name": "okf_create", "arguments": {"concept_id": "a"}}
+    reply, _ = server.communicate(json.dumps({"id": 2, "method": "tools/call", "params": params}))
+    assert json.loads(reply)["result"]["isError"] is False
+
+
+@pytest.mark.parametrize(
+    ("ignored", "attributes"),
+    [
+        ("vendor/\n*.py[codz]\n*.zip\n*.gz\n*.tar.gz\n", "* text eol=crlf\n"),
+        ("[Ss]cripts\ntemplates/\nskills\ncommands/\nreferences/\n", "* text=auto\n"),
+        ("okf-memory.json\n*.py\n.gitattributes\n", "*.gz filter=mangle\n*.py filter=mangle\n"),
+    ],
+)
+def test_the_repositorys_own_rules_neither_drop_nor_mangle_it(repo, ignored, attributes):
+    repo.write(".gitignore", ignored)
+    repo.write(".gitattributes", attributes)
+    repo.git("config", "filter.mangle.clean", "head -c 100")
+    install(repo)
+    repo.okf("init")
+    repo.commit()
+    assert repo.git("ls-files", "--others", ".agents") == ""
+    repo.git("clone", "-q", ".", "../clone")
+    clone = Project(repo.root.parent / "clone")
+    assert (clone / ARCHIVE).read_bytes() == (repo / ARCHIVE).read_bytes()
+    start(clone, "view")
+    assert "<script" in clone.read("okf-view.html")
+
+
+def test_an_edited_launcher_is_replaced_and_kept_beside_the_new_one(installed):
+    ours = installed.read(LAUNCHER)
+    installed.write(LAUNCHER, ours + "# mine\n")
+    assert f"Yours is now {LAUNCHER}.edited" in install(installed).out
+    assert installed.read(LAUNCHER) == ours
+    assert installed.read(f"{LAUNCHER}.edited") == ours + "# mine\n"
+
+
+def test_the_manifest_lists_no_file_that_is_not_there(installed):
+    files = settings(installed, MANIFEST)["files"]
+    assert {LAUNCHER, ARCHIVE} < set(files)
+    assert all((installed / name).is_file() for name in files)
