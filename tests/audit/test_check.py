@@ -142,12 +142,18 @@ def test_a_vocabulary_rule_can_be_asked_for_when_it_finds_nothing(project, rule)
     assert project.json("check", "--rule", rule)["findings"] == []
 
 
+def test_a_limit_of_nought_gives_only_the_counts(project):
+    concept(project, "old", "Old.", head="type: Fact\ntimestamp: 2026-01-02")
+    report = project.okf("check", "--limit", "0").out
+    assert "old.md" not in report
+    assert "1 concept(s)" in report
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("check --fix --rule nope", "There is no rule 'nope'"),
         ("check --fix --rule no-type", "There is no rule 'no-type'"),
-        ("check --fix --limit 0", "--limit is 0"),
         ("check --fix --limit -1", "--limit is -1"),
         ("sync --limit 0", "--limit is 0"),
         ("sync --budget -1", "--budget is -1"),

@@ -143,6 +143,13 @@ def test_weakening_or_forging_by_hand_asks(session, old, new):
     assert decision(session.edit("knowledge/holds/billing.md", old, new)) == "ask"
 
 
+def test_an_edit_in_an_unknown_shape_asks_if_it_may_forge_a_review(session):
+    session.project.write("knowledge/plain.md", "---\ntype: Fact\n---\n")
+    forged = session.tool("PreToolUse", "Edit", "knowledge/plain.md", text="by: human:me")
+    assert decision(forged) == "ask"
+    assert session.tool("PreToolUse", "Edit", "knowledge/plain.md", text="type: Trap") == {}
+
+
 def test_other_edits_to_a_hold_pass(session):
     assert session.edit("knowledge/holds/billing.md", "in detail", "at length") == {}
     assert session.edit("knowledge/holds/billing.md", "[billing/]", "[billing/, tax/]") == {}

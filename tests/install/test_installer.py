@@ -210,6 +210,14 @@ def test_linked_instruction_files_get_the_block_once_and_no_import(repo, pair, s
     assert other.read(real).count("BEGIN OKF") == 1 and "@AGENTS" not in other.read(real)
 
 
+def test_a_folder_that_is_yet_to_be_made_follows_the_setting_for_links(repo):
+    repo.git("config", "core.symlinks", "false")
+    repo.okf("bootstrap", "new/app")
+    skill = repo / "new/app/.claude/skills/okf-memory"
+    assert (skill / "SKILL.md").is_file()
+    assert not skill.is_symlink()
+
+
 def test_links_checked_out_as_text_become_copies_that_commit_as_files(repo, monkeypatch):
     monkeypatch.setenv("OKF_PYTHON", sys.executable)
     install(repo)

@@ -23,6 +23,7 @@ def notes(folder):
         (["update", "a", "--title", "T", "--unset", "title"], "--title and --unset"),
         (["update", "a", "--set", "owner=false", "--unset", "owner"], "--set and --unset"),
         (["update", "a", "--set", "k=1", "--set", "k=2"], "--set gives 'k' two values"),
+        (["update", "a", "--set", "k=1", "--set", "k=true"], "--set gives 'k' two values"),
         (["confirm", "a", "knowledge", "--bundle", "other"], "Name the bundle once"),
     ],
 )

@@ -72,9 +72,11 @@ def _refuse_bad_arguments(request: CheckRequest) -> None:
     if request.rule and request.rule not in rules.CHECK_RULES:
         known = ", ".join(rules.CHECK_RULES)
         raise Refusal(f"There is no rule '{request.rule}'. There are: {known}.")
-    if request.limit < 1:
+    if request.limit < 0:
         argument = name_argument(CheckRequest, "limit")
-        raise Refusal(f"{argument} is {request.limit}. Give a number of findings above 0.")
+        raise Refusal(
+            f"{argument} is {request.limit}. Give a number of findings, or 0 for the counts."
+        )
 
 
 def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:

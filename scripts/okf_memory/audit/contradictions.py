@@ -51,7 +51,7 @@ def sentence_contradictions(texts: list[ConceptText]) -> Iterator[Finding]:
         for one, other in combinations(claims, 2):
             if one.concept is other.concept or not _differ_in_stance(one.sentence, other.sentence):
                 continue
-            if not _are_in_series(one.concept, other.concept):
+            if not _titles_differ_in_numbers(one.concept, other.concept):
                 yield _contradiction_finding(one, other)
 
 
@@ -59,7 +59,9 @@ def description_contradiction(one: Concept, other: Concept) -> Finding | None:
     """A finding if the two descriptions have much the same subject, and differ on it."""
     if not _differ_in_stance(one.description, other.description):
         return None
-    if not _share_subject(one.description, other.description) or _are_in_series(one, other):
+    if not _share_subject(one.description, other.description) or _titles_differ_in_numbers(
+        one, other
+    ):
         return None
     return _contradiction_finding(
         _Claim(one, line=0, sentence=one.description),
@@ -110,7 +112,7 @@ def _numbers_in(sentence: str) -> list[str]:
     return _NUMBER.findall(re.sub(_ITEM_NUMBER, "", sentence))
 
 
-def _are_in_series(one: Concept, other: Concept) -> bool:
+def _titles_differ_in_numbers(one: Concept, other: Concept) -> bool:
     """Whether the titles have different numbers, as "API v1" and "API v2" do. Those may differ."""
     one_numbers = re.findall(r"\d+", one.title)
     other_numbers = re.findall(r"\d+", other.title)

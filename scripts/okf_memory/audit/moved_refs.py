@@ -8,7 +8,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import parse_ref
 from okf_memory.freshness.assess import baseline_of, freshness_of
-from okf_memory.freshness.baselines import covers
+from okf_memory.freshness.baselines import covers, folder_key
 from okf_memory.freshness.moved_files import moved_folder
 from okf_memory.store.bundle import Bundle
 
@@ -54,7 +54,7 @@ def _replace_lost_ref(code: CodeTree, baseline: Baseline, text: str, moves: _Mov
     if not own_moves:
         return []
     new_keys = sorted(own_moves.values())
-    if f"{ref.pattern}/" in own_moves:
+    if folder_key(ref) in own_moves:
         # The baseline knows the folder itself. The new ref ends in a slash only if the old one did.
         governed_folder = new_keys[0].removesuffix("/")
         if text.endswith("/"):

@@ -1,11 +1,10 @@
 """Opening the bundle that a command's arguments name."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import TypeVar
 
-from okf_memory.cli.parser import Arguments
+from okf_memory.cli.parser import Arguments, print_warning
 from okf_memory.store.discovery import is_bundle
 from okf_memory.store.memory import Memory
 
@@ -17,7 +16,7 @@ def on_memory(args: Arguments, operation: Callable[[Memory], T]) -> T:
     memory = Memory(args.bundle)
     result = memory.run(operation)
     for warning in memory.warnings:
-        print(f"okf: warning: {warning}", file=sys.stderr)
+        print_warning(warning)
     return result
 
 

@@ -83,7 +83,8 @@ def _read_assignments(field: Field, texts: list[str]) -> dict[str, object]:
     values: dict[str, object] = {}
     for text in texts:
         key, value = _read_assignment(field, text)
-        if values.setdefault(key, value) != value:
+        earlier = values.setdefault(key, value)
+        if repr(earlier) != repr(value):  # to Python, 1 equals True
             raise Refusal(f"{field.flags[0]} gives '{key}' two values. Keep one.")
     return values
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from okf_memory.cli.open_memory import on_memory
-from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
 from okf_memory.errors import Refusal
 from okf_memory.format.text import one_line
 from okf_memory.governance.authority import NeedsPerson
@@ -41,8 +41,7 @@ def author_from(args: Arguments) -> Author:
 def options_from(args: Arguments, *, no_index: bool = False) -> WriteOptions:
     """The options that the shared flags give. `no_index` is for the commands with that flag."""
     if args.no_log and args.change_note:
-        warning = "--change-note goes in the log line, which --no-log leaves out."
-        print(f"okf: warning: {warning}", file=sys.stderr)
+        print_warning("--change-note goes in the log line, which --no-log leaves out.")
     return WriteOptions(dry_run=args.dry_run, logs=not args.no_log, lists=not no_index)
 
 

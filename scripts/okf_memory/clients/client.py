@@ -52,11 +52,20 @@ class Client(Protocol):
         """What its other files need. `with_agents_md` is whether AGENTS.md gets our block."""
         return []
 
+    def link_to(self, pack_path: str) -> str | None:
+        """Where it needs a link to a skill or command in .agents/, if it does not look there."""
+        return None
+
+    def is_our_hook(self, settings_item: object) -> bool:
+        """Whether an item of an array in its settings runs okf, in whatever wording."""
+        return False
+
 
 class HookClient(Client, Protocol):
     """A client whose hooks we answer."""
 
     actor: str  # the author of what its agent writes by hand
+    mcp_name: str  # as it introduces itself to a server
     context_characters: int  # how much quoted text one reply can safely carry
 
     def decode(self, payload: JsonObject) -> Event | None:
@@ -64,6 +73,9 @@ class HookClient(Client, Protocol):
 
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         """The hook's output for a decision on `payload`, or None if there is nothing to say."""
+
+    def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
+        """Whether its settings make it call us, when it is started in `launch_folder`."""
 
     def reports_batches(self, origin: Origin) -> bool:
         """Whether this version of the client is known to send BatchDone."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
-from okf_memory.clients.client import Client
+from okf_memory.clients.client import Client, HookClient
 from okf_memory.clients.codex import Codex
 from okf_memory.clients.copilot import Copilot
 from okf_memory.clients.cursor import Cursor
@@ -22,12 +22,18 @@ CLIENTS: list[Client] = [
 ]
 # Claude Code is always set up. These are set up when `--client` names them.
 OPTIONAL_CLIENT_NAMES = [Codex.name, Cursor.name, Gemini.name, Copilot.name, OpenCode.name]
+HOOK_CLIENTS: list[HookClient] = [CLAUDE_CODE]
 INSTRUCTION_FILES = [client.instruction_file for client in CLIENTS if client.instruction_file]
 
 
 def chosen_clients(names: Collection[str]) -> list[Client]:
     """Claude Code, and the optional clients among `names`."""
     return [client for client in CLIENTS if client is CLAUDE_CODE or client.name in names]
+
+
+def is_our_hook(settings_item: object) -> bool:
+    """Whether an item of an array in some client's settings runs okf."""
+    return any(client.is_our_hook(settings_item) for client in CLIENTS)
 
 
 def allows_comments(settings_file: str) -> bool:

@@ -66,7 +66,7 @@ def read_blobs(root: str, names: list[str]) -> list[bytes | None]:
     """The content of each `revision:path`, or None where there is no such file."""
     if not names:
         return []
-    # Git reads one name from each line, so a name must not hold a line end.
+    # Git reads one name from each line, so one with a line end is spoilt and found missing.
     lines = [os.fsencode(name.replace("\n", "?")) + b"\n" for name in names]
     output = git_bytes(root, "cat-file", "--batch", stdin=b"".join(lines))
     if not output:
@@ -84,10 +84,11 @@ def _split_blobs(output: bytes, count: int) -> list[bytes | None]:
     position = 0
     for _ in range(count):
         header_end = output.index(b"\n", position)
-        *_, kind, size = output[position:header_end].split(b" ")
+        header = output[position:header_end]
         position = header_end + 1
         blob = None
-        if size.isdigit():
+        if header[-1:].isdigit():
+            _, kind, size = header.split(b" ")
             content_end = position + int(size)
             if kind == b"blob":
                 blob = output[position:content_end]

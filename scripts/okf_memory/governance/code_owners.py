@@ -8,7 +8,7 @@ def code_owners(memory: Memory, owner: str) -> list[str]:
     """A CODEOWNERS line for each held path, and for the concept that holds it."""
     bundle = memory.project
     patterns = []
-    for hold in bundle.concepts_with_ref(lambda ref: ref != "", "hold"):
+    for hold in bundle.holds():
         patterns += [_pattern_for(parse_ref(text)) for text in hold.refs]
         patterns.append(f"/{bundle.folder}/{hold.path}")
     lines = []

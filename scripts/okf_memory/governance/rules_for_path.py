@@ -50,7 +50,7 @@ def concepts_governing(
         for hold in _holds_through_links(bundle, paths):
             if (bundle, hold) not in governing:
                 governing.append((bundle, hold))
-    return sorted(governing, key=_tier_rank)
+    return sorted(governing, key=tier_rank)
 
 
 def _holds_through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
@@ -65,6 +65,7 @@ def _holds_through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
     return bundle.concepts_with_ref(leads_to_a_path, "hold")
 
 
-def _tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:
+def tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:
+    """A sort key that puts the strictest tier first."""
     bundle, concept = bundle_and_concept
     return TIERS.index(tier_of(bundle, concept))

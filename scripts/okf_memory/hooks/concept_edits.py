@@ -3,7 +3,7 @@
 import posixpath
 
 from okf_memory.clients.decision import SILENCE, Decision
-from okf_memory.clients.events import FileChange
+from okf_memory.clients.events import Edit, FileChange
 from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.parse import parse_concept
 from okf_memory.governance.authority import change_needing_person
@@ -11,7 +11,9 @@ from okf_memory.governance.secrets import find_secrets
 from okf_memory.recall.quoting import escape_tags
 
 
-def check_concept_edit(change: FileChange, old_text: str, path_in_bundle: str) -> Decision:
+def check_concept_edit(
+    edit: Edit, change: FileChange, old_text: str, path_in_bundle: str
+) -> Decision:
     """Deny a new secret, and ask about a change that only a person may make."""
     new_text = change.text_after(old_text)
     if new_text is not None:
@@ -25,7 +27,7 @@ def check_concept_edit(change: FileChange, old_text: str, path_in_bundle: str) -
     before = _parse(path_in_bundle, old_text)
     if new_text is None:
         # The client matches text more loosely than we do, so the result is unknown.
-        if before.holds or "human" in str(change.effect):
+        if before.holds or "human" in edit.arguments:
             question = f"This edits {path_in_bundle}, and may change a hold or a review."
             return Decision("ask", question)
         return SILENCE

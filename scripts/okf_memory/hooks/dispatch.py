@@ -23,7 +23,10 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
         return
     if not isinstance(payload, dict):
         return
-    event = client.decode(payload)
+    try:
+        event = client.decode(payload)
+    except FileNotFoundError:  # it names no folder, and the one that we run in has been deleted
+        return
     if event is None:
         return
     try:

@@ -41,7 +41,7 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
     files = []
     for change in event.changes:
         bundles = bundles_for_file(change.path, cwd)
-        objection = check_for_tampering(change, bundles, conversation.client)
+        objection = check_for_tampering(event, change, bundles, conversation.client)
         if objection.verdict == "deny":
             return objection
         if objection.verdict == "ask":

@@ -3,9 +3,9 @@
 import os
 from typing import NamedTuple
 
-from okf_memory.format.concept import TIERS, Tier
+from okf_memory.format.concept import Tier
 from okf_memory.git.worktrees import is_linked_worktree, worktree_root
-from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
+from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of
 from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.discovery import bundles_above
@@ -51,7 +51,7 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     for memory in memories:
         for bundle, concept in memory.run(find):
             unique[bundle.path, concept.id] = (bundle, concept)
-    strictest_first = sorted(unique.values(), key=lambda scoped: TIERS.index(tier_of(*scoped)))
+    strictest_first = sorted(unique.values(), key=tier_rank)
     return GovernedFile(path, strictest_first)
 
 

@@ -17,7 +17,7 @@ from okf_memory.format.refs import Ref, parse_ref
 from okf_memory.format.text import first_few, one_line
 from okf_memory.governance.authority import change_needing_person
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.shell_changes import WorktreeState, files_changed_by, observe_worktree
+from okf_memory.hooks.shell_changed_files import WorktreeState, files_changed_by, observe_worktree
 from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.cache import concept_from
@@ -115,7 +115,7 @@ def _holds_by_ref(memory: Memory, guarded: list[Concept]) -> dict[Ref, ScopedCon
     """The project's holds among `guarded`, and the user's own holds, by each of their refs."""
     holds = []
     for bundle in memory.bundles("local") + memory.bundles("user"):
-        holds += [(bundle, hold) for hold in bundle.concepts_with_ref(bool, "hold")]
+        holds += [(bundle, hold) for hold in bundle.holds()]
     holds += [(memory.project, concept) for concept in guarded if concept.holds]
     by_ref = {}
     for bundle, hold in holds:

@@ -4,13 +4,15 @@ import os
 
 from okf_memory.clients.client import HookClient
 from okf_memory.clients.decision import SILENCE, Decision
-from okf_memory.clients.events import FileChange
+from okf_memory.clients.events import Edit, FileChange
 from okf_memory.disk.files import read_any_text
 from okf_memory.locations import is_inside, relative_path
 
 
-def check_for_tampering(change: FileChange, bundles: list[str], client: HookClient) -> Decision:
-    """Whether to deny the change, to ask the person about it, or neither."""
+def check_for_tampering(
+    edit: Edit, change: FileChange, bundles: list[str], client: HookClient
+) -> Decision:
+    """Whether to deny one change of an edit, to ask the person about it, or neither."""
     real_path = os.path.realpath(change.path)
     spellings = [_comparable(real_path), _comparable(os.path.normpath(change.path))]
     if any("/.agents/scripts/okf" in path for path in spellings):
@@ -23,7 +25,7 @@ def check_for_tampering(change: FileChange, bundles: list[str], client: HookClie
             from okf_memory.hooks.concept_edits import check_concept_edit
 
             path_in_bundle = relative_path(real_path, bundle)
-            return check_concept_edit(change, read_any_text(real_path), path_in_bundle)
+            return check_concept_edit(edit, change, read_any_text(real_path), path_in_bundle)
     return SILENCE
 
 

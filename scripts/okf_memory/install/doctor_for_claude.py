@@ -8,7 +8,7 @@ import os
 import subprocess
 
 from okf_memory import dependencies
-from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES, SERVERS_FILE
+from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE, CLAUDE_MD_FILES, SERVERS_FILE
 from okf_memory.clients.claude_code.hook_commands import (
     LOCAL_SETTINGS,
     SHARED_SETTINGS,
@@ -38,7 +38,7 @@ def python_of_clients() -> str:
 
 def check_links(files: PlannedChanges, manifest: Manifest, reinstall: str) -> Diagnosis:
     broken = []
-    for link, source in pack.links_for_claude(manifest.files).items():
+    for link, source in pack.links_for(CLAUDE_CODE, manifest.files).items():
         file = link
         if source == pack.SKILL:
             file = f"{link}/SKILL.md"

@@ -111,7 +111,9 @@ def _plan_files_and_links(
     changes: PlannedChanges, source: dict[str, bytes], old: Manifest, new: Manifest
 ) -> None:
     files = pack.editable_files(source, new.options)
-    links = pack.links_for_claude(files)
+    links = {}
+    for client in chosen_clients(new.options.clients):
+        links.update(pack.links_for(client, files))
     if not new.options.symlinks:
         files.update(_copies_instead_of_links(changes, files, links))
         links = {}
@@ -137,9 +139,9 @@ def _copies_instead_of_links(
 ) -> dict[str, bytes]:
     copies = {}
     for link, source in links.items():
-        place = changes.resolve_folder_of(link)
+        place = changes.resolve_up_to_name(link)
         # There is nothing to copy if the user has linked a folder above it to .agents/.
-        if place is None or place == changes.resolve_folder_of(source):
+        if place is None or place == changes.resolve_up_to_name(source):
             continue
         for name, content in files.items():
             if name == source or name.startswith(f"{source}/"):

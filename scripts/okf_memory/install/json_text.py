@@ -13,7 +13,7 @@ from okf_memory.format.text import BOM
 from okf_memory.install.json_layout import fits_on_line, format_json
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-# Both match strings first, as group 1, so that nothing inside a string is taken for the rest.
+# Both match strings first, as group 1, so that nothing in a string passes for a comment or comma.
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _TOKEN_START = re.compile(r"[^\s,:\ufeff]")
@@ -57,7 +57,9 @@ def add_member(
         position = opening + 1
         comma = ""
         is_plain_item = key is None and not isinstance(value, dict | list)
-        on_one_line = is_plain_item or (bool(keys) and "\n" not in text.strip())
+        # A file that is on one line stays so, unless it is just `{}`.
+        is_one_line_file = bool(keys) and "\n" not in text.strip()
+        on_one_line = is_plain_item or is_one_line_file
         indent = _indent_at(text, opening) + indent_step
 
     if on_one_line:

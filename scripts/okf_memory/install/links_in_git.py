@@ -10,7 +10,10 @@ _LINK_MODE = "120000"
 
 def can_make_links(root: str) -> bool:
     """Whether both this system and the repository's git settings allow symbolic links."""
-    if git(root, "config", "--type=bool", "core.symlinks") == "false":
+    existing_folder = root
+    while not os.path.isdir(existing_folder):  # `bootstrap` plans before it makes the folder
+        existing_folder = os.path.dirname(existing_folder)
+    if git(existing_folder, "config", "--type=bool", "core.symlinks") == "false":
         return False
     with tempfile.TemporaryDirectory() as folder:
         try:

@@ -28,7 +28,7 @@ def reconcile_files(
 def remove_links(changes: PlannedChanges, wanted: dict[str, str], old: Manifest) -> None:
     """Remove the links that we made and no longer want."""
     for name, target in old.links.items():
-        path = changes.resolve_folder_of(name)
+        path = changes.resolve_up_to_name(name)
         if path and name not in wanted and _is_link_to(changes.get(path), target):
             changes.put(path, None)
 
@@ -36,8 +36,8 @@ def remove_links(changes: PlannedChanges, wanted: dict[str, str], old: Manifest)
 def add_links(changes: PlannedChanges, wanted: dict[str, str], new: Manifest) -> None:
     """`wanted` gives, for each link's name, the file or folder that it should lead to."""
     for name, source in wanted.items():
-        path = changes.resolve_folder_of(name)
-        source_path = changes.resolve_folder_of(source)
+        path = changes.resolve_up_to_name(name)
+        source_path = changes.resolve_up_to_name(source)
         if path is None or source_path is None:
             changes.notes.append(f"Did not link {name}: its folder is not one in the repository.")
             continue
@@ -52,7 +52,7 @@ def add_links(changes: PlannedChanges, wanted: dict[str, str], new: Manifest) ->
 
 
 def path_to_install_at(changes: PlannedChanges, name: str) -> str:
-    path = changes.resolve_folder_of(name)
+    path = changes.resolve_up_to_name(name)
     if path is None:
         raise Refusal(
             f"The way to {name} is a file, or a link out of the repository. "
@@ -81,7 +81,7 @@ def _install_file(
 
 
 def _remove_file(changes: PlannedChanges, name: str, installed_digest: str) -> None:
-    path = changes.resolve_folder_of(name)
+    path = changes.resolve_up_to_name(name)
     if path is None:
         return
     current = changes.get(path)

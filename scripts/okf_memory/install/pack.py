@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from okf_memory.clients.client import Client
 from okf_memory.clients.server_command import LAUNCHER
 from okf_memory.install.manifest import Options
 from okf_memory.locations import pack_folder
@@ -70,12 +71,16 @@ def is_program_file(path: str) -> bool:
     return path in (LAUNCHER, ARCHIVE)
 
 
-def links_for_claude(files: Collection[str]) -> dict[str, str]:
-    """Claude Code reads only .claude/. Gives each path needed there, and its source in .agents/."""
+def links_for(client: Client, files: Collection[str]) -> dict[str, str]:
+    """Each link that the client needs to find our Markdown, with its source in .agents/."""
     sources = _slash_commands(files)
     if f"{SKILL}/SKILL.md" in files:
         sources.insert(0, SKILL)
-    return {source.replace(".agents/", ".claude/", 1): source for source in sources}
+    links = {}
+    for source in sources:
+        if link := client.link_to(source):
+            links[link] = source
+    return links
 
 
 def _read_files(folder: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:

@@ -46,10 +46,10 @@ class PlannedChanges:
             return None
         return inside
 
-    def resolve_folder_of(self, path: str) -> str | None:
-        """As `resolve`, but a link that `path` itself is stays unfollowed.
+    def resolve_up_to_name(self, path: str) -> str | None:
+        """`path` with the links in its folders resolved. A link at `path` itself is not followed.
 
-        Also None if a file stands where its folder should be.
+        None where `resolve` gives None, or if a file stands where the folder should be.
         """
         if self._replaces_folder_of(path):
             return path

@@ -1,7 +1,7 @@
 """Bringing our entries in the clients' JSON settings from what was installed to what is wanted."""
 
-from okf_memory.clients.claude_code.hook_commands import our_hooks_in
 from okf_memory.clients.client import SettingsEntry
+from okf_memory.clients.registry import is_our_hook
 from okf_memory.install.manifest import InstalledEntry, Manifest, as_installed
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.install.settings_file import SettingsFile, open_settings
@@ -80,7 +80,7 @@ def _user_has_own_version(settings: SettingsFile, entry: InstalledEntry) -> bool
     """Whether another value has the entry's key, or another hook in its list runs okf."""
     if entry.listed:
         items = settings.get(entry.keys)
-        return isinstance(items, list) and any(our_hooks_in(item) for item in items)
+        return isinstance(items, list) and any(is_our_hook(item) for item in items)
     container = settings.get(entry.keys[:-1])
     return isinstance(container, dict) and entry.keys[-1] in container
 

@@ -8,8 +8,7 @@ import sys
 from collections.abc import Mapping
 
 from okf_memory import dependencies
-from okf_memory.clients.claude_code.claude_code import MCP_CLIENT_NAME
-from okf_memory.clients.claude_code.settings_layers import runs_our_hooks
+from okf_memory.clients.registry import HOOK_CLIENTS
 from okf_memory.errors import CannotRun, NoBundle, OkfError, Refusal
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
@@ -39,7 +38,11 @@ class Workspace:
         self._seen: dict[str, str] = {}  # a digest of each body that the client knows
         installed = installed_root(self._start)
         # Asked first: the client takes some seconds to notice settings that are written now.
-        self._hooks_active = runs_our_hooks(installed, launch_folder)
+        self._clients_with_hooks = [
+            client.mcp_name
+            for client in HOOK_CLIENTS
+            if client.runs_our_hooks(installed, launch_folder)
+        ]
         ensure_local_hooks(installed)
         self._has_packages = dependencies.activate()
 
@@ -50,7 +53,7 @@ class Workspace:
                 "okf cannot run, so holds are not being enforced. Tell the user, who can mend it "
                 f"with: {dependencies.install_command()}"
             )
-        if self._hooks_active and client == MCP_CLIENT_NAME:
+        if client in self._clients_with_hooks:
             return _INSTRUCTIONS
         return _INSTRUCTIONS + _HOLDS_OFF
 

@@ -8,13 +8,13 @@ from okf_memory.format.trust import trust_of
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import okf_command
+from okf_memory.recall.summary import REASON_WIDTH
 from okf_memory.store.bundle import Bundle
 
 # The "<" of any closing tag, or of an opening tag that a client gives meaning to, like <system>.
 _MEANINGFUL_TAG_START = r"(?i)<(?=\s*(?:/|okf|system|function|human|assistant))"
 _ADDRESS_WIDTH = 200
 _REFS_WIDTH = 120
-_REASON_WIDTH = 300
 _FULL_DESCRIPTION_WIDTH = 600
 _BODY_PREFIX = "  > "
 # The start of a line that does not fit is worth quoting only if it is longer than this.
@@ -50,7 +50,7 @@ def headline_and_body(bundle: Bundle, concept: Concept, most: int) -> list[str]:
     """The headline, why the concept may be out of date, and up to `most` characters of its body."""
     lines = [headline(bundle, concept, _FULL_DESCRIPTION_WIDTH)]
     if reason := freshness_of(bundle, concept).reason:
-        lines.append(f"  May be out of date: {one_line(reason, _REASON_WIDTH)}")
+        lines.append(f"  May be out of date: {one_line(reason, REASON_WIDTH)}")
     return lines + _body_lines(bundle, concept, most)
 
 

@@ -15,7 +15,7 @@ MOST_LISTED = 20
 CAPTURE_FOLDER = "capture/"
 # The frontmatter keys whose values a summary gives.
 SUMMARISED = ("type", "title", "description", "tags", "status", "governance", "code_refs")
-_REASON_WIDTH = 300
+REASON_WIDTH = 300
 
 
 class LastTouched(TypedDict):
@@ -116,5 +116,5 @@ def trust_text(summary: SummaryFields) -> str:
 def freshness_text(summary: SummaryFields) -> str:
     """The freshness state for a reader, with its reason in brackets if it has one."""
     if "drift" in summary:
-        return f"{summary['freshness']} ({one_line(summary['drift'], _REASON_WIDTH)})"
+        return f"{summary['freshness']} ({one_line(summary['drift'], REASON_WIDTH)})"
     return summary["freshness"]

@@ -139,6 +139,10 @@ class Bundle:
                 found.append(concept)
         return sorted(found, key=lambda concept: (TIERS.index(concept.governance), concept.id))
 
+    def holds(self) -> list[Concept]:
+        """The live holds that govern any code."""
+        return self.concepts_with_ref(lambda ref: ref != "", "hold")
+
     def resolve(self, source_id: str, link: Link) -> str | None:
         """The id of the concept that a link in `source_id` leads to, or None if it is broken."""
         return resolve_link(source_id, link, self.cache.has, self.cache.ids_named)

@@ -109,9 +109,10 @@ class Ledger:
         return ids
 
     def last_folded_arrival(self, concept_id: str) -> str:
-        """The time as of which to read `concept_id` in a file that a fold wrote.
+        """When the concept that a folded file calls `concept_id` came to have that id.
 
-        If a concept has moved away from the id, such a file means the one that had it then.
+        Say `a` was moved to `b` after the last fold. The folded baseline still says `a`, and means
+        the concept that is now `b`, even if a new `a` has been made since.
         """
         if concept_id not in self._vacated_ids:
             return NOW

@@ -18,7 +18,7 @@ from okf_memory.store.scope_folders import SHARED_NAME, Scope
 
 T = TypeVar("T")
 
-_PERSONAL_SCOPES: tuple[Scope, ...] = ("local", "user")
+PERSONAL_SCOPES: tuple[Scope, ...] = ("local", "user")
 _SCOPE_ARGUMENT = f"all|project|user|local|shared|@{SHARED_NAME}"
 # What comes before the id in an address such as "user:a" or "@team/a".
 _SCOPE_PREFIX = f"(?P<own>user|local|project):|(?P<shared>@{SHARED_NAME})/"
@@ -95,7 +95,7 @@ class Memory:
         project = self.project_if_any()
         if project and scope == "all":
             found.append(project)
-        for personal in _PERSONAL_SCOPES:
+        for personal in PERSONAL_SCOPES:
             if scope in ("all", personal) and os.path.isdir(self._personal_folder(personal)):
                 found.append(self.bundle(personal))
         if project and scope in ("all", "shared"):
@@ -110,7 +110,7 @@ class Memory:
             return self._in_use[scope]
         if scope == "project":
             return self.project
-        if scope in _PERSONAL_SCOPES:
+        if scope in PERSONAL_SCOPES:
             return self._use(scope, self._personal_folder(scope), self.root)
         name = scope.removeprefix("@")
         sources = scope_folders.shared_sources(self.project.path)

@@ -1,4 +1,4 @@
-"""The bundle's committed settings, the user's own choices, and a client's settings."""
+"""The bundle's committed settings, and the user's own choices."""
 
 import json
 import os

@@ -14,7 +14,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.locations import display_path, pack_folder
-from okf_memory.store.memory import Memory
+from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.viewer.page_data import PageEntry, page_entries
 
 DEFAULT_NAME = "okf-view.html"
@@ -23,7 +23,6 @@ _OWN_START = b'<!doctype html><meta name="generator" content="okf-memory view '
 _SCRIPTS = ("vendor/d3-force.min.js", "model.js", "graph.js", "reader.js", "app.js")
 # "{{title}}" in the template
 _PLACEHOLDER = r"\{\{(?P<name>\w+)\}\}"
-_PERSONAL_SCOPES = ("user", "local")
 _OWNER_ONLY_MODE = 0o600
 _USUAL_MODE = 0o666
 
@@ -53,7 +52,7 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> WrittenPage:
     _refuse_unusable_path(path)
     data = _gather_data(memory, scope)
     content = _fill_template(data)
-    is_private = any(name in _PERSONAL_SCOPES for name in data["scopes"])
+    is_private = any(name in PERSONAL_SCOPES for name in data["scopes"])
     _refuse_unusable_path(path)  # again, as rendering takes a while
     replace_file(path, content, _OWNER_ONLY_MODE if is_private else _USUAL_MODE)
     if is_private or out == DEFAULT_NAME:

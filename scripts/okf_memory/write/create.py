@@ -2,7 +2,7 @@
 
 import posixpath
 
-from okf_memory.format.concept import Frontmatter
+from okf_memory.format.concept import Concept, Frontmatter
 from okf_memory.format.splice import compose_concept
 from okf_memory.format.text import escape_markdown
 from okf_memory.requests.writes import CreateRequest
@@ -21,7 +21,7 @@ def create(write: Write, request: CreateRequest) -> CreateResult:
     text = compose_concept(_new_frontmatter(write, request), request.fields.body or "")
     draft = write.save(request.concept_id, text, None)
     concept = draft.concept
-    line = f"Documented concept `{concept.path}` ({escape_markdown(concept.title)})."
+    line = creation_line(concept)
     snapshot = write.snapshot(draft)
     write.record("Creation", concept.id, line, note=request.change_note, snapshot=snapshot)
 
@@ -47,3 +47,8 @@ def _new_frontmatter(write: Write, request: CreateRequest) -> Frontmatter:
         if value is not None:
             fields[key] = value
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def creation_line(concept: Concept) -> str:
+    """What the log says of a new concept."""
+    return f"Documented concept `{concept.path}` ({escape_markdown(concept.title)})."

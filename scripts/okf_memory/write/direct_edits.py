@@ -1,11 +1,11 @@
 """Bookkeeping for concepts that an agent edited directly, not through okf."""
 
 from okf_memory.format.concept import Concept, may_be_concept
-from okf_memory.format.text import escape_markdown
 from okf_memory.git.run import read_blobs
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.journal import was_written_here
 from okf_memory.store.memory import Memory
+from okf_memory.write.create import creation_line
 from okf_memory.write.transaction import Author, Write, open_write
 
 _NOTE = "edited directly"
@@ -72,7 +72,7 @@ def _record_new_text(write: Write, concept: Concept, *, existed: bool) -> None:
         # No baseline: nothing says that the new text was checked against the code.
         write.record("Update", concept.id, f"Updated concept `{concept.path}`.", note=_NOTE)
     else:
-        line = f"Documented concept `{concept.path}` ({escape_markdown(concept.title)})."
+        line = creation_line(concept)
         write.record("Creation", concept.id, line, note=_NOTE, snapshot=write.snapshot(draft))
 
 

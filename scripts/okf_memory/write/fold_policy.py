@@ -16,7 +16,7 @@ from okf_memory.store.settings import SETTINGS, bundle_settings
 class Folding(Enum):
     ON_WRITE = "with each write"
     ON_INDEX = "when asked"
-    NEVER = "on the default branch only"
+    NEVER = "not on this branch"
 
 
 def folding_of(bundle: Bundle) -> Folding:
@@ -27,7 +27,7 @@ def folding_of(bundle: Bundle) -> Folding:
     if not bundle.in_git:
         return Folding.ON_WRITE
     branches = read_branches(bundle.root, default_branch)
-    if not _is_on_default_branch(bundle, branches):
+    if not _default_branch_has_bundle(bundle, branches):
         return Folding.ON_WRITE
     if not branches.current or branches.current != branches.default:
         return Folding.NEVER
@@ -36,7 +36,7 @@ def folding_of(bundle: Bundle) -> Folding:
     return Folding.ON_INDEX
 
 
-def _is_on_default_branch(bundle: Bundle, branches: Branches) -> bool:
+def _default_branch_has_bundle(bundle: Bundle, branches: Branches) -> bool:
     """Whether the bundle has been committed to the default branch, here or on a remote."""
     # Where the default branch cannot be seen, as in a one-branch clone, the bundle may be on it.
     revisions = branches.default_refs or ["HEAD"]

@@ -76,7 +76,7 @@ def _read_json_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """A JSON object. Where a key has two values, `json` by itself would keep only the last."""
     members: dict[str, object] = {}
     for key, value in pairs:
-        if key in members and members[key] != value:
+        if key in members and repr(members[key]) != repr(value):  # 1 equals True
             raise Refusal(f"An object in the batch gives {key!r} two different values. Keep one.")
         members[key] = value
     return members

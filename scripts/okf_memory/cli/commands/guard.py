@@ -22,7 +22,11 @@ def add_arguments(parser: Parser) -> None:
     mode.add_argument("--codeowners", action="store_true", help="print CODEOWNERS lines for holds")
     parser.add_argument("--owner", default="@OWNER", help="for --codeowners")
     parser.add_argument(
-        "--approve", action="append", default=[], metavar="ID", help="a hold, or all"
+        "--approve",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="let this hold through, or 'all'",
     )
 
 
@@ -33,6 +37,7 @@ def run(args: Arguments) -> Reply:
     approved = set(args.approve)
     approved.update(os.environ.get("OKF_APPROVE", "").split(","))
     approved.discard("")
+    # Without a base, it checks what is staged.
     report = guard(".", args.bundle, args.base, approved)
     lines = []
     for violation in report["violations"]:
@@ -43,7 +48,7 @@ def run(args: Arguments) -> Reply:
         lines.append("No hold stands in the way.")
         return Reply(report, "\n".join(lines))
     if unused := _unused_approvals(report, approved):
-        lines.append(f"This change meets no hold named {one_line(', '.join(unused))}.")
+        lines.append(f"This change touches no hold named {one_line(', '.join(unused))}.")
     how = _how_to_approve(report, args.staged)
     lines.append(f"A person must approve this change. If you are that person, {how}.")
     return Reply(report, "\n".join(lines), status=1)
@@ -55,7 +60,7 @@ def _describe_violation(violation: Violation) -> list[str]:
     files = one_line(", ".join(violation["files"]), _FILE_LIST_CHARACTERS)
     return [
         _labelled(label, f"{violation['concept_id']}: {reason}"),
-        _labelled("", f"This {violation['what']}: {files}"),
+        _labelled("", f"This {violation['what']}: {files}"),  # "This changes held files: a.py"
     ]
 
 

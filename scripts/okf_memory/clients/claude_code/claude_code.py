@@ -17,7 +17,6 @@ from okf_memory.clients.events import Event, Origin
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
 
 SERVERS_FILE = ".mcp.json"
-MCP_CLIENT_NAME = "claude-code"  # as it introduces itself to a server
 _READ_TOOLS = ("okf_search", "okf_show", "okf_validate", "okf_check", "okf_changes")
 # While any of these exists, Claude Code does not read AGENTS.md of its own accord.
 CLAUDE_MD_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -28,6 +27,7 @@ _AGENTS_MD_IMPORTS = {"CLAUDE.md": "@AGENTS.md\n", ".claude/CLAUDE.md": "@../AGE
 class ClaudeCode(HookClient):
     name = "claude"
     actor = "agent/claude-code"
+    mcp_name = "claude-code"
     # It cuts a hook's context to a short preview past 10,000 characters.
     context_characters = 8_500
     instruction_file = InstructionFile("Claude Code", "CLAUDE.md", "AGENTS.md", can_import=True)
@@ -51,6 +51,15 @@ class ClaudeCode(HookClient):
             if os.path.lexists(os.path.join(root, file)):
                 return [TextAddition(file, line, imports_agents_md)]
         return []
+
+    def link_to(self, pack_path: str) -> str:
+        return pack_path.replace(".agents/", ".claude/", 1)
+
+    def is_our_hook(self, settings_item: object) -> bool:
+        return bool(hook_commands.our_hooks_in(settings_item))
+
+    def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
+        return settings_layers.runs_our_hooks(root, launch_folder)
 
     def decode(self, payload: JsonObject) -> Event | None:
         return payloads.decode_event(payload)
