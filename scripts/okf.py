@@ -133,10 +133,14 @@ def give_up(problem: str) -> None:
 
 # Looking for cycles as often as Python does by default takes a tenth of a short command's time.
 gc.set_threshold(100000)
+# Every import searches the folders on this path, so ours are there no longer than they must be.
+sys.path = [folder for folder in sys.path if folder != os.path.dirname(LAUNCHER)]
 try:
     sys.path.insert(0, find_program())
 except OSError as error:
     give_up(f"It has no folder to unpack into ({error}). Set OKF_CACHE_DIR to one.")
+__import__("okf_memory")
+del sys.path[0]
 if sys.version_info < (3, 11):  # noqa: UP036
     from okf_memory.newer_python import restart_in_newer_python
 
