@@ -63,6 +63,9 @@ class Conversation:
     def is_first_failure(self) -> bool:
         return self._notes.put_if_new("warned")
 
+    def is_first_turn_back_for(self, cause: str) -> bool:
+        return self._notes.put_if_new("undecided", cause)
+
     # Edits that were turned back, and held files that the person has let the agent change.
 
     def note_turned_back(self, arguments: str) -> None:

@@ -1,0 +1,24 @@
+"""The answer to an edit when a hold might apply, and the hook cannot tell whether one does."""
+
+from okf_memory.clients.decision import Decision
+from okf_memory.hooks.conversation import Conversation
+
+
+def turn_back_once(cause: str, fix: str, holds_at: str, conversation: Conversation) -> Decision:
+    """Turn back the conversation's first edit for this `cause`, and warn at each later one.
+
+    `cause` and `fix` are sentences. `holds_at` names the folder or file that has the holds.
+    """
+    warning = f"okf: a hold may not be enforced. {cause} {fix}"
+    try:
+        is_first = conversation.is_first_turn_back_for(cause)
+    except OSError:
+        # With no note of it, every edit would be the first, and be turned back for good.
+        return Decision("ask", f"{warning} The holds are in {holds_at}.", context=warning)
+    if not is_first:
+        return Decision(context=warning)
+    reason = (
+        f"Not applied yet: okf cannot tell whether this file is on hold. {cause} {fix} "
+        f"Tell the user. The holds are in {holds_at}: if none covers this file, edit it again."
+    )
+    return Decision("deny", reason, notice=f"{warning} The holds are in {holds_at}.")
