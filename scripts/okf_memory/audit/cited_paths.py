@@ -4,7 +4,7 @@ import re
 
 from okf_memory.format.concept import Concept, as_list, as_text
 from okf_memory.format.links import target_path
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import parse_ref, ref_for_path
 from okf_memory.store.bundle import Bundle
 
 # A file or folder on GitHub or GitLab: https://github.com/org/app/blob/main/src/a.py
@@ -46,7 +46,7 @@ def _existing_path(bundle: Bundle, concept: Concept, citation: str) -> str | Non
         ref = parse_ref(path)
         is_code = ref.pattern != "." and bundle.code.is_code(f"{ref.pattern}/")
         if is_code and bundle.code.matching(ref):
-            return ref.pattern
+            return ref_for_path(ref.pattern)
     return None
 
 

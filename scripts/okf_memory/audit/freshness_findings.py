@@ -6,7 +6,7 @@ from datetime import datetime
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import parse_ref, ref_fault
+from okf_memory.format.refs import is_exclusion, parse_refs, ref_fault
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.locations import okf_command
@@ -51,10 +51,11 @@ def _changed_code_finding(concept: Concept, freshness: Freshness) -> Finding | N
 
 
 def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -> Iterator[Finding]:
-    for text in concept.refs:
+    for text, ref in parse_refs(concept.refs).items():
         if text in freshness.lost_refs or ref_fault(text):
             continue  # Another rule reports these.
-        ref = parse_ref(text)
+        if is_exclusion(text):
+            continue  # It may leave out files that are yet to be made.
         if ref.is_glob and concept.governance != "context":
             continue  # A hold or constraint may govern files that are yet to be made.
         if bundle.code.has(ref):

@@ -6,7 +6,7 @@ from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import is_exclusion, parse_ref, ref_for_path
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.baselines import covers, folder_key
 from okf_memory.freshness.moved_files import moved_folder
@@ -38,7 +38,8 @@ def follow_moved_files(bundle: Bundle, concept: Concept) -> FollowedRefs | None:
         # Dropping a hold's ref is for a person, even when nothing is there now.
         if concept.holds or not new_refs:
             refs.append(text)
-        refs += new_refs
+        refs += [ref_for_path(new_ref) for new_ref in new_refs]
+        refs += _moved_exclusions(concept, text, new_refs)
     if refs == concept.refs:
         return None
     return FollowedRefs(list(dict.fromkeys(refs)), _snapshot_after_moves(baseline, claims, moves))
@@ -69,6 +70,20 @@ def _replace_lost_ref(code: CodeTree, baseline: Baseline, text: str, moves: _Mov
     for key in left_behind:
         moves[key] = new_folder + key.removeprefix(old_folder)
     return [new_folder + text.removeprefix("./").removeprefix(old_folder)]
+
+
+def _moved_exclusions(concept: Concept, old_text: str, new_texts: list[str]) -> list[str]:
+    """The exclusions inside the folder of `old_text`, as they read where that folder went."""
+    if len(new_texts) != 1:
+        return []
+    old_folder = parse_ref(old_text).fixed_folder
+    new_folder = parse_ref(new_texts[0]).fixed_folder
+    moved = []
+    for text in filter(is_exclusion, concept.refs):
+        pattern = parse_ref(text.removeprefix("!")).pattern
+        if pattern.startswith(f"{old_folder}/"):
+            moved.append(f"!{new_folder}{pattern.removeprefix(old_folder)}")
+    return moved
 
 
 def _snapshot_after_moves(baseline: Baseline, claims: str, moves: _Moves) -> Snapshot:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from okf_memory.audit import rules
 from okf_memory.codebase.path_kinds import is_product_source
 from okf_memory.findings import Finding
-from okf_memory.format.refs import Ref, folders_above, parse_ref
+from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.store.bundle import Bundle
 
 _PROGRAM_EXTENSION = re.compile(
@@ -28,7 +28,7 @@ def covered_files(bundle: Bundle) -> set[str]:
     """The files that some live concept's refs match."""
     refs: set[Ref] = set()
     for _doc, _tier, ref_texts in bundle.cache.bindings():
-        refs.update(map(parse_ref, ref_texts))
+        refs.update(parse_refs(ref_texts).values())
     files = set()
     for ref in refs:
         files.update(bundle.code.matching(ref))

@@ -51,7 +51,7 @@ class CodeTree:
         self._remotes: str | None = None
         self._git_answers: dict[tuple[str, ...], list[str]] = {}
         self._folders_asked: set[str] = set()
-        self._matches_by_pattern: dict[str, list[str]] = {}
+        self._matches_by_ref: dict[Ref, list[str]] = {}
         self._hashes: dict[tuple[str, str], str | None] = {}
 
     # What git says
@@ -160,15 +160,15 @@ class CodeTree:
         `likely` names files that git listed earlier, such as a baseline's. If the disk holds just
         those, git is not asked again.
         """
-        if ref.pattern not in self._matches_by_pattern:
-            self._matches_by_pattern[ref.pattern] = self._find_matches(ref, likely)
-        return self._matches_by_pattern[ref.pattern]
+        if ref not in self._matches_by_ref:
+            self._matches_by_ref[ref] = self._find_matches(ref, likely)
+        return self._matches_by_ref[ref]
 
     def _find_matches(self, ref: Ref, likely: Iterable[str]) -> list[str]:
         leaves_repository = ref.pattern == ".." or ref.pattern.startswith("../")
         if leaves_repository or not ref.pattern.isprintable():
             return []
-        if self.is_file(ref.pattern):
+        if self.is_file(ref.pattern) and ref.matches(ref.pattern):
             return [ref.pattern]
         if self._files is None:
             expected = sorted(path for path in likely if ref.matches(path))

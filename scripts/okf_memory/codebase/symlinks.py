@@ -18,4 +18,7 @@ def ref_spellings(root: str, ref: Ref) -> set[Ref]:
     if not is_inside(real_folder, root):
         return {ref}
     real_pattern = relative_path(real_folder, root) + ref.pattern.removeprefix(folder)
-    return {ref, Ref(real_pattern, ref.symbol)}
+    exclusions: set[Ref] = set()
+    for exclusion in ref.exclusions:
+        exclusions.update(ref_spellings(root, exclusion))
+    return {ref, ref._replace(pattern=real_pattern, exclusions=tuple(exclusions))}

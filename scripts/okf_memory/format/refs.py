@@ -1,9 +1,14 @@
-"""Refs: the paths, folders, globs and definitions that `code_refs` names."""
+"""Refs: the paths, folders, globs and definitions that `code_refs` names.
+
+An item that starts with `!` is an *exclusion*, which takes files out of the other refs. So a
+concept's refs are read together, by `parse_refs`.
+"""
 
 import posixpath
 import re
 import sys
 import unicodedata
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,8 +18,11 @@ from okf_memory import limits
 # Their usual file systems open `SRC/a.py` for `src/a.py`, so a hold must match both.
 FOLDS_CASE = sys.platform in ("darwin", "win32")
 
-# A file and a place in it: `a.py#L10-L20`, `a.py:10-20` or `a.py#Class.method`.
-_FILE_AND_PLACE = r"(?P<file>.*\.\w+)(?:#L\d+(?:-L?\d+)?|:\d+(?:-\d+)?|#(?P<symbol>[\w.]+))"
+# A file and a place in it: `a.py#L10-L20`, `a.py:10-20` or `a.py#Class.method`. A name may
+# hold `$` or `#`, as in JavaScript, and `::`, `-`, `?` or `!`, as in Rust, CSS or Ruby.
+_FILE_AND_PLACE = (
+    r"(?P<file>.*?\.\w+)(?:#L\d+(?:-L?\d+)?|:\d+(?:-\d+)?|#(?P<symbol>[\w.$#:-]+[?!]?))"
+)
 _GLOB_SIGN = r"[*?\[{]"
 _ABSOLUTE_PATH = r"/|~/|[A-Za-z]:/"
 
@@ -25,6 +33,7 @@ _Glob = list[str]
 class Ref(NamedTuple):
     pattern: str  # from the repository root; "." is all of it
     symbol: str  # the definition after `#`, if any
+    exclusions: tuple["Ref", ...] = ()  # what is taken out of `pattern`
 
     @property
     def is_glob(self) -> bool:
@@ -40,7 +49,26 @@ class Ref(NamedTuple):
         return folder or "."
 
     def matches(self, path: str) -> bool:
-        """Whether the ref names `path`, or a folder above it."""
+        """Whether the ref names `path` or a folder above it, and no exclusion does."""
+        if not self._names(path):
+            return False
+        return not any(exclusion.matches(path) for exclusion in self.exclusions)
+
+    def includes(self, other: "Ref") -> bool:
+        """Whether this pattern is sure to match every file that `other`'s does."""
+        if self.pattern == other.pattern:
+            return True
+        folder = other.fixed_folder
+        # A glob that matches a folder's name need not match the files in it.
+        return self._names(folder) and self._names(f"{folder}/any/file")
+
+    def may_overlap(self, other: "Ref") -> bool:
+        """Whether some file might match both patterns."""
+        folder = Ref(self.fixed_folder, "")
+        other_folder = Ref(other.fixed_folder, "")
+        return folder.includes(other_folder) or other_folder.includes(folder)
+
+    def _names(self, path: str) -> bool:
         pattern = _comparable_form(self.pattern)
         path = _comparable_form(path)
         if pattern in (path, ".") or path.startswith(pattern + "/"):
@@ -52,6 +80,8 @@ class Ref(NamedTuple):
 
     def lies_in(self, folder: str) -> bool:
         """Whether the ref names something inside `folder`, or is a glob that can match there."""
+        if any(exclusion.includes(Ref(folder, "")) for exclusion in self.exclusions):
+            return False
         pattern = _comparable_form(self.pattern)
         folder = _comparable_form(folder)
         if folder == "." or pattern.startswith(folder + "/"):
@@ -62,9 +92,54 @@ class Ref(NamedTuple):
         return any(_can_match_inside(glob, segments) for glob in _expand_braces(pattern))
 
 
+def parse_refs(texts: Sequence[str]) -> dict[str, Ref]:
+    """The refs among a concept's `code_refs`, by their text, each with its exclusions.
+
+    An exclusion that could take nothing out is read as a name, such as the folder `!archive`.
+    """
+    refs = {text: parse_ref(text) for text in texts if not is_exclusion(text)}
+    if len(refs) == len(texts):
+        return refs
+    names = {}
+    for position, text in enumerate(texts):
+        if not is_exclusion(text) or ref_fault(text):
+            continue
+        exclusion = parse_ref(text.removeprefix("!"))
+        overlapping = {key: ref for key, ref in refs.items() if ref.may_overlap(exclusion)}
+        if not overlapping:
+            names[text] = parse_ref(text)
+        earlier = set(texts[:position])
+        for key, ref in overlapping.items():
+            puts_files_back = key not in earlier and _lies_within(ref, exclusion)
+            if not puts_files_back:
+                refs[key] = ref._replace(exclusions=(*ref.exclusions, exclusion))
+    return refs | names
+
+
+def is_exclusion(text: str) -> bool:
+    return text.startswith("!")
+
+
+def ref_for_path(path: str) -> str:
+    """A path as an item of `code_refs`, where a `!` at the start needs `./` before it."""
+    if is_exclusion(path):
+        return f"./{path}"
+    return path
+
+
+def any_ref_matches(texts: Sequence[str], paths: Collection[str]) -> bool:
+    """Whether a concept with these `code_refs` is bound to one of `paths`."""
+    return any(ref.matches(path) for ref in parse_refs(texts).values() for path in paths)
+
+
+def _lies_within(ref: Ref, exclusion: Ref) -> bool:
+    names_excluded_file = not ref.is_glob and exclusion.matches(ref.pattern)
+    return names_excluded_file or exclusion.includes(ref)
+
+
 @lru_cache(maxsize=4096)
 def parse_ref(text: str) -> Ref:
-    """The ref that an item of `code_refs` means. Line numbers in it are dropped."""
+    """The ref that one path or glob means. Line numbers in it are dropped."""
     path = text.strip().replace("\\", "/")
     symbol = ""
     may_name_place = "#" in path or ":" in path
@@ -79,7 +154,7 @@ def parse_ref(text: str) -> Ref:
 
 def ref_fault(text: str) -> str | None:
     """Why `text` is not an acceptable ref, worded to follow the ref. None if it is one."""
-    path = text.strip().replace("\\", "/")
+    path = text.removeprefix("!").strip().replace("\\", "/")
     if len(path) > limits.REF_CHARACTERS:
         return f"is over the limit of {limits.REF_CHARACTERS} characters"
     globs = _expand_braces(path)
@@ -89,6 +164,8 @@ def ref_fault(text: str) -> str | None:
         return "must be relative to the repository root, without '..'"
     if not path or not path.isprintable():
         return "is empty or holds a control character"
+    if is_exclusion(text) and re.fullmatch(_FILE_AND_PLACE, path):
+        return "excludes a part of a file, and only whole files can be excluded"
     return None
 
 

@@ -124,6 +124,11 @@ def _find_control_character(text: str) -> int:
     return 0
 
 
+def _is_only_a_tag(event: Any) -> bool:
+    """Whether the scalar is such as `!src/dev/` or `! src/dev/`, which people mean as text."""
+    return event.tag == "!" or (event.tag.startswith("!") and not event.value)
+
+
 def _pair_up(children: list[Node]) -> Iterator[tuple[Node, Node]]:
     keys = children[::2]
     values = children[1::2]
@@ -177,6 +182,8 @@ class _NodeBuilder:
         value = event.value
         if not event.style and not event.tag:
             value = plain_value(event.value)
+        elif not event.style and _is_only_a_tag(event):
+            value = self._text[start:end]
         size = 1 + len(event.value) // _CHARACTERS_PER_VALUE
         return Node(value, start, end, event.style or "", [], size)
 

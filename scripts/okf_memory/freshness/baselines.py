@@ -13,7 +13,7 @@ from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
-from okf_memory.format.refs import Ref, parse_ref
+from okf_memory.format.refs import Ref, parse_ref, parse_refs
 
 # A rule's folder or glob says what it governs, so a folder key has this in place of a hash.
 PRESENT = "present"
@@ -61,8 +61,7 @@ def hashes_of(
     """
     is_rule = concept.governance != "context"
     hashes = {}
-    for text in concept.refs:
-        ref = parse_ref(text)
+    for ref in parse_refs(concept.refs).values():
         paths = files_matching(ref)
         if not paths:
             continue
@@ -80,7 +79,7 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
     """The concept's code as it is now: all of it, or with a `base` only what differs from that."""
     from okf_memory.freshness.quoted_names import locate_quoted_names  # a search reads no Markdown
 
-    refs = [parse_ref(text) for text in concept.refs]
+    refs = parse_refs(concept.refs).values()
     named_files = [ref.pattern for ref in refs if tree.matching(ref) == [ref.pattern]]
     # An ignored file is in no other clone, and may be a secret.
     ignored = tree.ignored(named_files)

@@ -7,18 +7,19 @@ from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import file_has_word, files_with_word
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import Ref, folders_above, parse_ref
+from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
 from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
 
 
 def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:
     """The concept's freshness by `baseline`. `reworded` says that it was made for other text."""
-    refs = [parse_ref(text) for text in concept.refs]
+    ref_by_text = parse_refs(concept.refs)
+    refs = list(ref_by_text.values())
     keys = _KeyChanges(tree, concept, refs, baseline)
     moves = _find_moves(tree, baseline, keys.missing)
-    lost_refs = _lost_refs(concept, keys)
-    gone_refs = [text for text in lost_refs if not _covers_any(parse_ref(text), moves)]
+    lost_refs = _lost_refs(ref_by_text, keys)
+    gone_refs = [text for text in lost_refs if not _covers_any(ref_by_text[text], moves)]
 
     gone_names = []
     # A name that seems gone may be in a file that is not checked out.
@@ -107,11 +108,10 @@ def _find_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[
     return find_moves(tree, baseline, missing)
 
 
-def _lost_refs(concept: Concept, keys: _KeyChanges) -> list[str]:
+def _lost_refs(ref_by_text: dict[str, Ref], keys: _KeyChanges) -> list[str]:
     """The refs, as written, that matched something in the baseline and match nothing now."""
     lost = []
-    for text in dict.fromkeys(concept.refs):
-        ref = parse_ref(text)
+    for text, ref in ref_by_text.items():
         if _covers_any(ref, keys.missing) and not _covers_any(ref, keys.present):
             lost.append(text)
     return lost

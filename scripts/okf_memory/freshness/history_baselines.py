@@ -10,7 +10,7 @@ from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import content_hash
 from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
 from okf_memory.format.concept import BUNDLE_NAMES, Concept
-from okf_memory.format.refs import Ref, parse_ref
+from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.freshness.baselines import hashes_of
 from okf_memory.git.file_versions import FileVersions, read_file_versions, read_shallow_edge
 from okf_memory.git.run import git_paths, read_blobs
@@ -122,7 +122,7 @@ def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Base
 
 def _read_matched_files(tree: CodeTree, concept: Concept, commit: str) -> dict[str, bytes]:
     """The content in `commit` of each file that the concept's refs match, by path."""
-    all_refs = [parse_ref(text) for text in concept.refs]
+    all_refs = parse_refs(concept.refs).values()
     refs = [ref for ref in all_refs if not ref.pattern.startswith("..")]
     folders = {ref.fixed_folder for ref in refs}
     paths = []

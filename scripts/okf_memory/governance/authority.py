@@ -5,7 +5,7 @@ Each function takes the concept `before` and `after` a change. None means that i
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
-from okf_memory.format.refs import Ref, parse_ref
+from okf_memory.format.refs import Ref, is_exclusion, parse_refs
 from okf_memory.format.trust import claims_human, human_verifications, trust_of
 
 
@@ -44,12 +44,7 @@ def how_hold_is_weakened(before: Concept, after: Concept | None) -> str | None:
         return f"makes it {after.governance}"
     if after.status.lower() not in ("stable", before.status.lower()):
         return f"marks it {after.status}"
-    new_refs = [parse_ref(text) for text in after.refs]
-    for text in before.refs:
-        old_ref = parse_ref(text)
-        if not any(_holds_as_much(new_ref, old_ref) for new_ref in new_refs):
-            return f"drops {text}"
-    return None
+    return _how_refs_are_narrowed(before.refs, after.refs)
 
 
 def gains_review(before: Concept | None, after: Concept) -> bool:
@@ -76,10 +71,26 @@ def _gains_human_authorship(before: Concept | None, after: Concept) -> bool:
     return claims_human(as_text(after.generated.get("by")))
 
 
-def _holds_as_much(new_ref: Ref, old_ref: Ref) -> bool:
-    """Whether `new_ref` is sure to match every file that `old_ref` does."""
-    if new_ref.pattern == old_ref.pattern:
-        return True
-    folder = old_ref.fixed_folder
-    # A glob that matches a folder's name need not match the files in it.
-    return new_ref.matches(folder) and new_ref.matches(f"{folder}/any/file")
+def _how_refs_are_narrowed(old_texts: list[str], new_texts: list[str]) -> str | None:
+    """A phrase such as "excludes src/dev". None if the new refs match all that the old did."""
+    new_refs = parse_refs(new_texts).values()
+    for text, old_ref in parse_refs(old_texts).items():
+        if is_exclusion(text):
+            continue  # It excludes nothing, and to drop an exclusion is not to weaken.
+        heirs = [new_ref for new_ref in new_refs if new_ref.includes(old_ref)]
+        if not heirs:
+            return f"drops {text}"
+        added = [_exclusions_added(old_ref, heir) for heir in heirs]
+        if all(added):
+            return f"excludes {added[0][0].pattern}"
+    return None
+
+
+def _exclusions_added(old_ref: Ref, new_ref: Ref) -> list[Ref]:
+    """The exclusions of `new_ref` that may take out a file which `old_ref` matches."""
+    added = []
+    for exclusion in new_ref.exclusions:
+        was_excluded = any(old.includes(exclusion) for old in old_ref.exclusions)
+        if exclusion.may_overlap(old_ref) and not was_excluded:
+            added.append(exclusion)
+    return added

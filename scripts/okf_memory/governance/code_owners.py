@@ -1,6 +1,6 @@
 """Lines for a CODEOWNERS file, so that a change to held code needs an owner's review."""
 
-from okf_memory.format.refs import Ref, parse_ref
+from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.store.memory import Memory
 
 
@@ -9,7 +9,7 @@ def code_owners(memory: Memory, owner: str) -> list[str]:
     bundle = memory.project
     patterns = []
     for hold in bundle.holds():
-        patterns += [_pattern_for(parse_ref(text)) for text in hold.refs]
+        patterns += [_pattern_for(ref) for ref in parse_refs(hold.refs).values()]
         patterns.append(f"/{bundle.folder}/{hold.path}")
     lines = []
     for pattern in dict.fromkeys(patterns):  # each once, in order

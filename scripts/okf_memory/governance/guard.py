@@ -10,7 +10,7 @@ from typing import NamedTuple, TypedDict
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, may_be_concept
 from okf_memory.format.parse import parse_concept
-from okf_memory.format.refs import Ref, folders_above, parse_ref
+from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.trust import human_verifications
 from okf_memory.git.run import git_paths, read_blobs
 from okf_memory.governance.authority import gains_review, how_hold_is_weakened
@@ -100,8 +100,8 @@ def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation
     violations = []
     for hold in _read_holds(change, folder):
         refs = set()
-        for text in hold.refs:
-            refs.update(ref_spellings(change.root, parse_ref(text)))
+        for ref in parse_refs(hold.refs).values():
+            refs.update(ref_spellings(change.root, ref))
         held_files = [path for path in changed_code if _is_held(path, refs)]
         if held_files:
             violations.append(_make_violation(hold, "changes held files", held_files))

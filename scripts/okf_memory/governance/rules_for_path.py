@@ -4,7 +4,7 @@ import os
 
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.concept import TIERS, Concept
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import parse_refs
 from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
@@ -39,9 +39,11 @@ def concepts_governing(
     If the paths name a `folder`, the concepts bound to something inside it are included.
     """
 
-    def applies(ref_text: str) -> bool:
-        ref = parse_ref(ref_text)
-        return any(ref.matches(path) or (folder and ref.lies_in(path)) for path in paths)
+    def applies(texts: list[str]) -> bool:
+        for ref in parse_refs(texts).values():
+            if any(ref.matches(path) or (folder and ref.lies_in(path)) for path in paths):
+                return True
+        return False
 
     governing = []
     for bundle in bundles:
@@ -56,10 +58,11 @@ def concepts_governing(
 def _holds_through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
     """The holds whose ref is itself a link to one of `paths`, or to a folder above it."""
 
-    def leads_to_a_path(ref_text: str) -> bool:
-        for ref in ref_spellings(bundle.root, parse_ref(ref_text)):
-            if any(ref.matches(path) for path in paths):
-                return True
+    def leads_to_a_path(texts: list[str]) -> bool:
+        for written in parse_refs(texts).values():
+            for ref in ref_spellings(bundle.root, written):
+                if any(ref.matches(path) for path in paths):
+                    return True
         return False
 
     return bundle.concepts_with_ref(leads_to_a_path, "hold")

@@ -13,7 +13,7 @@ from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Shell, ShellDone
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import Ref, parse_ref
+from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.format.text import first_few, one_line
 from okf_memory.governance.authority import change_needing_person
 from okf_memory.hooks.conversation import Conversation
@@ -119,8 +119,8 @@ def _holds_by_ref(memory: Memory, guarded: list[Concept]) -> dict[Ref, ScopedCon
     holds += [(memory.project, concept) for concept in guarded if concept.holds]
     by_ref = {}
     for bundle, hold in holds:
-        for text in hold.refs:
-            for ref in ref_spellings(memory.root, parse_ref(text)):
+        for written in parse_refs(hold.refs).values():
+            for ref in ref_spellings(memory.root, written):
                 by_ref[ref] = (bundle, hold)
     return by_ref
 
@@ -149,7 +149,7 @@ def _observe(bundle: Bundle, held_refs: Collection[Ref]) -> WorktreeState:
     """The state of the bundle's Markdown, and of every file that a concept is bound to."""
     refs = set(held_refs)
     for _, _, texts in bundle.cache.bindings():
-        refs.update(parse_ref(text) for text in texts)
+        refs.update(parse_refs(texts).values())
 
     def is_watched(path: str) -> bool:
         if not bundle.code.is_code(path):

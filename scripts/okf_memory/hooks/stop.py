@@ -6,7 +6,7 @@ from functools import partial
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Stop
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.hooks.conversation import Conversation
@@ -64,7 +64,7 @@ def _review_changes(changes: dict[str, str], actor: str, memory: Memory) -> dict
     bundle = memory.project
     edited_ids = _book_direct_edits(memory, changes, actor)
     changed_paths = set(_below(bundle.root, changes))
-    concepts = bundle.concepts_with_ref(partial(_matches_any, changed_paths))
+    concepts = bundle.concepts_with_ref(partial(any_ref_matches, paths=changed_paths))
     for concept_id in edited_ids:
         if concept := bundle.get(concept_id):
             concepts.append(concept)
@@ -98,7 +98,7 @@ def _doubt_about(
     freshness = freshness_of(bundle, concept)
     changed_its_files = not changed_paths.isdisjoint(freshness.files)
     lost_paths = [ref for ref in freshness.lost_refs if "#" not in ref]
-    removed_its_files = any(_matches_any(changed_paths, ref) for ref in lost_paths)
+    removed_its_files = any_ref_matches(lost_paths, changed_paths)
     if changed_its_files or removed_its_files or (was_edited and freshness.reworded):
         return f"{freshness.state}: {freshness.reason}"
     return None
@@ -111,11 +111,6 @@ def _below(folder: str, changes: dict[str, str]) -> dict[str, str]:
         if is_inside(path, folder):
             inside[relative_path(path, folder)] = commit
     return inside
-
-
-def _matches_any(paths: set[str], ref_text: str) -> bool:
-    ref = parse_ref(ref_text)
-    return any(ref.matches(path) for path in paths)
 
 
 def _reminder(lines: list[str]) -> str:

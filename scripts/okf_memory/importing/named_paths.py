@@ -6,7 +6,7 @@ from collections import Counter
 
 from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.format.refs import ref_fault
+from okf_memory.format.refs import ref_fault, ref_for_path
 from okf_memory.importing.discover import is_instructions
 from okf_memory.importing.notes import Note
 
@@ -68,11 +68,11 @@ class NamedPaths:
                 candidates += namesakes
         for path in candidates:
             if path in self._files:
-                return path
+                return ref_for_path(path)
             if "/" in name and path in self._files_in_folder:
                 if self._files_in_folder[path] > _MOST_FILES_IN_FOLDER:
                     return None
-                return f"{path}/"
+                return ref_for_path(f"{path}/")
         return None
 
 

@@ -126,14 +126,14 @@ class Bundle:
         return self.cache.body(concept_id)
 
     def concepts_with_ref(
-        self, wanted: Callable[[str], bool], tier: str | None = None
+        self, wanted: Callable[[list[str]], bool], tier: str | None = None
     ) -> list[Concept]:
-        """The live concepts with a ref that is `wanted`: holds, then constraints, then context."""
+        """The live concepts whose refs are `wanted`: holds, then constraints, then context."""
         found = []
         for binding in self.cache.bindings():
             if tier is not None and binding.tier != tier:
                 continue
-            if not any(map(wanted, binding.refs)):
+            if not wanted(binding.refs):
                 continue
             if concept := self.cache.get_by_doc(binding.doc):
                 found.append(concept)
@@ -141,7 +141,7 @@ class Bundle:
 
     def holds(self) -> list[Concept]:
         """The live holds that govern any code."""
-        return self.concepts_with_ref(lambda ref: ref != "", "hold")
+        return self.concepts_with_ref(any, "hold")
 
     def resolve(self, source_id: str, link: Link) -> str | None:
         """The id of the concept that a link in `source_id` leads to, or None if it is broken."""

@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 11
+_REVISION = 12
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK_WAIT_SECONDS = 30
 # A "doc" is the number of one version of one file. A changed file gets a new, higher number.

@@ -6,7 +6,7 @@ import re
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import STATUSES, TIERS, Concept, Frontmatter, as_list, as_text
-from okf_memory.format.refs import parse_ref, ref_fault
+from okf_memory.format.refs import is_exclusion, parse_ref, ref_fault, ref_for_path
 from okf_memory.format.times import format_time, parse_time_or_duration
 from okf_memory.format.yaml_nodes import plain_value
 from okf_memory.format.yaml_writing import inline_yaml
@@ -139,9 +139,11 @@ def _refs_to_store(write: Write, given_refs: list[str], before: Concept | None) 
 def _check_new_ref(write: Write, given_ref: str) -> str:
     """The ref from the repository root. Refuses one that is malformed or leads outside."""
     root = write.bundle.root
-    path, hash_sign, symbol = given_ref.replace("\\", "/").partition("#")
-    path = _path_from_root(path, root, write.memory.start)
-    ref = path.removeprefix("./") + hash_sign + symbol
+    path, hash_sign, symbol = given_ref.removeprefix("!").replace("\\", "/").partition("#")
+    path = _path_from_root(path.strip(), root, write.memory.start).removeprefix("./")
+    ref = ref_for_path(path + hash_sign + symbol)
+    if is_exclusion(given_ref):
+        ref = f"!{ref}"
     fault = ref_fault(ref)
     if fault:
         raise Refusal(f"The ref {given_ref[:_QUOTED_REF_CHARACTERS]!r} {fault}.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import parse_ref
+from okf_memory.format.refs import is_exclusion, parse_refs
 from okf_memory.write.transaction import Write
 
 
@@ -77,7 +77,10 @@ def ref_warnings(write: Write, concept: Concept) -> list[str]:
     """A warning if the concept is a rule with no refs, or has a ref that matches no file."""
     if concept.governance != "context" and not concept.refs:
         return [f"A {concept.governance} reaches an edit only through code_refs, and it has none."]
-    unmatched = [ref for ref in concept.refs if not write.bundle.code.has(parse_ref(ref))]
+    refs = parse_refs(concept.refs)
+    if concept.refs and all(map(is_exclusion, concept.refs)):
+        return ["Its refs only exclude files. Add one that names files, such as '**'."]
+    unmatched = [text for text, ref in refs.items() if not write.bundle.code.has(ref)]
     if unmatched:
         return [f"Nothing matches {', '.join(unmatched)} yet."]
     return []

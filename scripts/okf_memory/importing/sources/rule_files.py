@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from okf_memory.format.concept import as_list, as_text
-from okf_memory.format.refs import ref_fault
+from okf_memory.format.refs import is_exclusion, ref_fault
 from okf_memory.importing.notes import Note
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources.documents import note_for_whole_file
@@ -27,6 +27,8 @@ def read(source: Source) -> Note:
     valid_refs = tuple(ref for ref in refs if not ref_fault(ref))
     if not valid_refs:
         return note
+    if all(map(is_exclusion, valid_refs)):
+        valid_refs = (posixpath.join(base, "**"), *valid_refs)  # every file but those
     return note._replace(refs=valid_refs, governance="constraint")
 
 
@@ -46,7 +48,7 @@ def _base_and_name(source: Source) -> tuple[str, str]:
 
 
 def _globs_of(source: Source) -> list[str]:
-    """The globs in the rule's frontmatter, without those that exclude files."""
+    """The globs in the rule's frontmatter, with those that exclude files."""
     if source.field("alwaysApply") == "true":
         # Cursor ignores the globs of a rule that always applies.
         return ["**"]
@@ -57,11 +59,13 @@ def _globs_of(source: Source) -> list[str]:
     # What did not parse as YAML still has its brackets, dashes and quotes.
     listing = re.sub(_LIST_SYNTAX, r"\n\1", listing)
     globs = [item.strip(" \"'") for item in re.findall(_LIST_ITEM, listing)]
-    return [glob for glob in globs if glob and not glob.startswith("!")]
+    return [glob for glob in globs if glob]
 
 
 def _ref_for_glob(glob: str, base: str) -> str:
     """The ref, from the repository root, for a glob that starts from the folder `base`."""
+    if is_exclusion(glob):
+        return "!" + _ref_for_glob(glob.lstrip("!"), base)
     if "/" in glob.rstrip("/") or glob == "**":
         glob = glob.removeprefix("./").lstrip("/")
     else:
