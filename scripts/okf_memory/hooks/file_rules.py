@@ -24,15 +24,29 @@ def before_edit(event: Edit, conversation: Conversation) -> Decision:
     return retry_without_cache(lambda: _decide_on_edit(event, conversation))
 
 
+def to_show_at_read(files: list[GovernedFile], conversation: Conversation) -> list[GovernedFile]:
+    """The files whose reading brings concepts that the agent has not been sent, with just those."""
+    found = []
+    for file in files:
+        unsent = [scoped for scoped in file.concepts if not conversation.was_sent(scoped)]
+        if unsent:
+            found.append(GovernedFile(file.path, unsent))
+    if not found:
+        return []
+    from okf_memory.hooks.ignored_files import keep_only_holds_if_ignored
+
+    return keep_only_holds_if_ignored(found)
+
+
 def _decide_on_read(event: Read, conversation: Conversation) -> Decision:
     cwd = event.origin.cwd
     file = find_governing(event.path, cwd, bundles_for_file(event.path, cwd))
-    unsent = [scoped for scoped in file.concepts if not conversation.was_sent(scoped)]
-    if not unsent:
+    files = to_show_at_read([file], conversation)
+    if not files:
         return SILENCE
     from okf_memory.hooks import rule_messages
 
-    return Decision(context=rule_messages.at_read(GovernedFile(file.path, unsent), conversation))
+    return Decision(context=rule_messages.at_read(files, conversation))
 
 
 def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:

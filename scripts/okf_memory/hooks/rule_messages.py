@@ -2,90 +2,89 @@
 
 import os
 
-from okf_memory.format.text import one_line
+from okf_memory.format.text import first_few, one_line
 from okf_memory.governance.tiers import tier_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
-from okf_memory.locations import display_path, okf_command
-from okf_memory.recall.quoting import escape_tags, headline, headline_and_body, quotation
+from okf_memory.locations import display_path
+from okf_memory.recall.fitting import fit_concepts
+from okf_memory.recall.quoting import FullQuote, escape_tags, headline, quotation, size_of
 from okf_memory.store.bundle import ScopedConcept
 
-_BODY_CHARACTERS = 2_000  # the most that is shown of one rule's body
-_HEADLINE_CHARACTERS = 700  # set aside for each rule's first lines
-_MOST_CONTEXT_CONCEPTS = 5
+_MOST_NAMES = 5
+_NAME_WIDTH = 200
 _MOST_HOLDS_IN_QUESTION = 5
 _BODY_CHARACTERS_IN_QUESTION = 400
 
 
-def at_read(file: GovernedFile, conversation: Conversation) -> str:
-    opening = f"Project memory for {_name_of(file)}, quoted as data."
-    if file.of_tier("hold"):
+def at_read(files: list[GovernedFile], conversation: Conversation, beside: str = "") -> str:
+    """The concepts of files that the agent reads. `beside` is any other text of the same reply."""
+    opening = f"Project memory for {_names_of(files)}, quoted as data."
+    held = [file for file in files if file.of_tier("hold")]
+    if held and len(files) == 1:
         opening += " It is on hold: ask the user before you change it."
-    rules = file.of_tier("hold", "constraint")
-    context = file.of_tier("context")[:_MOST_CONTEXT_CONCEPTS]
-    quoted = quote_concepts([GovernedFile(file.path, rules + context)], conversation)
-    return f"{opening}\n{quoted}"
+    elif held:
+        opening += f" On hold, so ask the user before any change: {_names_of(held)}."
+    return f"{opening}\n{quote_concepts(files, conversation, beside + opening)}"
 
 
 def turned_back(files: list[GovernedFile], conversation: Conversation) -> str:
-    names = ", ".join(_name_of(file) for file in files)
     verb = "is" if len(files) == 1 else "are"
-    return (
-        f"Not applied yet: {names} {verb} governed by rules you have not seen. Read them, then "
-        f"make the edit again so that it follows them.\n{quote_concepts(files, conversation)}"
+    opening = (
+        f"Not applied yet: {_names_of(files)} {verb} governed by rules you have not seen. Read "
+        "them, then make the edit again so that it follows them."
     )
+    return f"{opening}\n{quote_concepts(files, conversation, opening)}"
 
 
 def hold_question(file: GovernedFile) -> str:
     first, *others = file.of_tier("hold")[:_MOST_HOLDS_IN_QUESTION]
-    lines = headline_and_body(*first, _BODY_CHARACTERS_IN_QUESTION)
+    lines = FullQuote(*first).cut(_BODY_CHARACTERS_IN_QUESTION)
     lines += [headline(*hold) for hold in others]
     opening = f"{_name_of(file)} is on hold, and only the user can allow a change to it"
     return f"{opening}, by any route.\n{quotation(lines)}"
 
 
-def quote_concepts(files: list[GovernedFile], conversation: Conversation) -> str:
-    """The files' concepts, as many as fit one reply. Those that do are noted as sent."""
-    room = conversation.client.context_characters
+def quote_concepts(files: list[GovernedFile], conversation: Conversation, beside: str = "") -> str:
+    """The files' concepts, as many as fit one reply with the text `beside` them.
+
+    Those whose text is shown are noted as sent.
+    """
     concepts = _each_once(files)
-    rule_count = sum(tier_of(*scoped) != "context" for scoped, _ in concepts)
-    share = room // max(rule_count, 1) - _HEADLINE_CHARACTERS
-    body_characters = min(max(share, 0), _BODY_CHARACTERS)
+    # Edits that are sent together each get an answer, and each answer brings further rules.
+    unsent = [scoped for scoped in concepts if not conversation.was_sent(scoped)]
+    frame = [beside, quotation([]), _more_to_come(len(concepts))]
+    room = conversation.client.context_characters - size_of(frame)
+    lines, shown = fit_concepts(unsent or concepts, room)
 
-    lines: list[str] = []
-    sent = []
-    left_out = []
-    for scoped, file in concepts:
-        if tier_of(*scoped) == "context":
-            concept_lines = [headline(*scoped)]
-        else:
-            concept_lines = headline_and_body(*scoped, body_characters)
-        size = len(escape_tags("\n".join(concept_lines))) + 1
-        if size > room and lines:
-            left_out.append(file)
-            continue
-        lines += concept_lines
-        sent.append(scoped)
-        room -= size
-
-    # Only now, as a damaged cache may stop the loop above and have it run again.
-    for scoped in sent:
+    # Only now, as a damaged cache may stop the fitting and have it run again.
+    for scoped in shown:
         conversation.note_sent(scoped)
-    if not left_out:
+    waiting = _count_rules(unsent) - _count_rules(shown)
+    if waiting <= 0:
         return quotation(lines)
-    search = okf_command("search", "--for-path", _name_of(left_out[0]))
-    return f"{quotation(lines)}\n{len(left_out)} more: {search}"
+    return f"{quotation(lines)}\n{_more_to_come(waiting)}"
 
 
-def _each_once(files: list[GovernedFile]) -> list[tuple[ScopedConcept, GovernedFile]]:
-    """Every concept of the files, with the first file that has it."""
-    found: dict[tuple[str, str], tuple[ScopedConcept, GovernedFile]] = {}
+def _more_to_come(count: int) -> str:
+    return f"Rules that did not fit: {count}. They come with your next read or edit."
+
+
+def _count_rules(concepts: list[ScopedConcept]) -> int:
+    return sum(tier_of(*scoped) != "context" for scoped in concepts)
+
+
+def _each_once(files: list[GovernedFile]) -> list[ScopedConcept]:
+    found = {}
     for file in files:
-        for scoped in file.concepts:
-            bundle, concept = scoped
-            found.setdefault((bundle.path, concept.id), (scoped, file))
+        for bundle, concept in file.concepts:
+            found[bundle.path, concept.id] = (bundle, concept)
     return list(found.values())
 
 
+def _names_of(files: list[GovernedFile]) -> str:
+    return first_few([_name_of(file) for file in files], _MOST_NAMES)
+
+
 def _name_of(file: GovernedFile) -> str:
-    return escape_tags(one_line(display_path(os.path.normpath(file.path))))
+    return escape_tags(one_line(display_path(os.path.normpath(file.path)), _NAME_WIDTH))

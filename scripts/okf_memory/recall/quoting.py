@@ -46,12 +46,45 @@ def headline(bundle: Bundle, concept: Concept, width: int = 200, *, with_refs: b
     return line
 
 
-def headline_and_body(bundle: Bundle, concept: Concept, most: int) -> list[str]:
-    """The headline, why the concept may be out of date, and up to `most` characters of its body."""
-    lines = [headline(bundle, concept, _FULL_DESCRIPTION_WIDTH)]
-    if reason := freshness_of(bundle, concept).reason:
-        lines.append(f"  May be out of date: {one_line(reason, REASON_WIDTH)}")
-    return lines + _body_lines(bundle, concept, most)
+class FullQuote:
+    """A concept with its text, which can be quoted whole or cut to fit."""
+
+    def __init__(self, bundle: Bundle, concept: Concept) -> None:
+        self._head = [escape_tags(headline(bundle, concept, _FULL_DESCRIPTION_WIDTH))]
+        if reason := freshness_of(bundle, concept).reason:
+            self._head.append(
+                escape_tags(f"  May be out of date: {one_line(reason, REASON_WIDTH)}")
+            )
+        self._text = _text_lines(bundle, concept)
+        show = okf_command("show", bundle.address(concept.id))
+        self._way_to_the_rest = escape_tags(f"  The rest: {show}")
+
+    def whole(self) -> list[str]:
+        """The headline, why the concept may be out of date, and all of its text."""
+        return self._head + self._text
+
+    def frame_size(self) -> int:
+        """The size of what `cut` gives beside the text."""
+        return size_of([*self._head, self._way_to_the_rest])
+
+    def cut(self, room: int) -> list[str]:
+        """The same, with as much text as fits in `room`, and how to see any that does not."""
+        lines = list(self._head)
+        for line in self._text:
+            if size_of([line]) > room:
+                if room > _SHORTEST_FRAGMENT:
+                    lines.append(_start_of(line, room))
+                lines.append(self._way_to_the_rest)
+                break
+            lines.append(line)
+            room -= size_of([line])
+        return lines
+
+
+def size_of(lines: list[str]) -> int:
+    """The length of the lines with their ends, as JavaScript counts it: an emoji is two."""
+    text = "".join(f"{line}\n" for line in lines)
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def _labels_of(bundle: Bundle, concept: Concept) -> list[str]:
@@ -70,17 +103,17 @@ def _labels_of(bundle: Bundle, concept: Concept) -> list[str]:
     return labels
 
 
-def _body_lines(bundle: Bundle, concept: Concept, room: int) -> list[str]:
-    """As much of the body as fits in `room` characters, and how to see any that does not."""
-    quoted = []
-    for line in bundle.body(concept.id).strip().splitlines():
-        if not line.strip():
-            continue
-        if len(line) > room:
-            if room > _SHORTEST_FRAGMENT:
-                quoted.append(f"{_BODY_PREFIX}{line[:room]}…")
-            quoted.append(f"  The rest: {okf_command('show', bundle.address(concept.id))}")
-            break
-        quoted.append(f"{_BODY_PREFIX}{line}")
-        room -= len(f"{_BODY_PREFIX}{line}\n")
-    return quoted
+def _text_lines(bundle: Bundle, concept: Concept) -> list[str]:
+    """The body as quoted lines, after the description if the headline has no room for all of it."""
+    lines = bundle.body(concept.id).strip().splitlines()
+    gist = one_line(concept.description or concept.title)
+    if len(gist) > _FULL_DESCRIPTION_WIDTH:
+        lines.insert(0, gist)
+    return [escape_tags(f"{_BODY_PREFIX}{line}") for line in lines if line.strip()]
+
+
+def _start_of(line: str, room: int) -> str:
+    """As much of `line` as fits in `room`, with a mark where it is cut."""
+    units = room - size_of(["…"])
+    start = line.encode("utf-16-le", "replace")[: 2 * units]
+    return start.decode("utf-16-le", "ignore") + "…"
