@@ -75,7 +75,7 @@ def test_another_compressors_archive_of_the_same_files_is_kept(installed):
     assert (installed / ARCHIVE).read_bytes() == recompressed
 
 
-@pytest.mark.parametrize("change", [b"\0" * 512, gzip.compress(b"more")])
+@pytest.mark.parametrize("change", [b"\0" * 512, gzip.compress(b"more", mtime=0)])
 def test_doctor_and_a_dry_run_notice_a_swapped_archive(installed, monkeypatch, change):
     monkeypatch.setenv("OKF_PYTHON", sys.executable)
     installed.write(ARCHIVE, (installed / ARCHIVE).read_bytes() + change)
