@@ -74,6 +74,10 @@ class HookClient(Client, Protocol):
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         """The hook's output for a decision on `payload`, or None if there is nothing to say."""
 
+    def pass_on_folder(self, payload: JsonObject) -> JsonObject | None:
+        """The output that tells our MCP server where its caller is, if the hook has to."""
+        return None
+
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
         """Whether its settings make it call us, when it is started in `launch_folder`."""
 

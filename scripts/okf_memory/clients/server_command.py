@@ -1,6 +1,8 @@
 """The command by which a client starts our MCP server. It is committed, so it has no full path."""
 
 LAUNCHER = ".agents/scripts/okf.py"
+# The argument by which a hook tells the server where a tool's caller is. It is in no schema.
+CALLER_FOLDER = "_caller_folder"
 
 # Runs the launcher of the nearest folder, from the working directory up, that has it or a .git.
 # It is Python, as Windows starts a server without a shell. Claude Code drops a plugin's server

@@ -28,6 +28,8 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
     except FileNotFoundError:  # it names no folder, and the one that we run in has been deleted
         return
     if event is None:
+        if reply := client.pass_on_folder(payload):
+            print(json.dumps(reply))
         return
     try:
         _require_packages(event)

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 
 from okf_memory import dependencies
 from okf_memory.clients.registry import HOOK_CLIENTS
-from okf_memory.errors import CannotRun, NoBundle, OkfError, Refusal
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.errors import CannotRun, NoBundle, OkfError
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
-from okf_memory.locations import is_inside, launcher_path, pack_folder
+from okf_memory.locations import launcher_path, pack_folder
+from okf_memory.mcp.places import Place, Places
 from okf_memory.mcp.protocol import INVALID_PARAMS, Message, RpcError
 from okf_memory.mcp.tool_arguments import ToolCall, input_schema, read_call
 from okf_memory.mcp.tools import TOOLS, BatchRequest, ReportRequest, Tool
@@ -27,16 +27,17 @@ _HOLDS_OFF = (
     " Holds are off: our hooks are not running, so nothing will stop an edit. Before you change "
     "a file, call okf_search with for_path, and ask the user if it returns a hold."
 )
+# Subagents come and go with their worktrees, and each memory keeps files open.
+_MOST_MEMORIES = 8
 
 
 class Workspace:
     def __init__(self, bundle: str | None) -> None:
         launch_folder = os.path.realpath(os.getcwd())
-        self._start, self._bundle = _locate(bundle, launch_folder)
-        self._root = worktree_root(self._bundle or self._start) or self._start
-        self._memories: dict[str | None, Memory] = {}
+        self._places = Places(bundle, launch_folder)
+        self._memories: dict[tuple[str, str | None], Memory] = {}  # by start and bundle
         self._seen: dict[str, str] = {}  # a digest of each body that the client knows
-        installed = installed_root(self._start)
+        installed = installed_root(self._places.own.start)
         # Asked first: the client takes some seconds to notice settings that are written now.
         self._clients_with_hooks = [
             client.mcp_name
@@ -83,11 +84,15 @@ class Workspace:
         self._has_packages = self._has_packages or dependencies.activate()
         if not self._has_packages:
             raise CannotRun(self.instructions(""))
-        memory = self._memory(call.bundle)
+        with self._places.entering(call.caller_folder) as place:
+            return self._run_in(place, call)
+
+    def _run_in(self, place: Place, call: ToolCall) -> Mapping[str, object]:
+        memory = self._memory(place.start, place.bundle_named(call.bundle))
         try:
             return self._handle(memory, call.request)
         except NoBundle as error:
-            if memory.given != self._bundle:
+            if memory.given != place.bundle:
                 raise
             if isinstance(call.request, SearchRequest | ReportRequest):
                 return {"results": [], "warning": str(error)}
@@ -95,7 +100,7 @@ class Workspace:
                 raise
         from okf_memory.mcp.handlers import create_bundle_for
 
-        create_bundle_for(call.request, self._bundle, self._start)
+        create_bundle_for(call.request, place.bundle, place.start)
         return self._handle(memory, call.request)
 
     def _handle(self, memory: Memory, request: Request) -> Mapping[str, object]:
@@ -107,29 +112,14 @@ class Workspace:
             return {**result, "scope_warnings": memory.warnings}
         return result
 
-    def _memory(self, named: str) -> Memory:
-        """The memory of the bundle that a call names, or of the server's own."""
-        if "\0" in named:
-            raise Refusal("The bundle's path holds a NUL character. Leave it out.")
-        bundle = self._bundle
-        if named:
-            bundle = os.path.realpath(os.path.join(self._root, named))
-        if bundle and not is_inside(bundle, self._root):
-            raise Refusal(f"The bundle '{named}' is outside this workspace. Name one inside it.")
-        if bundle not in self._memories:
-            self._memories[bundle] = Memory(bundle, self._start)
-        return self._memories[bundle]
-
-
-def _locate(named: str | None, launch_folder: str) -> tuple[str, str | None]:
-    """The folder to work from, and the bundle, if `okf mcp` was given one."""
-    if not named:
-        return launch_folder, None
-    path = os.path.realpath(named)
-    if path == worktree_root(path):
-        # A repository was named, so its bundle is to be found, or made, inside it.
-        return path, None
-    return os.path.dirname(path), path
+    def _memory(self, start: str, bundle: str | None) -> Memory:
+        """The memory for a call. The latest few stay open."""
+        memory = self._memories.pop((start, bundle), None) or Memory(bundle, start)
+        self._memories[start, bundle] = memory
+        if len(self._memories) > _MOST_MEMORIES:
+            least_recent = next(iter(self._memories))
+            del self._memories[least_recent]
+        return memory
 
 
 def _unpack_again_if_deleted() -> None:

@@ -67,6 +67,11 @@ class ClaudeCode(HookClient):
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         return payloads.encode_reply(payload, decision)
 
+    def pass_on_folder(self, payload: JsonObject) -> JsonObject | None:
+        from okf_memory.clients.claude_code.own_tools import reply_with_folder  # few hooks need it
+
+        return reply_with_folder(payload)
+
     def reports_batches(self, origin: Origin) -> bool:
         return payloads.version_sends_batch_event(origin.transcript)
 

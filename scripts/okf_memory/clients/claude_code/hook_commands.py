@@ -14,13 +14,20 @@ PYTHON = "${OKF_PYTHON:-python3}"
 # By event, the groups under "hooks" in a settings file. A group is a matcher and its commands.
 HookGroups = dict[str, list[JsonObject]]
 
+# Our MCP tools, as the pack's server and the plugin's have them. A pattern in a matcher would make
+# all of it a regular expression, in which Write matches TodoWrite too.
+OWN_TOOLS = [
+    f"mcp__{server}__okf_{name}"
+    for server in ("okf", "plugin_okf-memory_okf")
+    for name in "search show create update relate batch check validate changes".split()  # noqa: SIM905
+]
 _CHANGING_TOOLS = "|".join([*EDIT_TOOLS, "Bash"])
 # Each event that we answer, and the tools for which we do. "" is for an event without tools.
 _MATCHERS = {
     "SessionStart": "",
     "SubagentStart": "",
     "UserPromptSubmit": "",
-    "PreToolUse": f"Read|{_CHANGING_TOOLS}",
+    "PreToolUse": "|".join(["Read", _CHANGING_TOOLS, *OWN_TOOLS]),
     "PostToolUse": _CHANGING_TOOLS,
     "PostToolUseFailure": "Bash",
     "PostToolBatch": "",
