@@ -10,7 +10,7 @@ from okf_memory.locations import set_launcher
 
 _HELP_AND_VERSION = {"--help", "-help", "-h", "version", "--version"}
 # These decide for themselves whether and when to install the packages.
-_OWN_INSTALLERS = {"doctor", "bootstrap", "hook"}
+_OWN_INSTALLERS = {"doctor", "bootstrap", "hook", "mcp"}
 
 
 def launch(launcher: str, words: list[str]) -> NoReturn:
@@ -43,10 +43,8 @@ def _run(words: list[str]) -> int:
         try:
             dependencies.provide()
         except CannotRun as error:
-            if command != "mcp":
-                return report_failure(error, wants_json="--json" in words)
-            # The server starts all the same, to tell the agent what is wrong.
-            print(f"okf: {error}", file=sys.stderr)
+            failure = CannotRun(f"Holds are not being enforced. {error}")
+            return report_failure(failure, wants_json="--json" in words)
     status = main(words)
     if command == "hook":
         # To a client, a hook's status 2 means "block this".

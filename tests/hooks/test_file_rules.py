@@ -212,13 +212,14 @@ def test_another_clients_payload_is_harmless(session, payload):
     assert session.project.okf("hook", stdin=payload).out == ""
 
 
-def test_a_failure_warns_once_and_lets_work_go_on(session, monkeypatch):
-    monkeypatch.setattr("okf_memory.dependencies.activate", lambda: False)
+def test_a_failure_warns_at_each_edit_and_lets_work_go_on(session, monkeypatch):
+    monkeypatch.setattr("okf_memory.hooks.dispatch.decide", lambda event, client: 1 / 0)
     first = session.edit("billing/ledger.py")
     assert "holds are not being enforced" in first["systemMessage"]
     assert "holds are not being enforced" in first["additionalContext"]
     assert decision(first) is None
-    assert session.edit("billing/ledger.py") == {}
+    assert session.read("billing/ledger.py") == {}
+    assert "holds are not being enforced" in session.edit("billing/ledger.py")["systemMessage"]
 
 
 def test_rules_arrive_once_even_with_no_usable_cache(session, monkeypatch, tmp_path):

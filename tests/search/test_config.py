@@ -1,5 +1,6 @@
 import pytest
 
+from okf_memory import dependencies
 from okf_memory.search.semantic import model_choice
 from okf_memory.store.settings import user_choices
 
@@ -8,7 +9,7 @@ from okf_memory.store.settings import user_choices
 def prepared(monkeypatch):
     """The steps taken to prepare a model. They stand in for those that need the network."""
     steps = []
-    monkeypatch.setattr(model_choice, "_provide_packages", lambda: steps.append("install"))
+    monkeypatch.setattr(dependencies, "provide", lambda group: steps.append("install"))
     monkeypatch.setattr(model_choice, "_load", lambda folder: steps.append("load"))
     return steps
 

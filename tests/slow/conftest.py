@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from claude_harness import SYSTEM_PATH, Claude
-from programs import TOOLS, from_npm
+from programs import from_npm
 from support import ROOT, Project
 
 CLAUDE_VERSION = "2.1.358"
@@ -26,12 +26,12 @@ def scratch():
 def client_packages(scratch):
     """Our packages for the python3 that clients find, since they have no network to fetch them."""
     python = shutil.which("python3", path=SYSTEM_PATH)
-    provide = "from okf_memory.dependencies import provide; provide()"
-    cache = TOOLS / "cache"
-    (cache / "packages").mkdir(parents=True, exist_ok=True)
+    provide = "from okf_memory.dependencies import CORE, provide; provide(CORE)"
+    cache = scratch / "cache"
+    (cache / "packages").mkdir(parents=True)
     env = {**os.environ, "OKF_CACHE_DIR": str(cache)}
     subprocess.run([python, "-B", "-s", "-c", provide], cwd=ROOT / "scripts", env=env, check=True)
-    return shutil.copytree(cache / "packages", scratch / "packages")
+    return cache / "packages"
 
 
 @pytest.fixture(scope="session")

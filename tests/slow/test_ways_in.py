@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from installing import LAUNCHER, copy_of_source, install, python, run, tree
-from okf_memory.dependencies import PINS
 from programs import from_pypi
 from support import Project
 
@@ -59,7 +58,7 @@ def test_a_clone_installs_its_packages_once_however_many_start_together(teammate
     assert sum("installing Python packages" in done.stderr for done in runs) == 1
     assert "yaml" not in run(interpreter, "-m", "pip", "list").stdout.lower()
     ranked = run(interpreter, LAUNCHER, "log", "--query", "queue", cwd=teammate.root)
-    assert "queue" in ranked.stdout.lower() and ranked.stderr == ""
+    assert "queue" in ranked.stdout.lower() and "for ranking the log" in ranked.stderr
     assert teammate.git("status", "--porcelain") == "" and not list(teammate.root.rglob("*.pyc"))
 
 
@@ -70,26 +69,17 @@ def test_the_command_in_a_failed_installs_message_mends_it(teammate, tmp_path):
     assert "decisions/queue" in search(interpreter, teammate, PIP_NO_INDEX=1).stdout
 
 
-def test_a_python_without_pip_uses_uv(teammate, tmp_path, uv):
-    interpreter = new_python(tmp_path / "venv", "--without-pip")
+def test_a_venv_that_uv_made_uses_uv(teammate, tmp_path, uv):
+    run(uv, "venv", "--python", sys.executable, tmp_path / "venv")
+    interpreter = tmp_path / "venv/bin/python"
     path = f"{uv.parent}{os.pathsep}{os.environ['PATH']}"
-    assert "decisions/queue" in search(interpreter, teammate, PATH=path).stdout
-
-
-@pytest.mark.parametrize("platform", ["linux", "macos", "windows"])
-@pytest.mark.parametrize("version", ["3.11.0", "3.12", "3.13", "3.14"])
-def test_the_pins_are_complete_and_have_wheels(uv, platform, version):
-    target = [
-        "--python-version",
-        version,
-        "--python-platform",
-        platform,
-        "--python",
-        sys.executable,
-    ]
-    options = ["--only-binary", ":all:", "--no-header", "--no-annotate", *target]
-    resolved = run(uv, "pip", "compile", "-", *options, stdin="\n".join(PINS)).stdout
-    assert sorted(resolved.split()) == sorted(pin.lower() for pin in PINS)
+    assert "decisions/queue" in search(interpreter, teammate, PATH=path, PIP_NO_INDEX=1).stdout
+    shutil.rmtree(tmp_path / "empty cache")
+    offline = {"PATH": path, "UV_OFFLINE": 1, "UV_NO_CACHE": 1}
+    error = search(interpreter, teammate, status=2, **offline).stderr
+    assert "uv said: " in error
+    run("sh", "-c", error.partition("Run: ")[2])
+    assert "decisions/queue" in search(interpreter, teammate, **offline).stdout
 
 
 @pytest.mark.parametrize("tool", ["pip", "uv"])

@@ -1,6 +1,6 @@
 """The events of a bundle or of one concept, as the result of `okf log`."""
 
-from okf_memory import limits
+from okf_memory import dependencies, limits
 from okf_memory.errors import Refusal
 from okf_memory.history.commit_events import commit_events
 from okf_memory.history.log_event import LogEvent, newest_first
@@ -37,6 +37,7 @@ def _events_of_concept(memory: Memory, address: str) -> list[LogEvent]:
 
 def _best_matches(events: list[LogEvent], query: str) -> list[LogEvent]:
     """The events that have a word of the query, each with its score, best first."""
+    dependencies.provide(dependencies.LOG_RANKING)
     # These load numpy and the stemmer, which a log without a query does not need.
     from okf_memory.search.text_scores import bm25_scores
     from okf_memory.search.tokens import terms_of

@@ -10,7 +10,7 @@ from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.client import HookClient
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Event
-from okf_memory.errors import CannotRun, OkfError
+from okf_memory.errors import OkfError
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import okf_command
 
@@ -32,10 +32,10 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
             print(json.dumps(reply))
         return
     try:
-        _require_packages(event)
+        dependencies.provide_for_client()
         decision = decide(event, client)
     except Exception as error:
-        decision = _warn_once(event, client, error)
+        decision = _warn(event, client, error)
     if reply := client.encode(payload, decision):
         print(json.dumps(reply))
 
@@ -85,18 +85,16 @@ def decide(event: Event, client: HookClient) -> Decision:
             return at_stop(event, conversation)
 
 
-def _require_packages(event: Event) -> None:
-    """Installing takes seconds, which only the start of a conversation can spare."""
-    if isinstance(event, events.Start):
-        dependencies.provide()
-    elif not dependencies.activate():
-        raise CannotRun(f"Its packages are missing. Run: {dependencies.install_command()}")
-
-
-def _warn_once(event: Event, client: HookClient, error: Exception) -> Decision:
+def _warn(event: Event, client: HookClient, error: Exception) -> Decision:
+    """Say that holds are off: in full the first time and at a start, then briefly at each edit."""
+    is_first = True
     with suppress(OSError):
-        if not Conversation(event.origin, client).is_first_failure():
+        is_first = Conversation(event.origin, client).is_first_failure()
+    if not is_first and not isinstance(event, events.Start):
+        if not isinstance(event, events.Edit):
             return SILENCE
+        reminder = f"okf: holds are not being enforced. See why: {okf_command('doctor')}"
+        return Decision(context=reminder, notice=reminder)
     if isinstance(error, OkfError):
         cause = str(error)
     else:

@@ -2,10 +2,12 @@
 
 import shutil
 import subprocess
-import sys
+from contextlib import suppress
 
 from okf_memory import dependencies
 from okf_memory.clients.claude_code.settings_layers import is_plugin_enabled
+from okf_memory.dependencies.installers import InstallError
+from okf_memory.dependencies.installing import remove_if_damaged
 from okf_memory.errors import OkfError
 from okf_memory.format.text import first_few
 from okf_memory.install import doctor_for_claude, pack
@@ -56,15 +58,22 @@ def _check_python() -> Diagnosis:
 
 
 def _check_packages() -> Diagnosis:
+    for group in dependencies.GROUPS.values():
+        remove_if_damaged(group)
     try:
         dependencies.provide()  # as any first use does, since a new clone is not at fault
-    except OkfError:
-        missing = ", ".join(dependencies.lacking(sys.path))
-        fix = f"Install them by hand: {dependencies.install_command()}"
-        return Diagnosis("dependencies", "fail", f"could not be installed: {missing}", fix)
-    if dependencies.pinned_folder() in sys.path:
-        return Diagnosis("dependencies", "ok", f"in {dependencies.pinned_folder()}")
-    return Diagnosis("dependencies", "ok", "in this Python")
+    except InstallError as error:
+        return Diagnosis("dependencies", "fail", error.problem, f"Run: {error.command}")
+    except OkfError as error:
+        return Diagnosis("dependencies", "fail", str(error))
+    detail = "in this Python"
+    if folder := dependencies.active_folder(dependencies.CORE):
+        detail = f"in {folder}"
+        with suppress(OkfError):  # it may have been out of reach when the core was installed
+            dependencies.provide(dependencies.FAST_STEMS)
+    if not dependencies.activate(dependencies.FAST_STEMS):
+        detail += "; without PyStemmer, so indexing is slower"
+    return Diagnosis("dependencies", "ok", detail)
 
 
 def _check_installation(root: str, launch_folder: str) -> list[Diagnosis]:

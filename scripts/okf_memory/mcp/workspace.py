@@ -45,15 +45,13 @@ class Workspace:
             if client.runs_our_hooks(installed, launch_folder)
         ]
         ensure_local_hooks(installed)
-        self._has_packages = dependencies.activate()
 
     def instructions(self, client: str) -> str:
         """What the client's model is told about this server at the start."""
-        if not self._has_packages:
-            return (
-                "okf cannot run, so holds are not being enforced. Tell the user, who can mend it "
-                f"with: {dependencies.install_command()}"
-            )
+        try:
+            _require_packages()
+        except CannotRun as error:
+            return str(error)
         if client in self._clients_with_hooks:
             return _INSTRUCTIONS
         return _INSTRUCTIONS + _HOLDS_OFF
@@ -81,9 +79,7 @@ class Workspace:
 
     def _run(self, call: ToolCall) -> Mapping[str, object]:
         _unpack_again_if_deleted()
-        self._has_packages = self._has_packages or dependencies.activate()
-        if not self._has_packages:
-            raise CannotRun(self.instructions(""))
+        _require_packages()
         with self._places.entering(call.caller_folder) as place:
             return self._run_in(place, call)
 
@@ -128,6 +124,15 @@ def _unpack_again_if_deleted() -> None:
         command = [sys.executable, launcher_path(), "version"]
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         importlib.invalidate_caches()
+
+
+def _require_packages() -> None:
+    """They are in the cache too, so this is asked at every call."""
+    try:
+        dependencies.provide_for_client()
+    except CannotRun as error:
+        warning = "okf cannot run, so holds are not being enforced. Tell the user."
+        raise CannotRun(f"{warning} {error}") from None
 
 
 def _tool_result(text: str, data: Mapping[str, object], *, is_error: bool) -> Message:

@@ -5,10 +5,9 @@ For example, "The retries in getUser" has the terms retri, get, user and getus.
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
-import Stemmer
+from okf_memory.search.stemmers import stemmer_for, stemmer_version
 
 STOP_WORDS = frozenset(
     """a about above after again against all am an and any are aren as at be because been before
@@ -20,7 +19,7 @@ STOP_WORDS = frozenset(
     through to too under until up ve very was wasn we were weren what when where which while who
     whom why will with won would wouldn you your yours yourself yourselves""".split()  # noqa: SIM905
 )
-STEMMER_VERSION: str = Stemmer.version()
+STEMMER_VERSION = stemmer_version()
 _LONGEST_TERM = 64
 _WORDS_REMEMBERED = 100_000
 
@@ -106,7 +105,7 @@ def word_terms(word: str) -> tuple[str, ...]:
         lower = word.lower()
         if lower in STOP_WORDS:
             return ()
-        (stem,) = _stemmer("english")([lower])
+        (stem,) = stemmer_for("english")([lower])
         return (stem[:_LONGEST_TERM],)
     if is_unspaced(word):
         return _character_pairs(word)
@@ -157,7 +156,7 @@ def stems_of(words: list[str]) -> list[str]:
     """The stem of each word, by the rules of the commonest language in the last word's script."""
     if not words:
         return []
-    return _stemmer(_language_of(words[-1]))(words)
+    return stemmer_for(_language_of(words[-1]))(words)
 
 
 def _language_of(word: str) -> str:
@@ -166,10 +165,3 @@ def _language_of(word: str) -> str:
     # A character's name starts with its script, as in "GREEK SMALL LETTER ALPHA".
     script, _, _ = unicodedata.name(word[0], "").partition(" ")
     return _LANGUAGE_BY_SCRIPT.get(script, "english")
-
-
-@cache
-def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
-    stemmer = Stemmer.Stemmer(language, maxCacheSize=0)  # `word_terms` has a cache already
-    stem_words: Callable[[list[str]], list[str]] = stemmer.stemWords
-    return stem_words

@@ -94,7 +94,7 @@ def _existing_bundles(memory: Memory) -> list[Bundle]:
 
 def _prepare(name: str) -> "Model":
     """Install and download what a model needs, and load it."""
-    _provide_packages()
+    dependencies.provide(dependencies.SEMANTIC)
     if not os.path.isabs(name):
         _download_unless_present(name)
     return _load(_folder_of(name))
@@ -102,7 +102,7 @@ def _prepare(name: str) -> "Model":
 
 @lru_cache(maxsize=1)
 def _load(folder: str) -> "Model":
-    if not _activate_packages():
+    if not dependencies.activate(dependencies.SEMANTIC):
         raise CannotRun("This Python lacks the packages for semantic search.")
     from okf_memory.search.semantic.embedding_model import Model
 
@@ -120,24 +120,6 @@ def _folder_of(model: str) -> str:
     if os.path.isabs(model):
         return model
     return os.path.join(data_folder(), "models", model)
-
-
-def _activate_packages() -> bool:
-    """Make the packages for semantic search importable. Returns False if they are missing."""
-    return dependencies.activate(dependencies.SEMANTIC_OLDEST, dependencies.SEMANTIC_PINS)
-
-
-def _provide_packages() -> None:
-    if _activate_packages():
-        return
-    try:
-        dependencies.install(dependencies.SEMANTIC_OLDEST, dependencies.SEMANTIC_PINS)
-    except (OSError, CannotRun) as error:
-        raise CannotRun(
-            f"Could not install the packages for semantic search ({error}). "
-            f"Install them for {sys.executable}: {' '.join(dependencies.SEMANTIC_PINS)}"
-        ) from None
-    _activate_packages()
 
 
 def _download_unless_present(model: str) -> None:
