@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from claude_harness import SYSTEM_PATH, Claude
-from programs import from_npm
+from programs import from_npm, from_pypi
 from support import ROOT, Project
 
 CLAUDE_VERSION = "2.1.358"
@@ -20,6 +20,16 @@ def scratch():
     with tempfile.TemporaryDirectory(prefix="okf-clients-") as folder:
         os.chmod(folder, 0o755)
         yield Path(folder)
+
+
+@pytest.fixture
+def own_cache(isolated_user, monkeypatch, tmp_path):
+    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "empty cache"))
+
+
+@pytest.fixture(scope="session")
+def uv():
+    return from_pypi("uv", "0.14.0")
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ import pytest
 
 from installing import LAUNCHER, copy_of_source, install, run
 from okf_memory.dependencies import CORE, FAST_STEMS, GROUPS, LOG_RANKING
-from programs import from_conda_forge, from_pypi
+from programs import from_conda_forge
 from support import ROOT, public_data
 
 VERSIONS = ["3.11.0", "3.12", "3.13", "3.14", "3.15"]
@@ -27,14 +27,7 @@ PLATFORMS = [
 HOLD = ["--governance", "hold", "--code-ref", "held.py", "--desc", "Invoices are frozen."]
 
 
-@pytest.fixture(autouse=True)
-def own_cache(isolated_user, monkeypatch, tmp_path):
-    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "empty cache"))
-
-
-@pytest.fixture(scope="session")
-def uv():
-    return from_pypi("uv", "0.14.0")
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 @pytest.fixture

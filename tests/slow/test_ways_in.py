@@ -11,15 +11,7 @@ from installing import LAUNCHER, copy_of_source, install, python, run, tree
 from programs import from_pypi
 from support import Project
 
-
-@pytest.fixture(autouse=True)
-def own_cache(isolated_user, monkeypatch, tmp_path):
-    monkeypatch.setenv("OKF_CACHE_DIR", str(tmp_path / "empty cache"))
-
-
-@pytest.fixture(scope="session")
-def uv():
-    return from_pypi("uv", "0.14.0")
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 @pytest.fixture
