@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from okf_memory.audit import rules
+from okf_memory.audit.idle_rules import rule_without_refs
 from okf_memory.findings import Finding, Rule
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import STATUSES, TIERS, Concept, as_list, as_text
@@ -21,15 +22,23 @@ _QUOTED_REF_CHARACTERS = 80
 
 def field_findings(concept: Concept, body: str, version: str) -> Iterator[Finding]:
     """The findings on one concept. `version` is the OKF version that its bundle declares."""
+    yield from slip_findings(concept)
     if problem := concept.problem:
         yield Finding(rules.UNREADABLE, problem.message, concept.path, problem.line)
         return
     if cut_short := concept.cut_short:
         yield Finding(rules.CUT_SHORT, cut_short.message, concept.path, cut_short.line)
+    if finding := rule_without_refs(concept):
+        yield finding
     yield from _findings_in_any_version(concept)
     if version >= "0.2":
         yield from _findings_since_0_2(concept, body)
     yield from _odd_value_findings(concept)
+
+
+def slip_findings(concept: Concept) -> Iterator[Finding]:
+    for line, message in concept.slips:
+        yield Finding(rules.SLIP, message, concept.path, line, subject=message)
 
 
 def _findings_in_any_version(concept: Concept) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 
 from okf_memory.audit import rules
+from okf_memory.audit.field_findings import slip_findings
 from okf_memory.disk.files import read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
@@ -44,7 +45,9 @@ def file_findings(bundle: Bundle, version: str) -> Iterator[Finding]:
         fix = f"run {okf_command('index')}"
         yield Finding(rules.CONFLICT, "has a merge conflict", path, fix=fix)
     for other in bundle.untyped_files():
-        yield _not_a_concept(other.path, version)
+        yield from slip_findings(other)
+        if other.ending:
+            yield _not_a_concept(other.path, version)
     yield from _findings_in_all_texts(bundle)
 
 
@@ -67,6 +70,8 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
     for path in sorted([*bundle.files.fingerprints, *bundle.files.reserved]):
         if hash_by_path.get(path) in clean_now:
             continue
+        if not path.endswith(".md") and bundle.get(path) is None:
+            continue  # Such as notes.markdown, which is no part of the bundle.
         try:
             data = read_bytes(bundle.path, path) or b""
         except Refusal as refusal:

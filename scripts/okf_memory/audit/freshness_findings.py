@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from okf_memory.audit import rules
+from okf_memory.audit.idle_rules import rule_without_files
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import is_exclusion, parse_refs, ref_fault
@@ -24,6 +25,8 @@ def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
         if finding := _changed_code_finding(concept, freshness):
             yield finding
         yield from _dead_ref_findings(bundle, concept, freshness)
+        if not freshness.lost_refs and (idle := rule_without_files(bundle.code, concept)):
+            yield idle
 
 
 def expiry_findings(concepts: list[Concept], horizon: datetime | None = None) -> Iterator[Finding]:

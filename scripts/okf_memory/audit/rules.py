@@ -29,6 +29,8 @@ BAD_TIER = _rule("bad-tier", check="error", validate="gate", key="governance")
 BAD_REF = _rule("bad-ref", check="error", validate="gate", key="code_refs")
 BAD_SUCCESSOR = _rule("bad-successor", check="error", validate="error", key="superseded_by")
 
+SLIP = _rule("slip", check="warning")
+IDLE_RULE = _rule("idle-rule", check="warning", key="governance")
 CONTRADICTION = _rule("contradiction", check="warning", key="description")
 MOVED_REF = _rule("moved-ref", check="warning", key="code_refs")
 DEAD_REF = _rule("dead-ref", check="warning", key="code_refs")

@@ -12,12 +12,17 @@ TIERS: tuple[Tier, ...] = get_args(Tier)  # strictest first
 STATUSES: tuple[Status, ...] = get_args(Status)
 BUNDLE_NAMES = ("knowledge", ".knowledge", ".okf")
 RESERVED = ("index.md", "log.md")
+# Endings that people and editors give a Markdown file. A concept's is `.md`, in lower case.
+_MARKDOWN_ENDINGS = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".md.txt")
+HOLD_SPELLINGS = ("hold", "held", "hodl", "hlod")
 IMPORT_KEY = "x-okf-import"
 
 # Characters which suggest that one value was meant as a list.
-_LIST_SIGNS = ",\n“‘ "
-# A comma that is not inside braces (as in `*.{ts,tsx}`), a line break, or a list's dash.
-_LIST_SEPARATOR = r",(?![^{}]{0,200}\})|\n|(?:^|\s)- "
+_LIST_SIGNS = ",;\n "
+# A comma that is not inside braces (as in `*.{ts,tsx}`), a semicolon, a line break, a list's
+# dash, or a space after a folder or glob.
+_LIST_SEPARATOR = r",(?![^{}]{0,200}\})|[;\n]|(?:^|\s)- |(?<=[/*]) (?!- )"
+_CURLY_QUOTES = "“”‘’"
 
 
 class Problem(NamedTuple):
@@ -38,10 +43,13 @@ class Concept(NamedTuple):
     wording: str  # digest of all that a reviewer read; a verification counts only for this
     problem: Problem | None = None
     cut_short: Problem | None = None  # text lost to an unquoted " #"
+    slips: tuple[Problem, ...] = ()  # what was mistyped, and is read as it was meant
+    is_undecodable: bool = False  # nothing of it can be read, so it may be a hold
+    ending: str = ".md"  # "" for a file such as `a.MD`, whose id is its whole path
 
     @property
     def path(self) -> str:
-        return f"{self.id}.md"
+        return self.id + self.ending
 
     def text(self, key: str) -> str:
         """The value of a frontmatter key as text, or "" if the key is missing."""
@@ -130,7 +138,11 @@ def may_be_concept(path: str) -> bool:
     """Whether a file at this bundle path is read as a concept."""
     _, _, name = path.rpartition("/")
     is_hidden = "/." in f"/{path}"
-    return name.endswith(".md") and name not in RESERVED and not is_hidden
+    return is_markdown(name) and name not in RESERVED and not is_hidden
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN_ENDINGS)
 
 
 def as_list(value: object) -> list[Any]:
@@ -160,13 +172,13 @@ def _ref_text(item: object) -> str:
     if isinstance(item, dict):
         first_key = next(iter(item), "")
         return as_text(first_key).strip()
-    return as_text(item).strip()
+    return as_text(item).strip().strip(_CURLY_QUOTES)
 
 
 def _split_mistyped_list(text: str) -> list[str]:
     """The refs in text such as `a.py, b.py`, which YAML reads as one value."""
     looks_like_list = text.startswith("-") or any(sign in text for sign in _LIST_SIGNS)
     if not looks_like_list:
-        return [text]
+        return [text.strip(_CURLY_QUOTES)]
     parts = re.split(_LIST_SEPARATOR, text)
-    return [part.strip(" “”‘’").removeprefix("-") for part in parts]
+    return [part.strip(f" {_CURLY_QUOTES}").removeprefix("-") for part in parts]

@@ -42,6 +42,13 @@ def keep_both_sides(text: str, join: Join = operator.add) -> str:
     return "".join(pieces) + text[position:]
 
 
+def split_sides(text: str) -> tuple[str, str]:
+    """`text` with each conflict settled our way, and with each settled their way."""
+    ours = keep_both_sides(text, lambda our_lines, _: our_lines)
+    theirs = keep_both_sides(text, lambda _, their_lines: their_lines)
+    return ours, theirs
+
+
 def _join_sides(conflict: _Conflict, join: Join) -> list[str]:
     ours = lines_of(conflict.ours)
     theirs = lines_of(conflict.theirs)

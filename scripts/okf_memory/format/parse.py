@@ -6,14 +6,24 @@ from typing import NamedTuple
 
 from okf_memory import limits
 from okf_memory.format.concept import Concept, Frontmatter, Problem, as_list, as_text
+from okf_memory.format.conflicts import first_conflict, split_sides
 from okf_memory.format.digests import with_digests
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.links import Link, find_links, is_external
+from okf_memory.format.refs import is_exclusion
 from okf_memory.format.salvage import salvage_fields
+from okf_memory.format.slips import (
+    read_as_meant,
+    restore_backslashes,
+    slips_in_refs,
+    unquoted_exclusions,
+)
+from okf_memory.format.stray_frontmatter import find_stray_fields
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
     NOT_UTF8,
+    decode_any,
     decode_utf8,
     has_lone_returns,
     line_number,
@@ -32,9 +42,8 @@ _FIX_FOR: dict[ErrorKind, str] = {
     "repeated key": "keep one",
     "past a limit": "simplify it",
 }
-# `key: value` lines at the top, perhaps after dashes, and up to dashes or a blank line.
-_UNFENCED_KEYS = r"(?s)\s*+(?:-{2,}+\s*+)?(?P<keys>\w++:.*?)(?:\n--|\n[ \t\r]*\n|\Z)"
-_CONCEPT_KEY = r"(?m)^(type|governance):"
+# A control character that no text has, or what Git LFS leaves in place of a file.
+_SIGN_OF_NO_TEXT = r"[\0-\x08]|\Aversion https://git-lfs"
 # The ` #1` in `title: Fix for #12`. Someone who means a comment puts a space after the `#`.
 _ACCIDENTAL_COMMENT = re.compile(r" #[^\s#]")
 
@@ -45,17 +54,31 @@ class _Head(NamedTuple):
     fields: Frontmatter
     problem: Problem | None = None
     cut_short: Problem | None = None
+    slips: tuple[Problem, ...] = ()
+
+
+def parse_file(path: str, data: bytes) -> tuple[Concept, str]:
+    """As `parse_concept`, by the file's path. One such as `a.MD` counts only if it is a rule."""
+    concept, body = parse_concept(path.removesuffix(".md"), data)
+    if path.endswith(".md"):
+        return concept, body
+    misnamed = Problem(1, "its name must end in .md, in lower case; rename it")
+    concept = concept._replace(ending="", problem=concept.problem or misnamed)
+    if concept.is_undecodable or (concept.governance != "context" and concept.refs):
+        return concept, body
+    slips = (misnamed,) if concept.type else ()
+    return concept._replace(fields={}, problem=None, slips=slips), body
 
 
 def parse_concept(concept_id: str, data: bytes) -> tuple[Concept, str]:
     """The concept in a file's bytes, and its body."""
     text, file_problem = _decode(data)
-    if layout := layout_of(text):
-        head = _read_fenced_head(text[layout.yaml_start : layout.yaml_end])
-        body = text[layout.body_start :]
-    else:
-        body = text.removeprefix(BOM)
-        head = _read_unfenced_head(body[:_SALVAGE_LENGTH])
+    head, body = _read_head(text)
+    if head.problem or not head.fields:
+        head = _read_both_sides(text) or head
+    is_undecodable = not head.fields and _is_not_text(text)
+    if is_undecodable:
+        file_problem = Problem(1, "it cannot be decoded; restore it, or save it as UTF-8 text")
     body_start = len(text) - len(body)
     spans = find_links(body, first_line=line_number(text, body_start))
     body_links = [span.link for span in spans if not is_external(span.link.href)]
@@ -68,6 +91,8 @@ def parse_concept(concept_id: str, data: bytes) -> tuple[Concept, str]:
         wording="",
         problem=file_problem or head.problem,
         cut_short=head.cut_short,
+        slips=head.slips,
+        is_undecodable=is_undecodable,
     )
     return with_digests(concept, body, spans), body
 
@@ -76,13 +101,34 @@ def _decode(data: bytes) -> tuple[str, Problem | None]:
     """The file's text as far as it can be read, and the problem if it cannot be read exactly."""
     if len(data) > limits.CONCEPT_BYTES:
         message = f"it is over the limit of {limits.CONCEPT_BYTES:,} bytes; split it"
-        return data[:_SALVAGE_LENGTH].decode(errors="replace"), Problem(1, message)
+        return decode_any(data[:_SALVAGE_LENGTH]), Problem(1, message)
     text, bad_line = decode_utf8(data)
+    problem = None
+    # UTF-16 with no byte order mark can pass for UTF-8, but has a NUL in its first character.
+    if bad_line or b"\0" in data[:2]:
+        text = decode_any(data)
+        problem = Problem(bad_line or 1, NOT_UTF8)
     if has_lone_returns(data):
         return text.replace("\r", "\n"), Problem(1, LONE_RETURNS)
-    if bad_line:
-        return text, Problem(bad_line, NOT_UTF8)
-    return text, None
+    return text, problem
+
+
+def _is_not_text(text: str) -> bool:
+    """Whether the file is binary, encrypted or a stand-in, and not merely in a local encoding."""
+    return bool(re.search(_SIGN_OF_NO_TEXT, text[:_SALVAGE_LENGTH]))
+
+
+def _read_head(text: str) -> tuple[_Head, str]:
+    """The frontmatter as it was meant, and the body."""
+    if layout := layout_of(text):
+        head = _read_fenced_head(text[layout.yaml_start : layout.yaml_end])
+        body = text[layout.body_start :]
+    else:
+        body = text.removeprefix(BOM)
+        head = _read_stray_head(body[:_SALVAGE_LENGTH])
+    fields, slips = read_as_meant(head.fields, text)
+    slips += slips_in_refs(fields.get("code_refs"), _concept_with(fields).refs, text)
+    return head._replace(fields=fields, slips=(*head.slips, *slips)), body
 
 
 def _read_fenced_head(source: str) -> _Head:
@@ -95,16 +141,43 @@ def _read_fenced_head(source: str) -> _Head:
         return _Head(salvage_fields(source[:_SALVAGE_LENGTH]), problem=problem)
     if root is None:
         return _Head({})
-    return _Head(root.value, cut_short=_find_text_cut_short(source, root))
+    if "\\" in source:
+        restore_backslashes(source, root)
+    slips = []
+    for item in unquoted_exclusions(source, root):
+        message = f"other YAML readers take {item.value} for a tag; put it in double quotes"
+        slips.append(Problem(line_number(source, item.start) + _LINES_ABOVE_YAML, message))
+    return _Head(root.value, cut_short=_find_text_cut_short(source, root), slips=tuple(slips))
 
 
-def _read_unfenced_head(text: str) -> _Head:
+def _read_stray_head(text: str) -> _Head:
     """Salvage the keys at the top of a file whose fences are missing or misplaced."""
-    match = re.match(_UNFENCED_KEYS, text)
-    if match is None or not re.search(_CONCEPT_KEY, match["keys"]):
+    fields = find_stray_fields(text)
+    if not fields:
         return _Head({})
-    problem = Problem(1, "frontmatter must open with --- on line 1 and close with ---")
-    return _Head(salvage_fields(match["keys"]), problem=problem)
+    return _Head(fields, Problem(1, "frontmatter must open with --- on line 1 and close with ---"))
+
+
+def _read_both_sides(text: str) -> _Head | None:
+    """The head of a hold with a merge conflict, in which what either side holds is held."""
+    offset = first_conflict(text)
+    if offset is None:
+        return None
+    sides = [_concept_with(_read_head(side)[0].fields) for side in split_sides(text)]
+    holds = [side for side in sides if side.holds]
+    if not holds or sides[0] == sides[1]:
+        return None
+    ours, theirs = (side.refs for side in sides)
+    exclusions = [ref for ref in ours if is_exclusion(ref) and ref in theirs]
+    refs = [ref for ref in ours + theirs if not is_exclusion(ref)]
+    fields = {**holds[0].fields, "code_refs": list(dict.fromkeys(exclusions + refs))}
+    problem = Problem(line_number(text, offset), "the frontmatter is in conflict; resolve it")
+    return _Head(fields, problem)
+
+
+def _concept_with(fields: Frontmatter) -> Concept:
+    """A concept of these fields alone, to ask what they mean."""
+    return Concept(id="", hash="", fields=fields, links=[], claims="", wording="")
 
 
 def _parse_fields(source: str) -> Node | None:

@@ -141,6 +141,8 @@ def _lies_within(ref: Ref, exclusion: Ref) -> bool:
 def parse_ref(text: str) -> Ref:
     """The ref that one path or glob means. Line numbers in it are dropped."""
     path = text.strip().replace("\\", "/")
+    # A letter that could not be decoded, as in a file saved as Latin-1, stands for any such.
+    path = path.replace("\ufffd", "[! -~]")
     symbol = ""
     may_name_place = "#" in path or ":" in path
     if may_name_place and (match := re.fullmatch(_FILE_AND_PLACE, path)):

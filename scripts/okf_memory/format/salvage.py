@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from okf_memory.format.concept import TIERS, Frontmatter, Tier
+from okf_memory.format.slips import is_tier_key, may_list_refs, meant_tier
 from okf_memory.format.text import line_or_empty, lines_of
 from okf_memory.format.yaml_nodes import YamlError, parse_yaml
 from okf_memory.format.yaml_writing import inline_yaml
@@ -11,16 +12,16 @@ from okf_memory.format.yaml_writing import inline_yaml
 # A key at the start of a line, but not the `https:` of a URL. The keys that make a hold are
 # recognised even when they are indented, or have `=` for the colon.
 _KEY = re.compile(
-    r"^(?:[ \t]*(?P<hold_key>governance|code_refs)[ \t]*[:=]"
+    r"^(?:[^\S\n]*+[\"'“]?(?P<hold_key>(?i:governance|code[ _-]?refs?))[\"'”]?[^\S\n]*[:=：]"
     r"|(?P<key>[A-Za-z_][\w-]*)[ \t]*:(?!//))",
     re.MULTILINE,
 )
 _CONFLICT_MARKER = re.compile(r"^([<=>|])\1{6}.*\n?", re.MULTILINE)
 _ONE_LINE_FIELD = r"(?P<key>[\w-]+): +(?P<value>\S(?:.*\S)?)(?P<line_end>\s*)"
-_COMMENT_OR_BULLET = r"(?m)(^|\s)#.*|^[ \t]*(?:-|\* )"
+_COMMENT_OR_BULLET = r"(?m)(^|\s)#.*|^[^\S\n]*(?:[-–•]|\* )"
 # Text up to a comma or a line end. A comma inside braces, as in `*.{ts,tsx}`, does not count.
 _LIST_ITEM = r"(?:\{[^{}\n]*\}|[^,\n])+"
-_SPACES_AND_QUOTES = " \t\r\"'“”‘’`"
+_SPACES_AND_QUOTES = " \xa0\t\r\"'“”‘’`"
 _LIST_KEYS = ("code_refs", "tags")
 _TEXT_KEYS = ("title", "description")
 
@@ -32,9 +33,9 @@ def salvage_fields(source: str) -> Frontmatter:
     """
     fields: Frontmatter = {}
     for key, raw in _split_at_keys(_CONFLICT_MARKER.sub("", source)):
-        if key == "governance":
+        if is_tier_key(key):
             fields[key] = _strictest_tier(fields.get(key), raw)
-        elif key in _LIST_KEYS:
+        elif key in _LIST_KEYS or may_list_refs(key):
             fields.setdefault(key, []).extend(_read_list(raw))
         elif key not in fields:
             fields[key] = _read_value_or_text(raw)
@@ -87,8 +88,9 @@ def _strictest_tier(earlier: Tier | None, raw: str) -> Tier | None:
     """The strictest of the tier read earlier and those that `raw` names."""
     before_comment, _, _ = raw.partition("#")
     words = re.findall(r"\w+", before_comment.lower())
+    named = [earlier, *words, meant_tier(before_comment)]
     for tier in TIERS:
-        if tier == earlier or tier in words:
+        if tier in named:
             return tier
     return None
 
@@ -115,7 +117,8 @@ def _read_list(raw: str) -> list[str]:
 
 def _is_single_item(item: object) -> bool:
     # YAML runs items that are unevenly indented together, as "a - b".
-    return isinstance(item, str) and " - " not in item
+    # It also takes the backslash of "src\tax.py" for an escape.
+    return isinstance(item, str) and " - " not in item and item.isprintable()
 
 
 def _parse_value(raw: str) -> object:

@@ -3,6 +3,7 @@
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Frontmatter
 from okf_memory.format.frontmatter_block import Layout, layout_of
+from okf_memory.format.slips import misspelled_keys
 from okf_memory.format.text import newline_of, one_line
 from okf_memory.format.yaml_edits import YamlEditor, is_same_value
 from okf_memory.format.yaml_nodes import Node, YamlError, parse_yaml
@@ -46,6 +47,10 @@ def set_fields(text: str, changes: Frontmatter) -> str:
     root = parse_yaml(source)
     if root is None:
         root = Node(value={}, start=0, end=0, style="block", children=[])
+    # A key that stayed in its mistyped form would still be read, and undo the change.
+    for typed_key, key in misspelled_keys(root.value).items():
+        if key in changes:
+            changes = {typed_key: None, **changes}
     wanted = _apply_changes(root.value, changes)
     editor = YamlEditor(source, newline_of(text))
     # Editing inside a list or mapping keeps the most comments, but does not suit every layout.

@@ -1,5 +1,6 @@
 """Small helpers for text that every format shares: lines, edits, escaping and digests."""
 
+import json
 import re
 
 BOM = "\ufeff"
@@ -42,6 +43,11 @@ def decode_utf8(data: bytes) -> tuple[str, int | None]:
     except UnicodeDecodeError as error:
         bad_line = data.count(b"\n", 0, error.start) + 1
         return data.decode(errors="replace"), bad_line
+
+
+def decode_any(data: bytes) -> str:
+    """The text of UTF-8, UTF-16 or UTF-32, without its byte order mark. Bad bytes are replaced."""
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def has_lone_returns(data: bytes) -> bool:

@@ -9,14 +9,14 @@ from collections import Counter
 from functools import cached_property
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import Language, language_of, named_part
+from okf_memory.codebase.definitions import Language, content_hash, language_of, named_part
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import files_with_word, has_word
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, is_folder_key, parse_key
-from okf_memory.git.run import read_blob
+from okf_memory.git.run import read_blob, read_blobs
 
 _MOST_HASHED = 5_000
 # Comparing lines costs far more than comparing hashes.
@@ -37,6 +37,20 @@ def find_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[s
         if new_key:
             moves[key] = new_key
     return moves
+
+
+def find_untracked_moves(tree: CodeTree, place: str) -> dict[str, str]:
+    """The new path of each file that HEAD has in `place`, if it moved without git being told."""
+    untracked = tree.ask_git("ls-files", "--others", "--exclude-standard")
+    paths = tree.ask_git("ls-tree", "-r", "--name-only", "HEAD", "--", place)[:_MOST_COMPARED]
+    if not untracked or not paths:
+        return {}
+    baseline = Baseline()
+    baseline.commit = tree.head
+    blobs = read_blobs(tree.root, [f"HEAD:{path}" for path in paths])
+    for path, blob in zip(paths, blobs, strict=True):
+        baseline.files[path] = {content_hash(path, blob or b"") or ""}
+    return find_moves(tree, baseline, paths)
 
 
 def moved_folder(tree: CodeTree, folder: str, moves: dict[str, str]) -> str | None:

@@ -11,15 +11,19 @@ def worktree_root(start: str) -> str | None:
     return nearest_folder_with(start, ".git")
 
 
+def git_folder(root: str) -> str:
+    """The git folder of the worktree at `root`, which has its HEAD and its index."""
+    return os.path.join(root, _git_folder_pointed_to(root) or ".git")
+
+
 def common_folder(root: str) -> str:
     """The git folder that all worktrees of the repository at `root` share."""
-    git_folder = _git_folder_pointed_to(root) or ".git"
-    git_folder = os.path.join(root, git_folder)
+    folder = git_folder(root)
     # A linked worktree's own git folder names the shared one in this file.
-    pointer = os.path.join(git_folder, "commondir")
+    pointer = os.path.join(folder, "commondir")
     if os.path.isfile(pointer):
-        git_folder = os.path.join(git_folder, _first_line(pointer))
-    return os.path.realpath(git_folder)
+        folder = os.path.join(folder, _first_line(pointer))
+    return os.path.realpath(folder)
 
 
 def is_linked_worktree(root: str) -> bool:

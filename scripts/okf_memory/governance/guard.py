@@ -8,13 +8,14 @@ import posixpath
 from typing import NamedTuple, TypedDict
 
 from okf_memory.codebase.symlinks import ref_spellings
-from okf_memory.format.concept import BUNDLE_NAMES, Concept, may_be_concept
-from okf_memory.format.parse import parse_concept
+from okf_memory.format.concept import BUNDLE_NAMES, HOLD_SPELLINGS, Concept, may_be_concept
+from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.trust import human_verifications
 from okf_memory.git.run import git_paths, read_blobs
 from okf_memory.governance.authority import gains_review, how_hold_is_weakened
 from okf_memory.governance.guarded_change import GuardedChange, read_change
+from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import bundles_above
 
@@ -97,10 +98,13 @@ def _bundles_above_changed_files(change: GuardedChange) -> set[str]:
 def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation]:
     """A violation for each hold in the bundle `folder` whose files the change touches."""
     changed_code = [path for path in change.paths if not path.startswith(f"{folder}/")]
+    holds = {f"{folder}/{hold.path}": hold for hold in _read_holds(change, folder)}
+    written = {file: set(parse_refs(hold.refs).values()) for file, hold in holds.items()}
+    moved = moved_in_history(change.root, change.holds_from, written)
     violations = []
-    for hold in _read_holds(change, folder):
-        refs = set()
-        for ref in parse_refs(hold.refs).values():
+    for file, hold in holds.items():
+        refs = moved[file]
+        for ref in written[file]:
             refs.update(ref_spellings(change.root, ref))
         held_files = [path for path in changed_code if _is_held(path, refs)]
         if held_files:
@@ -164,10 +168,14 @@ def _content_of(concept: Concept) -> tuple[str, ...]:
 
 
 def _read_holds(change: GuardedChange, folder: str) -> list[Concept]:
-    """The holds in force in the bundle `folder`. Only files with the word "hold" are parsed."""
+    """The holds in force in the bundle `folder`. Only files that may have one are parsed."""
     revision = change.holds_from
-    matches = git_paths(change.root, "grep", "-a", "-l", "-i", "-F", "hold", revision, "--", folder)
-    paths = [match.removeprefix(f"{revision}:") for match in matches]
+    grep = ("grep", "-a", "-i", "-F")
+    words = [f"-e{word}" for word in HOLD_SPELLINGS]
+    matches = git_paths(change.root, *grep, "-l", *words, revision, "--", folder)
+    # In UTF-16, git finds no word, and no fence either.
+    matches += git_paths(change.root, *grep, "-L", "-e---", revision, "--", folder)
+    paths = sorted({match.removeprefix(f"{revision}:") for match in matches})
     concepts = _read_concepts(change.root, revision, folder, paths)
     return [concept for concept in concepts if concept.holds]
 
@@ -181,6 +189,6 @@ def _read_concepts(root: str, revision: str, folder: str, paths: list[str]) -> l
     concepts = []
     for name, blob in zip(names, blobs, strict=True):
         if blob is not None:
-            concept, _ = parse_concept(name.removesuffix(".md"), blob)
+            concept, _ = parse_file(name, blob)
             concepts.append(concept)
     return concepts

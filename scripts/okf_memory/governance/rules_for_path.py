@@ -3,8 +3,9 @@
 import os
 
 from okf_memory.codebase.symlinks import ref_spellings
+from okf_memory.disk.files import holds_files
 from okf_memory.format.concept import TIERS, Concept
-from okf_memory.format.refs import parse_refs
+from okf_memory.format.refs import Ref, is_exclusion, parse_refs
 from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
@@ -49,23 +50,52 @@ def concepts_governing(
     for bundle in bundles:
         governing += [(bundle, concept) for concept in bundle.concepts_with_ref(applies)]
     for bundle in bundles:
-        for hold in _holds_through_links(bundle, paths):
+        for hold in _holds_by_other_names(bundle, paths):
             if (bundle, hold) not in governing:
                 governing.append((bundle, hold))
     return sorted(governing, key=tier_rank)
 
 
-def _holds_through_links(bundle: Bundle, paths: list[str]) -> list[Concept]:
-    """The holds whose ref is itself a link to one of `paths`, or to a folder above it."""
+def refs_of_hold(root: str, bundle: Bundle, hold: Concept) -> set[Ref]:
+    """A hold's refs in the repository at `root`: as written, through links, and after renames."""
+    refs = set()
+    for written in parse_refs(hold.refs).values():
+        refs.update(ref_spellings(root, written))
+    if vanished := _vanished_refs(bundle, hold.refs):
+        from okf_memory.governance.moved_holds import moved_in_worktree  # it runs git
 
-    def leads_to_a_path(texts: list[str]) -> bool:
-        for written in parse_refs(texts).values():
-            for ref in ref_spellings(bundle.root, written):
-                if any(ref.matches(path) for path in paths):
-                    return True
-        return False
+        refs.update(moved_in_worktree(bundle, hold, vanished))
+    return refs
 
-    return bundle.concepts_with_ref(leads_to_a_path, "hold")
+
+def _holds_by_other_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
+    """The holds whose ref is a link to one of `paths` or a folder above it, or was renamed so."""
+
+    def leads_elsewhere(texts: list[str]) -> bool:
+        refs = parse_refs(texts).values()
+        has_link = any(len(ref_spellings(bundle.root, ref)) > 1 for ref in refs)
+        return has_link or bool(_vanished_refs(bundle, texts))
+
+    holds = []
+    for hold in bundle.concepts_with_ref(leads_elsewhere, "hold"):
+        refs = refs_of_hold(bundle.root, bundle, hold)
+        if any(ref.matches(path) for ref in refs for path in paths):
+            holds.append(hold)
+    return holds
+
+
+def _vanished_refs(bundle: Bundle, texts: list[str]) -> list[Ref]:
+    """The refs whose file or folder is not there. Only this repository's own are looked for."""
+    if bundle.scope not in ("project", "local") or not bundle.in_git:
+        return []
+    vanished = []
+    for text, ref in parse_refs(texts).items():
+        place = ref.fixed_folder
+        if is_exclusion(text) or place == "." or place.startswith("..") or not place.isprintable():
+            continue
+        if not holds_files(os.path.join(bundle.root, place)):
+            vanished.append(ref)
+    return vanished
 
 
 def tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:

@@ -1,20 +1,23 @@
 """Holding a direct edit of a bundle's file to the same guards as a write through okf."""
 
+import os
 import posixpath
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange
 from okf_memory.format.concept import RESERVED, Concept
-from okf_memory.format.parse import parse_concept
+from okf_memory.format.parse import parse_file
+from okf_memory.format.text import decode_any
 from okf_memory.governance.authority import change_needing_person
 from okf_memory.governance.secrets import find_secrets
 from okf_memory.recall.quoting import escape_tags
 
 
 def check_concept_edit(
-    edit: Edit, change: FileChange, old_text: str, path_in_bundle: str
+    edit: Edit, change: FileChange, real_path: str, path_in_bundle: str
 ) -> Decision:
     """Deny a new secret, and ask about a change that only a person may make."""
+    old_text = _read_as_the_agent_does(real_path)
     new_text = change.text_after(old_text)
     if new_text is not None:
         for secret in find_secrets(new_text):
@@ -25,6 +28,11 @@ def check_concept_edit(
         return SILENCE
 
     before = _parse(path_in_bundle, old_text)
+    if before.is_undecodable:
+        return Decision(
+            "ask",
+            f"This replaces {path_in_bundle}, which may be a hold in a form that okf cannot read.",
+        )
     if new_text is None:
         # The client matches text more loosely than we do, so the result is unknown.
         if before.holds or "human" in edit.arguments:
@@ -36,7 +44,14 @@ def check_concept_edit(
     return SILENCE
 
 
+def _read_as_the_agent_does(file: str) -> str:
+    """The file's text with line feeds for line ends, or "" if it is missing."""
+    if not os.path.isfile(file):
+        return ""
+    with open(file, "rb") as stream:
+        return decode_any(stream.read()).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _parse(path_in_bundle: str, text: str) -> Concept:
-    concept_id, _ = posixpath.splitext(path_in_bundle)
-    concept, _ = parse_concept(concept_id, text.encode(errors="replace"))
+    concept, _ = parse_file(path_in_bundle, text.encode(errors="replace"))
     return concept

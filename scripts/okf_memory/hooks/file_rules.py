@@ -62,6 +62,31 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
             questions.append(objection.reason)
         files.append(find_governing(change.path, cwd, bundles))
 
+    warning = _warn_of_unreadable_holds(files, conversation)
+    if warning.verdict == "deny":
+        return warning
+    if warning.verdict == "ask":
+        questions.append(warning.reason)
+    decision = _apply_rules(event, files, questions, conversation)
+    return decision._replace(context=f"{warning.context}\n{decision.context}".strip())
+
+
+def _warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:
+    for file in files:
+        if file.unreadable:
+            from okf_memory.hooks.undecided import turn_back_once
+            from okf_memory.recall.quoting import escape_tags
+
+            cause = "A file that may be a hold cannot be read."
+            return turn_back_once(
+                cause, escape_tags(file.unreadable), "that file's bundle", conversation
+            )
+    return SILENCE
+
+
+def _apply_rules(
+    event: Edit, files: list[GovernedFile], questions: list[str], conversation: Conversation
+) -> Decision:
     unseen = _with_unseen_rules(files, conversation)
     held = [file for file in files if _needs_approval(file, conversation)]
     must_turn_back = _must_turn_back(event, unseen, conversation)

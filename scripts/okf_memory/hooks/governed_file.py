@@ -6,7 +6,7 @@ from typing import NamedTuple
 from okf_memory.format.concept import Tier
 from okf_memory.git.worktrees import is_linked_worktree, worktree_root
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
-from okf_memory.governance.tiers import tier_of
+from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
@@ -16,6 +16,7 @@ from okf_memory.store.scope_folders import user_bundle
 class GovernedFile(NamedTuple):
     path: str
     concepts: list[ScopedConcept]  # holds, then constraints, then context
+    unreadable: str = ""  # sentences on the files that may be holds, and cannot be read
 
     def of_tier(self, *tiers: Tier) -> list[ScopedConcept]:
         return [scoped for scoped in self.concepts if tier_of(*scoped) in tiers]
@@ -43,8 +44,12 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     if not memories and os.path.isdir(user_bundle()):
         memories = [Memory(start=cwd)]
 
+    unreadable = set()
+
     def find(memory: Memory) -> list[ScopedConcept]:
-        return concepts_governing(memory.bundles(), repository_paths(memory.root, cwd, path))
+        opened = memory.bundles()
+        unreadable.add(unreadable_holds(opened))
+        return concepts_governing(opened, repository_paths(memory.root, cwd, path))
 
     # Each memory has the user's scope, so one concept can be found several times.
     unique = {}
@@ -52,7 +57,7 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
         for bundle, concept in memory.run(find):
             unique[bundle.path, concept.id] = (bundle, concept)
     strictest_first = sorted(unique.values(), key=tier_rank)
-    return GovernedFile(path, strictest_first)
+    return GovernedFile(path, strictest_first, " ".join(sorted(unreadable)).strip())
 
 
 def _bundles_of_enclosing_repositories(root: str) -> list[str]:

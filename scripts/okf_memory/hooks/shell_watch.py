@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Shell, ShellDone
-from okf_memory.codebase.symlinks import ref_spellings
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import Concept, is_markdown
 from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.format.text import first_few, one_line
 from okf_memory.governance.authority import change_needing_person
+from okf_memory.governance.rules_for_path import refs_of_hold
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.shell_changed_files import WorktreeState, files_changed_by, observe_worktree
 from okf_memory.recall.quoting import escape_tags, headline, quotation
@@ -119,9 +119,8 @@ def _holds_by_ref(memory: Memory, guarded: list[Concept]) -> dict[Ref, ScopedCon
     holds += [(memory.project, concept) for concept in guarded if concept.holds]
     by_ref = {}
     for bundle, hold in holds:
-        for written in parse_refs(hold.refs).values():
-            for ref in ref_spellings(memory.root, written):
-                by_ref[ref] = (bundle, hold)
+        for ref in refs_of_hold(memory.root, bundle, hold):
+            by_ref[ref] = (bundle, hold)
     return by_ref
 
 
@@ -138,6 +137,8 @@ def _concept_change_needing_person(bundle: Bundle, guarded: list[Concept], path:
     """What the command did to the concept at `path` that only a person may do, if anything."""
     concept_id = path.removeprefix(f"{bundle.folder}/").removesuffix(".md")
     after = bundle.get(concept_id) or bundle.moved_from(concept_id)
+    if after is None and not path.endswith(".md"):
+        after = bundle.get(concept_id.rpartition(".")[0])  # its ending may have been mended
     # If the command ran okf, the write has passed these guards already.
     if after and was_written_here(bundle.path, after.hash):
         return None
@@ -153,7 +154,7 @@ def _observe(bundle: Bundle, held_refs: Collection[Ref]) -> WorktreeState:
 
     def is_watched(path: str) -> bool:
         if not bundle.code.is_code(path):
-            return path.endswith(".md")
+            return is_markdown(path)
         return any(ref.matches(path) for ref in refs)
 
     return observe_worktree(bundle.code, is_watched, held_refs)

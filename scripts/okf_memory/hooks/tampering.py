@@ -6,6 +6,7 @@ from okf_memory.clients.client import HookClient
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange
 from okf_memory.disk.files import read_any_text
+from okf_memory.format.concept import is_markdown
 from okf_memory.locations import is_inside, relative_path
 
 
@@ -20,12 +21,12 @@ def check_for_tampering(
     if any(client.is_hook_settings(path) for path in spellings):
         return _check_settings_edit(change, real_path, client)
     for bundle in bundles:
-        if is_inside(real_path, bundle) and real_path.lower().endswith(".md"):
+        if is_inside(real_path, bundle) and is_markdown(real_path):
             # It loads the Markdown and YAML parsers, which an edit of code does without.
             from okf_memory.hooks.concept_edits import check_concept_edit
 
             path_in_bundle = relative_path(real_path, bundle)
-            return check_concept_edit(edit, change, read_any_text(real_path), path_in_bundle)
+            return check_concept_edit(edit, change, real_path, path_in_bundle)
     return SILENCE
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from okf_memory.format.text import one_line
-from okf_memory.governance.tiers import tier_of
+from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import okf_command
 from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.recall.summary import is_captured
@@ -73,6 +73,8 @@ def _preamble(memory: Memory, concept_count: int) -> str:
     ]
     for warning in memory.warnings[:_MOST_WARNINGS]:
         lines.append(f"Warning: {one_line(warning, _WARNING_WIDTH)}")
+    if faults := unreadable_holds(memory.bundles()):
+        lines.append(f"Warning: a hold may be missing here. {escape_tags(faults)}")
     return "\n".join(lines)
 
 

@@ -10,7 +10,7 @@ from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import relative_path
 from okf_memory.store import journal
 from okf_memory.store.cache import ConceptCache
-from okf_memory.store.sweep import Sweeper
+from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
     from okf_memory.codebase.code_tree import CodeTree
@@ -121,6 +121,17 @@ class Bundle:
     def untyped_files(self) -> list[Concept]:
         """The Markdown files that have no type."""
         return list(self.cache.untyped_files())
+
+    def undecodable(self) -> list[str]:
+        """A sentence on each file or folder that may have a hold which cannot be read."""
+        faults = {}
+        for concept in self.cache.undecodable_files():
+            assert concept.problem
+            faults[concept.path] = concept.problem.message
+        for path, reason in self.files.skipped.items():
+            if reason.startswith(UNREADABLE):
+                faults[path] = f"it {reason}; check its permissions"
+        return [f"{self.folder}/{path}: {fault}." for path, fault in faults.items()]
 
     def body(self, concept_id: str) -> str:
         return self.cache.body(concept_id)

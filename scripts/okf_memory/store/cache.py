@@ -80,6 +80,10 @@ class ConceptCache:
         """The Markdown files that are not concepts, in order of id."""
         return self._select("NOT is_concept ORDER BY id")
 
+    def undecodable_files(self) -> Iterator[Concept]:
+        """The files of which nothing can be read, so that their tier is unknown."""
+        return self._select("governance IS NULL ORDER BY id")
+
     def of_type(self, type_name: str) -> Iterator[Concept]:
         """The concepts of a type, which is given in lower case."""
         return self._select("type = ?", type_name)
@@ -208,7 +212,7 @@ class ConceptCache:
             concept.hash,
             concept.is_concept,
             is_live,
-            concept.governance,
+            None if concept.is_undecodable else concept.governance,
             _REF_SEPARATOR.join(concept.refs) or None,
             concept.type.casefold(),
             json.dumps(concept),
@@ -230,8 +234,11 @@ class ConceptCache:
 def concept_from(record: str) -> Concept:
     """The concept that `json.dumps` made `record` of."""
     try:
-        values = decode_json(record)
+        *values, slips, is_undecodable, ending = decode_json(record)
         concept_id, file_hash, fields, links, claims, wording, problem, cut_short = values
+        if slips:
+            slips = map(Problem._make, slips)
+        slips = tuple(slips)
         links = [Link._make(link) for link in links]
         if problem:
             problem = Problem._make(problem)
@@ -239,7 +246,19 @@ def concept_from(record: str) -> Concept:
             cut_short = Problem._make(cut_short)
     except (ValueError, TypeError) as error:
         raise sqlite3.DatabaseError("a cached concept is damaged") from error
-    return Concept(concept_id, file_hash, fields, links, claims, wording, problem, cut_short)
+    return Concept(
+        concept_id,
+        file_hash,
+        fields,
+        links,
+        claims,
+        wording,
+        problem,
+        cut_short,
+        slips,
+        is_undecodable,
+        ending,
+    )
 
 
 @lru_cache(maxsize=1)  # An update reads them twice: before it takes the lock, and after.

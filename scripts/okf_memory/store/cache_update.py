@@ -65,17 +65,17 @@ def _read_into(cache: ConceptCache, bundle: str, path: str, fingerprint: int) ->
         return None
     except OSError as error:
         problem = Problem(1, f"it cannot be read ({error.strerror}); check its permissions")
-        concept, body = _parse(concept_id, b"")
-        cache.put(concept._replace(problem=problem, hash=""), body)
+        concept, body = _parse(path, b"")
+        cache.put(concept._replace(problem=problem, hash="", is_undecodable=True), body)
         return _LOOK_AGAIN
     if cache.hash_of(concept_id) != hashlib.sha256(content).hexdigest():
-        concept, body = _parse(concept_id, content)
+        concept, body = _parse(path, content)
         cache.put(concept, body)
     return fingerprint
 
 
-def _parse(concept_id: str, content: bytes) -> tuple[Concept, str]:
+def _parse(path: str, content: bytes) -> tuple[Concept, str]:
     # This loads yaml, which a file that was only touched does not need.
-    from okf_memory.format.parse import parse_concept
+    from okf_memory.format.parse import parse_file
 
-    return parse_concept(concept_id, content)
+    return parse_file(path, content)

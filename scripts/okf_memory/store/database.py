@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 12
+_REVISION = 13
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK_WAIT_SECONDS = 30
 # A "doc" is the number of one version of one file. A changed file gets a new, higher number.
@@ -31,6 +31,7 @@ CREATE INDEX IF NOT EXISTS concepts_by_type ON concepts (type);
 CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name);
 CREATE INDEX IF NOT EXISTS bound ON concepts (governance, refs) WHERE live AND refs IS NOT NULL;
 CREATE INDEX IF NOT EXISTS untyped ON concepts (id) WHERE NOT is_concept;
+CREATE INDEX IF NOT EXISTS undecodable ON concepts (id) WHERE governance IS NULL;
 CREATE TABLE IF NOT EXISTS bodies (doc INTEGER PRIMARY KEY, body TEXT);
 CREATE TABLE IF NOT EXISTS links (
     doc INTEGER, name TEXT, source TEXT, href TEXT, kind TEXT, relation TEXT, line INTEGER);

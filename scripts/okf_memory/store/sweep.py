@@ -14,10 +14,11 @@ from okf_memory.disk.fingerprints import (
     has_coarse_clock,
     is_settled,
 )
-from okf_memory.format.concept import RESERVED
+from okf_memory.format.concept import RESERVED, is_markdown
 from okf_memory.locations import is_inside
 from okf_memory.store.memo import Memo
 
+UNREADABLE = "cannot be read"
 _MEMO_KEY = "listings"
 
 
@@ -142,9 +143,9 @@ def _add_entry(listing: _Listing, bundle: str, entry: os.DirEntry[str]) -> None:
         listing.folders.append(name)
     elif name in RESERVED:
         listing.reserved.append(name)
-    elif name.endswith(".md") and entry.is_file():
+    elif is_markdown(name) and entry.is_file():
         listing.files.append(name)
 
 
 def _why_unreadable(error: OSError) -> str:
-    return f"cannot be read ({error.strerror})"
+    return f"{UNREADABLE} ({error.strerror})"

@@ -1,0 +1,53 @@
+"""Finding frontmatter that is not where it belongs: unfenced, or below a title or a comment."""
+
+import re
+
+from okf_memory.format.concept import Frontmatter
+from okf_memory.format.salvage import salvage_fields
+from okf_memory.format.slips import is_refs_key, is_tier_key
+
+_FENCE = r"(?:-{2,}+|[–—]++-*+|\+{3})"
+# `key: value` lines, up to a fence. With no fence below them, a blank line ends them.
+_FENCED_KEYS = rf"(?s)\s*+{_FENCE}\s*+(?P<keys>[\w#\"'].*?)\n[ \t]*+(?:{_FENCE}|\.{{3}})\s"
+_UNFENCED_KEYS = rf"(?s)\s*+(?:{_FENCE}\s*+)?(?P<keys>[\w-]++:.*?)(?:\n--|\n[ \t\r]*\n|\Z)"
+# Blank lines, comments, headings and conflict markers, which say nothing of what follows.
+_ASIDES = re.compile(
+    r"(?:[\ufeff\u200b]|[^\S\n]*+\n|[ \t]*+<!--(?s:.*?)-->|(?:#|//|\[//\]|[<=>|]{3}).*+\n)*+"
+)
+# The start of a code block around the whole file, as when it is pasted from a chat.
+_WRAPPER = r"\A\s*+```\w*+[ \t\r]*+\n"
+# A line that can be a title. One that ends in a colon, or that opens code, leads to an example.
+_TITLE_LINE = re.compile(r"[\w*\"“].*+(?<!:)(?<!:\r)\n")
+_MOST_TITLE_LINES = 3
+
+
+def find_stray_fields(text: str) -> Frontmatter:
+    """The fields at the top of a file that does not open with a closed block. Empty if none."""
+    text = f"{text}\n"
+    fields = _fields_at_start(text)
+    if "type" in fields or _is_rule(fields):
+        return fields
+    text = re.sub(_WRAPPER, "", text)
+    for _ in range(_MOST_TITLE_LINES + 1):
+        text = _ASIDES.sub("", text, count=1)
+        if text.startswith(("    ", "\t")):
+            break  # an indented code block
+        fields = _fields_at_start(text)
+        if _is_rule(fields):
+            return fields
+        title = _TITLE_LINE.match(text)
+        if title is None:
+            break
+        text = text[title.end() :]
+    return {}
+
+
+def _fields_at_start(text: str) -> Frontmatter:
+    match = re.match(_FENCED_KEYS, text) or re.match(_UNFENCED_KEYS, text)
+    if match is None or "```" in match["keys"]:
+        return {}
+    return salvage_fields(match["keys"])
+
+
+def _is_rule(fields: Frontmatter) -> bool:
+    return any(is_refs_key(key) or (is_tier_key(key) and fields[key]) for key in fields)
