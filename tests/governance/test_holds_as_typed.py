@@ -91,6 +91,8 @@ FILES = [
     ("# Billing\n\n" + CLEAN).replace("\n", "\r\n"),
     "# Billing\n" + typed(refs=f"\n{REFS}"),
     CLEAN.replace("---", "—"),
+    f"```yaml\n{TIER}\n{REFS}\n```\n",
+    f"---\n{TIER}\n{REFS}\n\n```\nx\n...\n```\n",
     CLEAN.replace("---\n", ""),
     conflict(typed("governance: context"), CLEAN),
     conflict(typed(refs="code_refs: [docs/]"), CLEAN),
@@ -125,6 +127,7 @@ def test_a_latin_1_name_still_matches():
         f"# Guide\n\n---\ntype: Guide\n---\n\n{CLEAN}",
         typed("governance: no hold"),
         typed("tier: gold"),
+        "# Board\n\nGovernance: we hold a vote.\n",
     ],
 )
 def test_what_only_looks_like_a_hold_is_none(content):
@@ -194,6 +197,24 @@ def test_other_markdown_stays_out_of_the_bundle(project):
     report = project.json("validate")
     assert (report["concept_count"], report["errors"], report["warnings"]) == (0, [], [])
     assert Session(project).edit(HELD) == {}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (bytes(range(128, 256)), True),
+        (b"\xff\xfe" + bytes(range(128, 255)), True),
+        (CLEAN.encode("cp500"), True),
+        (b"version https://git-lfs.github.com/spec/v1\n", True),
+        ("# Café\n".encode("latin-1"), False),
+        ("# Notes\n".encode("utf-16"), False),
+        ("日本語".encode(), False),
+        (b"", False),
+    ],
+    ids=["bytes", "false BOM", "EBCDIC", "LFS", "Latin-1", "UTF-16", "Japanese", "empty"],
+)
+def test_only_what_is_not_text_is_undecodable(content, expected):
+    assert parse(content).is_undecodable is expected
 
 
 def test_an_undecodable_file_is_in_the_brief_and_turns_back_one_edit(project):

@@ -44,6 +44,8 @@ _FIX_FOR: dict[ErrorKind, str] = {
 }
 # A control character that no text has, or what Git LFS leaves in place of a file.
 _SIGN_OF_NO_TEXT = r"[\0-\x08]|\Aversion https://git-lfs"
+# Markdown in any script has this much in spaces, line ends and marks.
+_LEAST_ASCII_SHARE = 0.1
 # The ` #1` in `title: Fix for #12`. Someone who means a comment puts a space after the `#`.
 _ACCIDENTAL_COMMENT = re.compile(r" #[^\s#]")
 
@@ -76,7 +78,7 @@ def parse_concept(concept_id: str, data: bytes) -> tuple[Concept, str]:
     head, body = _read_head(text)
     if head.problem or not head.fields:
         head = _read_both_sides(text) or head
-    is_undecodable = not head.fields and _is_not_text(text)
+    is_undecodable = not head.fields and _is_not_text(text[:_SALVAGE_LENGTH], file_problem)
     if is_undecodable:
         file_problem = Problem(1, "it cannot be decoded; restore it, or save it as UTF-8 text")
     body_start = len(text) - len(body)
@@ -113,9 +115,13 @@ def _decode(data: bytes) -> tuple[str, Problem | None]:
     return text, problem
 
 
-def _is_not_text(text: str) -> bool:
+def _is_not_text(text: str, file_problem: Problem | None) -> bool:
     """Whether the file is binary, encrypted or a stand-in, and not merely in a local encoding."""
-    return bool(re.search(_SIGN_OF_NO_TEXT, text[:_SALVAGE_LENGTH]))
+    if re.search(_SIGN_OF_NO_TEXT, text):
+        return True
+    if file_problem is None or file_problem.message != NOT_UTF8:
+        return False
+    return len(text.encode("ascii", errors="ignore")) < len(text) * _LEAST_ASCII_SHARE
 
 
 def _read_head(text: str) -> tuple[_Head, str]:

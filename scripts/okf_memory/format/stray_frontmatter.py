@@ -4,12 +4,12 @@ import re
 
 from okf_memory.format.concept import Frontmatter
 from okf_memory.format.salvage import salvage_fields
-from okf_memory.format.slips import is_refs_key, is_tier_key
+from okf_memory.format.slips import is_refs_key, is_tier_key, may_list_refs
 
 _FENCE = r"(?:-{2,}+|[–—]++-*+|\+{3})"
 # `key: value` lines, up to a fence. With no fence below them, a blank line ends them.
 _FENCED_KEYS = rf"(?s)\s*+{_FENCE}\s*+(?P<keys>[\w#\"'].*?)\n[ \t]*+(?:{_FENCE}|\.{{3}})\s"
-_UNFENCED_KEYS = rf"(?s)\s*+(?:{_FENCE}\s*+)?(?P<keys>[\w-]++:.*?)(?:\n--|\n[ \t\r]*\n|\Z)"
+_UNFENCED_KEYS = rf"(?s)\s*+(?:{_FENCE}\s*+)?(?P<keys>[\w-]++:.*?)(?:\n--|\n```|\n[ \t\r]*\n|\Z)"
 # Blank lines, comments, headings and conflict markers, which say nothing of what follows.
 _ASIDES = re.compile(
     r"(?:[\ufeff\u200b]|[^\S\n]*+\n|[ \t]*+<!--(?s:.*?)-->|(?:#|//|\[//\]|[<=>|]{3}).*+\n)*+"
@@ -25,7 +25,7 @@ def find_stray_fields(text: str) -> Frontmatter:
     """The fields at the top of a file that does not open with a closed block. Empty if none."""
     text = f"{text}\n"
     fields = _fields_at_start(text)
-    if "type" in fields or _is_rule(fields):
+    if "type" in fields or "governance" in fields or _is_rule(fields):
         return fields
     text = re.sub(_WRAPPER, "", text)
     for _ in range(_MOST_TITLE_LINES + 1):
@@ -43,11 +43,17 @@ def find_stray_fields(text: str) -> Frontmatter:
 
 
 def _fields_at_start(text: str) -> Frontmatter:
-    match = re.match(_FENCED_KEYS, text) or re.match(_UNFENCED_KEYS, text)
-    if match is None or "```" in match["keys"]:
+    match = re.match(_FENCED_KEYS, text)
+    if match is None or "\n```" in match["keys"]:
+        match = re.match(_UNFENCED_KEYS, text)
+    if match is None:
         return {}
     return salvage_fields(match["keys"])
 
 
 def _is_rule(fields: Frontmatter) -> bool:
-    return any(is_refs_key(key) or (is_tier_key(key) and fields[key]) for key in fields)
+    """Whether the fields are a rule's. One key alone may be prose that has a colon."""
+    has_tier = any(is_tier_key(key) and fields[key] for key in fields)
+    if has_tier:
+        return any(map(may_list_refs, fields))
+    return "type" in fields and any(map(is_refs_key, fields))

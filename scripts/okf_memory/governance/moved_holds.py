@@ -16,7 +16,7 @@ from okf_memory.store.bundle import Bundle
 _Moves = list[tuple[str, str]]
 
 _MOST_COMMITS_FOLLOWED = 20
-_RENAMES = ("-M", "-l0", "--name-status", "--diff-filter=R")
+_RENAMES = ("-M", "-l2000", "--name-status", "--diff-filter=R")
 
 
 def moved_in_history(
