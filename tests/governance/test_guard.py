@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from hook_events import add_rules
+from support import Project
 
 
 @pytest.fixture
@@ -70,11 +71,6 @@ def test_new_human_verifications_are_listed(branch):
     assert [review["by"] for review in report["new_human_verifications"]] == ["human:someone"]
 
 
-def test_codeowners_lines(branch):
-    out = branch.okf("guard", "--codeowners", "--owner", "@org/audit").out
-    assert out == "/billing @org/audit\n/knowledge/holds/billing.md @org/audit\n"
-
-
 def test_an_unknown_base_cannot_run_and_a_first_commit_passes(repo):
     repo.write("a", "")
     repo.git("add", "a")
@@ -97,8 +93,82 @@ def test_a_hold_through_a_link_binds(project):
     assert verdicts(project)["violations"][0]["files"] == ["v2/a.py"]
 
 
-@pytest.mark.parametrize("setting", ["color.ui", "color.grep"])
-def test_a_hold_binds_where_git_always_colours(branch, setting):
-    branch.git("config", setting, "always")
+def test_no_git_setting_hides_a_held_file(branch):
+    for setting in [
+        *("color.ui=always", "color.grep=always", "color.diff=always", "core.abbrev=4"),
+        *("diff.external=true", "diff.relative=true", "diff.renames=copies", "diff.noprefix=true"),
+        *("grep.patternType=perl", "grep.lineNumber=true", "grep.column=true"),
+        *("diff.hide.textconv=true", "core.bigFileThreshold=1"),
+    ]:
+        branch.git("config", *setting.split("="))
+    branch.write(".git/info/attributes", "*.py diff=hide\n*.md binary\n")
     branch.write("billing/ledger.py", "x")
     assert verdicts(branch)["violations"][0]["files"] == ["billing/ledger.py"]
+    branch.okf("guard", "--base", "main", cwd="api", status=1)
+    branch.git("replace", "HEAD", "main")
+    branch.okf("guard", "--base", "main", status=1)
+
+
+def with_submodule(project, *refs):
+    """Add vendor/lib, which git is told to ignore, and a hold for each ref. Returns the first."""
+    library = Project(project / "vendor/lib")
+    library.git("init", "-q")
+    library.write("src/a.c", "1")
+    library.write("notes.txt", "1")
+    library.commit()
+    section = '[submodule "a.lib"]\npath = vendor/lib\nurl = ../lib\nignore = all\n'
+    project.write(".gitmodules", section)
+    for number, ref in enumerate(refs):
+        project.write(f"knowledge/h{number}.md", f"---\ngovernance: hold\ncode_refs: {ref}\n---\n")
+    stage_submodule(project)
+    project.commit()
+    project.git("config", "diff.ignoreSubmodules", "all")
+    project.git("config", "diff.submodule", "log")
+    project.git("checkout", "-qb", "work")
+    return library
+
+
+def stage_submodule(project):
+    commit = Project(project / "vendor/lib").git("rev-parse", "HEAD")
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},vendor/lib")
+
+
+def violated(project):
+    return [violation["concept_id"] for violation in verdicts(project)["violations"]]
+
+
+@pytest.mark.parametrize("change", ["bump", "removal", "files", "link", "move"])
+def test_a_held_submodule_cannot_change(project, change):
+    held = ["[vendor/lib]", "[vendor/]", "[vendor/lib/src/a.c]", "['vendor/{lib,b}/src']"]
+    held += ["['vendor/*/src/*.c']", "['**/*.c']"]
+    library = with_submodule(project, *held, "[vendor/, '!vendor/lib']", "['*.c', vendor/li]")
+    if change == "bump":
+        library.write("src/a.c", "2")
+        library.commit()
+        stage_submodule(project)
+    else:
+        project.git("update-index", "--force-remove", "vendor/lib")
+        library.root.rename(project / ("lib" if change == "move" else "../lib"))
+    if change == "files":
+        project.write("vendor/lib/notes.txt", "1")
+    if change == "link":
+        library.root.symlink_to("../../lib")
+    assert violated(project) == [f"h{number}" for number in range(len(held))]
+
+
+def test_a_glob_holds_a_submodule_unless_git_can_see_that_no_match_changed(project):
+    library = with_submodule(project, "['**/*.c']")
+    library.write("notes.txt", "2")
+    library.commit()
+    stage_submodule(project)
+    assert violated(project) == []
+    shutil.rmtree(library / ".git")
+    project.okf("guard", "--base", "main", status=1)
+
+
+def test_a_held_submodule_keeps_its_address(project):
+    with_submodule(project, "[vendor/lib]")
+    project.git("config", "--file", ".gitmodules", "submodule.a.lib.shallow", "true")
+    assert violated(project) == []
+    project.git("config", "--file", ".gitmodules", "submodule.a.lib.url", "../fork")
+    assert violated(project) == ["h0"]

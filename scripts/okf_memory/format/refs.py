@@ -48,6 +48,11 @@ class Ref(NamedTuple):
         folder, _, _ = before_first_sign.rpartition("/")
         return folder or "."
 
+    def without_braces(self) -> list[str]:
+        """The pattern once for each choice in its braces. Past a limit, the list is empty."""
+        globs = _expand_braces(self.pattern)
+        return ["/".join(glob) for glob in globs[1:] or globs]
+
     def matches(self, path: str) -> bool:
         """Whether the ref names `path` or a folder above it, and no exclusion does."""
         if not self._names(path):

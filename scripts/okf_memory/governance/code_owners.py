@@ -1,29 +1,63 @@
-"""Lines for a CODEOWNERS file, so that a change to held code needs an owner's review."""
+"""Lines for a CODEOWNERS file, so that a change to held code needs an owner's review.
 
-from okf_memory.format.refs import Ref, parse_refs
+The last line that matches a file replaces its owners, so no line may match more than is held.
+"""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from okf_memory.codebase.symlinks import ref_spellings
+from okf_memory.errors import Refusal
+from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.git.ignore_rules import present_files
+from okf_memory.governance.owner_patterns import FileList, can_write, literal_pattern, patterns_for
 from okf_memory.store.memory import Memory
 
+_OWNERS = r"\s*(?:[^\s@#]*@[^\s@#]+(?:\s+|$))+"  # one or more of @user, @org/team and a@b.example
+_MOST_LINES_FOR_REF = 1_000  # GitHub ignores the whole file once it passes 3 MB
 
-def code_owners(memory: Memory, owner: str) -> list[str]:
-    """A CODEOWNERS line for each held path, and for the concept that holds it."""
+
+class CodeOwners(NamedTuple):
+    lines: list[str]
+    gaps: list[str]  # a sentence for each ref that the lines do not cover in full
+
+
+def code_owners(memory: Memory, owner: str) -> CodeOwners:
+    """CODEOWNERS lines for each held path, and for the concept that holds it."""
+    if not re.fullmatch(_OWNERS, owner):
+        raise Refusal(f"'{owner}' is not an owner. Give @user, @org/team or an e-mail address.")
     bundle = memory.project
+    existing = FileList(present_files(bundle.root))
     patterns = []
+    gaps = []
     for hold in bundle.holds():
-        patterns += [_pattern_for(ref) for ref in parse_refs(hold.refs).values()]
-        patterns.append(f"/{bundle.folder}/{hold.path}")
-    lines = []
-    for pattern in dict.fromkeys(patterns):  # each once, in order
-        escaped = pattern.replace(" ", "\\ ")
-        lines.append(f"{escaped} {owner}")
-    return lines
+        for text, written in parse_refs(hold.refs).items():
+            for ref in sorted(ref_spellings(bundle.root, written)):
+                ref_patterns, gap = _cover(ref, existing)
+                patterns += ref_patterns
+                if gap:
+                    gaps.append(f"{hold.id}: CODEOWNERS cannot express {text}, {gap}.")
+        path = posixpath.normpath(f"{bundle.folder}/{hold.path}")
+        if can_write(path):
+            patterns.append(literal_pattern(path))
+        else:
+            gaps.append(f"{hold.id}: CODEOWNERS cannot express {path}, so it has no line.")
+    owners = " ".join(owner.split())
+    lines = [f"{pattern} {owners}" for pattern in dict.fromkeys(patterns)]  # each once, in order
+    return CodeOwners(lines, list(dict.fromkeys(gaps)))
 
 
-def _pattern_for(ref: Ref) -> str:
-    """The CODEOWNERS pattern that covers `ref`."""
-    path = ref.pattern
-    # CODEOWNERS has no braces or brackets, so such a glob widens to its folder.
-    if "{" in path or "[" in path:
-        path = ref.fixed_folder
-    if path == ".":
-        return "*"
-    return f"/{path}"
+def _cover(ref: Ref, existing: FileList) -> tuple[list[str], str]:
+    """The patterns for `ref`, and if they fall short of it, a phrase that says how."""
+    for folder in folders_above(ref.pattern.removesuffix("/**")):
+        if folder in existing.files:
+            return [], f"which is inside the submodule or link {folder}"
+    patterns, is_complete = patterns_for(ref, existing)
+    if len(patterns) > _MOST_LINES_FOR_REF:
+        return [], f"and a list of its files takes {len(patterns):,} lines, so it has none"
+    if is_complete:
+        return patterns, ""
+    if not patterns:
+        return [], "so it has no line"
+    return patterns, "so its lines may miss new files"

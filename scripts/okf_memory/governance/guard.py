@@ -106,15 +106,18 @@ def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation
         refs = moved[file]
         for ref in written[file]:
             refs.update(ref_spellings(change.root, ref))
-        held_files = [path for path in changed_code if _is_held(path, refs)]
+        held_files = [path for path in changed_code if _is_held(change, path, refs)]
         if held_files:
             violations.append(_make_violation(hold, "changes held files", held_files))
     return violations
 
 
-def _is_held(path: str, refs: set[Ref]) -> bool:
+def _is_held(change: GuardedChange, path: str, refs: set[Ref]) -> bool:
     # A submodule or link changes as one path, above the files that are held.
-    return any(ref.matches(path) or ref.pattern.startswith(f"{path}/") for ref in refs)
+    if any(ref.matches(path) or ref.pattern.startswith(f"{path}/") for ref in refs):
+        return True
+    submodule = change.submodules.get(path)
+    return submodule is not None and any(submodule.may_change(ref) for ref in refs)
 
 
 def _weakened_holds(edits: list[_ConceptEdit], folder: str) -> list[Violation]:

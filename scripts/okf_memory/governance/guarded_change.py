@@ -6,9 +6,21 @@ from typing import NamedTuple
 from okf_memory.errors import CannotRun
 from okf_memory.git.run import git, git_bytes, resolve_commit, split_fields
 from okf_memory.git.worktrees import worktree_root
+from okf_memory.governance.changed_submodules import (
+    SUBMODULE_MODE,
+    ChangedSubmodule,
+    readdressed_submodules,
+)
 
 # As a revision: `:0:path` is the staged version of a file.
 _STAGING_AREA = ":0"
+# `git replace` makes one commit pass for another in this clone, but the real one is pushed.
+_REAL_COMMITS = "--no-replace-objects"
+# .gitmodules, or the user's settings, can tell git to leave a submodule out of a diff.
+_DIFF = ("diff", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+
+# Each changed path, with the commit that it names at each end where it is a submodule.
+_Differences = dict[str, list[str]]
 
 
 class GuardedChange(NamedTuple):
@@ -17,6 +29,7 @@ class GuardedChange(NamedTuple):
     before: str  # the revisions at the two ends of the change
     after: str
     paths: list[str]  # the files that it adds, edits or removes, sorted
+    submodules: dict[str, ChangedSubmodule]  # those among the paths
 
 
 def read_change(start: str, base: str | None) -> GuardedChange:
@@ -33,13 +46,12 @@ def read_change(start: str, base: str | None) -> GuardedChange:
 
 def _read_staged_change(root: str) -> GuardedChange:
     """What is about to be committed."""
-    paths = _differing_paths(root, "--cached")
+    change = _make_change(root, "HEAD", "HEAD", _STAGING_AREA)
     # What a merge brings in was guarded where it was committed.
     if merged_commit := git(root, "rev-parse", "-q", "--verify", "MERGE_HEAD"):
-        paths &= _differing_paths(root, "--cached", merged_commit)
-    return GuardedChange(
-        root, holds_from="HEAD", before="HEAD", after=_STAGING_AREA, paths=sorted(paths)
-    )
+        ours = set(_make_change(root, "HEAD", merged_commit, _STAGING_AREA).paths)
+        return change._replace(paths=[path for path in change.paths if path in ours])
+    return change
 
 
 def _read_change_since(root: str, base: str) -> GuardedChange:
@@ -47,21 +59,42 @@ def _read_change_since(root: str, base: str) -> GuardedChange:
     base_commit = resolve_commit(root, base)
     fork = None
     if base_commit:
-        fork = git(root, "merge-base", base_commit, "HEAD")
+        fork = git(root, _REAL_COMMITS, "merge-base", base_commit, "HEAD")
     if not base_commit or not fork:
         raise CannotRun(
             f"'{base}' is not a revision that shares history with HEAD. Fetch it in full "
             "(in GitHub Actions, check out with fetch-depth: 0)."
         )
-    paths = _differing_paths(root, fork, "HEAD")
-    return GuardedChange(
-        root, holds_from=base_commit, before=fork, after="HEAD", paths=sorted(paths)
-    )
+    return _make_change(root, base_commit, fork, "HEAD")
 
 
-def _differing_paths(root: str, *ends: str) -> set[str]:
-    """The paths that `git diff` lists between `ends`. A rename counts as both of its paths."""
-    listing = git_bytes(root, "diff", "-z", "--name-only", "--no-renames", *ends, "--")
+def _make_change(root: str, holds_from: str, before: str, after: str) -> GuardedChange:
+    differences = _read_differences(root, before, after)
+    paths = set(differences)
+    if ".gitmodules" in paths:
+        paths |= readdressed_submodules(root, before, after)
+    submodules = {}
+    for path, commits in differences.items():
+        if commits:
+            submodules[path] = ChangedSubmodule(root, path, commits)
+    return GuardedChange(root, holds_from, before, after, sorted(paths), submodules)
+
+
+def _read_differences(root: str, before: str, after: str) -> _Differences:
+    """What `git diff` lists between two revisions. A rename counts as both of its paths."""
+    if after != _STAGING_AREA:
+        ends = [before, after]
+    elif before != "HEAD":
+        ends = ["--cached", before]
+    else:
+        ends = ["--cached"]  # which also works before the first commit
+    listing = git_bytes(root, _REAL_COMMITS, *_DIFF, *ends, "--")
     if listing is None:
         raise CannotRun("git cannot list the change. Run git status to see why.")
-    return set(split_fields(listing))
+    fields = split_fields(listing)
+    differences: _Differences = {}
+    for details, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
+        sides = [(old_mode, old_id), (new_mode, new_id)]
+        differences[path] = [commit for mode, commit in sides if mode == SUBMODULE_MODE]
+    return differences

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from okf_memory.cli.open_memory import on_memory
-from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
 from okf_memory.format.text import one_line
 from okf_memory.governance.code_owners import code_owners
 from okf_memory.governance.guard import GuardReport, NewVerification, Violation, guard
@@ -32,8 +32,7 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     if args.codeowners:
-        owner_lines = on_memory(args, lambda memory: code_owners(memory, args.owner))
-        return Reply(owner_lines, "\n".join(owner_lines))
+        return _print_code_owners(args)
     approved = set(args.approve)
     approved.update(os.environ.get("OKF_APPROVE", "").split(","))
     approved.discard("")
@@ -52,6 +51,13 @@ def run(args: Arguments) -> Reply:
     how = _how_to_approve(report, args.staged)
     lines.append(f"A person must approve this change. If you are that person, {how}.")
     return Reply(report, "\n".join(lines), status=1)
+
+
+def _print_code_owners(args: Arguments) -> Reply:
+    owners = on_memory(args, lambda memory: code_owners(memory, args.owner))
+    for gap in owners.gaps:
+        print_warning(one_line(gap))
+    return Reply(owners.lines, "\n".join(owners.lines))
 
 
 def _describe_violation(violation: Violation) -> list[str]:
