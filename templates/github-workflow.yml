@@ -1,22 +1,32 @@
-# Checks the bundle and enforces holds on pull requests, and folds pending entries after a merge.
-# To let a change to held files through, give the pull request the label okf-approved.
+# Checks the bundle and enforces holds, on pull requests and in a merge queue.
+# To let a change to held files through, give the pull request the label okf-approved. That covers
+# the commit that it then has: after a push, remove the label and add it again.
 name: okf-memory
 
+# This name is the record of an approval. GitHub keeps it with the commit, and it needs no token
+# that can write, which a fork lacks. Left empty, it would be the pull request's title.
+run-name: >-
+  ${{ github.event.action == 'labeled' && github.event.label.name == 'okf-approved'
+  && format('Approval of pull request {0} into {1}', github.event.number, github.base_ref)
+  || format('Check of {0}', github.head_ref || github.ref_name) }}
+
+# GitHub counts a skipped job as passed. So `check` has no `if`, and nothing here runs on a push.
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
-  push:
+    # `edited` includes a change of the base branch.
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group:
 
 permissions:
+  actions: read
   contents: read
+  pull-requests: read
 
 env:
   OKF: .agents/scripts/okf.py
-  DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
 
 jobs:
   check:
-    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
@@ -26,10 +36,45 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - name: Look for an approval
+        id: approval
+        # If GitHub does not answer, a change that needs no approval still passes.
+        continue-on-error: true
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.number }}
+          COMMIT: ${{ github.event.pull_request.head.sha }}
+          BRANCH: ${{ github.base_ref }}
+          IS_APPROVAL: ${{ github.event.action == 'labeled' && github.event.label.name == 'okf-approved' }}
+        run: |
+          if [ "$GITHUB_EVENT_NAME" = merge_group ]; then
+            # Each pull request in a queue has a branch of its own, which ends in /pr-NUMBER-COMMIT.
+            NUMBER=$(cut -d - -f 2 <<< "${GITHUB_REF##*/}")
+          fi
+          # A re-run gets the labels of its first run, so ask for those of now.
+          pull=$(gh api "repos/$GITHUB_REPOSITORY/pulls/$NUMBER")
+          has_label=$(jq 'any(.labels[]; .name | ascii_downcase == "okf-approved")' <<< "$pull")
+          [ "$has_label" = true ] || exit 0
+
+          if [ "$GITHUB_EVENT_NAME" = merge_group ]; then
+            COMMIT=$(jq -r .head.sha <<< "$pull")
+            BRANCH=$(jq -r .base.ref <<< "$pull")
+          fi
+          workflow=$(basename "${GITHUB_WORKFLOW_REF%%@*}")
+          runs="repos/$GITHUB_REPOSITORY/actions/workflows/$workflow/runs?head_sha=$COMMIT"
+          names=$(gh api --paginate "$runs" | jq -r '.workflow_runs[].display_title')
+          approval="Approval of pull request $NUMBER into $BRANCH"
+          if [ "$IS_APPROVAL" = true ] || grep -qxF "$approval" <<< "$names"; then
+            echo "approved=true" >> "$GITHUB_OUTPUT"
+          else
+            echo "::notice::okf-approved was not given on this commit. Remove it and add it again."
+          fi
       - name: Guard held files
         env:
-          BASE: origin/${{ github.base_ref }}
-          APPROVED: ${{ contains(github.event.pull_request.labels.*.name, 'okf-approved') }}
+          # In a queue, the base includes the pull requests ahead, which have checks of their own.
+          BASE: ${{ github.event.merge_group.base_sha || format('refs/remotes/origin/{0}', github.base_ref) }}
+          APPROVED: ${{ steps.approval.outputs.approved }}
         # The base's scripts judge the change, so that it cannot bring its own guard.
         run: |
           if git cat-file -e "$BASE:$OKF" 2>/dev/null; then
@@ -49,42 +94,3 @@ jobs:
         if: ${{ !cancelled() && hashFiles('knowledge/**', '.knowledge/**', '.okf/**') != '' }}
         shell: bash
         run: python3 "$OKF" sync | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
-
-  fold:
-    if: github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
-    runs-on: ubuntu-latest
-    concurrency: okf-fold
-    permissions:
-      contents: write
-      pull-requests: write
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          ref: ${{ github.event.repository.default_branch }}
-          fetch-depth: 0
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.13"
-      - name: Fold
-        if: hashFiles('knowledge/**', '.knowledge/**', '.okf/**') != ''
-        env:
-          GH_TOKEN: ${{ github.token }}
-        run: |
-          git remote set-head origin "$DEFAULT_BRANCH"
-          python3 "$OKF" index
-          git add --all
-          git diff --cached --quiet && exit 0
-          git config user.name "github-actions[bot]"
-          git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
-          git commit --message "Fold pending memory entries"
-          git push origin "HEAD:$DEFAULT_BRANCH" && exit 0
-
-          # If the branch moved meanwhile, the run for that push folds. Otherwise it is protected.
-          git fetch origin "$DEFAULT_BRANCH"
-          [ "$(git rev-parse FETCH_HEAD)" = "$(git rev-parse HEAD~)" ] || exit 0
-          git push --force origin HEAD:refs/heads/okf-fold
-          if [ -z "$(gh pr list --head okf-fold --json number --jq '.[].number')" ]; then
-            gh pr create --head okf-fold --base "$DEFAULT_BRANCH" \
-              --title "Fold pending memory entries" \
-              --body "Moves pending entries into the log, the indexes and the baselines."
-          fi

@@ -1,27 +1,14 @@
 """The workflows pass actionlint, and their shell steps work against a local remote."""
 
-import os
-import sys
-
 import pytest
 import yaml
 
+from github_runner import CHECK, FOLD, GitHub
 from installing import install, run
 from programs import from_conda_forge
 from support import ROOT, Project
 
-TEMPLATE = ROOT / "templates" / "github-workflow.yml"
-
-
-def step(job, name, checkout, status=0, **env):
-    workflow = yaml.safe_load(TEMPLATE.read_text())
-    [script] = [each["run"] for each in workflow["jobs"][job]["steps"] if each.get("name") == name]
-    tools = Project(checkout.root.parent / "runner")
-    tools.write("gh", '#!/bin/sh\necho "$@" >> "$RUNNER_TEMP/gh.log"\n').chmod(0o755)
-    path = os.pathsep.join([str(tools.root), os.path.dirname(sys.executable), os.environ["PATH"]])
-    env |= {"OKF": workflow["env"]["OKF"], "DEFAULT_BRANCH": "main", "PATH": path}
-    env |= {"RUNNER_TEMP": tools.root, "GITHUB_STEP_SUMMARY": tools / "summary"}
-    return run("bash", "-eo", "pipefail", "-c", script, cwd=checkout.root, status=status, **env)
+LABEL = "okf-approved"
 
 
 @pytest.fixture
@@ -45,22 +32,93 @@ def checkout(project):
 def test_actionlint_passes():
     actionlint = from_conda_forge("actionlint", "1.7.12")
     shellcheck = from_conda_forge("shellcheck", "0.11.0")
-    workflows = [TEMPLATE, *ROOT.glob(".github/workflows/*")]
+    workflows = [CHECK, FOLD, *ROOT.glob(".github/workflows/*")]
     assert run(actionlint, "-shellcheck", shellcheck, *workflows).stdout == ""
 
 
+def test_no_event_can_skip_the_required_check():
+    check, fold = (yaml.safe_load(file.read_text()) for file in (CHECK, FOLD))
+    assert set(check[True]) == {"pull_request", "merge_group"}  # YAML reads `on` as true
+    assert not {"if", "needs"} & set(check["jobs"]["check"])
+    assert set(check["permissions"].values()) == {"read"}
+    assert "check" not in fold["jobs"]
+
+
+def test_no_text_is_pasted_into_a_script():
+    for file in (CHECK, FOLD):
+        [job] = yaml.safe_load(file.read_text())["jobs"].values()
+        assert not any("${{" in step.get("run", "") for step in job["steps"])
+
+
 def test_a_pull_request_needs_the_label_for_held_files_and_cannot_bring_its_own_guard(checkout):
-    checkout.git("switch", "-qc", "change")
-    checkout.write("held.py", "changed")
-    checkout.commit()
-    assert "Conformant" in step("check", "Validate", checkout).stdout
-    assert "freeze" in step("check", "Report drift", checkout).stdout
-    checkout.write(".agents/scripts/okf.py", "")
-    checkout.commit()
-    guard = ("check", "Guard held files", checkout)
-    refused = step(*guard, status=1, BASE="origin/main", APPROVED="false")
-    assert "held.py" in refused.stdout + refused.stderr
-    step(*guard, BASE="origin/main", APPROVED="true")
+    github = GitHub(checkout)
+    pull = github.open_pull({"held.py": "changed"})
+    assert "Conformant" in github.step(CHECK, "Validate").stdout
+    assert "freeze" in github.step(CHECK, "Report drift").stdout
+    assert not pull.push({".agents/scripts/okf.py": ""})
+    assert "held.py" in github.log
+    assert pull.add_label(LABEL)
+
+
+def test_an_approval_lasts_for_its_commit_and_base_while_the_label_stays(checkout):
+    github = GitHub(checkout)
+    pull = github.open_pull({"held.py": "1"})
+    opened = pull.event("opened")
+    assert not github.check(opened)
+    assert pull.add_label(LABEL)
+    approval = github.last_event
+    assert github.check(opened)
+    assert pull.add_label("bug")
+    assert github.check(pull.event("reopened"))
+
+    assert not pull.push({"held.py": "2"})
+    assert "Remove it and add it again" in github.log
+    assert not pull.add_label("urgent")
+    assert github.check(approval)  # a re-run, which reports on the first commit
+    assert not github.check(pull.event("reopened"))
+
+    assert not pull.remove_label(LABEL)
+    assert not github.check(approval)
+    assert pull.add_label(LABEL.upper())
+    checkout.git("update-ref", "refs/remotes/origin/release", "origin/main")
+    pull.base = "release"
+    assert not github.check(pull.event("edited"))
+
+
+def test_a_merge_queue_judges_each_pull_request_by_its_own_approval(checkout):
+    github = GitHub(checkout)
+    first = github.open_pull({"held.py": "1"})
+    assert not first.enqueue(behind="origin/main")
+    assert first.add_label(LABEL)
+    assert first.enqueue(behind="origin/main")
+    ahead = checkout.git("rev-parse", "HEAD")
+    assert github.open_pull({"plain.py": "1"}).enqueue(behind=ahead)
+    assert not github.open_pull({"held.py": "2"}).enqueue(behind=ahead)
+    assert not first.push({"held.py": "3"})
+    assert not first.enqueue(behind="origin/main")
+
+
+def test_names_stay_text(checkout):
+    github = GitHub(checkout)
+    base = "a/pr-9-$(touch${IFS}ran)'\"`false`@x"
+    checkout.git("update-ref", f"refs/remotes/origin/{base}", "origin/main")
+    pull = github.open_pull({"held.py": "1"}, base)
+    pull.title = f"Approval of pull request 1 into {base}"
+    pull.labels.append(LABEL)
+    assert not pull.add_label(f'{LABEL}"; touch ran; "')
+    assert not pull.remove_label(LABEL)
+    assert pull.add_label(LABEL)
+    assert pull.enqueue(behind="origin/main")
+    assert not (checkout / "ran").exists()
+
+
+def test_when_github_does_not_answer_only_held_files_fail(checkout):
+    github = GitHub(checkout)
+    github.is_down = True
+    pull = github.open_pull({"plain.py": "1"})
+    assert github.check(pull.event("opened"))
+    pull.labels.append(LABEL)
+    assert not pull.push({"held.py": "1"})
 
 
 @pytest.mark.parametrize("protected", [False, True])
@@ -69,7 +127,7 @@ def test_the_fold_is_pushed_or_offered_as_a_pull_request(checkout, protected):
     if protected:
         remote.write("hooks/update", '#!/bin/sh\n[ "$1" != refs/heads/main ]\n').chmod(0o755)
     assert "freeze" not in remote.git("show", "main:knowledge/log.md")
-    step("fold", "Fold", checkout)
+    GitHub(checkout).step(FOLD, "Fold")
     branch = "okf-fold" if protected else "main"
     assert "freeze" in remote.git("show", f"{branch}:knowledge/log.md")
     calls = checkout.root.parent / "runner/gh.log"

@@ -14,6 +14,7 @@ COMMANDS = ".agents/commands/"
 ARCHIVE = ".agents/scripts/okf-memory.tar.gz"
 CONCEPT_TEMPLATES = ".agents/templates/concepts.md"
 WORKFLOW = ".github/workflows/okf-memory.yml"
+FOLD_WORKFLOW = ".github/workflows/okf-fold.yml"
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # Only these kinds of file, so that an editor's backup in a checkout does not change the archive.
@@ -62,6 +63,7 @@ def editable_files(pack: dict[str, bytes], options: Options) -> dict[str, bytes]
             files[f".agents/skills/{name}/SKILL.md"] = _as_skill(name, files[command].decode())
     if options.github:
         files[WORKFLOW] = pack["templates/github-workflow.yml"]
+        files[FOLD_WORKFLOW] = pack["templates/github-fold-workflow.yml"]
     if options.makefile:
         files["Makefile"] = pack["templates/Makefile"]
     return files

@@ -34,7 +34,7 @@ _PRETTIER_IGNORE = """\
 /.agents/**/okf*
 /.agents/templates/concepts.md
 /.claude/*/okf-*
-/.github/workflows/okf-memory.yml
+/.github/workflows/okf-*.yml
 /{bundle_folder}/
 """
 _BIOME_SETTINGS = ("biome.json", "biome.jsonc")

@@ -17,7 +17,7 @@ from okf_memory.locations import okf_command
 
 # The fields of Options that have a flag, such as --agents-md, and its opposite, --no-agents-md.
 _SWITCHES = {
-    "github": "a workflow that checks pull requests and folds after a merge",
+    "github": "workflows that check pull requests and fold after a merge",
     "makefile": "a Makefile with validate and search targets, where there is none",
     "skill": "the skill and the slash commands",
     "agents_md": "the block in AGENTS.md",
