@@ -80,15 +80,47 @@ def nearest_folder_with(start: str, *names: str) -> "str | None":
 
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or below it. Both must already be real paths."""
-    path = os.path.normcase(path)
+    path = os.path.normcase(_spelled_like(folder, path))
     folder = os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def is_same_folder(one: str, other: str) -> bool:
+    """Whether two real paths are one. A disk may ignore case, and how accents are encoded."""
+    if one == other:
+        return True
+    if fold_name(one) != fold_name(other):
+        return False
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False
+
+
+def fold_name(name: str) -> str:
+    """One text for all the spellings that some disk takes for the same name."""
+    if len(name.encode("ascii", "ignore")) == len(name):  # Python 3.6 has no `isascii`
+        return name.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def _spelled_like(folder: str, path: str) -> str:
+    """`path`, starting with `folder` if it starts with another spelling of that folder."""
+    if path.startswith(folder):
+        return path
+    depth = folder.count(os.sep) + 1
+    names = path.split(os.sep)
+    if is_same_folder(os.sep.join(names[:depth]), folder):
+        return os.sep.join([folder, *names[depth:]])
+    return path
 
 
 def relative_path(path: str, folder: str) -> str:
     """`path` as seen from `folder`, with forward slashes. On another drive it stays absolute."""
     try:
-        return os.path.relpath(path, folder).replace(os.sep, "/")
+        return os.path.relpath(_spelled_like(folder, path), folder).replace(os.sep, "/")
     except ValueError:
         return path.replace(os.sep, "/")
 

@@ -4,15 +4,16 @@ import os
 
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.disk.files import holds_files
+from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
-from okf_memory.format.refs import Ref, is_exclusion, parse_refs
+from okf_memory.format.refs import FOLDS_CASE, Ref, is_exclusion, parse_refs
 from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
 
 def repository_paths(root: str, start: str, path: str) -> list[str]:
-    """The paths from `root` by which `path` is reached: as written, and through its links.
+    """The paths from `root` by which `path` is reached: as written, as stored, and through links.
 
     `path` may be relative to the folder `start`. The list is empty if it is outside the repository.
     """
@@ -29,7 +30,11 @@ def repository_paths(root: str, start: str, path: str) -> list[str]:
         folder, name = os.path.split(folder)
         rest = os.path.join(name, rest)
     inside = [spelling for spelling in spellings if is_inside(spelling, root)]
-    return sorted(relative_path(spelling, root) for spelling in inside)
+    paths = {relative_path(spelling, root) for spelling in inside}
+    # Where refs heed case, a disk may still ignore it, as a Windows drive does under WSL.
+    if not FOLDS_CASE:
+        paths |= {stored_path(root, path) for path in paths}
+    return sorted(paths)
 
 
 def concepts_governing(

@@ -13,7 +13,7 @@ def after_edit(event: EditDone, conversation: Conversation) -> Decision:
         real_path = os.path.realpath(path)
         commit = ""
         # Only a concept needs the commit, and asking git costs time.
-        if real_path.endswith(".md"):
+        if real_path.lower().endswith(".md"):
             commit = git(os.path.dirname(real_path), "rev-parse", "HEAD") or ""
         conversation.note_change(real_path, commit)
         conversation.approve_if_asked(real_path)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from okf_memory.clients.client import HookClient
 from okf_memory.clients.events import Origin
+from okf_memory.disk.spelling import stored_real_path
 from okf_memory.hooks.note_folder import NoteFolder, file_name_for
 
 if TYPE_CHECKING:
@@ -80,10 +81,10 @@ class Conversation:
     def approve_if_asked(self, path: str) -> None:
         """Call when an edit has gone through: if the person was asked, they must have agreed."""
         if self._notes.take("asked", path):
-            self._notes.put("approved", path)
+            self._notes.put("approved", stored_real_path(path))
 
     def is_approved(self, path: str) -> bool:
-        return self._notes.has("approved", path)
+        return self._notes.has("approved", stored_real_path(path))
 
     # What is carried from one event to a later one.
 

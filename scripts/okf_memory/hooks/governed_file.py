@@ -3,10 +3,12 @@
 import os
 from typing import NamedTuple
 
+from okf_memory.disk.spelling import distinct_folders
 from okf_memory.format.concept import Tier
 from okf_memory.git.worktrees import is_linked_worktree, worktree_root
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of, unreadable_holds
+from okf_memory.locations import is_same_folder
 from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
@@ -26,15 +28,17 @@ def bundles_for_file(path: str, cwd: str) -> list[str]:
     """The bundles above the file, and above the agent if it works in the file's worktree."""
     agents_root = worktree_root(os.path.realpath(cwd))
     folders = {os.path.dirname(os.path.normpath(path)), os.path.dirname(os.path.realpath(path))}
-    found: set[str] = set()
+    agents_bundles = []
+    files_bundles: list[str] = []
     for folder in folders:
-        found.update(bundles_above(folder))
+        files_bundles += bundles_above(folder)
         root = worktree_root(os.path.realpath(folder))
-        if root is None or root == agents_root:
-            found.update(bundles_above(cwd))
+        if root is None or (agents_root and is_same_folder(root, agents_root)):
+            agents_bundles = list(bundles_above(cwd))
         if root is not None:
-            found.update(_bundles_of_enclosing_repositories(root))
-    return sorted(found)
+            files_bundles += _bundles_of_enclosing_repositories(root)
+    # The agent's spelling comes first, as the brief and the cache know a bundle by it.
+    return sorted(distinct_folders(agents_bundles + files_bundles))
 
 
 def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:

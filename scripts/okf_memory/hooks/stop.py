@@ -5,6 +5,7 @@ from functools import partial
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Stop
+from okf_memory.disk.spelling import distinct_folders, stored_path
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
@@ -53,10 +54,10 @@ def _bundles_near(changes: dict[str, str], cwd: str) -> list[str]:
     """The bundles above the changed files and above the agent. None, if nothing changed."""
     if not changes:
         return []
-    bundles = set(bundles_above(cwd))
+    bundles = list(bundles_above(cwd))
     for folder in {os.path.dirname(path) for path in changes}:
-        bundles.update(bundles_above(folder))
-    return sorted(bundles)
+        bundles += bundles_above(folder)
+    return sorted(distinct_folders(bundles))
 
 
 def _review_changes(changes: dict[str, str], actor: str, memory: Memory) -> dict[str, str]:
@@ -105,11 +106,11 @@ def _doubt_about(
 
 
 def _below(folder: str, changes: dict[str, str]) -> dict[str, str]:
-    """The changes inside `folder`, with their paths made relative to it."""
+    """The changes inside `folder`, by their paths from it as the disk spells them."""
     inside = {}
     for path, commit in changes.items():
         if is_inside(path, folder):
-            inside[relative_path(path, folder)] = commit
+            inside[stored_path(folder, relative_path(path, folder))] = commit
     return inside
 
 

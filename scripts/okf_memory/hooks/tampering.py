@@ -6,6 +6,7 @@ from okf_memory.clients.client import HookClient
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange
 from okf_memory.disk.files import read_any_text
+from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import is_markdown
 from okf_memory.locations import is_inside, relative_path
 
@@ -25,7 +26,7 @@ def check_for_tampering(
             # It loads the Markdown and YAML parsers, which an edit of code does without.
             from okf_memory.hooks.concept_edits import check_concept_edit
 
-            path_in_bundle = relative_path(real_path, bundle)
+            path_in_bundle = stored_path(bundle, relative_path(real_path, bundle))
             return check_concept_edit(edit, change, real_path, path_in_bundle)
     return SILENCE
 

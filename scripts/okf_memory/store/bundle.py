@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.git.worktrees import worktree_root
@@ -66,11 +67,14 @@ class Bundle:
             update_cache(self.cache, self.path, self.files.fingerprints)
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
+        self._folder: str | None = None
 
     @property
     def folder(self) -> str:
-        """The bundle's path from the repository root."""
-        return relative_path(self.path, self.root)
+        """The bundle's path from the repository root, spelled as the disk and git list it."""
+        if self._folder is None:
+            self._folder = stored_path(self.root, relative_path(self.path, self.root))
+        return self._folder
 
     @property
     def ledger(self) -> "Ledger":

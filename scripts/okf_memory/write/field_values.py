@@ -4,6 +4,7 @@ import os
 import re
 
 from okf_memory import limits
+from okf_memory.disk.spelling import stored_path
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import STATUSES, TIERS, Concept, Frontmatter, as_list, as_text
 from okf_memory.format.refs import is_exclusion, parse_ref, ref_fault, ref_for_path
@@ -161,5 +162,5 @@ def _path_from_root(path: str, root: str, working_folder: str) -> str:
     if os.path.isabs(path) or is_only_here:
         real_path = os.path.realpath(from_working_folder)
         if is_inside(real_path, root):
-            return relative_path(real_path, root)
+            return stored_path(root, relative_path(real_path, root))
     return path

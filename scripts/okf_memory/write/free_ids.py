@@ -2,10 +2,11 @@
 
 import os
 import posixpath
-import unicodedata
 
+from okf_memory.disk.spelling import stored_path
 from okf_memory.errors import Refusal
 from okf_memory.format.ids import check_new_id
+from okf_memory.locations import fold_name
 from okf_memory.requests.advice import suggest
 from okf_memory.requests.writes import ConceptFields, UpdateRequest
 from okf_memory.write.staging import Staging
@@ -40,13 +41,9 @@ def _find_same_name(staging: Staging, folder: str, name: str) -> str:
     """The path of whatever in `folder` macOS would take for `name`, or else that of `name`."""
     path = posixpath.join(folder, name)
     if staging.exists(path):
-        return path
-    comparable_name = _comparable(name)
+        return stored_path(staging.bundle.path, path)
+    folded_name = fold_name(name)
     for other_name in staging.names_in(folder):
-        if _comparable(other_name) == comparable_name:
+        if fold_name(other_name) == folded_name:
             return posixpath.join(folder, other_name)
     return path
-
-
-def _comparable(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
