@@ -10,7 +10,7 @@ from okf_memory.codebase.definitions import content_hash
 from okf_memory.codebase.path_kinds import may_hold_code
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
-from okf_memory.git.run import TRACKED_AND_UNTRACKED, git, git_paths
+from okf_memory.git.run import TRACKED_AND_UNTRACKED, find_git, git, git_paths
 from okf_memory.locations import is_inside, relative_path
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class CodeTree:
 
     def __init__(self, root: str, in_git: bool, bundle_folder: str, memo: Memo) -> None:
         self.root = root
-        self.in_git = in_git
+        self._in_worktree = in_git
         self.bundle_folder = bundle_folder
         self.memo = memo
         # freshness/history_baselines.py reads this on first need, and keeps it here.
@@ -55,6 +55,11 @@ class CodeTree:
         self._hashes: dict[tuple[str, str], str | None] = {}
 
     # What git says
+
+    @cached_property
+    def in_git(self) -> bool:
+        """Whether git can be asked. Where it is not installed, the disk is walked instead."""
+        return self._in_worktree and find_git() is not None
 
     @cached_property
     def head(self) -> str:

@@ -3,6 +3,7 @@
 import os
 
 TRACKED_AND_UNTRACKED = ("--cached", "--others", "--exclude-standard")  # for ls-files
+_PROGRAM = "git.exe" if os.name == "nt" else "git"
 # Each overrides a setting of the user's that would change what git prints, or make it fail.
 _SETTINGS = (
     "color.grep=false",
@@ -13,17 +14,33 @@ _SETTINGS = (
 )
 
 
+def find_git() -> str | None:
+    """The git on PATH, if there is one.
+
+    Given just the name, Windows would first try the working folder, which is the repository.
+    So would `shutil.which`.
+    """
+    for folder in os.get_exec_path():
+        program = os.path.join(folder, _PROGRAM)
+        if os.path.isabs(program) and os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    return None
+
+
 def git_bytes(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails. Paths among the arguments are taken literally."""
     import subprocess  # slow to load, and most searches and hooks never run git
 
-    command = ["git", "--no-optional-locks", "--literal-pathspecs"]
+    program = find_git()
+    if program is None:
+        return None
+    command = [program, "--no-optional-locks", "--literal-pathspecs"]
     for setting in _SETTINGS:
         command += ["-c", setting]
     command += arguments
     try:
         process = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
-    except (FileNotFoundError, NotADirectoryError):  # no git, or no such folder
+    except (FileNotFoundError, NotADirectoryError):  # no such folder
         return None
     if process.returncode != 0:
         return None

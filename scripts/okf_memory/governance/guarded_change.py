@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from okf_memory.errors import CannotRun
-from okf_memory.git.run import git, git_bytes, resolve_commit, split_fields
+from okf_memory.git.run import find_git, git, git_bytes, resolve_commit, split_fields
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.governance.changed_submodules import (
     SUBMODULE_MODE,
@@ -37,6 +37,8 @@ def read_change(start: str, base: str | None) -> GuardedChange:
     root = worktree_root(os.path.realpath(start))
     if root is None:
         raise CannotRun("guard needs a git repository. Run it inside one.")
+    if find_git() is None:
+        raise CannotRun("guard needs git, which is not on PATH. Install it.")
     if git(root, "rev-parse", "--git-dir") is None:
         raise CannotRun("git cannot read this repository. Run git status to see why.")
     if base is None:

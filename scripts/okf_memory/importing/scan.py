@@ -11,6 +11,7 @@ from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.codebase.path_kinds import is_sample_or_vendored
 from okf_memory.disk.files import read_any_text
 from okf_memory.git.ignore_rules import present_files
+from okf_memory.git.run import find_git
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.importing import discover
 from okf_memory.importing.offers import ImportOffer, offer_imports
@@ -86,7 +87,7 @@ def scan(memory: Memory) -> ScanReport:
     """What the repository holds, and what of that could be imported."""
     root = memory.root
     bundle = memory.project_if_any()
-    in_git = worktree_root(root) is not None
+    in_git = worktree_root(root) is not None and find_git() is not None
     all_files = _list_files(root, in_git)
     files = _without_our_files(all_files, bundle)
     own_files = [path for path in files if not is_sample_or_vendored(path)]
