@@ -117,6 +117,18 @@ def _spelled_like(folder: str, path: str) -> str:
     return path
 
 
+def plain_path(path: str) -> str:
+    r"""On Windows, `C:\a` for the long form `\\?\C:\a`, and for Git Bash's `/c/a`.
+
+    `os.path.realpath` keeps the long form, which then is inside no folder that we know.
+    """
+    if os.name != "nt":
+        return path
+    path = re.sub(r"^/([A-Za-z])/", r"\1:/", path).replace("/", "\\")
+    path = re.sub(r"(?i)^\\\\[?.]\\UNC\\", r"\\\\", path)
+    return re.sub(r"^\\\\[?.]\\(?=[A-Za-z]:)", "", path)
+
+
 def relative_path(path: str, folder: str) -> str:
     """`path` as seen from `folder`, with forward slashes. On another drive it stays absolute."""
     try:

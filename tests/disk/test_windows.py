@@ -10,9 +10,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from hook_events import Session, add_rules
 from okf_memory import locations
 from okf_memory.cli.main import main
 from okf_memory.disk import files
+from okf_memory.importing.machine_paths import without_machine_paths
 from okf_memory.store.database import Database
 
 
@@ -38,6 +40,21 @@ def test_a_bundle_on_another_drive_has_a_name(windows_paths):
 )
 def test_a_printed_command_takes_double_quotes_where_they_are_safe(windows_paths, word, quoted):
     assert locations.command_line(r"C:\bin\okf.exe", word) == f"C:/bin/okf.exe {quoted}"
+
+
+@pytest.mark.parametrize(
+    ("path", "plain"),
+    [
+        (r"\\?\C:\shop\a.py", r"C:\shop\a.py"),
+        ("//./c:/shop", r"c:\shop"),
+        (r"\\?\UNC\server\share\a.py", r"\\server\share\a.py"),
+        ("/c/shop/a.py", r"c:\shop\a.py"),
+        (r"\\server\share\a.py", r"\\server\share\a.py"),
+        ("c/a.py", r"c\a.py"),
+    ],
+)
+def test_a_path_is_read_in_its_plain_form(windows_paths, path, plain):
+    assert locations.plain_path(path) == plain
 
 
 def test_raw_output_keeps_its_line_ends(project):
@@ -81,3 +98,58 @@ def test_a_damaged_cache_is_closed_before_it_is_deleted(project, tmp_path, monke
     monkeypatch.setattr(os, "remove", remove_unless_open)
     project.okf("search", "walrus")
     assert not path.exists()
+
+
+def test_a_write_and_a_hook_wait_for_a_scanner_that_opens_every_file(project, monkeypatch):
+    add_rules(project)
+    scanned = set()
+
+    def refusing_once(change):
+        def change_unless_open(*paths):
+            if os.path.exists(paths[0]) and paths not in scanned:
+                scanned.add(paths)
+                raise PermissionError(13, "The file is being used by another process")
+            change(*paths)
+
+        return change_unless_open
+
+    monkeypatch.setattr(files, "_PAUSES", (0,))
+    monkeypatch.setattr(os, "replace", refusing_once(os.replace))
+    monkeypatch.setattr(os, "remove", refusing_once(os.remove))
+    project.okf("create", "a")
+    session = Session(project)
+    assert session.edit("billing/ledger.py")["permissionDecision"] == "ask"
+    assert session.write("billing/ledger.py", "2") == {}
+    assert session.edit("billing/ledger.py") == {}
+
+
+def test_a_link_that_the_system_only_claims_to_make_counts_as_none(repo, monkeypatch):
+    monkeypatch.setattr(os, "symlink", lambda *arguments: None)
+    repo.okf("bootstrap", ".")
+    assert (repo / ".claude/skills/okf-memory/SKILL.md").is_file()
+    repo.okf("agents", "link", status=None)
+    assert repo.read("CLAUDE.md") == "@AGENTS.md\n"
+
+
+@pytest.mark.parametrize("name", ["con", "a/NUL.txt", "aux .a", "CONIN$", "conout$/a", "com¹"])
+def test_no_id_is_the_name_of_a_device(project, name):
+    assert "on every system" in project.okf("create", name, status=1).err
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        r"C:\Users\ann",
+        r"c:\users\Ann",
+        r"C:\\Users\\ann",
+        "C:/Users/ann",
+        "/c/Users/ann",
+        "file:///C:/Users/ann",
+    ],
+)
+def test_an_import_drops_the_users_name_however_a_path_is_written(home, monkeypatch):
+    text = f"See {home}/shop/a.py and {home}/b.txt."
+    root = r"C:\Users\ann\shop"
+    assert without_machine_paths(text, "/srv/x", any_home=True) == "See ~/shop/a.py and ~/b.txt."
+    monkeypatch.setattr(os.path, "expanduser", lambda _: r"C:\Users\ann")
+    assert without_machine_paths(text, root, any_home=False) == "See a.py and ~/b.txt."

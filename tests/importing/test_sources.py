@@ -146,7 +146,7 @@ def test_auto_memory_is_split_between_the_project_and_the_user(shop, home):
     ]:
         (folder / f"{name}.md").write_text(note.format(name, kind, text))
     (folder / "old.md").write_text("Zoos, free-form.\n")
-    (folder / "MEMORY.md").write_text("- [Merge freeze](freeze.md) — until March\n")
+    (folder / "MEMORY.md").write_text("- [Merge freeze](freeze.md) — until March\n", "utf-8")
     assert set(outcomes(shop, "auto-memory")) == {
         *("memory/freeze", "memory/bug-board"),
         *("user:memory/role", "user:memory/terse", "user:memory/old"),

@@ -49,7 +49,8 @@ def test_an_updated_cache_equals_a_rebuilt_one(folder, seed):
         if step < 0.15:
             path.unlink(missing_ok=True)
         elif step < 0.3 and path.exists():
-            os.renames(path, folder / f"knowledge/{other}.md")
+            (folder / "knowledge/in").mkdir(exist_ok=True)
+            path.replace(folder / f"knowledge/{other}.md")
         elif step < 0.4:
             folder.write(path, "A walrus, but no type.")
         else:
@@ -73,6 +74,7 @@ def test_a_same_size_edit_within_one_clock_tick(folder, monkeypatch):
     assert everything(server) == rebuilt(folder)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there, ctime is when the file was created")
 def test_a_same_size_edit_that_restores_the_time(folder, monkeypatch):
     monkeypatch.setattr(cache_update, "is_settled", lambda status: True)
     path = add(folder, "a", "walrus")

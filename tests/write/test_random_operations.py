@@ -127,7 +127,7 @@ class Model:
     def check_indexes(self):
         listed = []
         for index in (self.project / "knowledge").rglob("index.md"):
-            folder = os.path.relpath(index.parent, self.project / "knowledge")
+            folder = index.parent.relative_to(self.project / "knowledge").as_posix()
             for name, word in re.findall(r"\]\((.*)\.md\) - (\w+)", index.read_text("utf-8")):
                 listed.append((posixpath.normpath(f"{folder}/{name}"), word))
         assert sorted(listed) == sorted(self.listed.items())

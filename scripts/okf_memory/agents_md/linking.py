@@ -13,6 +13,7 @@ from okf_memory.agents_md.agents_file import (
 from okf_memory.agents_md.client_files import is_link_as_text, leads_to
 from okf_memory.clients.client import InstructionFile
 from okf_memory.clients.registry import INSTRUCTION_FILES
+from okf_memory.disk.files import make_symlink
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of
 from okf_memory.locations import display_path
@@ -135,7 +136,7 @@ def _make_symlink(root: str, client_file: InstructionFile) -> None:
     if os.path.islink(file):
         os.unlink(file)
     try:
-        os.symlink(os.path.normpath(client_file.target), file)
+        make_symlink(client_file.target, file)
     except OSError as error:
         if not client_file.can_import:
             raise Refusal(f"{error.strerror}. On Windows, symlinks need Developer Mode.") from None

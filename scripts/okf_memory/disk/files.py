@@ -102,6 +102,13 @@ def replace_file(file: str, content: bytes, mode: int | None = None) -> None:
             os.remove(staged)
 
 
+def make_symlink(target: str, link: str, *, to_folder: bool = False) -> None:
+    """Make a symbolic link, or raise OSError. `target` may have forward slashes."""
+    os.symlink(os.path.normpath(target), link, to_folder)
+    if not os.path.islink(link):  # Wine reports success and makes nothing.
+        raise OSError(0, "No link was made", link)
+
+
 def retry_if_locked(change: Callable[..., None], *paths: str) -> None:
     """Call `os.replace` or `os.remove`, waiting a little for the file's readers."""
     for pause in _PAUSES:

@@ -11,7 +11,7 @@ _UNPORTABLE_NAME = (
     r"^-"  # a command would take it for a flag
     r'|[<>:"|?*`]'  # Windows forbids these, but for the backtick, which would end a code span
     r"|[ .]$"  # Windows drops these
-    r"|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)"  # Windows devices
+    r"|^(con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)"  # Windows devices
     r"|\.md$"  # a folder of this name would look like a concept
 )
 # File systems allow 255, and an extension is still to be added.

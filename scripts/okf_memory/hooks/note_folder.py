@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from okf_memory.disk.files import replace_file
+from okf_memory.disk.files import replace_file, retry_if_locked
 from okf_memory.locations import cache_folder, spare_cache_folder
 
 _KEPT_SECONDS = 14 * 24 * 3600
@@ -87,6 +87,6 @@ def _take_file(path: str) -> Any:
     with suppress(FileNotFoundError, ValueError):
         with open(path, encoding="ascii") as file:
             content = file.read()
-        os.remove(path)
+        retry_if_locked(os.remove, path)
         return json.loads(content)
     return None

@@ -3,6 +3,7 @@
 import os
 import tempfile
 
+from okf_memory.disk.files import make_symlink
 from okf_memory.git.run import git
 
 _LINK_MODE = "120000"
@@ -17,7 +18,7 @@ def can_make_links(root: str) -> bool:
         return False
     with tempfile.TemporaryDirectory() as folder:
         try:
-            os.symlink("target", os.path.join(folder, "link"))
+            make_symlink("target", os.path.join(folder, "link"))
         except OSError:
             return False
     return True

@@ -5,7 +5,7 @@ import posixpath
 from contextlib import suppress
 from typing import NamedTuple
 
-from okf_memory.disk.files import replace_file
+from okf_memory.disk.files import make_symlink, replace_file, retry_if_locked
 from okf_memory.errors import Refusal
 from okf_memory.format.refs import folders_above
 from okf_memory.locations import is_inside, relative_path
@@ -137,7 +137,7 @@ class PlannedChanges:
         folder = os.path.dirname(full_path)
         if content is None:
             with suppress(FileNotFoundError):
-                os.remove(full_path)
+                retry_if_locked(os.remove, full_path)
             self._remove_empty_folders(folder)
             return
         os.makedirs(folder, exist_ok=True)
@@ -157,7 +157,7 @@ def _replace_with_link(path: str, target: str) -> None:
     staged = f"{path}.{os.getpid()}.tmp"
     leads_to_folder = os.path.isdir(os.path.join(os.path.dirname(path), target))
     try:
-        os.symlink(os.path.normpath(target), staged, leads_to_folder)
+        make_symlink(target, staged, to_folder=leads_to_folder)
         os.replace(staged, path)
     finally:
         with suppress(OSError):

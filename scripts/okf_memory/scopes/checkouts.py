@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from okf_memory.disk.files import retry_if_locked
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.git.run import git, resolve_commit
+from okf_memory.git.run import find_git, git, resolve_commit
 from okf_memory.store.scope_folders import checkout_folder
 
 _OWNER_ONLY = 0o700
@@ -25,6 +26,8 @@ class Checkout(NamedTuple):
 @contextmanager
 def temporary_checkout(url: str, revision: str) -> Iterator[Checkout]:
     """Check `revision` out. Its files go when the block ends, unless `keep_checkout` is called."""
+    if find_git() is None:
+        raise CannotRun(f"Fetching {url} needs git, which is not on PATH. Install it.")
     # Beside the kept checkouts, so that keeping this one takes only a rename.
     parent = os.path.dirname(checkout_folder({"git": url, "commit": ""}))
     os.makedirs(parent, mode=_OWNER_ONLY, exist_ok=True)
@@ -43,4 +46,4 @@ def keep_checkout(checkout: Checkout) -> None:
     """Move the files to where shared bundles are read from, unless that commit is there already."""
     target = checkout_folder({"git": checkout.url, "commit": checkout.commit})
     if not os.path.isdir(target):
-        os.replace(checkout.folder, target)
+        retry_if_locked(os.replace, checkout.folder, target)

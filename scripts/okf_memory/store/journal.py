@@ -69,13 +69,14 @@ def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
         _stage_journal(bundle, replacements)
         _note_written(bundle, replacements)
         _refuse_if_edited(bundle, replacements)
-        os.replace(real_path_in(bundle, _STAGED_JOURNAL), real_path_in(bundle, _JOURNAL))
+        journal_file = real_path_in(bundle, _JOURNAL)
+        retry_if_locked(os.replace, real_path_in(bundle, _STAGED_JOURNAL), journal_file)
         for number, (path, (_, new)) in enumerate(replacements.items()):
             if new is None:
                 _remove(bundle, path)
             else:
                 _move_into_place(bundle, _staged_file(bundle, number, "new"), path)
-        os.remove(real_path_in(bundle, _JOURNAL))
+        retry_if_locked(os.remove, journal_file)
     except OSError as error:
         raise _cannot_write(bundle, error) from error
     finally:
@@ -126,10 +127,10 @@ def _recover(bundle: str) -> None:
         if recorded := read_bytes(bundle, _JOURNAL):
             _undo_if_unfinished(bundle, _parse_journal(bundle, recorded))
         with suppress(FileNotFoundError):
-            os.remove(real_path_in(bundle, _JOURNAL))
+            retry_if_locked(os.remove, real_path_in(bundle, _JOURNAL))
         for entry in os.scandir(real_path_in(bundle, WORK)):
             if entry.name.endswith((".old", ".new")):
-                os.remove(entry.path)
+                retry_if_locked(os.remove, entry.path)
     except OSError as error:
         raise CannotRun(
             f"Cannot undo an interrupted write: {error.filename}: {error.strerror}. "

@@ -11,6 +11,7 @@ from okf_memory.clients import events
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Event, FileChange, Origin, Substitution
+from okf_memory.locations import plain_path
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # The oldest version in which we have seen PostToolBatch.
@@ -22,7 +23,7 @@ def decode_event(payload: JsonObject) -> Event | None:
     origin = Origin(
         session=_text(payload, "session_id"),
         agent=_text(payload, "agent_id"),
-        cwd=_text(payload, "cwd") or os.getcwd(),
+        cwd=plain_path(_text(payload, "cwd") or os.getcwd()),
         transcript=_text(payload, "transcript_path"),
     )
     if _text(payload, "tool_name"):
@@ -92,7 +93,7 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
     named = _text(arguments, "file_path") or _text(arguments, "notebook_path")
     if not named or "\0" in named:
         return None
-    path = os.path.join(origin.cwd, os.path.expanduser(named))
+    path = os.path.join(origin.cwd, plain_path(os.path.expanduser(named)))
     if name == "PreToolUse" and tool == "Read":
         return events.Read(origin, path)
     if name == "PreToolUse" and tool in EDIT_TOOLS:
