@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from zlib import crc32
 
 from okf_memory.disk.lock import hold_lock
 from support import ROOT
@@ -52,3 +53,21 @@ def from_conda_forge(program, version):
         f"{program}-{version}", lambda to: ["micromamba", "create", "-p", to / "env", *options]
     )
     return folder / "env" / "bin" / program
+
+
+def windows_python(version):
+    """The folder of conda-forge's Python for Windows, with pip."""
+    options = ["-y", "--override-channels", "-c", "conda-forge", "--platform", "win-64"]
+    folder = _install_once(
+        f"windows-python-{version}",
+        lambda to: ["micromamba", "create", "-p", to / "env", *options, f"python={version}", "pip"],
+    )
+    return folder / "env"
+
+
+def windows_wheels(python_version, pins):
+    """A folder with the wheels that pip on Windows would choose for `pins`."""
+    download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"]
+    download += ["--platform", "win_amd64", "--python-version", python_version, *pins]
+    name = f"windows-wheels-{crc32(repr((python_version, pins)).encode()):08x}"
+    return _install_once(name, lambda to: [*download, "--dest", to])
