@@ -19,10 +19,7 @@ def main(words: list[str] | None = None) -> int:
     """Run the command that `words` give, by default the process's own, and return its status."""
     if words is None:
         words = sys.argv[1:]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Windows would add a CR to each line, and so spoil `show --raw` and diffs.
-            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    print_as_utf8()
     wants_json = "--json" in words or "-json" in words
     try:
         return _run_command(words)
@@ -46,6 +43,14 @@ def main(words: list[str] | None = None) -> int:
         traceback.print_exc()
         failure = CannotRun("This is a bug in okf. Please report the lines above.")
         return report_failure(failure, wants_json)
+
+
+def print_as_utf8() -> None:
+    """Have stdout and stderr write UTF-8 and line feeds, whatever the system's habit."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would add a CR to each line, and so spoil `show --raw` and diffs.
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
 
 
 def report_failure(error: OkfError, wants_json: bool) -> int:
