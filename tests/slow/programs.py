@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from zlib import crc32
 
 from okf_memory.disk.lock import hold_lock
@@ -65,9 +66,10 @@ def windows_python(version):
     return folder / "env"
 
 
-def windows_wheels(python_version, pins):
-    """A folder with the wheels that pip on Windows would choose for `pins`."""
+def windows_wheels(python_version, group):
+    """A folder with the wheels that pip on Windows would choose for a group of our packages."""
     download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"]
-    download += ["--platform", "win_amd64", "--python-version", python_version, *pins]
-    name = f"windows-wheels-{crc32(repr((python_version, pins)).encode()):08x}"
-    return _install_once(name, lambda to: [*download, "--dest", to])
+    download += ["--platform", "win_amd64", "--python-version", python_version]
+    pins = Path(group.pins_file)
+    name = f"windows-{python_version}-{group.name}-{crc32(pins.read_bytes()):08x}"
+    return _install_once(name, lambda to: [*download, "-r", pins, "--dest", to])

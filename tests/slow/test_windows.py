@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 import uuid
 
 import pytest
@@ -80,7 +81,7 @@ def shop(wine, first_install):
 def test_the_program_and_its_packages_go_into_local_app_data(wine, shop):
     cache = wine.local_app_data / "okf-memory"
     assert list(cache.glob("programs/*/scripts/okf_memory/launch.py"))
-    assert list(cache.glob("packages/**/Stemmer*.pyd"))
+    assert list(cache.glob("packages/core-*/yaml/*.pyd"))
     assert not list(shop.root.rglob("*.pyc"))
     with_returns = {name for name, content in shop.files().items() if b"\r" in content}
     assert with_returns - {ARCHIVE} == {"billing/tax.py", "plain.py"}
@@ -109,7 +110,7 @@ def test_create_search_and_show(shop):
     assert "décisions/rounding" in found
     assert TEXT in found
     assert "holds/billing" in shop.run("search", "--for-path", r"Billing\tax.py")
-    assert "décisions/rounding" in shop.run("log")
+    assert "décisions/rounding" in shop.run("log", "--query", "rounding")
 
     # A baseline that Windows took holds on Linux, with other line ends.
     shop.write("billing/tax.py", "rate = 1\n")
@@ -137,6 +138,25 @@ def test_a_hold_is_met_by_every_spelling_of_a_path(shop):
     assert shop.edit(file, cwd="C:\\")["permissionDecision"] == "ask"
     assert shop.edit(rf"{shop.path}\plain.py") == {}
     assert shop.edit(r"C:\billing\tax.py") == {}
+
+
+def test_a_hook_restores_a_deleted_cache(wine, shop):
+    shutil.rmtree(wine.local_app_data / "okf-memory")
+    shop.edit(rf"{shop.path}\plain.py")
+    # On a busy machine the hook answers before the install that it started has ended.
+    for _ in range(10):
+        reply = shop.edit(rf"{shop.path}\billing\tax.py")
+        if reply.get("permissionDecision") == "ask":
+            break
+        time.sleep(5)
+    assert HOLD in reply["permissionDecisionReason"]
+
+
+def test_a_failed_install_is_told_in_utf_8(wine, shop):
+    variables = {"OKF_CACHE_DIR": rf"{shop.path}\cache", "PIP_FIND_LINKS": "D:\\"}
+    failed = wine.run(LAUNCHER, "search", "--json", "a", cwd=shop.root, status=2, **variables)
+    assert "My Shöp 店" in failed.stdout.decode()
+    assert "My Shöp 店" in failed.stderr.decode()
 
 
 def test_a_conversation(shop):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from okf_memory.dependencies import PINS
+from okf_memory.dependencies import CORE, FAST_STEMS, LOG_RANKING
 from programs import windows_python, windows_wheels
 
 PYTHON_VERSION = "3.11"
@@ -71,7 +71,9 @@ def running_wine(folder):
         pytest.skip("needs wine. On Debian or Ubuntu: apt-get install wine wine64")
     wine = Wine(folder)
     wine.prefix.mkdir()
-    shutil.copytree(windows_wheels(PYTHON_VERSION, PINS), wine.drive / "wheels")
+    for group in (CORE, FAST_STEMS, LOG_RANKING):
+        wheels = windows_wheels(PYTHON_VERSION, group)
+        shutil.copytree(wheels, wine.drive / "wheels", dirs_exist_ok=True)
     try:
         # The server stays between commands, but not for long if the tests are killed.
         wine.control("wineserver", "-p60")
