@@ -1,4 +1,4 @@
-"""`okf check`: run every rule over the bundle, rank the findings, and show the first few."""
+"""`okf check`: run every rule over the bundles, rank the findings, and show the first few."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from okf_memory.audit import rules
 from okf_memory.audit.concept_text import read_concept_text
 from okf_memory.audit.freshness_findings import expiry_findings, freshness_findings
 from okf_memory.audit.overlap import overlap_findings
+from okf_memory.audit.package_findings import package_findings
 from okf_memory.audit.repairs import Repair, repair, upgrade_findings
 from okf_memory.audit.structural_findings import structural_findings
 from okf_memory.audit.uncovered_code import coverage_findings
@@ -22,10 +23,13 @@ from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import CheckRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 
 # Unless one rule is asked for, so that a noisy rule does not crowd out the others.
 _MOST_SHOWN_OF_A_RULE = 8
 _ID_HASH_LENGTH = 6
+
+_Found = tuple[Bundle, Finding]  # a finding, and the bundle that it is in
 
 
 class ShownFinding(TypedDict):
@@ -48,21 +52,30 @@ class CheckReport(TypedDict):
 
 
 def check(memory: Memory, request: CheckRequest) -> CheckReport:
-    """Audit the project's bundle, after repairing it if asked. It passes if there is no error."""
+    """Audit the project's bundles, after repairing them if asked. They pass with no error."""
     _refuse_bad_arguments(request)  # first, since a refusal must leave every file as it was
+    bundles = bundles_in_area(memory, afresh=True)
     repaired = []
     if request.fix:
-        repaired = repair(memory)
-    bundle = memory.project
-    concepts = bundle.concepts()
-    findings = _most_pressing_first(_all_findings(bundle, concepts))
+        repaired = repair(memory, bundles)
+    if memory.given:
+        # The commands that findings suggest name no bundle, so their ids must.
+        memory.project.prefix_for_any_folder(memory.start)
+    concept_count = 0
+    findings: list[_Found] = []
+    for bundle in bundles:
+        concepts = bundle.concepts()
+        concept_count += len(concepts)
+        findings += [(bundle, finding) for finding in _all_findings(bundle, concepts)]
+    findings += coverage_findings(memory, bundles)
+    findings = _most_pressing_first(findings)
     shown = _choose_shown(findings, request)
     left_out = _count_by_rule(findings) - _count_by_rule(shown)
     return {
-        "passed": not any(finding.rule.severity == "error" for finding in findings),
-        "concept_count": len(concepts),
+        "passed": not any(finding.rule.severity == "error" for _, finding in findings),
+        "concept_count": concept_count,
         "total": len(findings),
-        "findings": [_as_json(bundle, finding) for finding in shown],
+        "findings": [_as_json(memory, bundle, finding) for bundle, finding in shown],
         "left_out": dict(left_out),
         "repaired": repaired,
     }
@@ -83,11 +96,11 @@ def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     texts = [read_concept_text(bundle, concept) for concept in concepts if not concept.deprecated]
     yield from _structural_findings_for_check(bundle, concepts)
     yield from freshness_findings(bundle, concepts)
+    yield from package_findings(bundle, concepts)
     yield from expiry_findings(concepts)
-    yield from overlap_findings(texts)
+    yield from overlap_findings(bundle, texts)
     for text in texts:
         yield from wording_findings(text)
-    yield from coverage_findings(bundle)
     yield from vocabulary_findings(bundle, concepts)
     yield from upgrade_findings(bundle, concepts)
 
@@ -102,33 +115,35 @@ def _structural_findings_for_check(bundle: Bundle, concepts: list[Concept]) -> I
         yield finding
 
 
-def _most_pressing_first(findings: Iterator[Finding]) -> list[Finding]:
+def _most_pressing_first(findings: list[_Found]) -> list[_Found]:
     rank_of = {rule_id: rank for rank, rule_id in enumerate(rules.CHECK_RULES)}
-    return sorted(findings, key=lambda finding: rank_of[finding.rule.id])
+    return sorted(findings, key=lambda found: rank_of[found[1].rule.id])
 
 
-def _choose_shown(findings: list[Finding], request: CheckRequest) -> list[Finding]:
+def _choose_shown(findings: list[_Found], request: CheckRequest) -> list[_Found]:
     """The findings of the rule asked for, or else a few of each rule, up to the limit."""
-    if request.rule:
-        wanted = [finding for finding in findings if finding.rule.id == request.rule]
-    else:
-        wanted = []
-        seen: Counter[str] = Counter()
-        for finding in findings:
-            seen[finding.rule.id] += 1
-            if seen[finding.rule.id] <= _MOST_SHOWN_OF_A_RULE:
-                wanted.append(finding)
+    wanted = []
+    seen: Counter[str] = Counter()
+    for bundle, finding in findings:
+        rule_id = finding.rule.id
+        seen[rule_id] += 1
+        is_among_first = seen[rule_id] <= _MOST_SHOWN_OF_A_RULE
+        if rule_id == request.rule or (is_among_first and not request.rule):
+            wanted.append((bundle, finding))
     return wanted[: request.limit]
 
 
-def _count_by_rule(findings: list[Finding]) -> Counter[str]:
-    return Counter(finding.rule.id for finding in findings)
+def _count_by_rule(findings: list[_Found]) -> Counter[str]:
+    return Counter(finding.rule.id for _, finding in findings)
 
 
-def _as_json(bundle: Bundle, finding: Finding) -> ShownFinding:
+def _as_json(memory: Memory, bundle: Bundle, finding: Finding) -> ShownFinding:
     rule = finding.rule
     assert rule.severity  # or `check` would not have reported it
-    digest = short_hash(finding.path + finding.subject)[:_ID_HASH_LENGTH]
+    path = finding.path
+    if not memory.given:
+        path = bundle.shown_path(path)  # two packages may have the same fault in the same file
+    digest = short_hash(path + finding.subject)[:_ID_HASH_LENGTH]
     # A message that comes without a fix ends with one, after a semicolon.
     _, _, last_clause = finding.message.rpartition("; ")
     return {

@@ -22,7 +22,7 @@ def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
     bound = [concept for concept in concepts if concept.refs and not concept.deprecated]
     for concept in with_progress(bound, "checking refs"):
         freshness = freshness_of(bundle, concept)
-        if finding := _changed_code_finding(concept, freshness):
+        if finding := _changed_code_finding(bundle, concept, freshness):
             yield finding
         yield from _dead_ref_findings(bundle, concept, freshness)
         if not freshness.lost_refs and (idle := rule_without_files(bundle.code, concept)):
@@ -39,7 +39,7 @@ def expiry_findings(concepts: list[Concept], horizon: datetime | None = None) ->
             yield Finding(rules.EXPIRED, message, concept.path, fix=fix)
 
 
-def _changed_code_finding(concept: Concept, freshness: Freshness) -> Finding | None:
+def _changed_code_finding(bundle: Bundle, concept: Concept, freshness: Freshness) -> Finding | None:
     """The worst that has happened to the concept's code since its baseline, if anything has."""
     if freshness.state == "broken":
         fix = "update or deprecate the concept"
@@ -48,7 +48,8 @@ def _changed_code_finding(concept: Concept, freshness: Freshness) -> Finding | N
         fix = f"run {okf_command('check', '--fix')}"
         return Finding(rules.MOVED_REF, freshness.reason, concept.path, fix=fix)
     if freshness.state == "changed":
-        fix = f"update it, or if it still holds: {okf_command('confirm', concept.id)}"
+        confirm = okf_command("confirm", bundle.address(concept.id))
+        fix = f"update it, or if it still holds: {confirm}"
         return Finding(rules.CHANGED, f"changed: {freshness.reason}", concept.path, fix=fix)
     return None
 

@@ -16,6 +16,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
 from okf_memory.search.similarity import DUPLICATE, Profile, likeness, profile_of, term_counts
+from okf_memory.store.bundle import Bundle
 
 # How many of a concept's most telling terms are used to find others to compare it with.
 _KEY_TERMS = 4
@@ -38,11 +39,11 @@ class _Paragraph(NamedTuple):
     opening: str
 
 
-def overlap_findings(texts: list[ConceptText]) -> Iterator[Finding]:
+def overlap_findings(bundle: Bundle, texts: list[ConceptText]) -> Iterator[Finding]:
     """Contradictions and duplicates, with at most one finding for each pair of concepts."""
     findings = [
         *sentence_contradictions(texts),
-        *_alike_concept_findings(texts),
+        *_alike_concept_findings(bundle, texts),
         *_copied_paragraph_findings(texts),
     ]
     reported_pairs: set[frozenset[str]] = set()
@@ -53,7 +54,7 @@ def overlap_findings(texts: list[ConceptText]) -> Iterator[Finding]:
             yield finding
 
 
-def _alike_concept_findings(texts: list[ConceptText]) -> Iterator[Finding]:
+def _alike_concept_findings(bundle: Bundle, texts: list[ConceptText]) -> Iterator[Finding]:
     """Findings on pairs of concepts that are much alike as a whole."""
     all_counts = [
         term_counts(text.concept, text.body) for text in with_progress(texts, "comparing")
@@ -74,7 +75,7 @@ def _alike_concept_findings(texts: list[ConceptText]) -> Iterator[Finding]:
         if contradiction := description_contradiction(one, other):
             yield contradiction
         elif score >= DUPLICATE:
-            yield _duplicate_finding(one, other)
+            yield _duplicate_finding(bundle, one, other)
 
 
 def _pairs_to_compare(
@@ -94,9 +95,10 @@ def _pairs_to_compare(
     return sorted(pairs)
 
 
-def _duplicate_finding(one: Concept, other: Concept) -> Finding:
+def _duplicate_finding(bundle: Bundle, one: Concept, other: Concept) -> Finding:
     message = f"says much the same as {other.path}"
-    fix = f"merge them, then: {okf_command('deprecate', other.id, '--by', one.id)}"
+    retire = okf_command("deprecate", bundle.address(other.id), "--by", bundle.address(one.id))
+    fix = f"merge them, then: {retire}"
     return Finding(rules.DUPLICATE, message, one.path, fix=fix, subject=other.path)
 
 

@@ -20,7 +20,7 @@ from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.write.move import repair_links
-from okf_memory.write.transaction import Author, Write, open_write
+from okf_memory.write.transaction import Author, Write, open_writes
 
 # OKF 0.1 did not record who wrote a concept.
 _UNKNOWN_AUTHOR = "process:unknown"
@@ -31,15 +31,17 @@ class Repair(TypedDict):
     repair: str  # such as "quoted broken YAML, added code_refs"
 
 
-def repair(memory: Memory) -> list[Repair]:
-    """Repair the project's concepts in one write, and return what was done to each."""
-    bundle = memory.project
+def repair(memory: Memory, bundles: list[Bundle]) -> list[Repair]:
+    """Repair the bundles' concepts in one write each, and return what was done to each concept."""
     repairs: list[Repair] = []
-    with open_write(memory, bundle, Author()) as write:
-        for concept in bundle.concepts():
-            if summary := _repair_concept(write, concept):
-                repairs.append({"path": concept.path, "repair": summary})
-    bundle.refresh()
+    with open_writes(memory, bundles, Author()) as writes:
+        for write in writes:
+            for concept in write.bundle.concepts():
+                if summary := _repair_concept(write, concept):
+                    path = write.bundle.shown_path(concept.path)
+                    repairs.append({"path": path, "repair": summary})
+    for bundle in bundles:
+        bundle.refresh()
     return repairs
 
 

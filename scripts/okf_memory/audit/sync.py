@@ -18,6 +18,7 @@ from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import SyncRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import area_of, bundles_in_area, lies_in
 
 # A shorter diff says too little, so the first concepts get this much even if the last get none.
 _LEAST_DIFF_CHARACTERS = 600
@@ -60,20 +61,21 @@ class SyncReport(TypedDict):
 
 
 class _Flagged(NamedTuple):
+    bundle: Bundle
     concept: Concept
     freshness: Freshness
 
 
 def sync(memory: Memory, request: SyncRequest) -> SyncReport:
-    """The work that would bring the project's bundle up to date. Nothing is written."""
-    bundle = memory.project
-    _refuse_bad_arguments(bundle, request)
-    flagged = _flagged_concepts(bundle)
+    """The work that would bring the project's bundles up to date. Nothing is written."""
+    bundles = bundles_in_area(memory, afresh=True)
+    _refuse_bad_arguments(bundles[0], request)
+    flagged = _flagged_concepts(bundles)
     return {
         "total": len(flagged),
-        "concepts": _work_items(bundle, flagged[: request.limit], request.budget),
-        "uncovered": _uncovered_areas(bundle, request.since),
-        "pending_entries": len(bundle.ledger.pending),
+        "concepts": _work_items(flagged[: request.limit], request.budget),
+        "uncovered": _uncovered_areas(memory, bundles, request.since),
+        "pending_entries": sum(len(bundle.ledger.pending) for bundle in bundles),
         "captured": _captured_addresses(memory)[-_MOST_CAPTURED:],
     }
 
@@ -91,21 +93,23 @@ def _refuse_bad_arguments(bundle: Bundle, request: SyncRequest) -> None:
         raise Refusal(f"'{request.since}' is not a revision. Give a commit, tag or branch.")
 
 
-def _flagged_concepts(bundle: Bundle) -> list[_Flagged]:
+def _flagged_concepts(bundles: list[Bundle]) -> list[_Flagged]:
     """The live concepts that need a second look, most pressing first."""
-    live = [concept for concept in bundle.concepts() if not concept.deprecated]
+    live = []
+    for bundle in bundles:
+        live += [(bundle, concept) for concept in bundle.concepts() if not concept.deprecated]
     flagged = []
-    for concept in with_progress(live, "checking"):
+    for bundle, concept in with_progress(live, "checking"):
         freshness = freshness_of(bundle, concept)
         if freshness.state in FLAGGED_STATES:
-            flagged.append(_Flagged(concept, freshness))
+            flagged.append(_Flagged(bundle, concept, freshness))
     return sorted(flagged, key=lambda each: FLAGGED_STATES.index(each.freshness.state))
 
 
-def _work_items(bundle: Bundle, listed: list[_Flagged], budget: int) -> list[WorkItem]:
+def _work_items(listed: list[_Flagged], budget: int) -> list[WorkItem]:
     """An item for each concept. Their diffs together have at most `budget` characters."""
     items: list[WorkItem] = []
-    for concept, freshness in listed:
+    for bundle, concept, freshness in listed:
         even_share = budget // (len(listed) - len(items))
         share = min(max(even_share, _LEAST_DIFF_CHARACTERS), budget)
         baseline, _claims = baseline_of(bundle, concept)
@@ -113,13 +117,13 @@ def _work_items(bundle: Bundle, listed: list[_Flagged], budget: int) -> list[Wor
         if baseline and share:
             diff = diff_since(bundle.code, baseline, freshness, share, redact_likely_secrets)
         budget -= len(diff)
-        items.append(_work_item(concept, freshness, diff))
+        items.append(_work_item(bundle, concept, freshness, diff))
     return items
 
 
-def _work_item(concept: Concept, freshness: Freshness, diff: str) -> WorkItem:
+def _work_item(bundle: Bundle, concept: Concept, freshness: Freshness, diff: str) -> WorkItem:
     return {
-        "concept_id": concept.id,
+        "concept_id": bundle.address(concept.id),
         "description": concept.description or concept.title,
         "hash": concept.hash,
         "freshness": freshness.state,
@@ -131,12 +135,15 @@ def _work_item(concept: Concept, freshness: Freshness, diff: str) -> WorkItem:
     }
 
 
-def _uncovered_areas(bundle: Bundle, since: str) -> list[UncoveredArea]:
+def _uncovered_areas(memory: Memory, bundles: list[Bundle], since: str) -> list[UncoveredArea]:
     """The folders with the most source files that have changed and are bound to no concept."""
-    if not bundle.in_git:
+    if not bundles[0].in_git:
         return []
-    changed = [path for path in _changed_files(bundle, since) if bundle.code.is_code(path)]
-    uncovered = sorted(set(program_files(changed)) - covered_files(bundle))
+    area = area_of(memory)
+    changed = [path for path in _changed_files(bundles, since) if lies_in(path, area)]
+    for bundle in bundles:
+        changed = [path for path in changed if bundle.code.is_code(path)]
+    uncovered = sorted(set(program_files(changed)) - covered_files(memory))
     count_by_folder = Counter(posixpath.dirname(path) for path in uncovered)
     areas: list[UncoveredArea] = []
     for folder, count in count_by_folder.most_common(_MOST_AREAS):
@@ -147,12 +154,13 @@ def _uncovered_areas(bundle: Bundle, since: str) -> list[UncoveredArea]:
     return areas
 
 
-def _changed_files(bundle: Bundle, since: str) -> list[str]:
-    """Files edited or added since `since`, or else since the last commit to touch the bundle."""
-    root = bundle.root
+def _changed_files(bundles: list[Bundle], since: str) -> list[str]:
+    """Files edited or added since `since`, or else since the last commit to touch a bundle."""
+    root = bundles[0].root
     start = since
     if not start:
-        start = git(root, "log", "-1", "--format=%H", "--", bundle.folder) or "HEAD"
+        folders = [bundle.folder for bundle in bundles]
+        start = git(root, "log", "-1", "--format=%H", "--", *folders) or "HEAD"
     without_deleted = "--diff-filter=d"
     edited = git_paths(
         root, "diff", "--name-only", without_deleted, "--end-of-options", start, "--"

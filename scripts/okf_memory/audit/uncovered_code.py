@@ -9,6 +9,8 @@ from okf_memory.codebase.path_kinds import is_product_source
 from okf_memory.findings import Finding
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.memory import Memory
+from okf_memory.store.packages import area_of, lies_in, nearest_bundle
 
 _PROGRAM_EXTENSION = re.compile(
     r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|fs|c|cc|cpp|h|hpp|m|scala|exs?|erl|hs|lua"
@@ -24,26 +26,32 @@ def program_files(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if _PROGRAM_EXTENSION.search(path) and is_product_source(path)]
 
 
-def covered_files(bundle: Bundle) -> set[str]:
-    """The files that some live concept's refs match."""
+def covered_files(memory: Memory) -> set[str]:
+    """The files that some live concept's refs match, in any of the project's bundles in view."""
+    bundles = memory.bundles("project")
     refs: set[Ref] = set()
-    for _doc, _tier, ref_texts in bundle.cache.bindings():
-        refs.update(parse_refs(ref_texts).values())
+    for bundle in bundles:
+        for _doc, _tier, ref_texts in bundle.cache.bindings():
+            refs.update(parse_refs(ref_texts).values())
     files = set()
     for ref in refs:
-        files.update(bundle.code.matching(ref))
+        files.update(bundles[0].code.matching(ref))
     return files
 
 
-def coverage_findings(bundle: Bundle) -> Iterator[Finding]:
-    """Findings on the largest folders with no bound file. A bundle bound to no code has none."""
-    covered = covered_files(bundle)
+def coverage_findings(memory: Memory, bundles: list[Bundle]) -> Iterator[tuple[Bundle, Finding]]:
+    """Findings on the largest folders with no bound file, each with the bundle to record in.
+
+    A project whose memory is bound to no code has none.
+    """
+    covered = covered_files(memory)
     if not covered:
         return
     covered_folders = set()
     for path in covered:
         covered_folders.update(folders_above(path))
-    files = program_files(bundle.code.files)
+    area = area_of(memory)
+    files = program_files(path for path in bundles[0].code.files if lies_in(path, area))
     count_by_folder: Counter[str] = Counter()
     for path in files:
         if folder := _outermost_uncovered_folder(path, covered_folders):
@@ -53,7 +61,8 @@ def coverage_findings(bundle: Bundle) -> Iterator[Finding]:
         if count >= fewest_files:
             message = f"no concept covers {folder}/ ({count} source files)"
             fix = "record its decisions and traps, if it has any"
-            yield Finding(rules.UNCOVERED, message, "index.md", fix=fix, subject=folder)
+            finding = Finding(rules.UNCOVERED, message, "index.md", fix=fix, subject=folder)
+            yield nearest_bundle(bundles, folder), finding
 
 
 def _outermost_uncovered_folder(path: str, covered_folders: set[str]) -> str | None:

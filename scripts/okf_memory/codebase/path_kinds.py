@@ -37,6 +37,7 @@ _NOT_SOURCE = f"{_IN_TESTS_OR_DOCS}|{_TEST_FILE}|{_DOCUMENT}"
 _BESIDE_THE_PRODUCT = _pattern_for_paths_below(*_VENDORED, _NODE_PACKAGES, *_SAMPLES, *_BENCHMARKS)
 _SAMPLE_MATERIAL = _pattern_for_paths_below(*_UNDERSCORED_TESTS, *_TEMPLATES, *_SAMPLES, *_VENDORED)
 _NOT_OWN_PACKAGE = _pattern_for_paths_below(*_HIDDEN, *_UNDERSCORED_TESTS, *_SAMPLES, *_VENDORED)
+_WITHOUT_OWN_BUNDLE = _pattern_for_paths_below(*_TEMPLATES, "samples?", _NODE_PACKAGES)
 
 
 def is_source(path: str) -> bool:
@@ -67,6 +68,12 @@ def may_be_in_own_package(path: str) -> bool:
     A manifest in one of those, such as `Examples/app/package.json`, is not the project's own.
     """
     return not re.search(_NOT_OWN_PACKAGE, path, re.IGNORECASE)
+
+
+def may_have_own_bundle(folder: str) -> bool:
+    """Whether a bundle in `folder` can be the project's memory, and not a fixture or a sample."""
+    path = f"{folder}/"
+    return may_be_in_own_package(path) and not re.search(_WITHOUT_OWN_BUNDLE, path, re.IGNORECASE)
 
 
 def may_hold_code(folder_name: str) -> bool:

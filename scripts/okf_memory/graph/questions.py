@@ -4,17 +4,18 @@ import os
 from typing import NamedTuple, TypedDict
 
 from okf_memory import limits
-from okf_memory.errors import Refusal
+from okf_memory.errors import NoBundle, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
 from okf_memory.graph.edges import Edge, Graph
 from okf_memory.graph.inference import Fact, facts_about, written_fact
 from okf_memory.graph.ontology import DEPENDS_ON, RELATED, Vocabulary, comparable_name
 from okf_memory.graph.path_facts import BOUND_TO, facts_about_path, node_for_path
-from okf_memory.graph.subgraph import Subgraph, address_of_node, subgraph_of
+from okf_memory.graph.subgraph import Subgraph, address_of_node, join_subgraphs, subgraph_of
 from okf_memory.requests.reports import GraphRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_for_path, bundles_in_area
 
 
 class SubjectType(TypedDict):
@@ -40,7 +41,12 @@ def answer_question(memory: Memory, question: GraphRequest) -> Answer:
     """The edges at a concept or a path, written and derived, that the question asks for."""
     limits.check_range("depth", question.depth, 1, limits.GRAPH_DEPTH)
     limits.check_range("limit", question.limit, 1, limits.GRAPH_EDGES)
-    subject = _find_subject(memory, question.subject)
+    subjects = _find_subjects(memory, question.subject)
+    answers = [_answer_about(subject, question) for subject in subjects]
+    return {**answers[0], **join_subgraphs(answers, question.limit)}
+
+
+def _answer_about(subject: _Subject, question: GraphRequest) -> Answer:
     graph = Graph(subject.bundle)
     if subject.concept:
         inference = facts_about(subject.node, graph.edges_at, graph.vocabulary, question.depth)
@@ -64,7 +70,12 @@ def whole_graph(memory: Memory, relation: str, limit: int | None) -> Subgraph:
     """The project's links as they are written: all of them, or those of one `relation`."""
     if limit is not None:
         limits.check_range("limit", limit, 1, limits.GRAPH_EDGES)
-    graph = Graph(memory.project)
+    parts = [_graph_of(bundle, relation, limit) for bundle in bundles_in_area(memory)]
+    return join_subgraphs(parts, limit)
+
+
+def _graph_of(bundle: Bundle, relation: str, limit: int | None) -> Subgraph:
+    graph = Graph(bundle)
     concepts = graph.bundle.concepts()
     edges = graph.edges_from_all(concepts)
     if relation_key := comparable_name(graph.vocabulary.declared_relation(relation)):
@@ -81,30 +92,33 @@ def whole_graph(memory: Memory, relation: str, limit: int | None) -> Subgraph:
     return subgraph_of(graph.bundle, facts, cuts, first_nodes)
 
 
-def _find_subject(memory: Memory, text: str) -> _Subject:
-    """The concept that `text` names, or else the path. A leading `./` prefers the path."""
-    project = memory.project
+def _find_subjects(memory: Memory, text: str) -> list[_Subject]:
+    """The concept that `text` names, or else the path in each bundle. `./` prefers the path."""
     start = memory.start
     if not os.path.lexists(os.path.join(start, text)):
-        start = project.root
+        start = memory.root
     exists = os.path.lexists(os.path.join(start, text))
-    spellings = repository_paths(project.root, start, text)
-    is_in_bundle = any(path.startswith(f"{project.folder}/") for path in spellings)
+    spellings = repository_paths(memory.root, start, text)
+    bundles = []
+    if spellings:
+        bundles = bundles_for_path(memory, os.path.join(start, text), "project")
+    folders = tuple(f"{bundle.folder}/" for bundle in bundles)
+    is_in_bundle = any(path.startswith(folders) for path in spellings)
     if text.startswith("./") and spellings and exists and not is_in_bundle:
-        return _path_subject(project, spellings)
+        return _path_subjects(bundles, spellings)
     try:
         bundle, concept = memory.concept(text)
-    except Refusal:
+    except (Refusal, NoBundle):
         # A path that is gone, or yet to be made, is known by the refs that match it.
-        if spellings and (exists or concepts_governing([project], spellings, folder=True)):
-            return _path_subject(project, spellings)
+        if spellings and (exists or concepts_governing(bundles, spellings, folder=True)):
+            return _path_subjects(bundles, spellings)
         raise
-    return _Subject(bundle, node=concept.id, concept=concept, path_spellings=[])
+    return [_Subject(bundle, node=concept.id, concept=concept, path_spellings=[])]
 
 
-def _path_subject(project: Bundle, spellings: list[str]) -> _Subject:
+def _path_subjects(bundles: list[Bundle], spellings: list[str]) -> list[_Subject]:
     node = node_for_path(spellings[0])
-    return _Subject(project, node=node, concept=None, path_spellings=spellings)
+    return [_Subject(bundle, node, concept=None, path_spellings=spellings) for bundle in bundles]
 
 
 class _EdgeFilter:

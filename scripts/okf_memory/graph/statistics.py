@@ -1,4 +1,4 @@
-"""Counts of a bundle's concepts, types, tags and links."""
+"""Counts of the project's concepts, types, tags and links."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from okf_memory.graph.edges import Edge, Graph
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 
 _MOST_TOP_LINKED = 10
 
@@ -25,14 +26,24 @@ class Statistics(TypedDict):
 
 
 def statistics(memory: Memory) -> Statistics:
-    graph = Graph(memory.project)
-    concepts = graph.bundle.concepts()
-    live = [concept for concept in concepts if not concept.deprecated]
-    types = [graph.vocabulary.declared_type(concept.type) or "(none)" for concept in concepts]
+    concepts = []
+    types = []
+    edges = []
+    live = {}  # by address, as the edges' ends are
+    for bundle in bundles_in_area(memory):
+        graph = Graph(bundle)
+        own_concepts = bundle.concepts()
+        concepts += own_concepts
+        for concept in own_concepts:
+            types.append(graph.vocabulary.declared_type(concept.type) or "(none)")
+            if not concept.deprecated:
+                live[bundle.address(concept.id)] = concept
+        for edge in graph.edges_from_all(own_concepts):
+            source, target = bundle.address(edge.source), bundle.address(edge.target)
+            edges.append(edge._replace(source=source, target=target))
     tags = []
     for concept in concepts:
         tags += concept.tags
-    edges = graph.edges_from_all(concepts)
     linked_ids = {edge.source for edge in edges} | {edge.target for edge in edges}
     return {
         "concept_count": len(concepts),
@@ -40,10 +51,10 @@ def statistics(memory: Memory) -> Statistics:
         "deprecated_count": len(concepts) - len(live),
         "by_type": _count(types),
         "by_tag": _count(tags),
-        "by_governance": _count(concept.governance for concept in live),
+        "by_governance": _count(concept.governance for concept in live.values()),
         "by_relation": _count(edge.relation for edge in edges),
         "top_linked": _most_linked(edges),
-        "orphans": [concept.id for concept in live if concept.id not in linked_ids],
+        "orphans": [address for address in live if address not in linked_ids],
     }
 
 

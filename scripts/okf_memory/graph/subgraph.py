@@ -1,5 +1,6 @@
 """Facts from the graph as a result: a list of nodes, and a list of the edges between them."""
 
+from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.format.concept import Tier
@@ -54,6 +55,22 @@ def subgraph_of(
         "truncated": bool(cuts),
         "cut_short": cuts,
     }
+
+
+def join_subgraphs(parts: Sequence[Subgraph], limit: int | None) -> Subgraph:
+    """Several bundles' parts as one. Once `limit` edges are there, the rest are left out."""
+    nodes: dict[str, Node] = {}
+    edges: list[ExplainedEdge] = []
+    cuts: list[str] = []
+    for part in parts:
+        if limit is not None and len(edges) + len(part["edges"]) > limit:
+            cuts.append(f"some packages' edges are past the limit of {limit}")
+            continue
+        nodes.update((node["id"], node) for node in part["nodes"])
+        edges += part["edges"]
+        cuts += part["cut_short"]
+    cuts = list(dict.fromkeys(cuts))
+    return Subgraph(nodes=list(nodes.values()), edges=edges, truncated=bool(cuts), cut_short=cuts)
 
 
 def address_of_node(bundle: Bundle, node: str) -> str:

@@ -12,7 +12,9 @@ from okf_memory.history.log_event import LogEvent, moment_at, newest_first
 from okf_memory.history.log_text import note_in, target_in
 from okf_memory.history.logged_events import logged_events
 from okf_memory.requests.reports import ChangesRequest
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 
 _MOST_CHANGES = 500
 _BARE_DATE = r"\d{4}-\d\d-\d\d"
@@ -68,21 +70,23 @@ def changes(memory: Memory, request: ChangesRequest) -> ChangesReport:
     """The concepts that were written in the period, by their own frontmatter or by the log."""
     limit = min(request.limit, _MOST_CHANGES)  # a higher limit gives the most, as in a search
     limits.check_range("limit", limit, 1, _MOST_CHANGES)
-    bundle = memory.project
+    bundles = bundles_in_area(memory)
     period = _period_of(request)
-    concepts = {concept.id: concept for concept in bundle.concepts()}
-
+    concepts: dict[str, Concept] = {}  # all three are by address
     changed_at: dict[str, datetime] = {}
-    for concept in concepts.values():
-        if period.includes(concept.written_at):
-            changed_at[concept.id] = moment_at(concept.written_at)
     operations: dict[str, list[Operation]] = {}
-    for event in reversed(newest_first(logged_events(bundle))):
-        if event["concepts"] and period.includes(event["at"]):
-            # An entry is about the first concept that it names.
-            concept_id = event["concepts"][0]
-            operations.setdefault(concept_id, []).append(_operation_of(event))
-            changed_at[concept_id] = moment_at(event["at"])
+    for bundle in bundles:
+        for concept in bundle.concepts():
+            address = bundle.address(concept.id)
+            concepts[address] = concept
+            if period.includes(concept.written_at):
+                changed_at[address] = moment_at(concept.written_at)
+        for event in reversed(newest_first(logged_events(bundle))):
+            if event["concepts"] and period.includes(event["at"]):
+                # An entry is about the first concept that it names.
+                address = bundle.address(event["concepts"][0])
+                operations.setdefault(address, []).append(_operation_of(bundle, event))
+                changed_at[address] = moment_at(event["at"])
 
     latest_first = sorted(changed_at, key=lambda concept_id: changed_at[concept_id], reverse=True)
     listed = [
@@ -117,14 +121,14 @@ def _last_moment_of(time_text: str, first_moment: datetime) -> datetime:
     return first_moment
 
 
-def _operation_of(event: LogEvent) -> Operation:
+def _operation_of(bundle: Bundle, event: LogEvent) -> Operation:
     op = event["op"]
     operation: Operation = {"op": _OPERATION_NAMES.get(op, op.lower()), "at": event["at"]}
     if note := note_in(op, event["text"]):
         operation["note"] = note
     target = target_in(op, event["text"])
     if target is not None:
-        operation["target"] = target
+        operation["target"] = bundle.address(target)
     return operation
 
 

@@ -6,7 +6,9 @@ from okf_memory.history.commit_events import commit_events
 from okf_memory.history.log_event import LogEvent, newest_first
 from okf_memory.history.logged_events import logged_events
 from okf_memory.requests.log_requests import LogRequest
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 
 
 def timeline(memory: Memory, request: LogRequest) -> list[LogEvent]:
@@ -17,7 +19,10 @@ def timeline(memory: Memory, request: LogRequest) -> list[LogEvent]:
     if request.concept_id:
         events = newest_first(_events_of_concept(memory, request.concept_id))
     else:
-        events = newest_first(logged_events(memory.project))
+        events = []
+        for bundle in bundles_in_area(memory):
+            events += _with_addresses(bundle, list(logged_events(bundle)))
+        events = newest_first(events)
     if request.query:
         events = _best_matches(events, request.query)
     return events[: request.limit]
@@ -32,6 +37,14 @@ def _events_of_concept(memory: Memory, address: str) -> list[LogEvent]:
     events += commit_events(bundle, concept_id)
     if not events:
         memory.concept(address)  # refuses an id that never named a concept
+    return _with_addresses(bundle, events)
+
+
+def _with_addresses(bundle: Bundle, events: list[LogEvent]) -> list[LogEvent]:
+    """The events, with a package's ids as commands take them."""
+    if bundle.prefix:
+        for event in events:
+            event["concepts"] = [bundle.address(concept_id) for concept_id in event["concepts"]]
     return events
 
 

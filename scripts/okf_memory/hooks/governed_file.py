@@ -59,6 +59,7 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     unique = {}
     for memory in memories:
         for bundle, concept in memory.run(find):
+            bundle.prefix_for_any_folder(cwd)
             unique[bundle.path, concept.id] = (bundle, concept)
     strictest_first = sorted(unique.values(), key=tier_rank)
     return GovernedFile(path, strictest_first, " ".join(sorted(unreadable)).strip())

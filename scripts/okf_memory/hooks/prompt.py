@@ -6,7 +6,6 @@ from okf_memory.hooks.conversation import Conversation
 from okf_memory.recall.quoting import headline, quotation
 from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
-from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
 
 
@@ -26,11 +25,12 @@ def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> d
     """A line for each strong hit that the model has not been sent, by a key for the concept."""
     if is_capturing(memory.root):
         _keep_for_capture(event.text, conversation)
-    if event.text.startswith("/okf") or find_bundle(event.origin.cwd) is None:
+    if event.text.startswith("/okf") or not memory.has_project_bundle():
         return {}
     offers = {}
     for bundle, concept in strong_hits(memory, event.text):
         if not conversation.was_sent((bundle, concept)):
+            bundle.prefix_for_any_folder(memory.start)
             offers[f"{bundle.path} {concept.id}"] = headline(bundle, concept)
     return offers
 

@@ -72,7 +72,8 @@ def _review_changes(changes: dict[str, str], actor: str, memory: Memory) -> dict
     lines = {}
     for concept in concepts:
         if doubt := _doubt_about(bundle, concept, changed_paths, concept.id in edited_ids):
-            line = one_line(f"- {concept.id} ({doubt})", _LINE_CHARACTERS)
+            bundle.prefix_for_any_folder(memory.start)
+            line = one_line(f"- {bundle.address(concept.id)} ({doubt})", _LINE_CHARACTERS)
             lines[f"{bundle.path} {concept.id}"] = line
     return lines
 

@@ -39,30 +39,30 @@ _Sections = dict[str, list[ScopedConcept]]
 
 def brief(memory: Memory) -> str:
     """How to use the memory, and then a headline for as many of its concepts as fit."""
-    project = memory.project_if_any()
-    if project is None:
+    if not memory.has_project_bundle():
         return NO_BUNDLE
-    concepts = _live_concepts(memory)
-    preamble = _preamble(memory, len(concepts))
+    bundles = memory.bundles()
+    concepts = _live_concepts(bundles)
+    preamble = _preamble(memory, bundles, len(concepts))
     frame = f"{preamble}\n{quotation(list(_FILLING_ORDER))}"
     room = _MOST_CHARACTERS - len(frame) - _SPARE_CHARACTERS - _LEFT_OUT_CHARACTERS
-    lines = _section_lines(_sort_into_sections(project, concepts), room)
+    lines = _section_lines(_sort_into_sections(bundles, concepts), room)
     if not lines:
         return preamble
     return f"{preamble}\n{quotation(lines)}"
 
 
-def _live_concepts(memory: Memory) -> list[ScopedConcept]:
+def _live_concepts(bundles: list[Bundle]) -> list[ScopedConcept]:
     """The concepts of every scope that are neither deprecated nor captured from a session."""
     found = []
-    for bundle in memory.bundles():
+    for bundle in bundles:
         for concept in bundle.concepts():
             if not concept.deprecated and not is_captured(bundle, concept):
                 found.append((bundle, concept))
     return found
 
 
-def _preamble(memory: Memory, concept_count: int) -> str:
+def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int) -> str:
     """Our own words, which stand before the quotation."""
     label = one_line(memory.label, _LABEL_WIDTH)
     lines = [
@@ -71,6 +71,10 @@ def _preamble(memory: Memory, concept_count: int) -> str:
         "Ask the user before changing a held file. "
         "Check what is changed, broken or expired against the code before relying on it."
     ]
+    if any(bundle.prefix for bundle in bundles):
+        lines.append(
+            "An id such as p/knowledge:ID names its bundle. Give that prefix to write there."
+        )
     for warning in memory.warnings[:_MOST_WARNINGS]:
         lines.append(f"Warning: {one_line(warning, _WARNING_WIDTH)}")
     if faults := unreadable_holds(memory.bundles()):
@@ -78,14 +82,15 @@ def _preamble(memory: Memory, concept_count: int) -> str:
     return "\n".join(lines)
 
 
-def _sort_into_sections(project: Bundle, concepts: list[ScopedConcept]) -> _Sections:
-    board = TaskBoard(project)
+def _sort_into_sections(bundles: list[Bundle], concepts: list[ScopedConcept]) -> _Sections:
+    boards = {bundle: TaskBoard(bundle) for bundle in bundles if bundle.scope == "project"}
     sections: _Sections = {title: [] for title in _FILLING_ORDER}
-    sections[_THREADS] = [(project, thread) for thread in board.open_threads()]
+    for bundle, board in boards.items():
+        sections[_THREADS] += [(bundle, thread) for thread in board.open_threads()]
     for bundle, concept in sorted(concepts, key=_most_important_first):
         tier = tier_of(bundle, concept)
         # These stay off the map: open ones are threads, and finished ones need no room.
-        is_spec_or_task = bundle is project and concept.id in board.items
+        is_spec_or_task = bundle in boards and concept.id in boards[bundle].items
         if tier == "hold":
             sections[_HOLDS].append((bundle, concept))
         elif tier == "constraint":
@@ -95,10 +100,11 @@ def _sort_into_sections(project: Bundle, concepts: list[ScopedConcept]) -> _Sect
     return sections
 
 
-def _most_important_first(scoped: ScopedConcept) -> tuple[bool, bool, int]:
-    """A sort key: the project's own concepts first, then glossaries, then shallow before deep."""
+def _most_important_first(scoped: ScopedConcept) -> tuple[bool, bool, bool, int]:
+    """A sort key: the project's first, the nearest of those, then glossaries, then the shallow."""
     bundle, concept = scoped
-    return bundle.scope != "project", concept.type.lower() != "glossary", concept.id.count("/")
+    is_glossary = concept.type.lower() == "glossary"
+    return bundle.scope != "project", bool(bundle.prefix), not is_glossary, concept.id.count("/")
 
 
 def _section_lines(sections: _Sections, room: int) -> list[str]:
@@ -158,14 +164,17 @@ def _count_left_out(title: str, left_out: list[ScopedConcept]) -> str:
     """A phrase such as "3 holds", or for the map "12 concepts (decisions/ 9, traps/ 3)"."""
     if title != _MAP:
         return f"{len(left_out)} {title.lower()}"
-    folders = Counter(_top_folder_of(bundle.address(concept.id)) for bundle, concept in left_out)
+    folders = Counter(_group_of(bundle, concept.id) for bundle, concept in left_out)
     largest = folders.most_common(_MOST_FOLDERS_NAMED)
     counts = [f"{escape_tags(folder)}/ {count}" for folder, count in largest]
     return f"{len(left_out)} concepts ({', '.join(counts)})"
 
 
-def _top_folder_of(address: str) -> str:
-    top_folder, slash, _ = address.partition("/")
+def _group_of(bundle: Bundle, concept_id: str) -> str:
+    """A package's bundle, or else the top folder of the concept's address."""
+    if bundle.prefix:
+        return bundle.prefix
+    top_folder, slash, _ = bundle.address(concept_id).partition("/")
     if not slash:
         return "."
     return top_folder

@@ -10,7 +10,7 @@ class SearchRequest(NamedTuple):
     for_path: Annotated[str, Argument("what governs this path", "PATH")] = ""
     filter: Annotated[str, Argument("such as type=Decision,freshness!=fresh")] = ""
     stale_within: Annotated[str, Argument("expiring by then", "30d")] = ""
-    scope: Annotated[str, Argument("project, user, local, shared or @name")] = "all"
+    scope: Annotated[str, Argument("project, user, local, shared, @name or a package")] = "all"
     limit: Annotated[int, Argument("default 10, at most 100")] = 10
     deprecated: Annotated[bool, Argument("include deprecated concepts")] = False
 

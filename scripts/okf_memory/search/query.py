@@ -32,7 +32,7 @@ def search(memory: Memory, request: SearchRequest) -> list[SearchHit]:
     """The concepts that `request` asks for, best first."""
     request = request._replace(query=request.query.strip())
     _check_request(request)
-    bundles = memory.bundles(request.scope)
+    bundles = _bundles_to_search(memory, request)
     if not request.query:
         with _reading(bundles):
             return _find_hits(memory, bundles, request, Ranking(bundles, []))
@@ -62,6 +62,16 @@ def _check_request(request: SearchRequest) -> None:
         raise Refusal(f"Give words to search for, or {for_path}, {by_field} or {expiring}.")
     if request.limit < 1:
         raise Refusal(f"The limit must be from 1 to {limits.SEARCH_HITS}.")
+
+
+def _bundles_to_search(memory: Memory, request: SearchRequest) -> list[Bundle]:
+    path = request.for_path.replace("\\", "/")
+    if not path or "\0" in path:
+        return memory.bundles(request.scope)
+    limits.enforce("The path's length", len(path), limits.QUERY_CHARACTERS, "Shorten it.")
+    from okf_memory.store.packages import bundles_for_path  # a search by words does without it
+
+    return bundles_for_path(memory, path, request.scope)
 
 
 @contextmanager
@@ -116,10 +126,10 @@ def _candidates_for_path(
     # A search by words does without the matching of refs.
     from okf_memory.format.refs import parse_ref
     from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
+    from okf_memory.store.packages import reaches
 
     root = memory.root
     path = path.replace("\\", "/")
-    limits.enforce("The path's length", len(path), limits.QUERY_CHARACTERS, "Shorten it.")
     readings: list[str] = []
     # A relative path may be meant from here or from the root.
     for start in {memory.start, root}:
@@ -129,6 +139,8 @@ def _candidates_for_path(
 
     candidates = []
     for bundle, concept in concepts_governing(bundles, readings, folder=is_folder):
+        if bundle.prefix and not reaches(bundle, concept, readings):
+            continue
         path_score = _TIER_SCORES[tier_of(bundle, concept)]
         if any(parse_ref(ref).pattern in readings for ref in concept.refs):
             path_score += _EXACT_REF_BONUS

@@ -10,6 +10,7 @@ from okf_memory.locations import okf_command
 from okf_memory.specs.task_board import State, TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 
 _EVIDENCE_WIDTH = 300
 
@@ -44,11 +45,7 @@ class ProgressReport(TypedDict):
 def spec_report(memory: Memory, address: str | None = None) -> ProgressReport:
     """The progress of every spec and task, or of just the one at `address`."""
     if not address:
-        board = TaskBoard(memory.project)
-        specs = [item_id for item_id in board.items if board.is_spec(item_id)]
-        tasks = [item_id for item_id in board.items if board.is_task(item_id)]
-        lone_tasks = [task for task in tasks if not board.specs_of(task)]
-        return _report_on(board, specs, lone_tasks)
+        return _report_on_all(bundles_in_area(memory))
 
     bundle, concept = memory.concept(address)
     board = TaskBoard(bundle)
@@ -96,6 +93,21 @@ def _not_an_item(address: str, concept: Concept) -> Refusal:
     else:
         problem = f"is of type {concept.type}, not Spec or Task"
     return Refusal(f"'{address}' {problem}. See those in use: {okf_command('spec')}")
+
+
+def _report_on_all(bundles: list[Bundle]) -> ProgressReport:
+    whole = ProgressReport(specs=[], tasks=[], ready=[], blocked=[], cycles=[])
+    for board in map(TaskBoard, bundles):
+        specs = [item_id for item_id in board.items if board.is_spec(item_id)]
+        tasks = [item_id for item_id in board.items if board.is_task(item_id)]
+        lone_tasks = [task for task in tasks if not board.specs_of(task)]
+        part = _report_on(board, specs, lone_tasks)
+        whole["specs"] += part["specs"]
+        whole["tasks"] += part["tasks"]
+        whole["ready"] += part["ready"]
+        whole["blocked"] += part["blocked"]
+        whole["cycles"] += part["cycles"]
+    return whole
 
 
 def _report_on(board: TaskBoard, specs: list[str], lone_tasks: list[str]) -> ProgressReport:

@@ -8,9 +8,10 @@ from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import relative_path
+from okf_memory.locations import is_inside, relative_path
 from okf_memory.store import journal
 from okf_memory.store.cache import ConceptCache
+from okf_memory.store.discovery import find_bundle
 from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class Bundle:
     def __init__(self, path: str, scope: str = "project", root: str | None = None) -> None:
         self.path = path
         self.scope = scope  # "project", "user", "local" or "@name"
+        # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
+        self.prefix = ""
         self._given_root = root
         self.cache = ConceptCache(path)
         self._sweeper = Sweeper(path, self.cache.memo)
@@ -102,11 +105,31 @@ class Bundle:
 
     def address(self, concept_id: str) -> str:
         """How a command names a concept of this bundle: "a", "user:a" or "@team/a"."""
+        if self.prefix:
+            return f"{self.prefix}:{concept_id}"
         if self.scope == "project":
             return concept_id
         if self.scope.startswith("@"):
             return f"{self.scope}/{concept_id}"
         return f"{self.scope}:{concept_id}"
+
+    def prefix_for_any_folder(self, start: str) -> None:
+        """Make addresses that work from anywhere in the worktree of the folder `start`.
+
+        An agent's shell and its MCP server may be in different packages. Ids stay plain only if
+        they lead to this bundle both from `start` and from the root.
+        """
+        root = worktree_root(os.path.realpath(start))
+        if self.scope != "project" or root is None or not is_inside(self.path, root):
+            return
+        if self.path != find_bundle(root) or self.path != find_bundle(start):
+            self.prefix = relative_path(self.path, root)
+
+    def shown_path(self, path: str) -> str:
+        """How a result names a file of this bundle: from the bundle, or from the root."""
+        if self.prefix:
+            return f"{self.prefix}/{path}"
+        return path
 
     def get(self, concept_id: str) -> Concept | None:
         return self.cache.get(concept_id)

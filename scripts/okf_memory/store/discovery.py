@@ -1,14 +1,18 @@
 """Finding the project's bundle, from an argument or from the folder in which a command runs."""
 
+import json
 import os
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from okf_memory.disk.files import read_any_text
+from okf_memory.disk.fingerprints import fingerprint_of
 from okf_memory.errors import NoBundle
 from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import is_inside, okf_command
+from okf_memory.locations import cache_folder, is_inside, okf_command
 
 OWN_FOLDER = ".okf-memory"  # within a bundle, for our bookkeeping and settings
 _MARKERS = ("index.md", "log.md", f"{OWN_FOLDER}/settings.json")
@@ -29,14 +33,62 @@ def bundles_above(start: str) -> Iterator[str]:
     start = os.path.realpath(start)
     root = worktree_root(start)
     for folder in _folders_up_from(start, root):
-        for name in BUNDLE_NAMES:
-            candidate = os.path.join(folder, name)
-            if not os.path.isdir(candidate):
-                continue
-            candidate = os.path.realpath(candidate)
-            # A committed link must not lead us out of the repository.
-            if is_inside(candidate, root or folder) and is_bundle(candidate):
-                yield candidate
+        yield from bundles_in(folder, root or folder)
+
+
+def bundles_in(folder: str, root: str) -> list[str]:
+    """The bundles that `folder` itself holds. A committed link must not lead out of `root`."""
+    paths = [os.path.join(folder, name) for name in BUNDLE_NAMES]
+    candidates = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
+    return [path for path in candidates if is_inside(path, root) and is_bundle(path)]
+
+
+def repository_bundles(root: str, *, afresh: bool = False) -> list[str]:
+    """The root's bundles and its packages', as paths from `root`, outermost first.
+
+    Git is asked only when something has changed that may have brought or removed one.
+    """
+    known, watched = known_bundles(root)
+    is_current = watched and all(change_mark(path) == mark for path, mark in watched.items())
+    if is_current and not afresh:
+        return known
+    from okf_memory.store.package_search import search_for_bundles  # it runs git
+
+    found = search_for_bundles(root, afresh=afresh)
+    if found is None:
+        return known
+    return found
+
+
+def notice_bundle(root: str, folder: str) -> None:
+    """Have the bundles listed again if `folder`, a bundle's path from `root`, is a new one."""
+    known, _ = known_bundles(root)
+    if folder not in known:
+        with suppress(OSError):
+            os.remove(bundle_list_file(root))
+
+
+def bundle_list_file(root: str) -> str:
+    """The cache's file with `root`, its bundles, and the change marks of what decided them."""
+    return os.path.join(cache_folder(), "bundles", f"{zlib.crc32(os.fsencode(root)):08x}-1.json")
+
+
+def change_mark(path: str) -> int:
+    """A number that changes when the file does, or the names in the folder. 0 if it is missing."""
+    try:
+        return fingerprint_of(os.stat(path))
+    except OSError:
+        return 0
+
+
+def known_bundles(root: str) -> tuple[list[str], dict[str, int]]:
+    """The bundles that were last found, and the change marks that files had then."""
+    with suppress(OSError, ValueError, TypeError):  # missing or damaged
+        with open(bundle_list_file(root), "rb") as file:
+            listed_root, bundles, watched = json.loads(file.read().decode())
+        if listed_root == root:
+            return list(bundles), dict(watched)
+    return [], {}
 
 
 def _folders_up_from(folder: str, root: str | None) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The bundles that a request can reach: the project's, and those of the other scopes."""
+"""The bundles that a request can reach: the project's, its packages', and other scopes'."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from okf_memory.locations import display_path, okf_command
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
-from okf_memory.store.discovery import resolve_bundle
+from okf_memory.store.discovery import repository_bundles, resolve_bundle
 from okf_memory.store.scope_folders import SHARED_NAME, Scope
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ PERSONAL_SCOPES: tuple[Scope, ...] = ("local", "user")
 _SCOPE_ARGUMENT = f"all|project|user|local|shared|@{SHARED_NAME}"
 # What comes before the id in an address such as "user:a" or "@team/a".
 _SCOPE_PREFIX = f"(?P<own>user|local|project):|(?P<shared>@{SHARED_NAME})/"
+
+# Most repositories have one bundle, so what deals with more is imported where it is used.
 
 
 class Memory:
@@ -35,7 +37,7 @@ class Memory:
         self.start = os.path.realpath(start or os.getcwd())
         self.warnings: list[str] = []  # of the latest operation
         self._open: dict[tuple[str, str], Bundle] = {}  # by scope and path, across operations
-        self._in_use: dict[str, Bundle] = {}  # by scope, those refreshed for this operation
+        self._in_use: dict[str, Bundle] = {}  # refreshed for this operation, by scope or prefix
 
     def run(self, operation: Callable[["Memory"], T]) -> T:
         """Call `operation` on the files as they are now, and again if a cache proves damaged."""
@@ -59,7 +61,7 @@ class Memory:
 
     @property
     def project(self) -> Bundle:
-        """The project's bundle. Raises NoBundle if there is none."""
+        """The nearest of the project's bundles, to which plain ids lead. Raises NoBundle."""
         if "project" in self._in_use:
             return self._in_use["project"]
         return self._use("project", resolve_bundle(self.given, self.start), None)
@@ -73,10 +75,16 @@ class Memory:
                 raise
             return None
 
+    def has_project_bundle(self) -> bool:
+        """Whether the project has a bundle, be it only a package's."""
+        return bool(self.project_if_any() or self.package_folders())
+
     @property
     def label(self) -> str:
-        """The path of the project's bundle, as the user would type it."""
-        return display_path(self.project.path)
+        """The path of the project's bundle as the user would type it, or else of the root."""
+        if project := self.project_if_any():
+            return display_path(project.path)
+        return display_path(self.root)
 
     @property
     def root(self) -> str:
@@ -86,21 +94,34 @@ class Memory:
         return worktree_root(self.start) or self.start
 
     def bundles(self, scope: str = "all") -> list[Bundle]:
-        """The bundles of `scope` that exist. A shared one that does not is named in a warning."""
+        """The bundles of `scope` that exist. One that cannot be read is named in a warning."""
         if not re.fullmatch(_SCOPE_ARGUMENT, scope):
-            raise Refusal(f"'{scope}' is not a scope. Use project, user, local, shared or @name.")
-        if scope == "project" or scope.startswith("@"):
+            from okf_memory.store.packages import package_named
+
+            if package := package_named(self, scope):
+                return [package]
+            raise Refusal(
+                f"'{scope}' is not a scope. Use project, user, local, shared, @name "
+                "or a package's folder."
+            )
+        if scope.startswith("@"):
             return [self.bundle(scope)]
         found = []
         project = self.project_if_any()
-        if project and scope == "all":
+        if project and scope in ("all", "project"):
             found.append(project)
+        if scope in ("all", "project") and self.package_folders():
+            from okf_memory.store.packages import packages_in_view
+
+            found += packages_in_view(self)
         for personal in PERSONAL_SCOPES:
             if scope in ("all", personal) and os.path.isdir(self._personal_folder(personal)):
                 found.append(self.bundle(personal))
         if project and scope in ("all", "shared"):
-            found += self._shared_bundles(project)
-        if scope == "all" and not found:
+            # A package that is shared as well is still the project's own.
+            paths = {bundle.path for bundle in found}
+            found += [each for each in self._shared_bundles(project) if each.path not in paths]
+        if scope in ("all", "project") and not found:
             return [self.project]  # which raises NoBundle, with advice
         return found
 
@@ -120,13 +141,9 @@ class Memory:
         return self._use(scope, path, self.root)
 
     def locate(self, address: str) -> tuple[Bundle, str]:
-        """The bundle and id that `ID`, `user:ID`, `local:ID` or `@name/ID` names."""
-        scope = "project"
-        if prefix := re.match(_SCOPE_PREFIX, address):
-            scope = prefix["own"] or prefix["shared"]
-            address = address[prefix.end() :]
-        bundle = self.bundle(scope)
-        concept_id = normalize_id(address)
+        """The bundle and id that `ID`, `user:ID`, `@name/ID` or `p/knowledge:ID` names."""
+        bundle, text = self._split_address(address)
+        concept_id = normalize_id(text)
         # A path from the repository root, such as "knowledge/a", is a natural slip.
         without_folder = concept_id.removeprefix(f"{bundle.folder}/")
         if bundle.get(without_folder) and not bundle.get(concept_id):
@@ -138,21 +155,86 @@ class Memory:
         bundle, concept_id = self.locate(address)
         concept = bundle.get(concept_id) or bundle.moved_from(concept_id)
         if concept is None:
-            raise missing_concept_refusal(bundle, concept_id)
+            raise self.missing_concept_refusal(bundle, concept_id)
         return bundle, concept
+
+    def missing_concept_refusal(self, bundle: Bundle, concept_id: str) -> Refusal:
+        """The refusal for an id that names no concept, with the likeliest next step."""
+        from okf_memory.store.missing_concepts import advice_on_missing
+        from okf_memory.store.packages import readable_packages
+
+        others = []
+        if bundle.scope == "project":
+            others = readable_packages(self, self.package_folders())
+        advice = advice_on_missing(bundle, concept_id, others)
+        return Refusal(f"Concept '{bundle.address(concept_id)}' not found. {advice}")
+
+    def _split_address(self, address: str) -> tuple[Bundle, str]:
+        prefix = re.match(_SCOPE_PREFIX, address)
+        if prefix and prefix["own"]:
+            return self.bundle(prefix["own"]), address[prefix.end() :]
+        if ":" in address:
+            from okf_memory.store.packages import package_named
+
+            folder, _, rest = address.rpartition(":")
+            if package := package_named(self, folder):
+                return package, rest
+        if prefix:
+            return self.bundle(prefix["shared"]), address[prefix.end() :]
+        project = self.project_if_any()
+        if (project and project.get(normalize_id(address))) or not self.package_folders():
+            return self.project, address
+        from okf_memory.store.packages import locate_among_packages
+
+        return locate_among_packages(self, address)
+
+    def package_folders(self, *, afresh: bool = False) -> list[str]:
+        """The folders of the project's bundles but the nearest. None if the user named a bundle."""
+        if self.given:
+            return []
+        project = self.project_if_any()
+        if project and not project.in_git:
+            return []
+        root = self.root
+        if project is None and worktree_root(root) is None:
+            return []
+        try:
+            folders = repository_bundles(root, afresh=afresh)
+        except CannotRun as error:
+            self.warn(f"The packages' bundles are left out. {error}")
+            return []
+        others = [folder for folder in folders if project is None or folder != project.folder]
+        return [folder for folder in others if os.path.isdir(os.path.join(root, folder))]
+
+    def package(self, folder: str) -> Bundle:
+        """The project's bundle in `folder`, which is a path from the root."""
+        project = self.project_if_any()
+        if project and folder == project.folder:
+            return project
+        key = f"{folder}:"
+        if key not in self._in_use:
+            path = os.path.normpath(os.path.join(self.root, folder))
+            self._in_use[key] = self._refreshed("project", path, None)
+            self._in_use[key].prefix = folder
+        return self._in_use[key]
+
+    def warn(self, warning: str) -> None:
+        """Add a warning, once."""
+        if warning not in self.warnings:
+            self.warnings.append(warning)
 
     def _shared_bundles(self, project: Bundle) -> list[Bundle]:
         try:
             sources = scope_folders.shared_sources(project.path)
         except CannotRun as error:
-            self.warnings.append(str(error))
+            self.warn(str(error))
             return []
         found = []
         for name in sources:
             try:
                 found.append(self.bundle(f"@{name}"))
             except CannotRun as error:
-                self.warnings.append(str(error))
+                self.warn(str(error))
         return found
 
     def _personal_folder(self, scope: Scope) -> str:
@@ -161,6 +243,10 @@ class Memory:
         return scope_folders.local_bundle(self.root)
 
     def _use(self, scope: str, path: str, root: str | None) -> Bundle:
+        self._in_use[scope] = self._refreshed(scope, path, root)
+        return self._in_use[scope]
+
+    def _refreshed(self, scope: str, path: str, root: str | None) -> Bundle:
         """Open a bundle for this operation, or refresh the one that an earlier operation opened."""
         bundle = self._open.get((scope, path))
         if bundle and root in (None, bundle.root):
@@ -168,27 +254,5 @@ class Memory:
         else:
             bundle = Bundle(path, scope, root)
             self._open[scope, path] = bundle
-        self._in_use[scope] = bundle
+        bundle.prefix = ""
         return bundle
-
-
-def missing_concept_refusal(bundle: Bundle, concept_id: str) -> Refusal:
-    """The refusal for an id that names no concept, with the likeliest next step."""
-    advice = _advice_on_missing(bundle, concept_id)
-    return Refusal(f"Concept '{bundle.address(concept_id)}' not found. {advice}")
-
-
-def _advice_on_missing(bundle: Bundle, concept_id: str) -> str:
-    if moved := bundle.moved_from(concept_id):
-        return f"It has moved to {bundle.address(moved.id)}."
-    if bundle.files.has(f"{concept_id}.md"):
-        return "The file is there, but has no `type` in its frontmatter. Add one."
-    _, _, name = concept_id.rpartition("/")
-    for namesake in bundle.cache.ids_named(name):
-        if bundle.get(namesake):
-            return f"Did you mean {bundle.address(namesake)}?"
-    # Every hook loads this module, and none needs these.
-    from okf_memory.requests.advice import suggest
-    from okf_memory.requests.lookups import SearchRequest
-
-    return f"Look for it: {suggest(SearchRequest(name))}"

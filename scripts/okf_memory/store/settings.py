@@ -30,6 +30,7 @@ class BundleSettings(TypedDict, total=False):
     fold: Literal["on-write", "on-index"]
     default_branch: str
     shared: dict[str, SharedSource]  # by name, without the @
+    packages: list[str]  # folders whose bundles count, or after `!` do not; read at the root only
 
 
 class UserChoices(TypedDict, total=False):

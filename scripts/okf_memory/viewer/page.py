@@ -77,7 +77,7 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
     return {
         "name": os.path.basename(memory.root),
         "made": format_time(now()),
-        "scopes": [bundle.scope for bundle in bundles],
+        "scopes": list(dict.fromkeys(bundle.scope for bundle in bundles)),
         "concepts": entries,
     }
 

@@ -84,7 +84,7 @@ def _resolve_batch(
         bundles.add(bundle)
         steps.append(step)
     if len(bundles) > 1:
-        raise Refusal("A batch writes to one scope. Split it.")
+        raise Refusal("A batch writes to one scope, and one bundle of it. Split it by prefix.")
     return bundles.pop(), steps
 
 
@@ -98,7 +98,7 @@ def _resolve_addresses(memory: Memory, request: WriteRequest) -> tuple[Bundle, W
             bundles.add(bundle)
             values[name] = concept_id
     if len(bundles) > 1:
-        raise Refusal("Both concepts must be in one scope. Give each the same prefix.")
+        raise Refusal("Both concepts must be in one scope and bundle. Give each the same prefix.")
     return bundles.pop(), make_request(type(request), values)
 
 

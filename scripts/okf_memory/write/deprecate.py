@@ -15,7 +15,8 @@ def deprecate(write: Write, request: DeprecateRequest) -> UpdateResult:
     if request.by is not None:
         successor = write.existing(request.by)
         if successor.id == request.concept_id or successor.deprecated:
-            raise Refusal(f"'{successor.id}' cannot be the successor. Name a concept in use.")
+            address = write.bundle.address(successor.id)
+            raise Refusal(f"'{address}' cannot be the successor. Name a concept in use.")
         fields["superseded_by"] = href_to(request.concept_id, successor.path)
     as_update = UpdateRequest(
         request.concept_id,

@@ -4,9 +4,10 @@ from typing import Literal, TypedDict
 
 from okf_memory.store.ledger import conflicted_tables
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import fold, resolve_conflicts
-from okf_memory.write.transaction import Author, WriteOptions, open_write
+from okf_memory.write.transaction import Author, WriteOptions, open_writes
 
 
 class IndexResult(TypedDict):
@@ -20,24 +21,30 @@ class IndexResult(TypedDict):
 
 def fold_or_repair(memory: Memory, *, check: bool = False, reword: bool = False) -> IndexResult:
     """Bring the generated files up to date. With `check`, only report what would change."""
-    bundle = memory.project
-    with open_write(memory, bundle, Author(), WriteOptions(dry_run=check)) as write:
-        waiting = len(bundle.ledger.pending)
-        conflicted = conflicted_tables(bundle.path)
-        folds_here = folding_of(bundle) is not Folding.NEVER
-        if folds_here:
-            fold(write, whole=True, reword=reword)
-            folded = waiting
-        else:
-            resolve_conflicts(write)
-            folded = 0
-    rewritten = [path for path in write.replacements if path.endswith(".md")]
-    changed = sorted(rewritten + conflicted)
+    bundles = bundles_in_area(memory)
+    folded = 0
+    pending = 0
+    folds_everywhere = True
+    changed: list[str] = []
+    with open_writes(memory, bundles, Author(), WriteOptions(dry_run=check)) as writes:
+        for write in writes:
+            bundle = write.bundle
+            waiting = len(bundle.ledger.pending)
+            conflicted = conflicted_tables(bundle.path)
+            if folding_of(bundle) is Folding.NEVER:
+                resolve_conflicts(write)
+                pending += waiting
+                folds_everywhere = False
+            else:
+                fold(write, whole=True, reword=reword)
+                folded += waiting
+            rewritten = [path for path in write.replacements if path.endswith(".md")]
+            changed += map(bundle.shown_path, sorted(rewritten + conflicted))
     return {
         "status": "success",
         "folded": folded,
-        "pending": waiting - folded,
-        "folds_here": folds_here,
+        "pending": pending,
+        "folds_here": folds_everywhere,
         "changed": changed,
         "up_to_date": not changed and not folded,
     }

@@ -32,7 +32,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
             warnings.append(f"Links in {source.path} were not repaired: it does not parse.")
         else:
             repair_links(write, source, moves)
-            repaired.append(source.id)
+            repaired.append(write.bundle.address(source.id))
 
     text = relinker.relinked_text(old)
     # The folder may be what gave it its tier.
@@ -44,7 +44,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
     line = f"Moved concept `{before.path}` to `{new.concept.path}`."
     write.record("Move", new_id, line, note=request.change_note, before=before)
     written = describe_written(write, new.concept, warnings)
-    return {"op": "move", **written, "from": before.id, "repaired": repaired}
+    return {"op": "move", **written, "from": write.bundle.address(before.id), "repaired": repaired}
 
 
 def repair_links(write: Write, source: Concept, moves: dict[str, str]) -> None:

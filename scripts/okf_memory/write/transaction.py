@@ -35,8 +35,9 @@ from okf_memory.locations import okf_command
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.discovery import notice_bundle
 from okf_memory.store.ledger import PENDING
-from okf_memory.store.memory import Memory, missing_concept_refusal
+from okf_memory.store.memory import Memory
 from okf_memory.write import safeguards
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import add_missing_own_files, fold
@@ -101,7 +102,7 @@ class Write(Staging):
         if self.current(concept_id):
             parsed = self.parse(concept_id)
         if parsed is None:
-            raise missing_concept_refusal(self.bundle, concept_id)
+            raise self.memory.missing_concept_refusal(self.bundle, concept_id)
         concept, body = parsed
         if expected_hash is not None:
             safeguards.check_expected_hash(self, concept, expected_hash)
@@ -114,7 +115,7 @@ class Write(Staging):
         """A concept to link to. Unlike one to edit, it need not parse."""
         concept = self.current(concept_id)
         if concept is None:
-            raise missing_concept_refusal(self.bundle, concept_id)
+            raise self.memory.missing_concept_refusal(self.bundle, concept_id)
         return concept
 
     def with_authorship(self, text: str, before: Concept | None) -> str:
@@ -268,6 +269,8 @@ def _commit(writes: list[Write]) -> None:
         write.bundle.cache.save()
     for write in writes:
         journal.replace_files(write.bundle.path, write.replacements)
+        if write.bundle.scope == "project":
+            notice_bundle(write.bundle.root, write.bundle.folder)
 
 
 def _log_text(text: str, note: str) -> str:

@@ -32,7 +32,7 @@ def _answer(memory: Memory, request: SearchRequest) -> Reply:
     hits = search(memory, request)
     if not hits:
         return Reply([], f"No matching concepts found for {_subject_of(request)}")
-    paragraphs = [_heading(memory, request, len(hits))]
+    paragraphs = [_heading(memory, request, hits)]
     for number, hit in enumerate(hits, start=1):
         paragraphs.append(_hit_text(number, hit))
     return Reply(hits, "\n\n".join(paragraphs))
@@ -45,16 +45,16 @@ def _subject_of(request: SearchRequest) -> str:
     return f"query '{one_line(asked, _QUERY_WIDTH)}'"
 
 
-def _heading(memory: Memory, request: SearchRequest, count: int) -> str:
-    heading = f"Found {count} matching concept(s)"
+def _heading(memory: Memory, request: SearchRequest, hits: list[SearchHit]) -> str:
+    heading = f"Found {len(hits)} matching concept(s)"
     if request.for_path:
         heading += f" governing '{request.for_path}'"
-    return f"{heading} in '{_first_bundle_label(memory, request.scope)}':"
+    return f"{heading} in '{_first_bundle_label(memory, request.scope, hits)}':"
 
 
-def _first_bundle_label(memory: Memory, scope: str) -> str:
-    # Asking for all the bundles again would repeat any warning about a shared one.
-    if scope == "all" and memory.project_if_any():
+def _first_bundle_label(memory: Memory, scope: str, hits: list[SearchHit]) -> str:
+    has_project = memory.project_if_any() or any(hit["scope"] == "project" for hit in hits)
+    if scope in ("all", "project") and has_project:
         return memory.label
     return display_path(memory.bundles(scope)[0].path)
 

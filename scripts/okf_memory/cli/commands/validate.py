@@ -45,6 +45,8 @@ def _report_text(report: ValidateReport, strict: bool) -> str:
     if "declared_version" in report:
         version = f"v{report['declared_version']}"
     heading = f'OKF v0.2 check of "{report["bundle_path"]}" ({version})'
+    if "package_bundles" in report:
+        heading += f" and {len(report['package_bundles'])} package bundle(s)"
     lines.append(f"{heading}: {counts}. {_verdict(report)}")
     return "\n".join(lines)
 

@@ -1,0 +1,137 @@
+"""The bundles of a monorepo: which of them a request covers, and how an address names one.
+
+A plain id leads to the nearest bundle. In any other, the id follows the bundle's path from the
+root, as in `packages/api/knowledge:decisions/paging`.
+"""
+
+import os
+import posixpath
+from contextlib import suppress
+
+from okf_memory.errors import CannotRun, NoBundle
+from okf_memory.format.concept import Concept
+from okf_memory.format.ids import normalize_id
+from okf_memory.format.refs import parse_refs
+from okf_memory.git.worktrees import worktree_root
+from okf_memory.locations import is_inside, relative_path
+from okf_memory.store.bundle import Bundle
+from okf_memory.store.discovery import bundles_above, bundles_in, declared_version
+from okf_memory.store.memory import Memory
+
+
+def area_of(memory: Memory) -> str:
+    """The folder of the package that we are in, from the root. Empty for the whole project."""
+    project = memory.project_if_any()
+    if project is None or not memory.package_folders():
+        return ""
+    return posixpath.dirname(project.folder)
+
+
+def lies_in(path: str, area: str) -> bool:
+    return not area or f"{path}/".startswith(f"{area}/")
+
+
+def nearest_bundle(bundles: list[Bundle], path: str) -> Bundle:
+    """Of `bundles_in_area`, the one whose package is closest around `path`, or else the first."""
+    nearest = bundles[0]
+    for bundle in bundles[1:]:
+        package = posixpath.dirname(bundle.folder)
+        if package != posixpath.dirname(nearest.folder) and lies_in(path, package):
+            nearest = bundle
+    return nearest
+
+
+def bundles_in_area(memory: Memory, *, afresh: bool = False) -> list[Bundle]:
+    """What an audit or a fold covers: the nearest bundle, then those of the packages below it.
+
+    `afresh` is for work that lists the repository's files anyway. Raises NoBundle.
+    """
+    folders = memory.package_folders(afresh=afresh)
+    area = area_of(memory)
+    below = [memory.package(folder) for folder in folders if lies_in(folder, area)]
+    if memory.project_if_any() or not below:
+        return [memory.project, *below]
+    return below
+
+
+def packages_in_view(memory: Memory) -> list[Bundle]:
+    """What a search adds to the nearest bundle: those below it and above it, but not beside it."""
+    area = area_of(memory)
+    in_view = []
+    for folder in memory.package_folders():
+        is_above = lies_in(area, posixpath.dirname(folder))
+        if is_above or lies_in(folder, area):
+            in_view.append(folder)
+    return readable_packages(memory, in_view)
+
+
+def bundles_for_path(memory: Memory, path: str, scope: str) -> list[Bundle]:
+    """The bundles of `scope`, and any other of the project's that may govern `path`."""
+    if memory.given or scope not in ("all", "project"):
+        return memory.bundles(scope)
+    root = memory.root
+    folders = memory.package_folders()
+    # As for the hooks, a bundle above a file governs it even if it is only a sample.
+    for above in bundles_above(os.path.join(memory.start, path)):
+        if worktree_root(above) == root:
+            folders.append(relative_path(above, root))
+    others = readable_packages(memory, folders)
+    with suppress(NoBundle):
+        return list(dict.fromkeys(memory.bundles(scope) + others))
+    return others or [memory.project]  # which raises NoBundle, with advice
+
+
+def reaches(bundle: Bundle, concept: Concept, paths: list[str]) -> bool:
+    """Whether a package's concept, which matches one of `paths`, is meant for it.
+
+    As for the hooks, a ref that names no folder, such as `**/*.ts`, stays within the package.
+    """
+    package = posixpath.dirname(bundle.folder)
+    if any(path == "." or lies_in(path, package) or lies_in(package, path) for path in paths):
+        return True
+    placed = [ref for ref in parse_refs(concept.refs).values() if ref.fixed_folder != "."]
+    return any(ref.matches(path) or ref.lies_in(path) for ref in placed for path in paths)
+
+
+def readable_packages(memory: Memory, folders: list[str]) -> list[Bundle]:
+    """The bundles in `folders`. One that cannot be read is named in a warning."""
+    found = []
+    for folder in dict.fromkeys(folders):
+        try:
+            found.append(memory.package(folder))
+        except (CannotRun, OSError) as error:
+            memory.warn(f"{folder} is left out. {error}")
+    return found
+
+
+def package_named(memory: Memory, text: str) -> Bundle | None:
+    """The bundle that `text` names by its path from the root, or by its package's."""
+    if not text or "\0" in text:
+        return None
+    root = memory.root
+    path = os.path.realpath(os.path.join(root, text.replace("\\", "/")))
+    if not is_inside(path, root) or not os.path.isdir(path):
+        return None
+    folder = relative_path(path, root)
+    has_usual_name = path in bundles_in(os.path.dirname(path), root)
+    if has_usual_name or declared_version(path) or folder in memory.package_folders():
+        return memory.package(folder)
+    if held := bundles_in(path, root):
+        return memory.package(relative_path(held[0], root))
+    return None
+
+
+def locate_among_packages(memory: Memory, address: str) -> tuple[Bundle, str]:
+    """The bundle and id for an address without a prefix, which the nearest bundle lacks."""
+    concept_id = normalize_id(address)
+    folders = memory.package_folders()
+    for folder in folders:
+        # The path of a concept's file, as `check` prints it. "knowledge/a" may well be a new id.
+        inner_id = concept_id.removeprefix(f"{folder}/")
+        if inner_id != concept_id and ("/" in folder or memory.package(folder).get(inner_id)):
+            return memory.package(folder), inner_id
+    if project := memory.project_if_any():
+        return project, concept_id
+    from okf_memory.store.missing_concepts import no_bundle_at_root  # only a refusal needs it
+
+    raise no_bundle_at_root(concept_id, readable_packages(memory, folders))
