@@ -245,6 +245,15 @@ def test_the_first_package_is_found_once_git_has_it(project, index):
     assert found(project) == ["p/knowledge:queue"]
 
 
+def test_a_write_to_a_packages_bundle_outdates_no_concept_on_the_package(monorepo):
+    monorepo.okf("update", "queue", "--code-ref", "p/api/")
+    monorepo.okf("create", "on-memory", "--code-ref", API)
+    monorepo.okf("move", f"{API}:queue", f"{API}:moved")
+    assert [item["concept_id"] for item in monorepo.json("sync")["concepts"]] == ["on-memory"]
+    monorepo.write("p/api/main.py", "x = 2\n")
+    assert monorepo.json("show", "queue")["drifted_files"] == ["p/api/main.py"]
+
+
 def test_a_package_that_is_also_shared_is_found_once(monorepo):
     monorepo.okf("scopes", "add", "api", API)
     assert found(monorepo) == [*BOTH, "queue"]

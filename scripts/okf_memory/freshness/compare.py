@@ -1,15 +1,17 @@
 """Comparing a concept's baseline with the code as it is now. baselines.py explains the keys."""
 
+import os
 from collections.abc import Iterable
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.path_kinds import is_source
+from okf_memory.codebase.path_kinds import is_source, may_have_own_bundle
 from okf_memory.codebase.word_search import file_has_word, files_with_word
 from okf_memory.format.baseline_file import Baseline
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import BUNDLE_NAMES, Concept
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
 from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
+from okf_memory.store.discovery import is_bundle
 
 
 def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:
@@ -74,7 +76,26 @@ class _KeyChanges:
 
         absent = recorded - self.present
         self.not_checked_out = _keys_not_checked_out(tree, absent)
-        self.missing = sorted(absent - self.not_checked_out)  # removed or moved
+        missing = absent - self.not_checked_out  # removed or moved
+
+        memory_keys = _keys_in_other_bundles(tree, refs, self.added | self.edited | missing)
+        self.added -= memory_keys
+        self.edited -= memory_keys
+        self.missing = sorted(missing - memory_keys)
+
+
+def _keys_in_other_bundles(tree: CodeTree, refs: list[Ref], keys: set[str]) -> set[str]:
+    """A write to a package's bundle is no change to its code, unless a ref points into it."""
+    found = set()
+    for key in keys:
+        for folder in folders_above(key):
+            package, _, name = folder.rpartition("/")
+            if name not in BUNDLE_NAMES or not may_have_own_bundle(package):
+                continue
+            is_named = any(f"{ref.pattern}/".startswith(f"{folder}/") for ref in refs)
+            if not is_named and is_bundle(os.path.join(tree.root, folder)):
+                found.add(key)
+    return found
 
 
 def _keys_in_ignored_files(tree: CodeTree, keys: list[str]) -> set[str]:

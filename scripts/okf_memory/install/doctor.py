@@ -10,6 +10,7 @@ from okf_memory.dependencies.installers import InstallError
 from okf_memory.dependencies.installing import remove_if_damaged
 from okf_memory.errors import OkfError
 from okf_memory.format.text import first_few
+from okf_memory.git.worktrees import worktree_root
 from okf_memory.install import doctor_for_claude, pack
 from okf_memory.install.diagnosis import Diagnosis
 from okf_memory.install.digests import is_exactly, is_unedited
@@ -23,7 +24,7 @@ from okf_memory.locations import (
     okf_command,
 )
 from okf_memory.requests.audits import ValidateRequest
-from okf_memory.store.discovery import find_bundle
+from okf_memory.store.discovery import find_bundle, repository_bundles
 
 _VERSION_PROBE = "import sys; print(sys.version.split()[0]); sys.exit(sys.version_info < (3, 11))"
 
@@ -124,6 +125,9 @@ def _check_files(files: PlannedChanges, manifest: Manifest, reinstall: str) -> D
 def _check_bundle(launch_folder: str) -> Diagnosis:
     path = find_bundle(launch_folder)
     if path is None:
+        root = worktree_root(launch_folder)
+        if root and (folders := repository_bundles(root)):
+            return Diagnosis("bundle", "ok", f"in packages: {first_few(folders, MOST_NAMED)}")
         fix = f"Type /okf-init, or run: {okf_command('init')}"
         return Diagnosis("bundle", "warn", "none yet", fix)
     name = display_path(path)

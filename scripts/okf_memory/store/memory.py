@@ -36,6 +36,7 @@ class Memory:
         self.given = bundle  # the project's bundle, if the user named one
         self.start = os.path.realpath(start or os.getcwd())
         self.warnings: list[str] = []  # of the latest operation
+        self._lacks_project = False  # as this operation has found
         self._open: dict[tuple[str, str], Bundle] = {}  # by scope and path, across operations
         self._in_use: dict[str, Bundle] = {}  # refreshed for this operation, by scope or prefix
 
@@ -45,6 +46,7 @@ class Memory:
 
     def _attempt(self, operation: Callable[["Memory"], T]) -> T:
         self.warnings = []
+        self._lacks_project = False
         self._in_use = {}
         try:
             return operation(self)
@@ -68,11 +70,14 @@ class Memory:
 
     def project_if_any(self) -> Bundle | None:
         """The project's bundle, or None. One that the user named must exist all the same."""
+        if self._lacks_project:
+            return None
         try:
             return self.project
         except NoBundle:
             if self.given:
                 raise
+            self._lacks_project = True
             return None
 
     def has_project_bundle(self) -> bool:
@@ -189,7 +194,7 @@ class Memory:
         return locate_among_packages(self, address)
 
     def package_folders(self, *, afresh: bool = False) -> list[str]:
-        """The folders of the project's bundles but the nearest. None if the user named a bundle."""
+        """The folders of the project's bundles but the nearest. Empty if one was named."""
         if self.given:
             return []
         project = self.project_if_any()
