@@ -254,6 +254,20 @@ def test_a_write_to_a_packages_bundle_outdates_no_concept_on_the_package(monorep
     assert monorepo.json("show", "queue")["drifted_files"] == ["p/api/main.py"]
 
 
+def test_guard_tells_two_holds_of_one_id_apart(packages):
+    for bundle, ref in [(API, "p/api/main.py"), (WEB, "**/*.ts")]:
+        packages.okf("create", f"{bundle}:frozen", "--governance", "hold", "--code-ref", ref)
+    packages.commit()
+    lines = packages.json("guard", "--codeowners", "--owner", "@a")
+    assert {"/p/api/main.py @a", "/p/web/**/*.ts @a"} < set(lines)
+    packages.write("p/api/main.py", "x = 2\n")
+    packages.write("p/web/a.ts", "")
+    packages.git("add", "-A")
+    refusal = packages.okf("guard", "--staged", "--approve", f"{API}:frozen", status=1)
+    assert f"OKF_APPROVE={WEB}:frozen " in refusal.out
+    packages.okf("guard", "--staged", "--approve", "frozen")
+
+
 def test_a_package_that_is_also_shared_is_found_once(monorepo):
     monorepo.okf("scopes", "add", "api", API)
     assert found(monorepo) == [*BOTH, "queue"]

@@ -12,7 +12,9 @@ from okf_memory.errors import Refusal
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.git.ignore_rules import present_files
 from okf_memory.governance.owner_patterns import FileList, can_write, literal_pattern, patterns_for
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
+from okf_memory.store.packages import bundles_in_area
 
 _OWNERS = r"\s*(?:[^\s@#]*@[^\s@#]+(?:\s+|$))+"  # one or more of @user, @org/team and a@b.example
 _MOST_LINES_FOR_REF = 1_000  # GitHub ignores the whole file once it passes 3 MB
@@ -27,25 +29,36 @@ def code_owners(memory: Memory, owner: str) -> CodeOwners:
     """CODEOWNERS lines for each held path, and for the concept that holds it."""
     if not re.fullmatch(_OWNERS, owner):
         raise Refusal(f"'{owner}' is not an owner. Give @user, @org/team or an e-mail address.")
-    bundle = memory.project
-    existing = FileList(present_files(bundle.root))
+    holds = []
+    for bundle in bundles_in_area(memory):
+        holds += [(bundle, hold) for hold in bundle.holds()]
+    existing = FileList(present_files(memory.root))
     patterns = []
     gaps = []
-    for hold in bundle.holds():
+    for bundle, hold in holds:
+        address = bundle.address(hold.id)
         for text, written in parse_refs(hold.refs).items():
-            for ref in sorted(ref_spellings(bundle.root, written)):
+            for ref in sorted(ref_spellings(bundle.root, _within_package(bundle, written))):
                 ref_patterns, gap = _cover(ref, existing)
                 patterns += ref_patterns
                 if gap:
-                    gaps.append(f"{hold.id}: CODEOWNERS cannot express {text}, {gap}.")
+                    gaps.append(f"{address}: CODEOWNERS cannot express {text}, {gap}.")
         path = posixpath.normpath(f"{bundle.folder}/{hold.path}")
         if can_write(path):
             patterns.append(literal_pattern(path))
         else:
-            gaps.append(f"{hold.id}: CODEOWNERS cannot express {path}, so it has no line.")
+            gaps.append(f"{address}: CODEOWNERS cannot express {path}, so it has no line.")
     owners = " ".join(owner.split())
     lines = [f"{pattern} {owners}" for pattern in dict.fromkeys(patterns)]  # each once, in order
     return CodeOwners(lines, list(dict.fromkeys(gaps)))
+
+
+def _within_package(bundle: Bundle, ref: Ref) -> Ref:
+    """In a package's bundle, `**/*.ts` and `.` hold only that package's files."""
+    package = posixpath.dirname(bundle.prefix)
+    if package and (ref.pattern == "." or ref.pattern.startswith("**")):
+        return ref._replace(pattern=posixpath.normpath(f"{package}/{ref.pattern}"))
+    return ref
 
 
 def _cover(ref: Ref, existing: FileList) -> tuple[list[str], str]:

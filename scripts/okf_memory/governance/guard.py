@@ -24,6 +24,7 @@ class Violation(TypedDict):
     """Something that the change does against one hold."""
 
     concept_id: str
+    address: str  # in a package, the id after its bundle's path, which no namesake shares
     what: str  # a phrase that follows "This", such as "changes held files"
     reason: str  # the hold's own
     files: list[str]
@@ -61,11 +62,14 @@ def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) 
     verifications = []
     for folder in _bundle_folders(change, start, bundle):
         edits = _concept_edits(change, folder)
-        violations += _changes_to_held_files(change, folder)
-        violations += _weakened_holds(edits, folder)
+        in_bundle = _changes_to_held_files(change, folder) + _weakened_holds(edits, folder)
+        for violation in in_bundle:
+            in_full = f"{folder}:{violation['concept_id']}"
+            if "/" in folder:
+                violation["address"] = in_full
+            violation["approved"] = bool(approved & {"all", violation["concept_id"], in_full})
+        violations += in_bundle
         verifications += _new_verifications(edits)
-    for violation in violations:
-        violation["approved"] = "all" in approved or violation["concept_id"] in approved
     return GuardReport(
         passed=all(violation["approved"] for violation in violations),
         violations=violations,
@@ -133,7 +137,9 @@ def _weakened_holds(edits: list[_ConceptEdit], folder: str) -> list[Violation]:
 
 def _make_violation(hold: Concept, what: str, files: list[str]) -> Violation:
     reason = hold.description or hold.title
-    return Violation(concept_id=hold.id, what=what, reason=reason, files=files, approved=False)
+    return Violation(
+        concept_id=hold.id, address=hold.id, what=what, reason=reason, files=files, approved=False
+    )
 
 
 def _new_verifications(edits: list[_ConceptEdit]) -> list[NewVerification]:

@@ -65,7 +65,7 @@ def _describe_violation(violation: Violation) -> list[str]:
     reason = one_line(violation["reason"], _REASON_CHARACTERS)
     files = one_line(", ".join(violation["files"]), _FILE_LIST_CHARACTERS)
     return [
-        _labelled(label, f"{violation['concept_id']}: {reason}"),
+        _labelled(label, f"{violation['address']}: {reason}"),
         _labelled("", f"This {violation['what']}: {files}"),  # "This changes held files: a.py"
     ]
 
@@ -82,6 +82,7 @@ def _labelled(label: str, text: str) -> str:
 def _unused_approvals(report: GuardReport, approved: set[str]) -> list[str]:
     """The approved ids that name no violated hold, and so may be misspelt."""
     violated = {violation["concept_id"] for violation in report["violations"]}
+    violated.update(violation["address"] for violation in report["violations"])
     return sorted(approved - violated - {"all"})
 
 
@@ -90,6 +91,6 @@ def _how_to_approve(report: GuardReport, staged: bool) -> str:
         return "label the pull request okf-approved, or pass --approve ID"
     ids = []
     for violation in report["violations"]:
-        if not violation["approved"] and violation["concept_id"] not in ids:
-            ids.append(violation["concept_id"])
+        if not violation["approved"] and violation["address"] not in ids:
+            ids.append(violation["address"])
     return f"set OKF_APPROVE={shlex.quote(','.join(ids))} for the command that runs guard"
