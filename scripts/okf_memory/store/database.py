@@ -53,7 +53,7 @@ class Database:
     def __init__(self, bundle: str) -> None:
         path = _file_for(bundle)
         if not os.path.exists(path):
-            _prepare_folder(os.path.dirname(path))
+            prepare_folder(os.path.dirname(path))
         _opened_files.add(path)
         if path in _avoided_files:
             path = ":memory:"
@@ -144,7 +144,7 @@ def _file_for(bundle: str) -> str:
     return os.path.join(cache_folder(), "bundles", name)
 
 
-def _prepare_folder(folder: str) -> None:
+def prepare_folder(folder: str) -> None:
     """Make the folder, private since it holds concept text, and clear out abandoned caches."""
     with suppress(OSError):
         os.makedirs(folder, mode=0o700, exist_ok=True)

@@ -70,7 +70,7 @@ def notice_bundle(root: str, folder: str) -> None:
 
 def bundle_list_file(root: str) -> str:
     """The cache's file with `root`, its bundles, and the change marks of what decided them."""
-    return os.path.join(cache_folder(), "bundles", f"{zlib.crc32(os.fsencode(root)):08x}-1.json")
+    return os.path.join(cache_folder(), "worktrees", f"{zlib.crc32(os.fsencode(root)):08x}-1.json")
 
 
 def change_mark(path: str) -> int:

@@ -14,6 +14,7 @@ from okf_memory.format.refs import is_exclusion, parse_ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git_bytes
 from okf_memory.git.worktrees import git_folder, worktree_root
 from okf_memory.locations import is_inside, relative_path
+from okf_memory.store.database import prepare_folder
 from okf_memory.store.discovery import bundle_list_file, bundles_in, change_mark, known_bundles
 from okf_memory.store.settings import SETTINGS, bundle_settings
 
@@ -118,5 +119,6 @@ def _folders_around(root: str, packages: list[str]) -> list[str]:
 def _keep(root: str, bundles: list[str], watched: dict[str, int]) -> None:
     file = bundle_list_file(root)
     with suppress(OSError):  # then git is asked each time
-        os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
+        if not os.path.exists(file):
+            prepare_folder(os.path.dirname(file))
         replace_file(file, json.dumps([root, bundles, watched]).encode())
