@@ -174,6 +174,13 @@ def test_it_holds_by_every_route_and_is_not_damaged(project, name, content, slip
     project.okf("check", "--fix", status=None)
     project.okf("index")
     assert file.read_bytes() == saved
+    assert {path.name for path in file.parent.glob("*.*")} <= {
+        name,
+        "index.md",
+        "log.md",
+        ".okf-memory",
+    }
+    assert project.json("validate", status=None)["broken_links"] == []
 
 
 def test_a_write_replaces_a_mistyped_key(project):

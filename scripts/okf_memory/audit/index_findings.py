@@ -51,7 +51,7 @@ def _findings(
                 wordings_by_index[index_path] = _wordings_of(index_path, text, index_mentions)
     if with_drift:
         for concept in concepts:
-            if concept.path not in excused_paths:
+            if concept.ending and concept.path not in excused_paths:
                 yield from _entry_findings(concept, wordings_by_index)
 
 

@@ -12,7 +12,7 @@ from okf_memory.findings import Finding, Rule
 from okf_memory.format.concept import Concept, Frontmatter
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.links import candidate_ids
-from okf_memory.format.parse import parse_concept
+from okf_memory.format.parse import parse_file
 from okf_memory.format.salvage import quote_broken_values
 from okf_memory.format.splice import set_fields
 from okf_memory.format.times import format_time, parse_time
@@ -100,7 +100,7 @@ def _quote_broken_yaml(write: Write, concept: Concept) -> None:
         quoted = quote_broken_values(text[layout.yaml_start : layout.yaml_end])
         text = text[: layout.yaml_start] + quoted + text[layout.yaml_end :]
     # Checked before it is staged, since a refusal here must leave the file as it is.
-    mended, _body = parse_concept(concept.id, text.encode())
+    mended, _body = parse_file(concept.path, text.encode())
     governs_the_same = mended.governance == concept.governance and mended.refs == concept.refs
     if mended.problem or not governs_the_same:
         raise Refusal(f"Quoting does not mend {concept.path}.")

@@ -22,6 +22,7 @@ from okf_memory.format.stray_frontmatter import find_stray_fields
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
+    MISNAMED,
     NOT_UTF8,
     decode_any,
     decode_utf8,
@@ -46,6 +47,7 @@ _FIX_FOR: dict[ErrorKind, str] = {
 _SIGN_OF_NO_TEXT = r"[\0-\x08]|\Aversion https://git-lfs"
 # Markdown in any script has this much in spaces, line ends and marks.
 _LEAST_ASCII_SHARE = 0.1
+_BARE_EXCLUSION = r"(?m)(?:[\[,]|^ *-) *![\w.*/]"
 # The ` #1` in `title: Fix for #12`. Someone who means a comment puts a space after the `#`.
 _ACCIDENTAL_COMMENT = re.compile(r" #[^\s#]")
 
@@ -64,12 +66,14 @@ def parse_file(path: str, data: bytes) -> tuple[Concept, str]:
     concept, body = parse_concept(path.removesuffix(".md"), data)
     if path.endswith(".md"):
         return concept, body
-    misnamed = Problem(1, "its name must end in .md, in lower case; rename it")
+    misnamed = Problem(1, MISNAMED)
     concept = concept._replace(ending="", problem=concept.problem or misnamed)
     if concept.is_undecodable or (concept.governance != "context" and concept.refs):
         return concept, body
-    slips = (misnamed,) if concept.type else ()
-    return concept._replace(fields={}, problem=None, slips=slips), body
+    left_out = concept._replace(fields={}, problem=None, slips=())
+    if concept.type:
+        return left_out._replace(slips=(misnamed,)), body
+    return left_out, body
 
 
 def parse_concept(concept_id: str, data: bytes) -> tuple[Concept, str]:
@@ -143,6 +147,8 @@ def _read_fenced_head(source: str) -> _Head:
         root = _parse_fields(source)
     except YamlError as error:
         message = f"the frontmatter does not parse ({error}); {_FIX_FOR[error.kind]}"
+        if re.search(_BARE_EXCLUSION, source):
+            message += "; a ref that starts with ! needs quotes"
         problem = Problem(error.line + _LINES_ABOVE_YAML, message)
         return _Head(salvage_fields(source[:_SALVAGE_LENGTH]), problem=problem)
     if root is None:

@@ -109,6 +109,8 @@ def unquoted_exclusions(source: str, root: Node) -> Iterator[Node]:
 
 def slips_in_refs(value: object, refs: list[str], text: str) -> list[Problem]:
     """The slip, if `value` does not list `refs` plainly."""
+    if not refs:
+        return []
     if isinstance(value, str) and len(refs) > 1:
         fault = "several refs in one value"
     elif any("\\" in ref for ref in refs):
@@ -118,7 +120,7 @@ def slips_in_refs(value: object, refs: list[str], text: str) -> list[Problem]:
     else:
         return []
     listing = inline_yaml([ref.replace("\\", "/") for ref in refs])
-    return [_slip(text, "code_refs", f"`code_refs` has {fault}; write {listing}")]
+    return [_slip(text, refs[0], f"`code_refs` has {fault}; write {listing}")]
 
 
 def _letters_of(key: str) -> str:

@@ -5,6 +5,7 @@ import re
 
 BOM = "\ufeff"
 NOT_UTF8 = "it is not UTF-8; save it as UTF-8"
+MISNAMED = "its name must end in .md, in lower case; rename it"
 LONE_RETURNS = "its lines end in CR alone; save it with LF or CRLF"
 
 # A start, an end, and the text to put between them.

@@ -86,11 +86,10 @@ def _recall_or_read_history(
     gone = _not_in(root, "HEAD", set(places))
     moves = _committed_moves(root, "HEAD", os.path.join(bundle.path, hold.path), gone)
     known = {*places, *(new for _, new in moves)}
-    committed = known - _not_in(root, "HEAD", known)
-    left_out = bundle.code.not_checked_out if committed else []
-    checked_out = [
-        place for place in committed if not any(_is_at_or_below(path, place) for path in left_out)
-    ]
+    checked_out = []
+    for place in sorted(known - _not_in(root, "HEAD", known)):
+        if not any(_is_at_or_below(path, place) for path in bundle.code.not_checked_out):
+            checked_out.append(place)
     bundle.cache.memo.put(memo_key, [inputs, moves, checked_out])
     return moves, checked_out
 

@@ -117,8 +117,8 @@ class Staging:
         return concept
 
     def concepts(self) -> dict[str, Concept]:
-        """Every concept that the bundle will have, by id."""
-        concepts = {concept.id: concept for concept in self.bundle.concepts()}
+        """Every concept that the bundle will have, by id. A misnamed file waits to be renamed."""
+        concepts = {concept.id: concept for concept in self.bundle.concepts() if concept.ending}
         for concept_id in self.touched:
             concepts.pop(concept_id, None)
             concept = self.current(concept_id)

@@ -27,7 +27,7 @@ from okf_memory.format.pending_entries import (
     write_entry,
 )
 from okf_memory.format.splice import set_fields
-from okf_memory.format.text import escape_markdown
+from okf_memory.format.text import MISNAMED, escape_markdown
 from okf_memory.format.times import format_time, now
 from okf_memory.freshness import baselines
 from okf_memory.governance.authority import NeedsPerson, change_needing_person
@@ -98,9 +98,8 @@ class Write(Staging):
 
     def open(self, concept_id: str, expected_hash: str | None = None) -> Draft:
         """The concept, ready to edit. Refuses one that is missing, unreadable or changed."""
-        parsed = None
-        if self.current(concept_id):
-            parsed = self.parse(concept_id)
+        self.existing(concept_id)
+        parsed = self.parse(concept_id)
         if parsed is None:
             raise self.memory.missing_concept_refusal(self.bundle, concept_id)
         concept, body = parsed
@@ -116,6 +115,8 @@ class Write(Staging):
         concept = self.current(concept_id)
         if concept is None:
             raise self.memory.missing_concept_refusal(self.bundle, concept_id)
+        if not concept.ending:
+            raise Refusal(f"{concept.path}: {MISNAMED}.")
         return concept
 
     def with_authorship(self, text: str, before: Concept | None) -> str:
