@@ -48,9 +48,30 @@ class Session:
         self.project.write(path, content)
         return self.tool("PostToolUse", "Write", path, content=content)
 
+    def before(self, command, tool="Bash"):
+        """The answer to a command that is about to run."""
+        self.call = {"tool_name": tool, "tool_input": {"command": command}}
+        self.call["tool_use_id"] = uuid.uuid4().hex
+        return self.send("PreToolUse", **self.call)
+
+    def run(self, command):
+        """Really run a command, and return the answer at the end of the latest call."""
+        self.ran = subprocess.run(
+            ["bash", "-c", command], cwd=self.project.root, input=b"", capture_output=True
+        )
+        event = "PostToolUseFailure" if self.ran.returncode else "PostToolUse"
+        return self.send(event, **self.call)
+
     def bash(self, command):
-        call = {"tool_name": "Bash", "tool_input": {"command": command}}
-        call["tool_use_id"] = uuid.uuid4().hex
-        assert self.send("PreToolUse", **call) == {}
-        done = subprocess.run(command, shell=True, cwd=self.project.root, capture_output=True)
-        return self.send("PostToolUseFailure" if done.returncode else "PostToolUse", **call)
+        """The answer after a command about which nobody is asked."""
+        assert self.before(command) == {}, command
+        return self.run(command)
+
+    def hidden(self, command):
+        """A command that runs `command` from a script, where the hooks cannot read it."""
+        script = self.project.root.parent / f"{uuid.uuid4().hex}.sh"
+        script.write_text(command)
+        return f"bash '{script}'"
+
+    def script(self, command):
+        return self.bash(self.hidden(command))

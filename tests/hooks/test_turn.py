@@ -67,7 +67,7 @@ def test_recall_is_silent_otherwise(session, prompt):
 )
 def test_a_shell_change_to_a_held_file_is_reported_and_not_reverted(session, command):
     before = session.project.files()
-    response = session.bash(command)
+    response = session.script(command)
     assert "billing/ledger.py" in response["systemMessage"]
     assert "frozen for the audit" in response["additionalContext"]
     assert session.project.files().get("billing/ledger.py") != before["billing/ledger.py"]
@@ -78,16 +78,16 @@ def test_an_ignored_held_file_is_watched(project):
     project.write(".gitignore", ".env\n")
     project.write(".env", "a")
     project.okf("create", "env", "--governance", "hold", "--code-ref", ".env")
-    assert ".env" in Session(project).bash("echo b > .env")["systemMessage"]
+    assert ".env" in Session(project).script("echo b > .env")["systemMessage"]
 
 
 def test_a_held_file_is_watched_outside_git(folder):
     folder.okf("init")
     folder.okf("create", "lib", "--governance", "hold", "--code-ref", "lib/")
-    assert "lib/a" in Session(folder).bash("mkdir lib; echo b > lib/a")["systemMessage"]
+    assert "lib/a" in Session(folder).script("mkdir lib; echo b > lib/a")["systemMessage"]
 
 
-@pytest.mark.parametrize("suffix", ["", " && true"])
+@pytest.mark.parametrize("suffix", ["", " && uname"])
 def test_moving_around_in_git_raises_no_alarm(session, suffix):
     project = session.project
     project.git("checkout", "-qb", "other")
@@ -98,9 +98,9 @@ def test_moving_around_in_git_raises_no_alarm(session, suffix):
         "git checkout other",
         "git checkout main",
         "git pull . other",
-        "touch billing/*",
     ):
         assert session.bash(command + suffix) == {}
+    assert "systemMessage" not in session.bash("touch billing/*" + suffix)
     project.write("billing/ledger.py", "the person's own\n")
     project.write("billing/new.py", "theirs too\n")
     for command in ("git stash -u", "git stash pop", "git add -A && git commit -m x"):
@@ -178,8 +178,8 @@ def test_build_products_under_a_hold_raise_no_alarm_but_an_ignored_folder_does(s
     project.write(".gitignore", "__pycache__/\nsecrets/\n")
     project.write("secrets/a", "1")
     project.okf("create", "keys", "--governance", "hold", "--code-ref", "secrets/**")
-    assert session.bash("mkdir billing/__pycache__; echo x > billing/__pycache__/a.pyc") == {}
-    assert "secrets/a" in session.bash("echo 2 > secrets/a")["systemMessage"]
+    assert session.script("mkdir billing/__pycache__; echo x > billing/__pycache__/a.pyc") == {}
+    assert "secrets/a" in session.script("echo 2 > secrets/a")["systemMessage"]
 
 
 def test_a_personal_hold_and_a_hold_through_a_link_are_watched(session):
@@ -187,7 +187,7 @@ def test_a_personal_hold_and_a_hold_through_a_link_are_watched(session):
     (project / "current").symlink_to("core")
     project.okf("create", "core", "--governance", "hold", "--code-ref", "current")
     project.okf("create", "local:mine", "--governance", "hold", "--code-ref", "plain.py")
-    report = session.bash("echo x | tee core/auth.py plain.py")["systemMessage"]
+    report = session.script("echo x | tee core/auth.py plain.py")["systemMessage"]
     assert ("core/auth.py" in report, "plain.py" in report) == (True, True)
 
 
@@ -202,7 +202,7 @@ def test_a_personal_hold_and_a_hold_through_a_link_are_watched(session):
 def test_git_commands_that_edit_are_told_from_those_that_do_not(session, command, alarms):
     session.project.write("billing/ledger.py", "approved earlier")
     session.project.commit()
-    assert bool(session.bash(command)) is alarms
+    assert bool(session.script(command)) is alarms
 
 
 def test_a_direct_edit_is_booked_even_if_committed_in_the_same_turn(session):

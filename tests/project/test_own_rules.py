@@ -25,7 +25,7 @@ LAYERS = [
     {"graph"},
     {"governance"},
     {"freshness"},
-    {"store"},
+    {"store", "shell"},
     {"codebase", "dependencies", "requests"},
     {"git", "disk"},
     {"format"},

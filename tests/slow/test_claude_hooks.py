@@ -97,8 +97,42 @@ def test_deleting_our_scripts_blocks_nothing(claude, ruled):
     assert "return 2" in ruled.read("plain.py")
 
 
+def run_in_shell(claude, project, *turns):
+    args = [*ACCEPT, "--allowedTools", "Bash"]
+    return claude.run(project, "go", turns, args=args, trust=project)
+
+
+def test_a_shell_read_shows_the_constraint_and_the_edit_passes(claude, ruled):
+    failing = tool("Bash", command="cat core/auth.py; exit 3")
+    reading = tool("Bash", command="cd api && sed -n 1,5p routes.py")
+    result = run_in_shell(claude, ruled, failing, reading, write(ruled, "api/new.py"))
+    assert "Project memory for core/auth.py" in result.text(1)
+    assert "The constraint in detail." not in result.text(1)
+    assert "The constraint in detail." in result.text(2)
+    assert ruled.read("api/new.py") == "new\n"
+
+
+def test_a_shell_edit_brings_its_constraint_and_one_of_a_held_file_is_refused(claude, ruled):
+    held = tool("Bash", command="sed -i s/1/2/ billing/*.py")
+    constrained = tool("Bash", command="""python3 -c 'open("api/new.py", "w")' """)
+    result = run_in_shell(claude, ruled, held, held, constrained)
+    refusals = result.tool_results(2)
+    assert [(r.get("is_error"), HOLD in str(r)) for r in refusals] == [(True, True)] * 2
+    assert "The constraint in detail." in result.text(3)
+    assert ruled.git("status", "--porcelain") == "?? api/new.py"
+
+
+def test_a_mention_shows_the_constraint_and_the_edit_passes(claude, ruled):
+    script = [edit(ruled, "api/routes.py")]
+    result = claude.run(ruled, "fix @api/routes.py, please", script, args=ACCEPT, trust=ruled)
+    assert "def verify_token" in result.text(0)  # the client attached it
+    assert "The constraint in detail." in result.text(0)
+    assert "return 2" in ruled.read("api/routes.py")
+
+
 def test_shell_changes_bring_an_alarm_and_a_reminder(claude, ruled):
-    command = tool("Bash", command="sed -i s/1/2/ billing/ledger.py core/auth.py")
+    ruled.write("bump.sh", "sed -i s/1/2/ billing/ledger.py core/auth.py")
+    command = tool("Bash", command="sh bump.sh")
     args = [*ACCEPT, "--allowedTools", "Bash"]
     result = claude.run(ruled, "go", [command, "done", "left it"], args=args, trust=ruled)
     assert "changed billing/ledger.py, which holds/billing puts on hold" in result.text(1)

@@ -1,6 +1,6 @@
 """What a hook tells us, in terms that belong to no client. Every path is absolute."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Origin(NamedTuple):
@@ -26,6 +26,7 @@ class SubagentStart(NamedTuple):
 class Prompt(NamedTuple):
     origin: Origin
     text: str
+    mentions: list[str]  # what may be files that the client attaches, with no Read event
 
 
 class Read(NamedTuple):
@@ -81,13 +82,13 @@ class Shell(NamedTuple):
     origin: Origin
     command: str
     call: str  # the same in the ShellDone that follows
+    dialect: Literal["bash", "powershell"] = "bash"
 
 
 class ShellDone(NamedTuple):
     """A command has ended, with or without success."""
 
     origin: Origin
-    command: str
     call: str
 
 

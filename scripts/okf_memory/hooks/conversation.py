@@ -81,7 +81,10 @@ class Conversation:
     def approve_if_asked(self, path: str) -> None:
         """Call when an edit has gone through: if the person was asked, they must have agreed."""
         if self._notes.take("asked", path):
-            self._notes.put("approved", stored_real_path(path))
+            self.note_approved(path)
+
+    def note_approved(self, path: str) -> None:
+        self._notes.put("approved", stored_real_path(path))
 
     def is_approved(self, path: str) -> bool:
         return self._notes.has("approved", stored_real_path(path))

@@ -69,11 +69,11 @@ def decide(event: Event, client: HookClient) -> Decision:
 
             return after_edit(event, conversation)
         case events.Shell():
-            from okf_memory.hooks.shell_watch import before_command
+            from okf_memory.hooks.shell_commands import before_command
 
             return before_command(event, conversation)
         case events.ShellDone():
-            from okf_memory.hooks.shell_watch import after_command
+            from okf_memory.hooks.shell_commands import after_command
 
             return after_command(event, conversation)
         case events.BatchDone():

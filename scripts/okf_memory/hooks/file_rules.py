@@ -62,7 +62,7 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
             questions.append(objection.reason)
         files.append(find_governing(change.path, cwd, bundles))
 
-    warning = _warn_of_unreadable_holds(files, conversation)
+    warning = warn_of_unreadable_holds(files, conversation)
     if warning.verdict == "deny":
         return warning
     if warning.verdict == "ask":
@@ -71,7 +71,8 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
     return decision._replace(context=f"{warning.context}\n{decision.context}".strip())
 
 
-def _warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:
+def warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:
+    """Turn back the first change to files near a hold that cannot be read, and warn after that."""
     for file in files:
         if file.unreadable:
             from okf_memory.hooks.undecided import turn_back_once

@@ -1,6 +1,11 @@
-"""At each prompt: offer the concepts that clearly bear on it, and keep it if capture is on."""
+"""At each prompt: show the rules of the files that it mentions, and offer concepts that match it.
 
-from okf_memory.clients.decision import SILENCE, Decision
+If capture is on, the prompt is kept too.
+"""
+
+import os
+
+from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Prompt
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.recall.quoting import headline, quotation
@@ -8,17 +13,39 @@ from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
 from okf_memory.store.memory import Memory
 
+_OFFERS_CHARACTERS = 1_000  # of a reply, kept free for the offers
+
 
 def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
     # A batch that the person interrupted is never reported as done.
     conversation.note_all_seen()
+    parts = _rules_for_mentions(event, conversation)
     memory = Memory(start=event.origin.cwd)
     offers = memory.run(lambda _: _find_offers(memory, event, conversation))
     lines = [line for key, line in offers.items() if conversation.is_first_offer(key)]
-    if not lines:
-        return SILENCE
-    opening = "Project memory that may bear on this (okf_show reads one):"
-    return Decision(context=f"{opening}\n{quotation(lines)}")
+    if lines:
+        opening = "Project memory that may bear on this (okf_show reads one):"
+        parts.append(f"{opening}\n{quotation(lines)}")
+    return Decision(context="\n".join(parts))
+
+
+def _rules_for_mentions(event: Prompt, conversation: Conversation) -> list[str]:
+    """What a read of the mentioned files would bring, if anything."""
+    paths = [path for path in event.mentions if os.path.isfile(path)]
+    if not paths:
+        return []
+    from okf_memory.hooks.rule_finder import RuleFinder, quote_rules, with_rule_finder
+
+    def quote(finder: RuleFinder) -> str:
+        files = [finder.governing(path) for path in paths]
+        return quote_rules(files, conversation, beside=" " * _OFFERS_CHARACTERS)
+
+    rules = with_rule_finder(event.origin.cwd, quote)
+    # The model reads this before it can call any tool.
+    conversation.note_all_seen()
+    if not rules:
+        return []
+    return [rules]
 
 
 def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> dict[str, str]:

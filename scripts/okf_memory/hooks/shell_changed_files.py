@@ -1,97 +1,118 @@
-"""Which files a shell command changed by its own doing.
+"""Which files of a worktree a shell command changed by its own doing.
 
-A "git move" here is a checkout, switch, pull, stash, merge, rebase or cherry-pick. It changes
-files too, but brings in only what someone has already committed or stashed, so it does not count.
+What one of git's moves brings in does not count: see shell/git_steps.py.
 """
 
-import re
+import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import content_hash
+from okf_memory.errors import CannotRun
 from okf_memory.format.refs import Ref
-from okf_memory.git.run import git, git_paths, read_blobs
+from okf_memory.git.run import git, git_bytes, git_paths, read_blobs, split_fields
+from okf_memory.hooks.rule_finder import BundleRefs
+from okf_memory.shell.reading import Reach
 
-_GIT_MOVE = r"git\s+(?:-[Cc]\s+\S+\s+)*(?:checkout|switch|pull|stash|merge|rebase|cherry-pick)\b"
-# With no redirect or substitution. `git checkout REV -- FILE` is an edit like any other.
-_PLAIN_GIT_MOVE = _GIT_MOVE + r"(?! \S+ -- )[^>`$]*$"
-_READ_ONLY_STEP = r"(?:cd|echo|head|tail|git\s+(?:status|log|fetch|diff|branch))\b[^>]*$"
-_STEP_SEPARATOR = r"&&|\|\|?|;|\n"
+_STATUS = (
+    "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall --ignore-submodules=all"
+)
+# By the first sign of an entry in that status, the number of fields before its path.
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _REFLOG_DEPTH = "50"
+_STASH_DEPTH = "10"
 
 Hashes = dict[str, str | None]  # by path; None for a file that is not there
 
 
 class WorktreeState(NamedTuple):
-    hashes: Hashes  # of the watched files that differ from HEAD
-    reflog: list[str]  # lines of "COMMIT ACTION", newest first
-    stash: str  # the commit at the top of the stash, if any
-
-    @property
-    def head(self) -> str:
-        if not self.reflog:
-            return ""
-        commit, _, _ = self.reflog[0].partition(" ")
-        return commit
+    head: str | None  # empty before the first commit, and None if git cannot say
+    hashes: Hashes  # of the watched files that differ from HEAD; without git, of them all
+    in_conflict: list[str]
+    staged: list[str]  # the files that differ from HEAD, and are as the index has them
+    stashes: list[str]  # newest first; looked up only for a command with a move
 
 
 def observe_worktree(
-    tree: CodeTree, is_watched: Callable[[str], bool], held_refs: Iterable[Ref]
+    tree: CodeTree, is_watched: Callable[[str], bool], places: list[str], reach: Reach
 ) -> WorktreeState:
-    """The worktree as it is now. What `held_refs` name is watched even if git ignores it."""
-    held_places = _places_in_repository(held_refs)
+    """The worktree as it is now. `places` are files and folders to watch whatever git ignores."""
+    status = None
     if tree.in_git:
-        paths = _uncommitted_files(tree) + _files_of_ignored_places(tree, held_places)
-        reflog = git(tree.root, "reflog", "-n", _REFLOG_DEPTH, "--format=%H %gs") or tree.head
-        reflog_lines = reflog.split("\n")
-        stash = git(tree.root, "rev-parse", "-q", "--verify", "refs/stash") or ""
-    else:
-        paths = [*tree.walk("."), *tree.walk(tree.bundle_folder), *held_places]
-        reflog_lines = []
-        stash = ""
-    hashes = {path: tree.hash(path) for path in paths if is_watched(path)}
-    return WorktreeState(hashes, reflog_lines, stash)
+        status = git_bytes(tree.root, *_STATUS.split())
+    if status is None:
+        paths = [*tree.walk("."), *places]
+        for place in places:
+            paths += tree.walk(place)
+        return WorktreeState(None, _hashes_now(tree, filter(is_watched, paths)), [], [], [])
+
+    head = ""
+    paths = _files_of_ignored_places(tree, places)
+    in_conflict = []
+    staged = []
+    for entry in split_fields(status):
+        if entry.startswith("# branch.oid ") and not entry.endswith("(initial)"):
+            head = entry.removeprefix("# branch.oid ")
+        elif entry[0] in _FIELDS_BEFORE_PATH:
+            *_, path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])
+            paths.append(path)
+            if entry[0] == "u":
+                in_conflict.append(path)
+            elif entry[0] == "1" and entry[3] == ".":
+                staged.append(path)
+    stashes = []
+    if reach.moves:
+        stashes = git_paths(tree.root, "log", "-g", "-n", _STASH_DEPTH, "--format=%H", "refs/stash")
+    hashes = _hashes_now(tree, filter(is_watched, paths))
+    return WorktreeState(head, hashes, in_conflict, staged, stashes)
 
 
-def files_changed_by(
-    tree: CodeTree, command: str, before: WorktreeState, after: WorktreeState
+def files_changed(
+    tree: CodeTree, reach: Reach, before: WorktreeState, after: WorktreeState
 ) -> set[str]:
-    """The files that differ after the command, without those that a git move explains."""
-    if _is_only_git_moves(command):
+    """The files that differ after the command, without those that a move explains."""
+    if before.head is not None and after.head is None:
+        raise CannotRun(f"Git fails in {tree.root}, so what that command changed is not known.")
+    if reach.moves and not reach.edits:
         return set()
-    has_git_move = bool(re.search(_GIT_MOVE, command))
-    candidates = after.hashes.keys() | _files_committed(tree, before, after)
+    candidates = after.hashes.keys() | _files_committed(tree, reach, before, after)
     for path in before.hashes:
-        # A file that a git move put back as HEAD has it raises nothing.
-        if not (has_git_move and tree.is_file(path)):
+        # A file that a move put back as HEAD has it raises nothing.
+        if not (reach.moves and tree.is_file(path)):
             candidates.add(path)
 
     clean_before = sorted(candidates - before.hashes.keys())
     hashes_before = before.hashes | _hashes_at(tree, before.head, clean_before)
     changed = {path for path in candidates if hashes_before.get(path) != tree.hash(path)}
-    if has_git_move:
-        changed -= _files_brought_by_git(tree, sorted(changed), before, after)
+    # Only a move makes a conflict, be it one inside a script.
+    changed -= set(after.in_conflict) - set(before.in_conflict)
+    if reach.moves and changed:
+        changed -= _files_brought_by_git(tree, sorted(changed), reach, before, after)
     return changed
 
 
-def _places_in_repository(refs: Iterable[Ref]) -> set[str]:
+def held_places(refs: Iterable[Ref]) -> list[str]:
     """The file or leading folder of each ref, unless that is the root or lies outside it."""
     places = set()
     for ref in refs:
         top_folder, _, _ = ref.fixed_folder.partition("/")
         if ref.pattern.isprintable() and top_folder not in (".", ".."):
             places.add(ref.fixed_folder)
-    return places
+    return sorted(places)
 
 
-def _uncommitted_files(tree: CodeTree) -> list[str]:
-    entries = git_paths(tree.root, "status", "--porcelain", "--no-renames", "-uall")
-    # Each entry is two status letters, a space and the path.
-    return [entry[3:] for entry in entries]
+def ignored_held_files(bundles: list[BundleRefs]) -> list[str]:
+    """The real paths of the files in those held places that git ignores as a whole."""
+    files = []
+    for refs in bundles:
+        tree = refs.bundle.code
+        for path in _files_of_ignored_places(tree, held_places(refs.held)):
+            files.append(os.path.join(tree.root, os.path.normpath(path)))
+    return files
 
 
-def _files_of_ignored_places(tree: CodeTree, places: set[str]) -> list[str]:
+def _files_of_ignored_places(tree: CodeTree, places: list[str]) -> list[str]:
     """The files of those `places` that git ignores as a whole.
 
     The ignored files of a tracked folder are left out: they are build products, such as bytecode.
@@ -99,13 +120,17 @@ def _files_of_ignored_places(tree: CodeTree, places: set[str]) -> list[str]:
     if not places:
         return []
     options = ["--others", "--ignored", "--directory", "--exclude-standard"]
-    listed = git_paths(tree.root, "ls-files", *options, "--", *places)
+    listed = tree.ask_git("ls-files", *options, "--", *places)
     ignored_prefixes = tuple(path.rstrip("/") + "/" for path in listed)
     ignored_places = [place for place in places if f"{place}/".startswith(ignored_prefixes)]
     return sorted(tree.ignored(ignored_places))
 
 
-def _hashes_at(tree: CodeTree, revision: str, paths: list[str]) -> Hashes:
+def _hashes_now(tree: CodeTree, paths: Iterable[str]) -> Hashes:
+    return {path: tree.hash(path) for path in paths}
+
+
+def _hashes_at(tree: CodeTree, revision: str | None, paths: list[str]) -> Hashes:
     """The hashes of those of `paths` that `revision` has."""
     if not revision:
         return {}
@@ -117,58 +142,63 @@ def _hashes_at(tree: CodeTree, revision: str, paths: list[str]) -> Hashes:
     return hashes
 
 
-def _is_only_git_moves(command: str) -> bool:
-    """Whether the command has a git move, and otherwise only steps that change nothing."""
-    has_git_move = False
-    for step in re.split(_STEP_SEPARATOR, command.replace("2>&1", "")):
-        step = step.strip()
-        if re.match(_PLAIN_GIT_MOVE, step):
-            has_git_move = True
-        elif step and not re.match(_READ_ONLY_STEP, step):
-            return False
-    return has_git_move
-
-
-def _files_committed(tree: CodeTree, before: WorktreeState, after: WorktreeState) -> set[str]:
+def _files_committed(
+    tree: CodeTree, reach: Reach, before: WorktreeState, after: WorktreeState
+) -> set[str]:
     """The files in the commits that the command made."""
+    if not after.head or after.head == before.head:
+        return set()
+    reflog = git(tree.root, "reflog", "-n", _REFLOG_DEPTH, "--format=%H %gs")
+    if not reflog and not reach.moves:  # it is turned off, so HEAD is taken to be a new commit
+        reflog = f"{after.head} commit"
+    entries = [line.partition(" ") for line in (reflog or "").splitlines()]
+    earlier_heads = [commit for commit, _, _ in entries[1:]] + [before.head or ""]
     paths: set[str] = set()
-    for position in range(_count_new_lines(before.reflog, after.reflog)):
-        commit, _, action = after.reflog[position].partition(" ")
-        if not action.startswith(("commit", "revert")) or action.startswith("commit (merge)"):
-            continue
-        revisions = [commit]
-        if position + 1 < len(after.reflog):
-            previous_head, _, _ = after.reflog[position + 1].partition(" ")
-            revisions = [previous_head, commit]
-        options = ["-r", "--root", "--no-commit-id", "--name-only"]
-        paths.update(git_paths(tree.root, "diff-tree", *options, *revisions))
+    for (commit, _, action), earlier in zip(entries, earlier_heads, strict=False):
+        if commit == before.head:
+            break
+        if action.startswith(("commit", "revert", "am")) and not action.startswith("commit (merge"):
+            revisions = [revision for revision in (earlier, commit) if revision]
+            options = ["-r", "--root", "--no-commit-id", "--name-only"]
+            paths.update(git_paths(tree.root, "diff-tree", *options, *revisions))
     return paths
 
 
-def _count_new_lines(old_reflog: list[str], new_reflog: list[str]) -> int:
-    """How many lines were added at the top. Both are cut to the same depth at the bottom."""
-    for count in range(len(new_reflog)):
-        rest = new_reflog[count:]
-        if rest == old_reflog[: len(rest)]:
-            return count
-    return len(new_reflog)
-
-
 def _files_brought_by_git(
-    tree: CodeTree, paths: list[str], before: WorktreeState, after: WorktreeState
+    tree: CodeTree, paths: list[str], reach: Reach, before: WorktreeState, after: WorktreeState
 ) -> set[str]:
-    """Files that are in conflict, are as a stash or a merge has them, or went into a stash."""
-    brought = set(git_paths(tree.root, "diff", "--name-only", "--diff-filter=U"))
-    sources = ["MERGE_HEAD"]
-    if before.stash:
-        # A stash's third parent holds its untracked files.
-        sources += [before.stash, f"{before.stash}^3"]
+    """Those of `paths` whose new state a move explains, in a command that does more than move."""
+    brought = set(after.in_conflict)
+    if not reach.stages:  # then it was a merge that staged them
+        brought.update(after.staged)
+    sources = ["MERGE_HEAD", *reach.revisions]
+    for stash in before.stashes:
+        sources += [stash, f"{stash}^3"]  # its third parent holds its untracked files
     for source in sources:
         for path, file_hash in _hashes_at(tree, source, paths).items():
             if file_hash == tree.hash(path):
                 brought.add(path)
-    if after.stash != before.stash:
-        for path in paths:
-            if path not in after.hashes and not tree.is_file(path):
-                brought.add(path)
-    return brought
+    for path in paths:
+        went_into_stash = after.stashes != before.stashes and path not in after.hashes
+        if went_into_stash and not tree.is_file(path):
+            brought.add(path)
+    return brought | _files_merged_with_own_changes(tree, paths, before, after)
+
+
+def _files_merged_with_own_changes(
+    tree: CodeTree, paths: list[str], before: WorktreeState, after: WorktreeState
+) -> set[str]:
+    """Files whose uncommitted changes were stashed, and then merged into a newer version."""
+    merges = []
+    if before.head and after.head and before.head != after.head:
+        uncommitted = [path for path in paths if path in before.hashes and path in after.hashes]
+        merges.append((before.head, uncommitted))
+    for stash in set(before.stashes) - set(after.stashes):
+        stashed = git_paths(tree.root, "diff", "--name-only", f"{stash}^", stash)
+        merges.append((f"{stash}^", [path for path in paths if path in stashed]))
+    merged: set[str] = set()
+    for base, own in merges:
+        old = _hashes_at(tree, base, own)
+        new = _hashes_at(tree, after.head, own)
+        merged.update(path for path in own if old.get(path) != new.get(path))
+    return merged

@@ -1,160 +1,147 @@
-"""Watching a shell command for changes to held files and to holds.
+"""Watching a shell command for changes to governed files and to holds.
 
-What a command will change cannot be told beforehand, so we look before it and after it.
+Not all that a command will change can be told beforehand, so we look before it and after it.
 """
 
 import json
 import os
-from collections.abc import Collection
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
-from okf_memory.clients.events import Shell, ShellDone
-from okf_memory.format.concept import Concept, is_markdown
-from okf_memory.format.refs import Ref, parse_refs
+from okf_memory.format.concept import Concept
 from okf_memory.format.text import first_few, one_line
-from okf_memory.governance.authority import change_needing_person
-from okf_memory.governance.rules_for_path import refs_of_hold
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.shell_changed_files import WorktreeState, files_changed_by, observe_worktree
-from okf_memory.recall.quoting import escape_tags, headline, quotation
+from okf_memory.hooks.governed_file import GovernedFile
+from okf_memory.hooks.rule_finder import RuleFinder
+from okf_memory.hooks.shell_changed_files import WorktreeState
+from okf_memory.hooks.shell_worktrees import Changes, governed_submodules, observe, worktrees_around
+from okf_memory.locations import is_inside, relative_path
+from okf_memory.shell.reading import Reach
 from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.cache import concept_from
-from okf_memory.store.discovery import bundles_above
+from okf_memory.store.discovery import is_bundle
 from okf_memory.store.journal import was_written_here
-from okf_memory.store.memory import Memory
 
 _MOST_NAMED = 10
 _REPORT_CHARACTERS = 2_000
 
 
 class _Before(NamedTuple):
-    """One bundle and its worktree as they were before the command."""
+    """How things stood before the command. It is kept as JSON, which makes lists of tuples."""
 
-    bundle_path: str
-    guarded: list[Concept]  # those that only a person may weaken
-    worktree: WorktreeState
-
-
-class _Alarms(NamedTuple):
-    """What a command did that needs the person."""
-
-    deeds: list[str]  # each follows the words "that command"
-    hold_lines: list[str]  # a headline for each hold whose files it changed
+    reach: Reach
+    worktrees: dict[str, WorktreeState]  # by root
+    submodules: list[str]  # those of the roots that are submodules
+    guarded: dict[str, list[str]]  # by bundle, the concepts that only a person may weaken
 
 
-def before_command(event: Shell, conversation: Conversation) -> Decision:
-    records = []
-    for bundle_path in bundles_above(event.origin.cwd):
-        before = Memory(bundle_path, event.origin.cwd).run(_look_before)
-        guarded = [json.dumps(concept) for concept in before.guarded]
-        records.append([before.bundle_path, guarded, before.worktree])
-    if records:
-        conversation.keep_for_command(event.call, records)
-    return SILENCE
+def look_before(finder: RuleFinder, folders: set[str], reach: Reach) -> list[Any]:
+    """The state of the worktrees around `folders`, as JSON values for `look_after`."""
+    roots = worktrees_around(finder, folders)
+    if not roots:
+        return []
+    submodules = []
+    for root in roots:
+        submodules += governed_submodules(finder, root)
+    worktrees = {root: observe(finder, root, reach, []) for root in {*roots, *submodules}}
+    guarded = {}
+    for bundle in finder.opened():
+        if bundle.scope == "project":
+            guarded[bundle.path] = [json.dumps(each) for each in bundle.cache.guarded_concepts()]
+    return list(_Before(reach, worktrees, submodules, guarded))
 
 
-def after_command(event: ShellDone, conversation: Conversation) -> Decision:
+def look_after(
+    finder: RuleFinder, kept: list[Any], conversation: Conversation
+) -> tuple[Decision, list[GovernedFile]]:
+    """The alarm, if there is cause for one, and the changed files that have rules."""
+    before = _Before(*kept)
+    changes = Changes(finder, Reach(*before.reach), list(before.guarded))
+    for root, state in before.worktrees.items():
+        changes.add_worktree(root, WorktreeState(*state), root in before.submodules)
+
     deeds = []
-    hold_lines = []
-    for bundle_path, records, worktree in conversation.take_for_command(event.call):
-        guarded = [concept_from(record) for record in records]
-        before = _Before(bundle_path, guarded, WorktreeState(*worktree))
-        if os.path.isdir(bundle_path):
-            look_after = partial(_look_after, event.command, before, conversation)
-            alarms = Memory(bundle_path, event.origin.cwd).run(look_after)
-            deeds += alarms.deeds
-            hold_lines += alarms.hold_lines
-        elif any(concept.holds for concept in guarded) and "git " not in event.command:
-            deeds.append("removes the bundle, and its holds with it")
-    if not deeds:
-        return SILENCE
-    return _raise_alarm(_Alarms(deeds, hold_lines))
+    guarded = {}
+    for bundle_path, records in before.guarded.items():
+        guarded[bundle_path] = [concept_from(record) for record in records]
+        deeds += _deeds_in_bundle(finder, bundle_path, guarded[bundle_path], changes)
 
-
-def _raise_alarm(alarms: _Alarms) -> Decision:
-    deeds = first_few(alarms.deeds, _MOST_NAMED, "; ")
-    report = escape_tags(one_line(f"okf: that command {deeds}.", _REPORT_CHARACTERS))
-    notice = f"{report} Nothing was reverted."
-    context = f"{notice} Stop, tell the user, and ask whether to keep the change."
-    if alarms.hold_lines:
-        context += f"\n{quotation(alarms.hold_lines[:_MOST_NAMED])}"
-    return Decision(context=context, notice=notice)
-
-
-def _look_before(memory: Memory) -> _Before:
-    bundle = memory.project
-    guarded = bundle.cache.guarded_concepts()
-    return _Before(bundle.path, guarded, _observe(bundle, _holds_by_ref(memory, guarded)))
-
-
-def _look_after(
-    command: str, before: _Before, conversation: Conversation, memory: Memory
-) -> _Alarms:
-    bundle = memory.project
-    holds_by_ref = _holds_by_ref(memory, before.guarded)
-    after = _observe(bundle, holds_by_ref)
-    deeds = []
     holds_met: dict[str, ScopedConcept] = {}
-    for path in sorted(files_changed_by(bundle.code, command, before.worktree, after)):
-        real_path = os.path.join(bundle.root, os.path.normpath(path))
-        conversation.note_change(real_path, before.worktree.head)
-        if not bundle.code.is_code(path):
-            if deed := _concept_change_needing_person(bundle, before.guarded, path):
-                deeds.append(deed)
-        elif not conversation.is_approved(real_path):
-            holds = _holds_on(path, holds_by_ref)
-            if holds:
-                deeds.append(f"changed {path}, which {next(iter(holds))} puts on hold")
-            holds_met.update(holds)
-    return _Alarms(deeds, [headline(*hold) for hold in holds_met.values()])
+    files = []
+    for path, commit in sorted(changes.own.items()):
+        conversation.note_change(path, commit)
+        file = finder.governing_real_path(path)
+        if any(is_inside(path, bundle_path) for bundle_path in guarded):
+            continue
+        if rules := file.of_tier("hold", "constraint"):
+            files.append(GovernedFile(path, rules))
+        holds = [hold for hold in file.of_tier("hold") if not _is_new(hold, guarded, changes)]
+        if holds and not conversation.is_approved(path):
+            bundle, first = holds[0]
+            name = relative_path(path, bundle.root)
+            deeds.append(f"changed {name}, which {first.id} puts on hold")
+            holds_met.update({hold.id: (bundle, hold) for bundle, hold in holds})
+    if not deeds:
+        return SILENCE, files
+    return _raise_alarm(deeds, list(holds_met.values())), files
 
 
-def _holds_by_ref(memory: Memory, guarded: list[Concept]) -> dict[Ref, ScopedConcept]:
-    """The project's holds among `guarded`, and the user's own holds, by each of their refs."""
-    holds = []
-    for bundle in memory.bundles("local") + memory.bundles("user"):
-        holds += [(bundle, hold) for hold in bundle.holds()]
-    holds += [(memory.project, concept) for concept in guarded if concept.holds]
-    by_ref = {}
-    for bundle, hold in holds:
-        for ref in refs_of_hold(memory.root, bundle, hold):
-            by_ref[ref] = (bundle, hold)
-    return by_ref
+def _deeds_in_bundle(
+    finder: RuleFinder, bundle_path: str, guarded: list[Concept], changes: Changes
+) -> list[str]:
+    """What the command did to a bundle's concepts that only a person may do."""
+    before = {concept.id: concept for concept in guarded}
+    if not is_bundle(bundle_path):
+        for hold in guarded:
+            if hold.holds and not changes.are_explained_by_git(_file_of(bundle_path, hold)):
+                return ["removes the bundle, and its holds with it"]
+        return []
+    bundle = finder.open(bundle_path)[0].bundle
+    now = {concept.id: concept for concept in bundle.cache.guarded_concepts()}
+    deeds = []
+    for concept_id in sorted(before.keys() | now.keys()):
+        if before.get(concept_id) == now.get(concept_id):
+            continue
+        file = _file_of(bundle_path, before.get(concept_id) or now[concept_id])
+        if not changes.are_explained_by_git(file):
+            old = before.get(concept_id)
+            deeds.append(_deed_needing_person(bundle, concept_id, old, file in changes.stashed))
+    return [deed for deed in deeds if deed]
 
 
-def _holds_on(path: str, holds_by_ref: dict[Ref, ScopedConcept]) -> dict[str, ScopedConcept]:
-    """The holds that cover a file, by id."""
-    found = {}
-    for ref, (bundle, hold) in holds_by_ref.items():
-        if ref.matches(path):
-            found[hold.id] = (bundle, hold)
-    return found
+def _deed_needing_person(
+    bundle: Bundle, concept_id: str, before: Concept | None, was_stashed: bool
+) -> str | None:
+    from okf_memory.governance.authority import change_needing_person  # seldom needed
 
-
-def _concept_change_needing_person(bundle: Bundle, guarded: list[Concept], path: str) -> str | None:
-    """What the command did to the concept at `path` that only a person may do, if anything."""
-    concept_id = path.removeprefix(f"{bundle.folder}/").removesuffix(".md")
     after = bundle.get(concept_id) or bundle.moved_from(concept_id)
-    if after is None and not path.endswith(".md"):
-        after = bundle.get(concept_id.rpartition(".")[0])  # its ending may have been mended
+    if after is None and before and not before.path.endswith(".md"):
+        after = bundle.get(before.path.rpartition(".")[0])  # its ending may have been mended
     # If the command ran okf, the write has passed these guards already.
-    if after and was_written_here(bundle.path, after.hash):
+    if after and was_written_here(bundle.path, after.hash) and not was_stashed:
         return None
-    before = next((concept for concept in guarded if concept.id == concept_id), None)
     return change_needing_person(before, after)
 
 
-def _observe(bundle: Bundle, held_refs: Collection[Ref]) -> WorktreeState:
-    """The state of the bundle's Markdown, and of every file that a concept is bound to."""
-    refs = set(held_refs)
-    for _, _, texts in bundle.cache.bindings():
-        refs.update(parse_refs(texts).values())
+def _is_new(hold: ScopedConcept, guarded: dict[str, list[Concept]], changes: Changes) -> bool:
+    """Whether the command itself made the hold."""
+    bundle, concept = hold
+    was_there = any(each.id == concept.id and each.holds for each in guarded.get(bundle.path, []))
+    return not was_there and _file_of(bundle.path, concept) in changes.own
 
-    def is_watched(path: str) -> bool:
-        if not bundle.code.is_code(path):
-            return is_markdown(path)
-        return any(ref.matches(path) for ref in refs)
 
-    return observe_worktree(bundle.code, is_watched, held_refs)
+def _raise_alarm(deeds: list[str], holds: list[ScopedConcept]) -> Decision:
+    """Each of the `deeds` follows the words "that command"."""
+    from okf_memory.recall.quoting import escape_tags, headline, quotation  # slow to load
+
+    summary = first_few(deeds, _MOST_NAMED, "; ")
+    report = escape_tags(one_line(f"okf: that command {summary}.", _REPORT_CHARACTERS))
+    notice = f"{report} Nothing was reverted."
+    context = f"{notice} Stop, tell the user, and ask whether to keep the change."
+    if holds:
+        context += f"\n{quotation([headline(*hold) for hold in holds[:_MOST_NAMED]])}"
+    return Decision(context=context, notice=notice)
+
+
+def _file_of(bundle_path: str, concept: Concept) -> str:
+    return os.path.join(bundle_path, os.path.normpath(concept.path))

@@ -2,7 +2,7 @@
 
 import json
 
-from okf_memory.clients.claude_code.payloads import EDIT_TOOLS, encode_reply
+from okf_memory.clients.claude_code.payloads import EDIT_TOOLS, SHELL_TOOLS, encode_reply
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.server_command import LAUNCHER
@@ -21,7 +21,7 @@ OWN_TOOLS = [
     for server in ("okf", "plugin_okf-memory_okf")
     for name in "search show create update relate batch check validate changes".split()  # noqa: SIM905
 ]
-_CHANGING_TOOLS = "|".join([*EDIT_TOOLS, "Bash"])
+_CHANGING_TOOLS = "|".join([*EDIT_TOOLS, *SHELL_TOOLS])
 # Each event that we answer, and the tools for which we do. "" is for an event without tools.
 _MATCHERS = {
     "SessionStart": "",
@@ -29,7 +29,7 @@ _MATCHERS = {
     "UserPromptSubmit": "",
     "PreToolUse": "|".join(["Read", _CHANGING_TOOLS, *OWN_TOOLS]),
     "PostToolUse": _CHANGING_TOOLS,
-    "PostToolUseFailure": "Bash",
+    "PostToolUseFailure": "|".join(SHELL_TOOLS),
     "PostToolBatch": "",
     "Stop": "",
 }

@@ -14,6 +14,9 @@ from okf_memory.clients.events import Event, FileChange, Origin, Substitution
 from okf_memory.locations import plain_path
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
+# `@"a b.py"`, or `@a.py` without the punctuation after it. Lines may follow, as in `@a.py#L1-5`.
+_MENTION = r'(?:^|[\s。、？！])@(?:"([^"#]+)[^"]*"|([^\s#]+)\b)'
 # The oldest version in which we have seen PostToolBatch.
 _FIRST_VERSION_WITH_BATCH_EVENT = (2, 1, 358)
 _TRANSCRIPT_HEAD_BYTES = 2**20
@@ -35,7 +38,8 @@ def decode_event(payload: JsonObject) -> Event | None:
         case "SubagentStart":
             return events.SubagentStart(origin)
         case "UserPromptSubmit":
-            return events.Prompt(origin, _text(payload, "prompt"))
+            prompt = _text(payload, "prompt")
+            return events.Prompt(origin, prompt, _mentions_in(prompt, origin.cwd))
         case "PostToolBatch":
             return events.BatchDone(origin)
         case "Stop":
@@ -81,13 +85,15 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
     if not isinstance(arguments, dict):
         arguments = {}
 
-    if tool == "Bash":
+    if tool in SHELL_TOOLS:
         command = _text(arguments, "command")
         call = _text(payload, "tool_use_id") or command
+        if name == "PreToolUse" and tool == "PowerShell":
+            return events.Shell(origin, command, call, "powershell")
         if name == "PreToolUse":
             return events.Shell(origin, command, call)
         if name in ("PostToolUse", "PostToolUseFailure"):
-            return events.ShellDone(origin, command, call)
+            return events.ShellDone(origin, call)
         return None
 
     named = _text(arguments, "file_path") or _text(arguments, "notebook_path")
@@ -102,6 +108,13 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
     if name == "PostToolUse" and tool in EDIT_TOOLS:
         return events.EditDone(origin, [path])
     return None
+
+
+def _mentions_in(prompt: str, cwd: str) -> list[str]:
+    if "@" not in prompt:
+        return []
+    names = [in_quotes or bare for in_quotes, bare in re.findall(_MENTION, prompt)]
+    return [os.path.join(cwd, os.path.expanduser(name)) for name in names if "\0" not in name]
 
 
 def _effect_of_edit(arguments: JsonObject) -> str | list[Substitution] | None:

@@ -1,0 +1,154 @@
+"""Finding the concepts of many files at once, as a command or a prompt needs.
+
+Each bundle is opened once, and its refs are filed by folder, so that thousands of files need not
+each be matched against every ref.
+"""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import TypeVar
+
+from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.governance.rules_for_path import refs_of_hold, repository_paths, tier_rank
+from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.file_rules import to_show_at_read
+from okf_memory.hooks.governed_file import GovernedFile, bundles_for_file
+from okf_memory.locations import is_inside
+from okf_memory.store.bundle import Bundle, ScopedConcept
+from okf_memory.store.database import retry_without_cache
+from okf_memory.store.memory import Memory
+from okf_memory.store.scope_folders import user_bundle
+
+T = TypeVar("T")
+
+
+class BundleRefs:
+    """The refs of one bundle's live concepts."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.held: list[Ref] = []
+        self.binding: list[Ref] = []  # those of holds and of constraints
+        self._by_place: dict[str, list[tuple[Ref, int]]] = {}
+        for doc, tier, texts in bundle.cache.bindings():
+            refs = set(parse_refs(texts).values())
+            if tier == "hold" and (hold := bundle.cache.get_by_doc(doc)):
+                refs = refs_of_hold(bundle.root, bundle, hold)
+                self.held += refs
+            if tier != "context":
+                self.binding += refs
+            for ref in refs:
+                self._by_place.setdefault(_folded(ref.fixed_folder), []).append((ref, doc))
+
+    def docs_for(self, path: str) -> Iterator[int]:
+        """The cache's number for each concept that is bound to a path from the root."""
+        folded = _folded(path)
+        for place in {".", *folders_above(folded), folded}:
+            for ref, doc in self._by_place.get(place, []):
+                if ref.matches(path):
+                    yield doc
+
+    def reach_into(self, folder: str, refs: list[Ref]) -> bool:
+        """Whether one of `refs` may match a file in `folder`, which is a real path."""
+        name = self.path_from_root(folder)
+        return name is not None and any(ref.matches(name) or ref.lies_in(name) for ref in refs)
+
+    def path_from_root(self, real_path: str) -> str | None:
+        if not is_inside(real_path, self.bundle.root):
+            return None
+        path = real_path[len(self.bundle.root) :].replace(os.sep, "/")
+        return path.lstrip("/") or "."
+
+
+class RuleFinder:
+    def __init__(self, cwd: str) -> None:
+        self.cwd = cwd
+        self._by_bundle: dict[str | None, list[BundleRefs]] = {}
+        self._by_folder: dict[str, list[BundleRefs]] = {}
+        self._concepts: dict[tuple[str, int], ScopedConcept] = {}
+
+    def refs_in(self, folder: str) -> list[BundleRefs]:
+        """The refs of every bundle, of any scope, that bears on the files in `folder`."""
+        if folder not in self._by_folder:
+            bundles = bundles_for_file(os.path.join(folder, "any"), self.cwd)
+            found = []
+            for bundle in bundles:
+                found += self.open(bundle)
+            # The user's own rules apply in a repository that has no bundle, too.
+            if not bundles and os.path.isdir(user_bundle()):
+                found = self.open(None)
+            self._by_folder[folder] = found
+        return self._by_folder[folder]
+
+    def open(self, bundle_path: str | None) -> list[BundleRefs]:
+        """The refs of a project's bundle, and then those of the other scopes."""
+        if bundle_path not in self._by_bundle:
+            bundles = Memory(bundle_path, self.cwd).run(Memory.bundles)
+            self._by_bundle[bundle_path] = [BundleRefs(bundle) for bundle in bundles]
+        return self._by_bundle[bundle_path]
+
+    def opened(self) -> list[Bundle]:
+        return [refs.bundle for refs in chain.from_iterable(self._by_bundle.values())]
+
+    def governing(self, path: str) -> GovernedFile:
+        """The concepts of a file or folder, by any name that its links give it."""
+        folders = {os.path.dirname(os.path.normpath(path)), os.path.dirname(os.path.realpath(path))}
+        found: list[ScopedConcept] = []
+        for folder in folders:
+            for refs in self.refs_in(folder):
+                for name in repository_paths(refs.bundle.root, self.cwd, path):
+                    found += self._concepts_at(refs, name)
+        return _governed_file(path, found)
+
+    def governing_real_path(self, path: str) -> GovernedFile:
+        """The same, far sooner, for a path with no link on the way, such as one that git lists."""
+        found: list[ScopedConcept] = []
+        for refs in self.refs_in(os.path.dirname(path)):
+            if name := refs.path_from_root(path):
+                found += self._concepts_at(refs, name)
+        return _governed_file(path, found)
+
+    def _concepts_at(self, refs: BundleRefs, path: str) -> Iterator[ScopedConcept]:
+        bundle = refs.bundle
+        for doc in refs.docs_for(path):
+            key = (bundle.path, doc)
+            if key not in self._concepts and (concept := bundle.cache.get_by_doc(doc)):
+                self._concepts[key] = (bundle, concept)
+            if key in self._concepts:
+                yield self._concepts[key]
+
+
+def with_rule_finder(cwd: str, action: Callable[[RuleFinder], T]) -> T:
+    """Call `action` on the bundles as they are now, and again if a cache proves damaged."""
+
+    def attempt() -> T:
+        finder = RuleFinder(cwd)
+        result = action(finder)
+        for bundle in finder.opened():
+            bundle.cache.save()
+        return result
+
+    return retry_without_cache(attempt)
+
+
+def quote_rules(files: list[GovernedFile], conversation: Conversation, beside: str) -> str:
+    """What a read of these files would show, in a reply that also has the text `beside`."""
+    files = to_show_at_read(files, conversation)
+    if not files:
+        return ""
+    from okf_memory.hooks import rule_messages  # it loads the freshness code
+
+    return rule_messages.at_read(files, conversation, beside)
+
+
+def _governed_file(path: str, found: list[ScopedConcept]) -> GovernedFile:
+    unique = {(bundle.path, concept.id): (bundle, concept) for bundle, concept in found}
+    by_id = [unique[key] for key in sorted(unique)]
+    return GovernedFile(path, sorted(by_id, key=tier_rank))
+
+
+def _folded(path: str) -> str:
+    """One spelling for all those that any file system takes for the same."""
+    return unicodedata.normalize("NFC", path).lower()

@@ -1,0 +1,81 @@
+"""Before and after a shell command.
+
+Before it, the person is asked if it plainly writes to a held file. After it, the agent gets the
+rules of the files that it named or changed, and any other change to a held file raises an alarm.
+
+These hooks run at every command, so a command that only reads loads little and runs no git.
+"""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import Shell, ShellDone
+from okf_memory.hooks.conversation import Conversation
+
+if TYPE_CHECKING:
+    from okf_memory.hooks.governed_file import GovernedFile
+    from okf_memory.hooks.rule_finder import RuleFinder
+
+_CHECK_THE_CHANGE = "Check that what the command changed follows these rules."
+
+
+class _Call(NamedTuple):
+    """What is kept of a command until it has ended."""
+
+    cwd: str  # where it started; it may end elsewhere
+    named: list[str]
+    asked: list[str]  # the held files that the person was asked about
+    before: list[Any]  # see shell_watch.py; empty if it only reads, or no bundle is near
+
+
+def before_command(event: Shell, conversation: Conversation) -> Decision:
+    from okf_memory.shell.reading import named_paths, places_reached, reach_of
+    from okf_memory.shell.script import read_steps
+
+    cwd = event.origin.cwd
+    steps = read_steps(event.command, event.dialect, cwd)
+    named = named_paths(steps)
+    reach = reach_of(steps)
+    if not any(reach):
+        if named:
+            conversation.keep_for_command(event.call, list(_Call(cwd, named, [], [])))
+        return SILENCE
+    from okf_memory.hooks.rule_finder import with_rule_finder
+    from okf_memory.hooks.shell_question import question_about
+    from okf_memory.hooks.shell_watch import look_before
+
+    def decide(finder: "RuleFinder") -> Decision:
+        before = look_before(finder, {cwd, *places_reached(steps)}, reach)
+        decision, asked = question_about(event, steps, finder, conversation)
+        if before or asked or named:
+            conversation.keep_for_command(event.call, list(_Call(cwd, named, asked, before)))
+        return decision
+
+    return with_rule_finder(cwd, decide)
+
+
+def after_command(event: ShellDone, conversation: Conversation) -> Decision:
+    kept = conversation.take_for_command(event.call)
+    if not kept:
+        return SILENCE
+    call = _Call(*kept)
+    # The command ran, so the person agreed.
+    for path in call.asked:
+        conversation.note_approved(path)
+    from okf_memory.hooks.rule_finder import quote_rules, with_rule_finder
+
+    def decide(finder: "RuleFinder") -> Decision:
+        alarm = SILENCE
+        files: list[GovernedFile] = []
+        if call.before:
+            from okf_memory.hooks.shell_watch import look_after
+
+            alarm, files = look_after(finder, call.before, conversation)
+        changed = {file.path for file in files}
+        files += [finder.governing(path) for path in call.named if path not in changed]
+        rules = quote_rules(files, conversation, beside=alarm.context + _CHECK_THE_CHANGE)
+        if rules and any(file.of_tier("constraint") and file.path in changed for file in files):
+            rules += f"\n{_CHECK_THE_CHANGE}"
+        return alarm._replace(context="\n".join(text for text in (alarm.context, rules) if text))
+
+    return with_rule_finder(call.cwd, decide)

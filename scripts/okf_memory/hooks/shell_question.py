@@ -1,0 +1,169 @@
+"""Asking the person before a command that plainly writes to a held file."""
+
+import os
+from fnmatch import fnmatchcase
+
+from okf_memory.clients.decision import Decision
+from okf_memory.clients.events import Edit, FileChange, Shell
+from okf_memory.format.refs import parse_refs
+from okf_memory.format.text import first_few, one_line
+from okf_memory.git.ignore_rules import ignored_paths
+from okf_memory.git.run import TRACKED_AND_UNTRACKED, git_bytes, git_paths, split_fields
+from okf_memory.governance.tiers import unreadable_holds
+from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.file_rules import warn_of_unreadable_holds
+from okf_memory.hooks.governed_file import GovernedFile
+from okf_memory.hooks.rule_finder import RuleFinder
+from okf_memory.hooks.shell_changed_files import held_places, ignored_held_files
+from okf_memory.hooks.tampering import check_for_tampering
+from okf_memory.locations import display_path, is_inside, relative_path
+from okf_memory.shell.script import Step
+from okf_memory.shell.writes import Write, plain_writes
+
+_MOST_QUESTIONS = 5
+_MOST_NAMED = 10
+
+
+def question_about(
+    event: Shell, steps: list[Step], finder: RuleFinder, conversation: Conversation
+) -> tuple[Decision, list[str]]:
+    """The question, if there is one, and the real paths of the held files that it is about."""
+    writes = list(dict.fromkeys(plain_writes(steps)))
+    held = {}
+    for file in _held_files(writes, finder):
+        real_path = os.path.realpath(file.path)
+        if not conversation.is_approved(real_path):
+            held[real_path] = file
+    questions = _questions_on_tampering(event, writes, conversation)
+    warning = warn_of_unreadable_holds(_near_unreadable_holds(writes, finder), conversation)
+    if warning.verdict == "deny" or not (held or questions):
+        return warning, []
+    from okf_memory.hooks import rule_messages  # it loads the freshness code
+
+    files = list(held.values())
+    first_of_each_hold: dict[tuple[str, str], GovernedFile] = {}
+    for file in files:
+        bundle, hold = file.concepts[0]
+        first_of_each_hold.setdefault((bundle.path, hold.id), file)
+    explained = list(first_of_each_hold.values())[:_MOST_QUESTIONS]
+    questions += [rule_messages.hold_question(file) for file in explained]
+    if others := [file for file in files if file not in explained]:
+        names = [one_line(display_path(os.path.normpath(file.path))) for file in others]
+        questions.append(f"It changes more held files: {first_few(names, _MOST_NAMED)}.")
+    # A hold follows a file that moves, and so does the approval.
+    moved = [os.path.realpath(write.path) for write in writes if write.action == "move in"]
+    return Decision("ask", "\n".join(questions), warning.context), [*held, *moved]
+
+
+def _near_unreadable_holds(writes: list[Write], finder: RuleFinder) -> list[GovernedFile]:
+    files = []
+    for folder in {os.path.dirname(os.path.realpath(write.path)) for write in writes}:
+        bundles = [refs.bundle for refs in finder.refs_in(folder) if refs.path_from_root(folder)]
+        files.append(GovernedFile(folder, [], unreadable_holds(bundles)))
+    return files
+
+
+def _questions_on_tampering(
+    event: Shell, writes: list[Write], conversation: Conversation
+) -> list[str]:
+    """What an edit of okf's scripts or hook settings would be asked. Concepts are seen after."""
+    changes = [FileChange(write.path, None) for write in writes]
+    edit = Edit(event.origin, changes, event.command)
+    reasons = {check_for_tampering(edit, each, [], conversation.client).reason for each in changes}
+    return sorted(reasons - {""})
+
+
+def _held_files(writes: list[Write], finder: RuleFinder) -> list[GovernedFile]:
+    # Each file, after the path that makes it a build product if git ignores that path.
+    files = []
+    for write in writes:
+        if write.action == "remove":
+            # Removing a link leaves its target alone, but `link/` is the target.
+            folder, name = os.path.split(write.path)
+            path = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+            if os.path.isdir(path) and not os.path.islink(path):
+                files += [(path, file) for file in _files_in_folder(write, path, finder)]
+            elif os.path.lexists(path):
+                files.append((path, finder.governing_real_path(path)))
+        elif write.action == "restore" and os.path.isdir(write.path):
+            folder = os.path.realpath(write.path)
+            files += [(folder, file) for file in _files_in_folder(write, folder, finder)]
+        else:
+            folder = os.path.dirname(os.path.realpath(write.path))
+            files.append((folder, finder.governing(write.path)))
+    held = [(path, file) for path, file in files if file.of_tier("hold")]
+    return _without_build_products(held)
+
+
+def _files_in_folder(write: Write, folder: str, finder: RuleFinder) -> list[GovernedFile]:
+    """The files that go with a folder, or that git would put back in it. It is a real path."""
+    spare_root = None
+    goes_whole = write.action == "remove" and write.names == "*"
+    if goes_whole and not is_inside(os.path.realpath(finder.cwd), folder):
+        # A spare clone or worktree takes its own holds with it, and its files are only copies.
+        spare_root = folder
+    bundles = [refs for refs in finder.refs_in(folder) if refs.bundle.root != spare_root]
+    if not any(refs.reach_into(folder, refs.held) for refs in bundles):
+        return []
+    if write.action == "remove":
+        paths = _files_below(folder) + ignored_held_files(bundles)
+    elif finder.governing(folder).of_tier("hold"):
+        paths = _files_below(folder)
+    else:  # as with `git restore .`, which matters only if a held file differs
+        paths = _files_that_differ(folder, write.revision)
+    files = []
+    for path in paths:
+        if is_inside(path, folder) and fnmatchcase(os.path.basename(path), write.names):
+            concepts = finder.governing_real_path(path).concepts
+            kept = [(bundle, concept) for bundle, concept in concepts if bundle.root != spare_root]
+            files.append(GovernedFile(path, kept))
+    return files
+
+
+def _files_that_differ(folder: str, revision: str) -> list[str]:
+    """The files that differ from `revision`, or from the index if that is empty."""
+    options = ["--name-only", "--no-renames", "--relative"]
+    if revision and revision.isprintable():
+        options += ["--end-of-options", revision]
+    # If git fails here, the command will fail as well.
+    return _joined(folder, git_paths(folder, "diff", *options, "--", "."))
+
+
+def _files_below(folder: str) -> list[str]:
+    """The files at any depth, without those that git ignores. If git fails, they all count."""
+    listed = git_bytes(folder, "ls-files", "-z", *TRACKED_AND_UNTRACKED)
+    files = []
+    if listed is None:
+        for parent, _, names in os.walk(folder):
+            files += _joined(parent, names)
+        return files
+    for path in _joined(folder, split_fields(listed)):
+        if os.path.exists(os.path.join(path, ".git")) and path != folder:
+            files += _files_below(path)
+        elif os.path.lexists(path):
+            files.append(path)
+    return files
+
+
+def _joined(folder: str, paths: list[str]) -> list[str]:
+    return [os.path.normpath(os.path.join(folder, path)) for path in paths]
+
+
+def _without_build_products(held: list[tuple[str, GovernedFile]]) -> list[GovernedFile]:
+    """The files, without those whose path git ignores, unless their hold is on an ignored place.
+
+    So bytecode in a held folder is free, and so is a copy in `build/` that `**/*.sql` matches.
+    """
+    files = []
+    by_hold: dict[tuple[str, tuple[str, ...]], list[tuple[str, GovernedFile]]] = {}
+    for path, file in held:
+        for bundle, hold in file.of_tier("hold"):
+            entries = by_hold.setdefault((bundle.root, tuple(hold.refs)), [])
+            entries.append((relative_path(path, bundle.root), file))
+    for (root, refs), entries in by_hold.items():
+        places = held_places(parse_refs(refs).values())
+        ignored = ignored_paths(root, [*places, *{path for path, _ in entries}])
+        if not ignored.isdisjoint(places):
+            ignored = set()
+        files += [file for path, file in entries if path not in ignored]
+    return files

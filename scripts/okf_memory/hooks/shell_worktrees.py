@@ -1,0 +1,140 @@
+"""The worktrees and submodules that are watched around a shell command, and what became of them.
+
+Every path here is a real path.
+"""
+
+import os
+
+from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.format.concept import is_markdown
+from okf_memory.git.run import git_paths
+from okf_memory.git.worktrees import worktree_root
+from okf_memory.hooks.rule_finder import RuleFinder
+from okf_memory.hooks.shell_changed_files import (
+    WorktreeState,
+    files_changed,
+    held_places,
+    observe_worktree,
+)
+from okf_memory.locations import is_inside
+from okf_memory.shell.reading import Reach
+
+
+class Changes:
+    """What a command did in the watched worktrees."""
+
+    def __init__(self, finder: RuleFinder, reach: Reach, bundles: list[str]) -> None:
+        # The files that it changed by its own doing, each with the commit from before.
+        self.own: dict[str, str] = {}
+        self.stashed: set[str] = set()  # the files that had changes when it made a stash
+        self._moved_roots: list[str] = []  # the worktrees in which git may have changed others
+        self._finder = finder
+        self._reach = reach
+        self._bundles = bundles
+
+    def add_worktree(self, root: str, before: WorktreeState, is_submodule: bool) -> None:
+        is_gone = not os.path.isdir(root) or (bool(before.head) and worktree_root(root) != root)
+        if is_gone and is_submodule:
+            self._add_lost_submodule(root)
+        elif is_gone and not is_inside(os.path.realpath(self._finder.cwd), root):
+            self._moved_roots.append(root)  # a spare clone or worktree
+        else:
+            self._compare(root, before)
+
+    def are_explained_by_git(self, path: str) -> bool:
+        if path in self.own or path in self.stashed:
+            return False
+        return any(is_inside(path, root) for root in self._moved_roots)
+
+    def _compare(self, root: str, before: WorktreeState) -> None:
+        after = observe(self._finder, root, self._reach, self._bundles)
+        for path in files_changed(_tree_of(self._finder, root), self._reach, before, after):
+            self.own[_joined(root, path)] = before.head or ""
+        if self._reach.moves or after.head != before.head:
+            self._moved_roots.append(root)
+        if set(after.stashes) - set(before.stashes):
+            self.stashed.update(_joined(root, path) for path in before.hashes)
+
+    def _add_lost_submodule(self, root: str) -> None:
+        """Git can no longer list its files, so its folder and its held places stand for them."""
+        if self._reach.moves:
+            self._moved_roots.append(root)
+            return
+        self.own[root] = ""
+        for refs in self._finder.refs_in(root):
+            for place in held_places(refs.held):
+                path = _joined(refs.bundle.root, place)
+                if is_inside(path, root):
+                    self.own[path] = ""
+
+
+def worktrees_around(finder: RuleFinder, folders: set[str]) -> set[str]:
+    """The roots of those of `folders` that a bundle bears on, and the roots of those bundles."""
+    roots = set()
+    for folder in map(os.path.realpath, folders):
+        for refs in finder.refs_in(folder):
+            may_matter = refs.bundle.scope == "project" or refs.binding
+            if may_matter and is_inside(folder, refs.bundle.root):
+                roots.add(worktree_root(folder) or refs.bundle.root)
+                roots.add(refs.bundle.root)
+    return roots
+
+
+def governed_submodules(finder: RuleFinder, root: str) -> list[str]:
+    """The submodules, at any depth, that a hold or a constraint reaches into."""
+    if not os.path.isfile(os.path.join(root, ".gitmodules")):
+        return []
+    found = []
+    for entry in git_paths(root, "config", "--file", ".gitmodules", "--get-regexp", r"\.path$"):
+        _, _, path = entry.partition("\n")
+        folder = os.path.realpath(os.path.join(root, path))
+        if folder == root or not is_inside(folder, root) or worktree_root(folder) != folder:
+            continue
+        if any(refs.reach_into(folder, refs.binding) for refs in finder.refs_in(folder)):
+            found.append(folder)
+        found += governed_submodules(finder, folder)
+    return found
+
+
+def observe(finder: RuleFinder, root: str, reach: Reach, bundles: list[str]) -> WorktreeState:
+    """The state of every file that a concept is bound to, and of the bundles' Markdown.
+
+    That includes `bundles`, which may have been removed.
+    """
+    tree = _tree_of(finder, root)
+    own_refs = [refs for refs in finder.refs_in(root) if refs.bundle.root == root]
+    places = []
+    for refs in own_refs:
+        places += held_places(refs.held)
+        # Outside git the tree is walked, which leaves hidden folders out.
+        if not tree.in_git and refs.bundle.scope == "project":
+            places.append(refs.bundle.folder)
+
+    def is_watched(path: str) -> bool:
+        real_path = _joined(root, path)
+        if finder.governing_real_path(real_path).concepts:
+            return True
+        near = [refs.bundle.path for refs in finder.refs_in(os.path.dirname(real_path))]
+        return is_markdown(path) and any(is_inside(real_path, each) for each in bundles + near)
+
+    return observe_worktree(tree, is_watched, places, reach)
+
+
+def _tree_of(finder: RuleFinder, root: str) -> CodeTree:
+    """The worktree's files. Their hashes are remembered in a bundle's cache, if it has one."""
+    for refs in finder.refs_in(root):
+        if refs.bundle.root == root:
+            return refs.bundle.code
+    return CodeTree(root, worktree_root(root) == root, "", _NoMemo())
+
+
+class _NoMemo:
+    def get(self, key: str) -> None:
+        return None
+
+    def put(self, key: str, value: object) -> None:
+        pass
+
+
+def _joined(root: str, path: str) -> str:
+    return os.path.join(root, os.path.normpath(path))
