@@ -22,6 +22,7 @@ GROUPS = {
         "snowballstemmer==3.1.0",  # the same as PyStemmer, so that the two share a search index
     ],
     "fast-stems": ["PyStemmer==3.1.0"],
+    "shell-parser": ["tree-sitter==0.27.0", "tree-sitter-bash==0.25.1"],
     "log-ranking": ["rank-bm25==0.2.2", *NUMPY],
     "semantic": [
         "huggingface-hub==2.8.0",

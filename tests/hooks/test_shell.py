@@ -133,7 +133,7 @@ def test_an_approved_move_raises_no_alarm_and_the_hold_follows(session):
 
 
 def test_a_hold_that_cannot_be_read_turns_back_the_first_plain_write(session):
-    session.project.write("knowledge/odd.md", b"\xff\xfe-\x00\x00\xd8\x00")
+    session.project.write("knowledge/odd.md", bytes(range(256)))
     assert session.before("rm plain.py")["permissionDecision"] == "deny"
     assert "odd.md" in context(session.before("rm plain.py"))
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from okf_memory import dependencies
 from okf_memory.shell.reading import named_paths, places_reached, reach_of
 from okf_memory.shell.script import read_steps
 from okf_memory.shell.writes import plain_writes
@@ -113,6 +114,25 @@ SIMPLE = {
     "git rm --cached a": "",
     "git commit -m 'rm a > b'": "",
 }
+WITH_GRAMMAR = {
+    "(cd d && rm x.py); rm a": "a,d/x.py",
+    "{ cd d; ls; } > a": "a",
+    'echo "$(rm a)" `rm b`': "a,b",
+    "tee >(cat > a)": "a",
+    'f=d/x.py; sed -i s/1/2/ "$f"': "d/x.py",
+    'export D=d; rm "${D}/two words"': "d/two words",
+    "F='a b'; rm $F": "a,b",
+    'for f in d/*.py; do echo 1 >> "$f"; done': "d/x.py,d/y.py",
+    "A=1 rm 2>/dev/null a": "a",
+    "cat <<EOF | tee a\n1\nEOF\nrm b": "a,b",
+    "bash <<'EOF'\nrm a\nEOF": "a",
+    'cd "$(pwd)/d" && rm x.py': "d/x.py",
+    "git commit -m \"$(cat <<'EOF'\nit's done\nrm a\nEOF\n)\"": "",
+    "python3 - <<'EOF'\nif 2 > a: pass\nEOF": "",
+    "[[ b > a ]] && (( 2 > a ))": "",
+    "f=a; read f; rm $f": "",
+    "tidy() { rm a; }": "",
+}
 POWERSHELL = {
     "Set-Content d\\x.py b": "d/x.py",
     "Set-Content -Value b -Path '.\\d\\two words'": "d/two words",
@@ -137,21 +157,31 @@ POWERSHELL = {
 
 
 def test_bash_commands(root):
-    expected = SIMPLE
+    expected = SIMPLE | WITH_GRAMMAR
     assert {command: written(root, command) for command in expected} == expected
+
+
+def test_simple_commands_are_read_even_without_the_parser(root, monkeypatch):
+    monkeypatch.setattr(dependencies, "activate", lambda group: False)
+    assert {command: written(root, command) for command in SIMPLE} == SIMPLE
+    assert written(root, "(cd d && ls); rm x.py") == ""
 
 
 def test_powershell_commands(root):
     assert {command: written(root, command, "powershell") for command in POWERSHELL} == POWERSHELL
 
 
-@pytest.mark.parametrize("command", ["ls && " * 20_000 + "ls", "echo 'open"])
+@pytest.mark.parametrize(
+    "command", ["(" * 5_000 + "ls" + ")" * 5_000, "ls && " * 20_000 + "ls", "echo 'open"]
+)
 def test_a_command_that_cannot_be_read_may_change_anything(root, command):
     assert reach_of(read_steps(command, "bash", root)).edits
 
 
 def test_any_text_is_read_without_failing(root):
-    words = {word for command in [*SIMPLE, *POWERSHELL] for word in command.split(" ")}
+    words = {
+        word for command in [*SIMPLE, *WITH_GRAMMAR, *POWERSHELL] for word in command.split(" ")
+    }
     pieces = st.sampled_from([*sorted(words), "\0", "\ud800", "\n", "~", "~x", "''", "x" * 300])
 
     @settings(max_examples=200)

@@ -113,7 +113,7 @@ def test_a_shell_read_shows_the_constraint_and_the_edit_passes(claude, ruled):
 
 
 def test_a_shell_edit_brings_its_constraint_and_one_of_a_held_file_is_refused(claude, ruled):
-    held = tool("Bash", command="sed -i s/1/2/ billing/*.py")
+    held = tool("Bash", command="for f in billing/*.py; do sed -i s/1/2/ $f; done")
     constrained = tool("Bash", command="""python3 -c 'open("api/new.py", "w")' """)
     result = run_in_shell(claude, ruled, held, held, constrained)
     refusals = result.tool_results(2)

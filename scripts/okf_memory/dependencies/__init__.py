@@ -38,13 +38,16 @@ CORE = Group(
     },
 )
 FAST_STEMS = Group("fast-stems", "faster indexing", {"pystemmer": (2, 2)})
+SHELL_PARSER = Group(
+    "shell-parser", "reading shell commands", {"tree_sitter": (0, 25), "tree_sitter_bash": (0, 25)}
+)
 LOG_RANKING = Group("log-ranking", "ranking the log", {"numpy": (1,), "rank_bm25": (0, 2, 2)})
 SEMANTIC = Group(
     "semantic",
     "semantic search",
     {"huggingface_hub": (1, 0), "numpy": (1,), "onnxruntime": (1, 20), "tokenizers": (1, 0)},
 )
-GROUPS = {group.name: group for group in (CORE, FAST_STEMS, LOG_RANKING, SEMANTIC)}
+GROUPS = {group.name: group for group in (CORE, FAST_STEMS, SHELL_PARSER, LOG_RANKING, SEMANTIC)}
 
 # A server asks at every call, and a Python's own packages are not deleted with the cache.
 _found_in_this_python: set[Group] = set()

@@ -9,7 +9,14 @@ import sys
 import time
 from contextlib import suppress
 
-from okf_memory.dependencies import CORE, FAST_STEMS, Group, install_folder, is_installed
+from okf_memory.dependencies import (
+    CORE,
+    FAST_STEMS,
+    SHELL_PARSER,
+    Group,
+    install_folder,
+    is_installed,
+)
 from okf_memory.dependencies.installers import InstallError, find_installer, says_no_wheel_fits
 from okf_memory.disk.files import replace_file
 from okf_memory.disk.lock import hold_lock
@@ -32,7 +39,7 @@ def install(group: Group, *, backs_off: bool = False) -> None:
             if backs_off:
                 raise_recent_failure(folder)
             os.utime(lock_file(folder))  # tells those who wait when we began
-            if group is not FAST_STEMS:
+            if group not in (FAST_STEMS, SHELL_PARSER):
                 notice = f"installing Python packages for {group.purpose}, once, into {folder}"
                 print(f"okf: {notice}", file=sys.stderr, flush=True)
             _install_or_record_failure(group, folder)
@@ -41,6 +48,8 @@ def install(group: Group, *, backs_off: bool = False) -> None:
     if group is CORE:
         with suppress(CannotRun):  # the core has a slower stemmer
             install(FAST_STEMS)
+        with suppress(CannotRun):  # without it, a command is read word by word
+            install(SHELL_PARSER)
 
 
 def lock_file(folder: str) -> str:

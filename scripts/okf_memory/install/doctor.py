@@ -74,6 +74,10 @@ def _check_packages() -> Diagnosis:
             dependencies.provide(dependencies.FAST_STEMS)
     if not dependencies.activate(dependencies.FAST_STEMS):
         detail += "; without PyStemmer, so indexing is slower"
+    try:
+        dependencies.provide(dependencies.SHELL_PARSER)
+    except OkfError:
+        detail += "; without tree-sitter, so shell commands are read word by word"
     return Diagnosis("dependencies", "ok", detail)
 
 

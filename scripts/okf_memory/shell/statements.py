@@ -19,6 +19,7 @@ def split_statements(command: str, escape: str, script: Script) -> Iterator[list
     """The words of each statement, expanded. Its redirects go straight into `script`."""
     words: list[str] = []
     redirect = ""
+    start = script.folder
     for token, has_quotes in _tokens(command, escape):
         is_operator = not has_quotes and not token.strip(_OPERATOR_SIGNS)
         if is_operator and ("<" in token or ">" in token):
@@ -26,6 +27,9 @@ def split_statements(command: str, escape: str, script: Script) -> Iterator[list
         elif is_operator or (token in _KEYWORDS and not has_quotes and not words):
             yield words
             words = []
+            # In bash this may end a subshell, and so undo a `cd`.
+            if ")" in token and escape == "\\" and script.folder != start:
+                script.folder = UNKNOWN
         elif redirect:
             if ">" in redirect and not redirect.endswith("&"):
                 script.run([WRITES_TO, *_expand(token, escape, has_quotes, script)])
@@ -58,6 +62,7 @@ def _tokens(command: str, escape: str) -> Iterator[tuple[str, bool]]:
             start = source.tell()
             yield token, "'" in written or '"' in written
     except ValueError:  # a quote is left open
+        yield ";", False
         yield UNKNOWN, False
 
 
