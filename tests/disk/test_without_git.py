@@ -23,7 +23,7 @@ def test_a_ref_to_a_folder_still_finds_its_files(gitless):
 
 
 def test_a_command_that_changes_a_held_file_is_still_reported(gitless):
-    reply = Session(gitless).bash("echo 2 > billing/ledger.py")
+    reply = Session(gitless).script("echo 2 > billing/ledger.py")
     assert "changed billing/ledger.py" in reply["systemMessage"]
 
 

@@ -1,8 +1,11 @@
 """Hook events as Claude Code sends them, and a repository with one rule of each tier."""
 
 import json
+import shutil
 import subprocess
 import uuid
+
+BASH = shutil.which("bash")  # found now, as some tests empty PATH
 
 
 def add_rules(project):
@@ -57,7 +60,7 @@ class Session:
     def run(self, command):
         """Really run a command, and return the answer at the end of the latest call."""
         self.ran = subprocess.run(
-            ["bash", "-c", command], cwd=self.project.root, input=b"", capture_output=True
+            [BASH, "-c", command], cwd=self.project.root, input=b"", capture_output=True
         )
         event = "PostToolUseFailure" if self.ran.returncode else "PostToolUse"
         return self.send(event, **self.call)
@@ -71,7 +74,7 @@ class Session:
         """A command that runs `command` from a script, where the hooks cannot read it."""
         script = self.project.root.parent / f"{uuid.uuid4().hex}.sh"
         script.write_text(command)
-        return f"bash '{script}'"
+        return f"'{BASH}' '{script}'"
 
     def script(self, command):
         return self.bash(self.hidden(command))

@@ -5,7 +5,6 @@ each be matched against every ref.
 """
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TypeVar
@@ -15,7 +14,7 @@ from okf_memory.governance.rules_for_path import refs_of_hold, repository_paths,
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.file_rules import to_show_at_read
 from okf_memory.hooks.governed_file import GovernedFile, bundles_for_file
-from okf_memory.locations import is_inside
+from okf_memory.locations import fold_name, is_inside, relative_path
 from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.memory import Memory
@@ -40,11 +39,11 @@ class BundleRefs:
             if tier != "context":
                 self.binding += refs
             for ref in refs:
-                self._by_place.setdefault(_folded(ref.fixed_folder), []).append((ref, doc))
+                self._by_place.setdefault(fold_name(ref.fixed_folder), []).append((ref, doc))
 
     def docs_for(self, path: str) -> Iterator[int]:
         """The cache's number for each concept that is bound to a path from the root."""
-        folded = _folded(path)
+        folded = fold_name(path)
         for place in {".", *folders_above(folded), folded}:
             for ref, doc in self._by_place.get(place, []):
                 if ref.matches(path):
@@ -58,8 +57,7 @@ class BundleRefs:
     def path_from_root(self, real_path: str) -> str | None:
         if not is_inside(real_path, self.bundle.root):
             return None
-        path = real_path[len(self.bundle.root) :].replace(os.sep, "/")
-        return path.lstrip("/") or "."
+        return relative_path(real_path, self.bundle.root)
 
 
 class RuleFinder:
@@ -147,8 +145,3 @@ def _governed_file(path: str, found: list[ScopedConcept]) -> GovernedFile:
     unique = {(bundle.path, concept.id): (bundle, concept) for bundle, concept in found}
     by_id = [unique[key] for key in sorted(unique)]
     return GovernedFile(path, sorted(by_id, key=tier_rank))
-
-
-def _folded(path: str) -> str:
-    """One spelling for all those that any file system takes for the same."""
-    return unicodedata.normalize("NFC", path).lower()

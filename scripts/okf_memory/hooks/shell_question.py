@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Edit, FileChange, Shell
+from okf_memory.disk.spelling import stored_path, stored_real_path
 from okf_memory.format.refs import parse_refs
 from okf_memory.format.text import first_few, one_line
 from okf_memory.git.ignore_rules import ignored_paths
@@ -80,13 +81,14 @@ def _held_files(writes: list[Write], finder: RuleFinder) -> list[GovernedFile]:
         if write.action == "remove":
             # Removing a link leaves its target alone, but `link/` is the target.
             folder, name = os.path.split(write.path)
-            path = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+            folder = stored_real_path(folder)
+            path = os.path.normpath(os.path.join(folder, stored_path(folder, name)))
             if os.path.isdir(path) and not os.path.islink(path):
                 files += [(path, file) for file in _files_in_folder(write, path, finder)]
             elif os.path.lexists(path):
                 files.append((path, finder.governing_real_path(path)))
         elif write.action == "restore" and os.path.isdir(write.path):
-            folder = os.path.realpath(write.path)
+            folder = stored_real_path(write.path)
             files += [(folder, file) for file in _files_in_folder(write, folder, finder)]
         else:
             folder = os.path.dirname(os.path.realpath(write.path))

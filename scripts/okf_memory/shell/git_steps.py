@@ -8,6 +8,7 @@ import os
 from itertools import pairwise
 
 from okf_memory.git.worktrees import worktree_root
+from okf_memory.locations import plain_path
 from okf_memory.shell.arguments import UNKNOWN, Arguments, after_options
 from okf_memory.shell.expansion import expand
 from okf_memory.shell.script import Step
@@ -28,7 +29,7 @@ class GitStep:
         folder = step.folder
         for option, value in pairwise(options):
             if option == "-C":
-                folder = os.path.join(folder, value)
+                folder = os.path.join(folder, plain_path(value))
         if any(option.startswith(("--git-dir", "--work-tree")) for option in options):
             folder = UNKNOWN
         self.step = Step(folder, rest or [""])

@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from okf_memory.locations import plain_path
 from okf_memory.shell.arguments import UNKNOWN, program_name, without_wrappers
 
 Dialect = Literal["bash", "powershell"]
@@ -28,7 +29,7 @@ class Step(NamedTuple):
 
     def path(self, word: str) -> str | None:
         """The absolute path that a word names, or None if that cannot be told."""
-        path = os.path.join(self.folder, word)
+        path = os.path.join(self.folder, plain_path(word))
         if not word or UNKNOWN in path:
             return None
         return path
@@ -103,7 +104,7 @@ class Script:
         if program == "pushd":
             self._pushed_folders.append(self.folder)
         self._previous_folder = self.folder
-        self.folder = os.path.join(self.folder, target)
+        self.folder = os.path.join(self.folder, plain_path(target))
         if UNKNOWN not in self.folder:
             self.folder = os.path.normpath(self.folder)
 

@@ -114,7 +114,8 @@ def _mentions_in(prompt: str, cwd: str) -> list[str]:
     if "@" not in prompt:
         return []
     names = [in_quotes or bare for in_quotes, bare in re.findall(_MENTION, prompt)]
-    return [os.path.join(cwd, os.path.expanduser(name)) for name in names if "\0" not in name]
+    paths = [plain_path(os.path.expanduser(name)) for name in names if "\0" not in name]
+    return [os.path.join(cwd, path) for path in paths]
 
 
 def _effect_of_edit(arguments: JsonObject) -> str | list[Substitution] | None:
