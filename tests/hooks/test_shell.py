@@ -224,14 +224,16 @@ def test_inside_a_nested_worktree(session):
     assert not alarm(session.bash("git worktree remove --force trees/one"))
 
 
-def test_a_packages_own_hold_is_watched_from_the_root(session):
-    project = session.project
+def test_a_packages_own_hold_is_watched_from_a_root_that_has_no_bundle(repo):
+    project = repo
+    session = Session(project)
     hold = "---\ntype: Rule\ngovernance: hold\ncode_refs: [app/code.py]\n---\n"
     project.write("app/knowledge/frozen.md", hold)
     project.write("app/code.py", "1\n")
     project.commit()
     assert asks(session, "rm app/code.py")
     assert "frozen puts on hold" in alarm(session.script("echo 2 > app/code.py"))
+    project.commit()
     assert "weakens the hold" in alarm(session.script("sed -i /^gov/d app/knowledge/frozen.md"))
 
 

@@ -113,6 +113,7 @@ class RuleFinder:
         for doc in refs.docs_for(path):
             key = (bundle.path, doc)
             if key not in self._concepts and (concept := bundle.cache.get_by_doc(doc)):
+                bundle.prefix_for_any_folder(self.cwd)
                 self._concepts[key] = (bundle, concept)
             if key in self._concepts:
                 yield self._concepts[key]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import first_few, one_line
+from okf_memory.git.run import read_blob
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.hooks.rule_finder import RuleFinder
@@ -66,6 +67,10 @@ def look_after(
         guarded[bundle_path] = [concept_from(record) for record in records]
         deeds += _deeds_in_bundle(finder, bundle_path, guarded[bundle_path], changes)
 
+    for bundle in finder.opened():
+        if bundle.scope == "project" and bundle.path not in guarded:
+            deeds += _deeds_in_other_bundle(bundle, changes)
+
     holds_met: dict[str, ScopedConcept] = {}
     files = []
     for path, commit in sorted(changes.own.items()):
@@ -79,7 +84,7 @@ def look_after(
         if holds and not conversation.is_approved(path):
             bundle, first = holds[0]
             name = relative_path(path, bundle.root)
-            deeds.append(f"changed {name}, which {first.id} puts on hold")
+            deeds.append(f"changed {name}, which {bundle.address(first.id)} puts on hold")
             holds_met.update({hold.id: (bundle, hold) for bundle, hold in holds})
     if not deeds:
         return SILENCE, files
@@ -106,6 +111,21 @@ def _deeds_in_bundle(
         if not changes.are_explained_by_git(file):
             old = before.get(concept_id)
             deeds.append(_deed_needing_person(bundle, concept_id, old, file in changes.stashed))
+    return [deed for deed in deeds if deed]
+
+
+def _deeds_in_other_bundle(bundle: Bundle, changes: Changes) -> list[str]:
+    """The same for a package's bundle that was not looked at before, as git had it unchanged."""
+    deeds = []
+    for path, commit in changes.own.items():
+        if commit and is_inside(path, bundle.path) and path.endswith(".md"):
+            from okf_memory.format.parse import parse_concept  # it loads the YAML parser
+
+            concept_id = relative_path(path, bundle.path).removesuffix(".md")
+            before = None
+            if content := read_blob(bundle.root, f"{commit}:{relative_path(path, bundle.root)}"):
+                before, _ = parse_concept(concept_id, content)
+            deeds.append(_deed_needing_person(bundle, concept_id, before, was_stashed=False))
     return [deed for deed in deeds if deed]
 
 

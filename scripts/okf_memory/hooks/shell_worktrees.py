@@ -18,6 +18,7 @@ from okf_memory.hooks.shell_changed_files import (
 )
 from okf_memory.locations import is_inside
 from okf_memory.shell.reading import Reach
+from okf_memory.store.discovery import repository_bundles
 
 
 class Changes:
@@ -77,6 +78,10 @@ def worktrees_around(finder: RuleFinder, folders: set[str]) -> set[str]:
             if may_matter and is_inside(folder, refs.bundle.root):
                 roots.add(worktree_root(folder) or refs.bundle.root)
                 roots.add(refs.bundle.root)
+    # A monorepo may have no bundles but its packages'.
+    own_root = worktree_root(os.path.realpath(finder.cwd))
+    if own_root and own_root not in roots and repository_bundles(own_root):
+        roots.add(own_root)
     return roots
 
 
