@@ -268,6 +268,16 @@ def test_guard_tells_two_holds_of_one_id_apart(packages):
     packages.okf("guard", "--staged", "--approve", "frozen")
 
 
+def test_a_shell_alarm_quotes_both_holds_of_one_id(packages):
+    for bundle, ref in [(API, "p/api/"), (WEB, "p/web/")]:
+        hold = "--governance", "hold", "--code-ref", ref, "--desc", f"Nothing moves in {ref}"
+        packages.okf("create", f"{bundle}:frozen", *hold)
+    packages.write("bump.sh", "echo 2 > p/api/main.py; echo 2 > p/web/main.py")
+    packages.commit()
+    alarm = Session(packages).bash("sh bump.sh")["additionalContext"]
+    assert f"- {API}:frozen [" in alarm and f"- {WEB}:frozen [" in alarm
+
+
 def test_a_package_that_is_also_shared_is_found_once(monorepo):
     monorepo.okf("scopes", "add", "api", API)
     assert found(monorepo) == [*BOTH, "queue"]

@@ -71,7 +71,7 @@ def look_after(
         if bundle.scope == "project" and bundle.path not in guarded:
             deeds += _deeds_in_other_bundle(bundle, changes)
 
-    holds_met: dict[str, ScopedConcept] = {}
+    holds_met: dict[tuple[str, str], ScopedConcept] = {}
     files = []
     for path, commit in sorted(changes.own.items()):
         conversation.note_change(path, commit)
@@ -85,7 +85,7 @@ def look_after(
             bundle, first = holds[0]
             name = relative_path(path, bundle.root)
             deeds.append(f"changed {name}, which {bundle.address(first.id)} puts on hold")
-            holds_met.update({hold.id: (bundle, hold) for bundle, hold in holds})
+            holds_met.update({(bundle.path, hold.id): (bundle, hold) for bundle, hold in holds})
     if not deeds:
         return SILENCE, files
     return _raise_alarm(deeds, list(holds_met.values())), files
