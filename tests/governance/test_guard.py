@@ -98,7 +98,7 @@ def test_no_git_setting_hides_a_held_file(branch):
         *("color.ui=always", "color.grep=always", "color.diff=always", "core.abbrev=4"),
         *("diff.external=true", "diff.relative=true", "diff.renames=copies", "diff.noprefix=true"),
         *("grep.patternType=perl", "grep.lineNumber=true", "grep.column=true"),
-        *("diff.hide.textconv=true", "core.bigFileThreshold=1"),
+        *("diff.hide.textconv=true", "core.bigFileThreshold=1", "grep.threads=-1"),
     ]:
         branch.git("config", *setting.split("="))
     branch.write(".git/info/attributes", "*.py diff=hide\n*.md binary\n")
@@ -107,6 +107,18 @@ def test_no_git_setting_hides_a_held_file(branch):
     branch.okf("guard", "--base", "main", cwd="api", status=1)
     branch.git("replace", "HEAD", "main")
     branch.okf("guard", "--base", "main", status=1)
+
+
+def test_it_fails_closed_when_git_cannot_read_the_holds(branch, monkeypatch):
+    branch.write("billing/ledger.py", "x")
+    branch.commit()
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_ICASE_PATHSPECS", "1")
+        assert branch.okf("guard", "--base", "main", status=None).status != 0
+    blob = branch.git("rev-parse", "HEAD:knowledge/holds/billing.md")
+    stored = branch / f".git/objects/{blob[:2]}/{blob[2:]}"
+    stored.rename(stored.with_name("lost"))
+    assert "git fsck" in branch.okf("guard", "--base", "main", status=2).err
 
 
 def with_submodule(project, *refs):

@@ -14,7 +14,7 @@ from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.trust import human_verifications
 from okf_memory.git.run import git_paths, read_blobs
 from okf_memory.governance.authority import gains_review, how_hold_is_weakened
-from okf_memory.governance.guarded_change import GuardedChange, read_change
+from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base, read_change
 from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import bundles_above
@@ -178,15 +178,14 @@ def _content_of(concept: Concept) -> tuple[str, ...]:
 
 def _read_holds(change: GuardedChange, folder: str) -> list[Concept]:
     """The holds in force in the bundle `folder`. Only files that may have one are parsed."""
-    revision = change.holds_from
-    grep = ("grep", "-a", "-i", "-F")
-    words = [f"-e{word}" for word in HOLD_SPELLINGS]
-    matches = git_paths(change.root, *grep, "-l", *words, revision, "--", folder)
-    # In UTF-16, git finds no word, and no fence either.
-    matches += git_paths(change.root, *grep, "-L", "-e---", revision, "--", folder)
-    paths = sorted({match.removeprefix(f"{revision}:") for match in matches})
-    concepts = _read_concepts(change.root, revision, folder, paths)
-    return [concept for concept in concepts if concept.holds]
+    holds = []
+    for name, blob in read_bundle_at_base(change, folder).items():
+        text = blob.replace(b"\0", b"").lower()  # UTF-16 has a NUL beside each letter
+        if any(word.encode() in text for word in HOLD_SPELLINGS):
+            concept, _ = parse_file(name, blob)
+            if concept.holds:
+                holds.append(concept)
+    return holds
 
 
 def _read_concepts(root: str, revision: str, folder: str, paths: list[str]) -> list[Concept]:

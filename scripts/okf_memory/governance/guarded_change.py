@@ -4,7 +4,8 @@ import os
 from typing import NamedTuple
 
 from okf_memory.errors import CannotRun
-from okf_memory.git.run import find_git, git, git_bytes, resolve_commit, split_fields
+from okf_memory.format.concept import may_be_concept
+from okf_memory.git.run import find_git, git, git_bytes, read_blobs, resolve_commit, split_fields
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.governance.changed_submodules import (
     SUBMODULE_MODE,
@@ -44,6 +45,35 @@ def read_change(start: str, base: str | None) -> GuardedChange:
     if base is None:
         return _read_staged_change(root)
     return _read_change_since(root, base)
+
+
+def read_bundle_at_base(change: GuardedChange, folder: str) -> dict[str, bytes]:
+    """The concept files whose holds apply, by their paths in the bundle `folder`.
+
+    A file that git cannot read may be a hold, so it is an error.
+    """
+    command = (_REAL_COMMITS, "ls-tree", "-z", "-r", change.holds_from, "--", folder)
+    listing = git_bytes(change.root, *command)
+    if listing is None:
+        if resolve_commit(change.root, change.holds_from) is None:
+            return {}  # before the first commit
+        raise CannotRun(f"git cannot list the holds. See why: git ls-tree -r HEAD -- {folder}")
+    blob_ids = {}
+    for entry in split_fields(listing):
+        details, path = entry.split("\t", 1)
+        _, kind, blob_id = details.split()
+        name = path.removeprefix(f"{folder}/")
+        if kind == "blob" and may_be_concept(name):
+            blob_ids[name] = blob_id
+    files = {}
+    for name, blob in zip(blob_ids, read_blobs(change.root, list(blob_ids.values())), strict=True):
+        if blob is None:
+            raise CannotRun(
+                f"git cannot read the holds in {folder}. Run git fsck to see why. "
+                "A partial clone must be able to reach its remote."
+            )
+        files[name] = blob
+    return files
 
 
 def _read_staged_change(root: str) -> GuardedChange:
