@@ -56,6 +56,14 @@ def test_other_refs_are_named_and_their_files_listed(files):
         assert f"h: CODEOWNERS cannot express {refs[0]}," in said
 
 
+def test_the_lines_follow_a_rename(files):
+    lines_for(files, "src/api/")
+    files.write("src/api/c.py", "held")
+    files.commit()
+    files.git("mv", "src/api", "service")
+    assert lines_for(files, "src/api/") == (["/src/api", "/service"], "")
+
+
 def test_a_path_inside_a_submodule_is_named(project):
     (project / "lib").mkdir()
     project.git("update-index", "--add", "--cacheinfo", f"160000,{project.commit()},lib")

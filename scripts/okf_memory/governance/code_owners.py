@@ -7,11 +7,12 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.errors import Refusal
+from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.git.ignore_rules import present_files
-from okf_memory.governance.owner_patterns import FileList, can_write, literal_pattern, patterns_for
+from okf_memory.governance.owner_patterns import FileList, patterns_for
+from okf_memory.governance.rules_for_path import refs_of_hold
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import bundles_in_area
@@ -37,20 +38,24 @@ def code_owners(memory: Memory, owner: str) -> CodeOwners:
     gaps = []
     for bundle, hold in holds:
         address = bundle.address(hold.id)
-        for text, written in parse_refs(hold.refs).items():
-            for ref in sorted(ref_spellings(bundle.root, _within_package(bundle, written))):
-                ref_patterns, gap = _cover(ref, existing)
-                patterns += ref_patterns
-                if gap:
-                    gaps.append(f"{address}: CODEOWNERS cannot express {text}, {gap}.")
-        path = posixpath.normpath(f"{bundle.folder}/{hold.path}")
-        if can_write(path):
-            patterns.append(literal_pattern(path))
-        else:
-            gaps.append(f"{address}: CODEOWNERS cannot express {path}, so it has no line.")
+        for text, ref in _places_of(bundle, hold):
+            ref_patterns, gap = _cover(_within_package(bundle, ref), existing)
+            patterns += ref_patterns
+            if gap:
+                gaps.append(f"{address}: CODEOWNERS cannot express {text}, {gap}.")
     owners = " ".join(owner.split())
     lines = [f"{pattern} {owners}" for pattern in dict.fromkeys(patterns)]  # each once, in order
     return CodeOwners(lines, list(dict.fromkeys(gaps)))
+
+
+def _places_of(bundle: Bundle, hold: Concept) -> list[tuple[str, Ref]]:
+    """The hold's refs, where links and renames lead them, and its own file, each with its text."""
+    written = parse_refs(hold.refs)
+    places = list(written.items())
+    for ref in sorted(refs_of_hold(bundle.root, bundle, hold).difference(written.values())):
+        places.append((ref.pattern, ref))
+    path = posixpath.normpath(f"{bundle.folder}/{hold.path}")
+    return [*places, (path, Ref(path, ""))]
 
 
 def _within_package(bundle: Bundle, ref: Ref) -> Ref:

@@ -19,7 +19,9 @@ class FileList:
 
     def __init__(self, files: set[str]) -> None:
         self.files = files
-        self.folders = {folder for path in files for folder in folders_above(path)}
+        self.folders: set[str] = set()
+        for path in files:
+            self.folders.update(folders_above(path))
         self.names = {path.rpartition("/")[2] for path in files | self.folders}
 
 
@@ -29,21 +31,22 @@ def patterns_for(ref: Ref, existing: FileList) -> tuple[list[str], bool]:
     If they do not, they still name each of its files that exists, where CODEOWNERS can.
     """
     globs, is_complete = _plain_globs(ref, existing)
-    kept = [glob for glob in globs if can_write(glob) and not _owns_more(glob, ref, existing)]
+    kept = [glob for glob in globs if _can_write(glob) and not _owns_more(glob, ref, existing)]
     patterns = [_glob_pattern(glob) for glob in kept]
     if not ref.is_glob and kept:
         return patterns, True
+    # Unlike a ref, `a/**` does not own a file or a submodule that is named `a`.
     owned = [_as_ref(re.sub(r"/\*\*$", "/**/*", glob)) for glob in kept]
     missed = []
     for path in existing.files:
         if ref.matches(path) and not any(each.matches(path) for each in owned):
             missed.append(path)
     places = {_largest_held_place(path, ref) for path in missed}
-    patterns += [literal_pattern(path) for path in sorted(places) if can_write(path)]
+    patterns += [_literal_pattern(path) for path in sorted(places) if _can_write(path)]
     return patterns, is_complete and kept == globs and not missed
 
 
-def literal_pattern(path: str) -> str:
+def _literal_pattern(path: str) -> str:
     return re.sub(r"[*?]", r"\\\g<0>", _glob_pattern(path))
 
 
@@ -53,7 +56,7 @@ def _glob_pattern(glob: str) -> str:
     return "/" + re.sub(_SPECIAL_BESIDE_WILDCARDS, r"\\\g<0>", glob)
 
 
-def can_write(path: str) -> bool:
+def _can_write(path: str) -> bool:
     """A `#` starts a comment, and GitHub has no way to escape it."""
     return path.isprintable() and "#" not in path
 
