@@ -42,6 +42,7 @@ def test_refs_that_can_be_expressed(files):
         "my docs/{{name}}": [r"/my\ docs/\{\{name\}\}"],
     }.items():
         assert lines_for(files, ref) == (expected, "")
+    assert lines_for(files, "src/a.py", "!**/*.md") == (["/src/a.py"], "")
 
 
 def test_other_refs_are_named_and_their_files_listed(files):

@@ -103,6 +103,8 @@ def _spell_out(part: str, existing: FileList) -> list[str]:
 
 def _owns_more(glob: str, ref: Ref, existing: FileList) -> bool:
     """Whether a line for `glob` would take files from their owners that `ref` does not match."""
+    if glob in existing.files and not _has_wildcard(glob):
+        return not ref.matches(glob)
     as_ref = _as_ref(glob)
     # A line with no owner could take an exclusion out, but would leave it with no owner at all.
     if any(_may_share_files(as_ref, exclusion) for exclusion in ref.exclusions):
