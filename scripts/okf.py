@@ -41,7 +41,7 @@ def unpacked_program(cache: str) -> str:
     known_hash = os.path.join(programs, name)
     if os.path.exists(known_hash):
         with open(known_hash, "rb") as file:
-            digest = file.read().decode()
+            digest = file.read().decode(errors="replace")
         if is_unpacked(os.path.join(programs, digest)):
             return os.path.join(programs, digest)
     import hashlib
@@ -115,36 +115,97 @@ def keep_bytecode_in(folder: str) -> None:
 
 
 def give_up(problem: str) -> None:
-    """Exit. A hook tells both the person and the agent, at the start and at each edit."""
+    """Exit. A hook tells the person and the agent, and turns back the conversation's first edit."""
     message = f"okf cannot run, so holds are not being enforced. {problem}"
-    if sys.argv[1:] != ["hook"]:
+    if sys.argv[1:2] != ["hook"]:
         print(f"okf: {message}", file=sys.stderr)
         sys.exit(2)
     import json
 
     payload = json.loads(sys.stdin.buffer.read())
     event = payload.get("hook_event_name")
-    is_edit = event == "PreToolUse" and payload.get("tool_name") not in ("Read", "Bash")
-    if is_edit or event == "SessionStart":
-        for_agent = {"hookEventName": event, "additionalContext": message}
-        print(json.dumps({"systemMessage": message, "hookSpecificOutput": for_agent}))
+    tool = payload.get("tool_name", "")
+    may_write = event == "PreToolUse" and tool != "Read" and not tool.startswith("mcp__")
+    if event != "SessionStart" and not (may_write and may_have_holds(payload.get("cwd"))):
+        sys.exit(0)
+    reply = {"hookEventName": event, "additionalContext": message}
+    verdict = tool.endswith(("Edit", "Write")) and verdict_on_edit(str(payload.get("session_id")))
+    if verdict:
+        reply["permissionDecision"] = verdict
+        reply["permissionDecisionReason"] = (
+            f"Not applied yet: {message}\nTell the user. The holds are the concepts with "
+            "`governance: hold`, as a rule in knowledge/: if none covers this file, edit it again."
+        )
+    print(json.dumps({"systemMessage": message, "hookSpecificOutput": reply}))
     sys.exit(0)
+
+
+def may_have_holds(cwd: "str | None") -> bool:
+    """False only if git finds the word in no bundle."""
+    import subprocess
+
+    search = ["git", "grep", "-qiE", "--untracked", "-e", "hold|held", "--"]
+    try:
+        bundles = [":/*knowledge/*.[mM]*", ":/*.okf/*.[mM]*"]
+        return subprocess.call(search + bundles, cwd=cwd, stderr=subprocess.DEVNULL) != 1
+    except OSError:
+        return True
+
+
+def verdict_on_edit(session: str) -> str:
+    """Deny the first, and let the rest go. With no note of it, each would be the first: so ask."""
+    try:
+        name = "refused-" + "".join(filter(str.isalnum, session))
+        open(os.path.join(spare_cache_folder(), name), "x").close()
+    except FileExistsError:
+        return ""
+    except OSError:
+        return "ask"
+    return "deny"
+
+
+def load_program() -> None:
+    """Import what every start needs."""
+    # Every import searches the folders on this path, so ours is there no longer than it must be.
+    try:
+        sys.path.insert(0, find_program())
+    except OSError as error:
+        give_up(f"It has no folder to unpack into ({error}). Set OKF_CACHE_DIR to one.")
+    __import__("okf_memory")
+    del sys.path[0]
+    if sys.version_info < (3, 11):  # noqa: UP036
+        from okf_memory.newer_python import restart_in_newer_python
+
+        give_up(restart_in_newer_python(LAUNCHER))
+    __import__("okf_memory.launch")
+    if sys.argv[1:] == ["hook"]:
+        __import__("okf_memory.hooks.dispatch")
+
+
+def discard_cached_program() -> None:
+    """Have it unpacked and compiled again. A full disk or a crash can cut its files short."""
+    import shutil
+
+    if getattr(sys, "pycache_prefix", None) == os.path.join(cache_folder(), "bytecode"):
+        shutil.rmtree(os.path.join(cache_folder(), "bytecode"), ignore_errors=True)
+    if os.path.exists(ARCHIVE):
+        shutil.rmtree(os.path.dirname(find_program()), ignore_errors=True)
+    for name in [name for name in sys.modules if name.startswith("okf_memory")]:
+        del sys.modules[name]
+    sys.path_importer_cache.clear()
 
 
 # Looking for cycles as often as Python does by default takes a tenth of a short command's time.
 gc.set_threshold(100000)
-# Every import searches the folders on this path, so ours are there no longer than they must be.
 sys.path = [folder for folder in sys.path if folder != os.path.dirname(LAUNCHER)]
 try:
-    sys.path.insert(0, find_program())
-except OSError as error:
-    give_up(f"It has no folder to unpack into ({error}). Set OKF_CACHE_DIR to one.")
-__import__("okf_memory")
-del sys.path[0]
-if sys.version_info < (3, 11):  # noqa: UP036
-    from okf_memory.newer_python import restart_in_newer_python
-
-    give_up(restart_in_newer_python(LAUNCHER))
+    load_program()
+except Exception:
+    try:
+        discard_cached_program()
+        load_program()
+    except Exception as error:
+        give_up(f"Its files are damaged ({error!r}). Install it again.")
 
 from okf_memory.launch import launch  # noqa: E402
 

@@ -14,10 +14,10 @@ def gitless(project, tmp_path, monkeypatch):
     return project
 
 
-def test_a_ref_to_a_folder_still_finds_its_files(gitless):
+def test_a_ref_to_a_folder_is_not_called_dead(gitless):
     assert "Nothing matches" not in gitless.okf("create", "a", "--code-ref", "billing/").out
     gitless.write("billing/refunds.py", "1")
-    assert gitless.json("show", "a")["freshness"] == "changed"
+    assert gitless.json("show", "a")["freshness"] == "unknown"
     assert "matches nothing" not in gitless.okf("check", status=None).out
     assert gitless.json("scan")["files"] == 5
 

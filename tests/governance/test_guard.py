@@ -80,7 +80,7 @@ def test_an_unknown_base_cannot_run_and_a_first_commit_passes(repo):
 
 def test_it_fails_closed_when_git_fails(branch, monkeypatch):
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
-    assert "git status" in branch.okf("guard", "--staged", status=2).err
+    assert "safe.directory" in branch.okf("guard", "--staged", status=2).err
 
 
 def test_a_hold_through_a_link_binds(project):

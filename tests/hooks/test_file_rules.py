@@ -212,12 +212,12 @@ def test_another_clients_payload_is_harmless(session, payload):
     assert session.project.okf("hook", stdin=payload).out == ""
 
 
-def test_a_failure_warns_at_each_edit_and_lets_work_go_on(session, monkeypatch):
+def test_a_failure_turns_back_one_edit_and_then_warns(session, monkeypatch):
     monkeypatch.setattr("okf_memory.hooks.dispatch.decide", lambda event, client: 1 / 0)
-    first = session.edit("billing/ledger.py")
+    first = session.edit("plain.py")
     assert "holds are not being enforced" in first["systemMessage"]
-    assert "holds are not being enforced" in first["additionalContext"]
-    assert decision(first) is None
+    assert "knowledge/holds/billing.md" in first["permissionDecisionReason"]
+    assert [decision(first), decision(session.edit("plain.py"))] == ["deny", None]
     assert session.read("billing/ledger.py") == {}
     assert "holds are not being enforced" in session.edit("billing/ledger.py")["systemMessage"]
 

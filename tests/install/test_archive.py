@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -105,8 +106,13 @@ def test_a_damaged_archive_is_named_to_the_person_and_the_agent(installed, damag
     elif damage == "an LFS pointer":
         installed.write(ARCHIVE, "version https://git-lfs.github.com/spec/v1\n")
     assert "okf-memory.tar.gz is " in start(installed, "doctor", status=2).stderr
-    edit = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Edit"})
-    reply = json.loads(start(installed, "hook", stdin=edit).stdout)
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "session_id": uuid.uuid4().hex}
+    edit = json.dumps(event)
+    assert start(installed, "hook", stdin=edit).stdout == ""
+    installed.write("knowledge/frozen.md", "---\ngovernance: hold\n---\n")
+    refusal, reply = [json.loads(start(installed, "hook", stdin=edit).stdout) for _ in "12"]
+    assert refusal["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert "permissionDecision" not in reply["hookSpecificOutput"]
     assert "holds are not being enforced" in reply["systemMessage"]
     assert "Restore it from git" in reply["hookSpecificOutput"]["additionalContext"]
 

@@ -166,3 +166,17 @@ def test_capture_works_only_when_turned_on(claude, ruled, monkeypatch):
     (day,) = (ruled / ".git/okf-memory/local/capture").iterdir()
     assert "> about zeppelins\n\n**Agent:**\n\n> they float\n" in day.read_text()
     assert ruled.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--bare"], ["--setting-sources", "user"], ["--settings", '{"disableAllHooks": true}'], []],
+)
+def test_the_server_says_when_no_hook_runs(claude, ruled, options):
+    search = tool("mcp__okf__okf_search", query="billing")
+    args = [*options, "--mcp-config", ".mcp.json", "--allowedTools", "mcp__okf__okf_search"]
+    result = claude.run(ruled, "go", [search], args=args, trust=ruled)
+    assert HOLD in str(result.tool_results())
+    assert ("Holds are off" in result.text()) == bool(options)
+    if options == ["--bare"]:  # which is known before any call
+        assert "Holds are off" in str(result.requests[0]["tools"])

@@ -62,7 +62,7 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
             continue  # It may leave out files that are yet to be made.
         if ref.is_glob and concept.governance != "context":
             continue  # A hold or constraint may govern files that are yet to be made.
-        if bundle.code.has(ref):
+        if not bundle.code.lacks(ref):
             continue
         advice = "mend or drop it"
         if ref.symbol:

@@ -90,7 +90,8 @@ def _refuse_bad_arguments(bundle: Bundle, request: SyncRequest) -> None:
             f"{argument} is {request.budget}. Give a number of characters, or 0 for no diffs."
         )
     if request.since and bundle.in_git and not resolve_commit(bundle.root, request.since):
-        raise Refusal(f"'{request.since}' is not a revision. Give a commit, tag or branch.")
+        advice = f"'{request.since}' is not a revision. Give a commit, tag or branch."
+        raise Refusal(bundle.code.git_fault or advice)
 
 
 def _flagged_concepts(bundles: list[Bundle]) -> list[_Flagged]:
@@ -137,7 +138,7 @@ def _work_item(bundle: Bundle, concept: Concept, freshness: Freshness, diff: str
 
 def _uncovered_areas(memory: Memory, bundles: list[Bundle], since: str) -> list[UncoveredArea]:
     """The folders with the most source files that have changed and are bound to no concept."""
-    if not bundles[0].in_git:
+    if not bundles[0].in_git or bundles[0].code.git_fault:
         return []
     area = area_of(memory)
     changed = [path for path in _changed_files(bundles, since) if lies_in(path, area)]

@@ -81,6 +81,10 @@ class HookClient(Client, Protocol):
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
         """Whether its settings make it call us, when it is started in `launch_folder`."""
 
+    def has_skipped_hooks(self, server_start: float) -> bool:
+        """Whether a call to the server, which started at that time, shows that no hook runs."""
+        return False
+
     def reports_batches(self, origin: Origin) -> bool:
         """Whether this version of the client is known to send BatchDone."""
 

@@ -10,7 +10,7 @@ from okf_memory.codebase.definitions import content_hash
 from okf_memory.codebase.path_kinds import may_hold_code
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
-from okf_memory.git.run import TRACKED_AND_UNTRACKED, find_git, git, git_paths
+from okf_memory.git.run import TRACKED_AND_UNTRACKED, find_git, git, git_bytes, split_fields
 from okf_memory.locations import is_inside, relative_path
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ class CodeTree:
         self.memo = memo
         # freshness/history_baselines.py reads this on first need, and keeps it here.
         self.bundle_versions: FileVersions | None = None
+        self.known_git_fault = ""  # what `git_fault` has found, if it was asked
+        self._has_git_answered = False
         self._files: list[str] | None = None
         self._remotes: str | None = None
         self._git_answers: dict[tuple[str, ...], list[str]] = {}
@@ -68,6 +70,21 @@ class CodeTree:
             return ""
         return git(self.root, "rev-parse", "-q", "--verify", "HEAD") or ""
 
+    @cached_property
+    def git_fault(self) -> str:
+        """Why git cannot list the files, so that what is there or ignored is unknown. Or ""."""
+        if self._in_worktree and not self._has_git_answered:
+            from okf_memory.git.faults import git_fault  # seldom needed
+
+            self.known_git_fault = git_fault(self.root)
+        return self.known_git_fault
+
+    def _list_with_git(self, command: str, *arguments: str) -> list[str]:
+        output = git_bytes(self.root, command, "-z", *arguments)
+        if output is not None and command == "ls-files":
+            self._has_git_answered = True
+        return split_fields(output or b"")
+
     def remotes(self) -> str:
         """What `git remote -v` prints, in lower case. Git is asked once."""
         if self._remotes is None:
@@ -80,7 +97,7 @@ class CodeTree:
             return []
         question = (command, *arguments)
         if question not in self._git_answers:
-            self._git_answers[question] = git_paths(self.root, command, *arguments)
+            self._git_answers[question] = self._list_with_git(command, *arguments)
         return self._git_answers[question]
 
     @cached_property
@@ -108,7 +125,7 @@ class CodeTree:
         ignored: set[str] = set()
         for start in range(0, len(paths), _PATHS_PER_GIT_COMMAND):
             batch = paths[start : start + _PATHS_PER_GIT_COMMAND]
-            ignored.update(git_paths(self.root, *command, *batch))
+            ignored.update(self._list_with_git(*command, *batch))
         return ignored
 
     # Listing files
@@ -123,9 +140,9 @@ class CodeTree:
     def _list_everything(self) -> list[str]:
         if not self.in_git:
             return self.walk(".")
-        paths = git_paths(self.root, "ls-files", *TRACKED_AND_UNTRACKED)
+        paths = self._list_with_git("ls-files", *TRACKED_AND_UNTRACKED)
         if self._has_submodules():
-            paths += git_paths(self.root, "ls-files", "--recurse-submodules")
+            paths += self._list_with_git("ls-files", "--recurse-submodules")
         return paths
 
     def _has_submodules(self) -> bool:
@@ -158,6 +175,18 @@ class CodeTree:
     def has(self, ref: Ref) -> bool:
         """Whether `ref` matches any file or, for `file.py#name`, that definition."""
         return any(self.hash(path, ref.symbol) for path in self.matching(ref))
+
+    def lacks(self, ref: Ref) -> bool:
+        """Whether `ref` is known to match nothing, here or in a full checkout."""
+        return not (self.has(ref) or self.leaves_out(ref) or self.git_fault)
+
+    def leaves_out(self, ref: Ref) -> bool:
+        """Whether `ref` names files that are not checked out."""
+        for path in self.not_checked_out:
+            is_named = ref.matches(path) or ref.pattern.startswith(f"{path}/")
+            if is_named and not self.is_file(path):
+                return True
+        return False
 
     def matching(self, ref: Ref, likely: Iterable[str] = ()) -> list[str]:
         """The files that `ref` matches, sorted.

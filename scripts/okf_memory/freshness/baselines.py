@@ -14,6 +14,7 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import Ref, parse_ref, parse_refs
+from okf_memory.git.worktrees import may_be_sparse
 
 # A rule's folder or glob says what it governs, so a folder key has this in place of a hash.
 PRESENT = "present"
@@ -100,6 +101,20 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
         files=_hash_changes(old, hashes),
         names=_name_changes(old, names),
     )
+
+
+def why_code_is_unseen(tree: CodeTree, concept: Concept) -> str:
+    """Sentences on why a snapshot would not show the concept's code as it is. Empty if it would."""
+    if tree.git_fault:
+        return tree.git_fault
+    if not (tree.in_git and may_be_sparse(tree.root)):
+        return ""
+    for text, ref in parse_refs(concept.refs).items():
+        # Of a rule's folder, a baseline records only that it is there.
+        is_enough = concept.governance != "context" and tree.has(ref)
+        if not is_enough and tree.leaves_out(ref):
+            return f"The sparse checkout leaves out files of {text}. Check them out first."
+    return ""
 
 
 def _hash_changes(old: Baseline, hashes: dict[str, str]) -> dict[str, HashChange]:

@@ -28,6 +28,8 @@ def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool
     if not keys.not_checked_out:
         own_code = refs + [parse_key(key) for key in moves.values()]
         gone_names = _gone_names(tree, baseline, keys.unchanged, own_code)
+    if gone_names and tree.git_fault:
+        gone_names = []  # the search for them failed
 
     changed_keys = sorted({*keys.edited, *keys.added, *keys.missing})
     changed_files = {parse_key(key).pattern for key in changed_keys}
@@ -76,6 +78,10 @@ class _KeyChanges:
 
         absent = recorded - self.present
         self.not_checked_out = _keys_not_checked_out(tree, absent)
+        if (absent or self.added) and tree.git_fault:
+            # Only git knows which files are ignored, and which are not checked out.
+            self.not_checked_out = absent | self.added
+            self.added = set()
         missing = absent - self.not_checked_out  # removed or moved
 
         memory_keys = _keys_in_other_bundles(tree, refs, self.added | self.edited | missing)

@@ -1,6 +1,10 @@
 """Running git and reading what it prints."""
 
 import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 TRACKED_AND_UNTRACKED = ("--cached", "--others", "--exclude-standard")  # for ls-files
 _PROGRAM = "git.exe" if os.name == "nt" else "git"
@@ -27,8 +31,8 @@ def find_git() -> str | None:
     return None
 
 
-def git_bytes(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git prints, or None if it fails. Paths among the arguments are taken literally."""
+def run_git(root: str, *arguments: str, stdin: bytes = b"") -> "CompletedProcess[bytes] | None":
+    """Git's finished process, or None if it cannot start. Paths are taken literally."""
     import subprocess  # slow to load, and most searches and hooks never run git
 
     program = find_git()
@@ -38,11 +42,17 @@ def git_bytes(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     for setting in _SETTINGS:
         command += ["-c", setting]
     command += arguments
+    in_english = {**os.environ, "LANGUAGE": "en"}  # faults.py reads its messages
     try:
-        process = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
-    except (FileNotFoundError, NotADirectoryError):  # no such folder
+        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, env=in_english)
+    except OSError:  # no such folder, or no git that can be run
         return None
-    if process.returncode != 0:
+
+
+def git_bytes(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What git prints, or None if it fails."""
+    process = run_git(root, *arguments, stdin=stdin)
+    if process is None or process.returncode != 0:
         return None
     return process.stdout
 
@@ -79,13 +89,19 @@ def read_blob(root: str, name: str) -> bytes | None:
     return blob
 
 
-def read_blobs(root: str, names: list[str]) -> list[bytes | None]:
-    """The content of each `revision:path`, or None where there is no such file."""
+def read_blobs(root: str, names: list[str], *, may_fetch: bool = True) -> list[bytes | None]:
+    """The content of each `revision:path`, or None where there is no such file.
+
+    A partial clone fetches what it lacks, one file at a time, unless it may not.
+    """
     if not names:
         return []
     # Git reads one name from each line, so one with a line end is spoilt and found missing.
     lines = [os.fsencode(name.replace("\n", "?")) + b"\n" for name in names]
-    output = git_bytes(root, "cat-file", "--batch", stdin=b"".join(lines))
+    command = ["cat-file", "--batch"]
+    if not may_fetch:
+        command = ["-c", "protocol.allow=never", *command]
+    output = git_bytes(root, *command, stdin=b"".join(lines))
     if not output:
         return [None] * len(names)
     return _split_blobs(output, len(names))

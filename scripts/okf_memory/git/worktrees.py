@@ -16,6 +16,15 @@ def git_folder(root: str) -> str:
     return os.path.join(root, _git_folder_pointed_to(root) or ".git")
 
 
+def sparse_patterns_file(root: str) -> str:
+    return os.path.join(git_folder(root), "info", "sparse-checkout")
+
+
+def may_be_sparse(root: str) -> bool:
+    """Whether the worktree at `root` is a sparse checkout, or once was."""
+    return os.path.exists(sparse_patterns_file(root))
+
+
 def common_folder(root: str) -> str:
     """The git folder that all worktrees of the repository at `root` share."""
     folder = git_folder(root)

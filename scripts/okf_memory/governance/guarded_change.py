@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import may_be_concept
-from okf_memory.git.run import find_git, git, git_bytes, read_blobs, resolve_commit, split_fields
+from okf_memory.git.faults import git_fault, git_or_fail, version_fault
+from okf_memory.git.run import git, git_bytes, read_blobs, resolve_commit, split_fields
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.governance.changed_submodules import (
     SUBMODULE_MODE,
@@ -38,10 +39,8 @@ def read_change(start: str, base: str | None) -> GuardedChange:
     root = worktree_root(os.path.realpath(start))
     if root is None:
         raise CannotRun("guard needs a git repository. Run it inside one.")
-    if find_git() is None:
-        raise CannotRun("guard needs git, which is not on PATH. Install it.")
-    if git(root, "rev-parse", "--git-dir") is None:
-        raise CannotRun("git cannot read this repository. Run git status to see why.")
+    if fault := git_fault(root) or version_fault(root):
+        raise CannotRun(fault)
     if base is None:
         return _read_staged_change(root)
     return _read_change_since(root, base)
@@ -120,10 +119,7 @@ def _read_differences(root: str, before: str, after: str) -> _Differences:
         ends = ["--cached", before]
     else:
         ends = ["--cached"]  # which also works before the first commit
-    listing = git_bytes(root, _REAL_COMMITS, *_DIFF, *ends, "--")
-    if listing is None:
-        raise CannotRun("git cannot list the change. Run git status to see why.")
-    fields = split_fields(listing)
+    fields = split_fields(git_or_fail(root, _REAL_COMMITS, *_DIFF, *ends, "--"))
     differences: _Differences = {}
     for details, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()

@@ -23,6 +23,11 @@ class Conversation:
         self._sent = f"sent-{self._agent}"
         self._unread = f"unread-{self._agent}"
 
+    @property
+    def save_failure(self) -> OSError | None:
+        """Why a note of this hook's could not be saved, as on a full disk, if one could not."""
+        return self._notes.failure
+
     # Concepts shown to the model. It can send several tool calls at once, and reads none of the
     # answers until all have run. So a concept is first "sent", and "seen" once that batch is done.
 
@@ -61,8 +66,8 @@ class Conversation:
     def is_first_reminder(self, concept_key: str) -> bool:
         return self._notes.put_if_new("reminded", concept_key)
 
-    def is_first_failure(self) -> bool:
-        return self._notes.put_if_new("warned")
+    def is_first_failure(self, call: str = "") -> bool:
+        return self._notes.put_if_new("warned", call)
 
     def is_first_turn_back_for(self, cause: str) -> bool:
         return self._notes.put_if_new("undecided", cause)

@@ -1,8 +1,7 @@
-"""One hook call, from the client's JSON to ours. A failure here never stops the user's work."""
+"""One hook call, from the client's JSON to ours. A failure is never silent, and never final."""
 
 import json
 import sys
-from contextlib import suppress
 
 from okf_memory import dependencies
 from okf_memory.clients import events
@@ -12,7 +11,7 @@ from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Event
 from okf_memory.errors import OkfError
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.locations import okf_command
+from okf_memory.locations import cache_folder
 
 
 def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
@@ -32,12 +31,30 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
             print(json.dumps(reply))
         return
     try:
-        dependencies.provide_for_client()
-        decision = decide(event, client)
+        decision = _decide_with_packages(event, client)
     except Exception as error:
-        decision = _warn(event, client, error)
+        decision = _answer_after_failure(event, Conversation(event.origin, client), error)
     if reply := client.encode(payload, decision):
         print(json.dumps(reply))
+
+
+def _decide_with_packages(event: Event, client: HookClient) -> Decision:
+    try:
+        dependencies.provide_for_client()
+    except OkfError:
+        # This needs no package, and the person's approval must not be lost.
+        if not isinstance(event, events.EditDone | events.BatchDone):
+            raise
+    try:
+        return decide(event, client)
+    except (TypeError, ValueError, LookupError, AttributeError):
+        # A cache can be sound to SQLite and still hold nonsense. Other events use up their notes.
+        if not isinstance(event, events.Start | events.Read | events.Edit | events.Shell):
+            raise
+    from okf_memory.store.database import drop_opened_caches
+
+    drop_opened_caches()
+    return decide(event, client)
 
 
 def decide(event: Event, client: HookClient) -> Decision:
@@ -71,7 +88,8 @@ def decide(event: Event, client: HookClient) -> Decision:
         case events.Shell():
             from okf_memory.hooks.shell_commands import before_command
 
-            return before_command(event, conversation)
+            decision = before_command(event, conversation)
+            return _warn_if_unwatched(decision, event, conversation)
         case events.ShellDone():
             from okf_memory.hooks.shell_commands import after_command
 
@@ -85,22 +103,26 @@ def decide(event: Event, client: HookClient) -> Decision:
             return at_stop(event, conversation)
 
 
-def _warn(event: Event, client: HookClient, error: Exception) -> Decision:
-    """Say that holds are off: in full the first time and at a start, then briefly at each edit."""
-    is_first = True
-    with suppress(OSError):
-        is_first = Conversation(event.origin, client).is_first_failure()
-    if not is_first and not isinstance(event, events.Start):
-        if not isinstance(event, events.Edit):
+def _answer_after_failure(event: Event, conversation: Conversation, error: Exception) -> Decision:
+    try:
+        from okf_memory.hooks.failure import answer_after_failure
+
+        return answer_after_failure(event, conversation, error)
+    except Exception:  # the damage reaches that code too
+        if not isinstance(event, events.Start | events.Edit | events.Shell):
             return SILENCE
-        reminder = f"okf: holds are not being enforced. See why: {okf_command('doctor')}"
-        return Decision(context=reminder, notice=reminder)
-    if isinstance(error, OkfError):
-        cause = str(error)
-    else:
-        cause = f"{error!r}. Run: {okf_command('doctor')}"
-    message = f"okf: a hook failed, so holds are not being enforced. {cause}"
-    if isinstance(event, events.Stop):
-        # Context for the model would force another turn.
-        return Decision(notice=message)
-    return Decision(context=message, notice=message)
+    warning = f"okf: holds are not being enforced ({error!r}). Delete the folder {cache_folder()}"
+    if isinstance(event, events.Edit) and conversation.is_first_turn_back_for("damage"):
+        return Decision("ask", warning, context=warning)
+    return Decision(context=warning, notice=warning)
+
+
+def _warn_if_unwatched(
+    decision: Decision, event: events.Shell, conversation: Conversation
+) -> Decision:
+    """With no note of how things stood, nothing can be compared after the command."""
+    if conversation.save_failure is None:
+        return decision
+    warning = _answer_after_failure(event, conversation, conversation.save_failure)
+    context = f"{warning.context}\n{decision.context}".strip()
+    return decision._replace(context=context, notice=warning.notice)

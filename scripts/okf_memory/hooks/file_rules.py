@@ -68,7 +68,8 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
     if warning.verdict == "ask":
         questions.append(warning.reason)
     decision = _apply_rules(event, files, questions, conversation)
-    return decision._replace(context=f"{warning.context}\n{decision.context}".strip())
+    context = f"{warning.context}\n{decision.context}".strip()
+    return decision._replace(context=context, notice=warning.notice)
 
 
 def warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:
@@ -96,9 +97,10 @@ def _apply_rules(
     from okf_memory.hooks import rule_messages
 
     if must_turn_back:
-        reason = rule_messages.turned_back(unseen, conversation)
         conversation.note_turned_back(event.arguments)
-        return Decision("deny", reason)
+    # With no note of it, the edit would be turned back for good. Then the rules come beside it.
+    if must_turn_back and not conversation.save_failure:
+        return Decision("deny", rule_messages.turned_back(unseen, conversation))
     for file in held:
         questions.append(rule_messages.hold_question(file))
         conversation.note_asked(os.path.realpath(file.path))
@@ -106,6 +108,8 @@ def _apply_rules(
     context = ""
     if unseen:
         context = rule_messages.quote_concepts(unseen, conversation)
+    if not questions:
+        return Decision(context=f"Check that this edit follows these rules.\n{context}")
     return Decision("ask", "\n".join(questions), context)
 
 

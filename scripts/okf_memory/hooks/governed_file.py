@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from okf_memory.disk.spelling import distinct_folders
 from okf_memory.format.concept import Tier
-from okf_memory.git.worktrees import is_linked_worktree, worktree_root
+from okf_memory.git.worktrees import is_linked_worktree, may_be_sparse, worktree_root
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import is_same_folder
@@ -37,6 +37,7 @@ def bundles_for_file(path: str, cwd: str) -> list[str]:
             agents_bundles = list(bundles_above(cwd))
         if root is not None:
             files_bundles += _bundles_of_enclosing_repositories(root)
+            files_bundles += _left_out_bundles(root, [folder, cwd])
     # The agent's spelling comes first, as the brief and the cache know a bundle by it.
     return sorted(distinct_folders(agents_bundles + files_bundles))
 
@@ -63,6 +64,18 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
             unique[bundle.path, concept.id] = (bundle, concept)
     strictest_first = sorted(unique.values(), key=tier_rank)
     return GovernedFile(path, strictest_first, " ".join(sorted(unreadable)).strip())
+
+
+def _left_out_bundles(root: str, folders: list[str]) -> list[str]:
+    """Git's copy of what a sparse checkout leaves out of the bundles above `folders`."""
+    if not may_be_sparse(root):
+        return []
+    from okf_memory.store.left_out import copies_above
+
+    copies = []
+    for folder in set(map(os.path.realpath, folders)):
+        copies += copies_above(folder, root)
+    return copies
 
 
 def _bundles_of_enclosing_repositories(root: str) -> list[str]:

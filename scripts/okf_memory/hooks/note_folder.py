@@ -1,7 +1,8 @@
 """Where a conversation's notes are kept between hook calls.
 
 Each note is a file of its own, because hooks run in parallel. A note has a kind, such as
-"approved", a key, such as a path, and a JSON value.
+"approved", a key, such as a path, and a JSON value. Most have the value True, which is an empty
+file, so that it can be saved on a full disk too.
 """
 
 import json
@@ -21,13 +22,21 @@ _KEPT_SECONDS = 14 * 24 * 3600
 class NoteFolder:
     def __init__(self, session: str) -> None:
         self._session = session
+        self.failure: OSError | None = None  # why a note could not be saved
 
     def has(self, kind: str, key: str = "") -> bool:
         return os.path.exists(self._path(kind, key))
 
     def put(self, kind: str, key: str = "", value: object = True) -> None:
-        os.makedirs(self._folder, exist_ok=True)
-        replace_file(self._path(kind, key), json.dumps(value).encode())
+        """Save a note if that can be done. Failing to must change no answer."""
+        content = b""
+        if value is not True:
+            content = json.dumps(value).encode()
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+            replace_file(self._path(kind, key), content)
+        except OSError as error:
+            self.failure = error
 
     def put_if_new(self, kind: str, key: str = "", value: object = True) -> bool:
         """Add the note unless it is there. Returns whether it was added."""
@@ -42,12 +51,11 @@ class NoteFolder:
 
     def take_all(self, kind: str) -> list[Any]:
         """Remove every note of a kind, and return their values."""
-        if not os.path.isdir(self._folder):
-            return []
         values = []
-        for name in os.listdir(self._folder):
-            if name.startswith(f"{kind}."):
-                values.append(_take_file(os.path.join(self._folder, name)))
+        with suppress(OSError):
+            for name in os.listdir(self._folder):
+                if name.startswith(f"{kind}."):
+                    values.append(_take_file(os.path.join(self._folder, name)))
         return [value for value in values if value is not None]
 
     def remove_old_conversations(self) -> None:
@@ -77,16 +85,17 @@ def _writable_parent_folder() -> str:
     folder = os.path.join(cache_folder(), "conversations")
     with suppress(OSError):
         os.makedirs(folder, mode=0o700, exist_ok=True)
-    if os.access(folder, os.W_OK):
-        return folder
-    return os.path.join(spare_cache_folder(), "conversations")
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        with suppress(OSError):
+            return os.path.join(spare_cache_folder(), "conversations")
+    return folder
 
 
 def _take_file(path: str) -> Any:
     # A hook that runs beside this one may take it first.
-    with suppress(FileNotFoundError, ValueError):
+    with suppress(OSError, ValueError):
         with open(path, encoding="ascii") as file:
             content = file.read()
         retry_if_locked(os.remove, path)
-        return json.loads(content)
+        return json.loads(content or "true")
     return None

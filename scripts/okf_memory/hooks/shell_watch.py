@@ -47,7 +47,8 @@ def look_before(finder: RuleFinder, folders: set[str], reach: Reach) -> list[Any
     worktrees = {root: observe(finder, root, reach, []) for root in {*roots, *submodules}}
     guarded = {}
     for bundle in finder.opened():
-        if bundle.scope == "project":
+        # A copy of what is not checked out changes only as git's index does.
+        if bundle.scope == "project" and is_inside(bundle.path, bundle.root):
             guarded[bundle.path] = [json.dumps(each) for each in bundle.cache.guarded_concepts()]
     return list(_Before(reach, worktrees, submodules, guarded))
 

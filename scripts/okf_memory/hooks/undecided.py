@@ -9,16 +9,16 @@ def turn_back_once(cause: str, fix: str, holds_at: str, conversation: Conversati
 
     `cause` and `fix` are sentences. `holds_at` names the folder or file that has the holds.
     """
-    warning = f"okf: a hold may not be enforced. {cause} {fix}"
-    try:
-        is_first = conversation.is_first_turn_back_for(cause)
-    except OSError:
+    advice = f"{cause} {fix}".strip()
+    warning = f"okf: a hold may not be enforced. {advice}"
+    is_first = conversation.is_first_turn_back_for(cause)
+    if conversation.save_failure:
         # With no note of it, every edit would be the first, and be turned back for good.
-        return Decision("ask", f"{warning} The holds are in {holds_at}.", context=warning)
+        return Decision("ask", f"{warning}\nThe holds are in {holds_at}.", context=warning)
     if not is_first:
-        return Decision(context=warning)
+        return Decision(context=warning, notice=warning)
     reason = (
-        f"Not applied yet: okf cannot tell whether this file is on hold. {cause} {fix} "
+        f"Not applied yet: okf cannot tell whether this file is on hold. {advice}\n"
         f"Tell the user. The holds are in {holds_at}: if none covers this file, edit it again."
     )
-    return Decision("deny", reason, notice=f"{warning} The holds are in {holds_at}.")
+    return Decision("deny", reason, notice=f"{warning}\nThe holds are in {holds_at}.")

@@ -15,6 +15,7 @@ from okf_memory.install import doctor_for_claude, pack
 from okf_memory.install.diagnosis import Diagnosis
 from okf_memory.install.digests import is_exactly, is_unedited
 from okf_memory.install.doctor_for_claude import MOST_NAMED, python_of_clients
+from okf_memory.install.doctor_for_machine import examine_machine
 from okf_memory.install.manifest import MANIFEST, Manifest, read_manifest
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.locations import (
@@ -24,7 +25,7 @@ from okf_memory.locations import (
     okf_command,
 )
 from okf_memory.requests.audits import ValidateRequest
-from okf_memory.store.discovery import find_bundle, repository_bundles
+from okf_memory.store.discovery import advice_if_sparse, find_bundle, repository_bundles
 
 _VERSION_PROBE = "import sys; print(sys.version.split()[0]); sys.exit(sys.version_info < (3, 11))"
 
@@ -32,7 +33,7 @@ _VERSION_PROBE = "import sys; print(sys.version.split()[0]); sys.exit(sys.versio
 def examine(launch_folder: str) -> list[Diagnosis]:
     """A diagnosis of each part, for an agent that is launched in `launch_folder`."""
     root = nearest_folder_with(launch_folder, MANIFEST, ".git") or launch_folder
-    diagnoses = [_check_python(), _check_packages()]
+    diagnoses = [_check_python(), _check_packages(), *examine_machine(launch_folder)]
     try:
         diagnoses += _check_installation(root, launch_folder)
     except OkfError as error:
@@ -128,6 +129,8 @@ def _check_files(files: PlannedChanges, manifest: Manifest, reinstall: str) -> D
 
 def _check_bundle(launch_folder: str) -> Diagnosis:
     path = find_bundle(launch_folder)
+    if path is None and advice_if_sparse(launch_folder):
+        return Diagnosis("bundle", "skip", "not checked out")
     if path is None:
         root = worktree_root(launch_folder)
         if root and (folders := repository_bundles(root)):

@@ -15,6 +15,7 @@ from okf_memory.clients.claude_code.hook_commands import (
     our_hook_groups,
     repository_hooks,
 )
+from okf_memory.clients.claude_code.hook_signs import why_no_hook_runs
 from okf_memory.clients.claude_code.settings_layers import read_settings, runs_our_hooks
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.server_command import LAUNCHER
@@ -67,6 +68,9 @@ def check_hooks(files: PlannedChanges, launch_folder: str, reinstall: str) -> Di
 
 
 def check_hooks_run(root: str, launch_folder: str, reinstall: str) -> Diagnosis:
+    if found := why_no_hook_runs():
+        cause, fix = found
+        return Diagnosis("hooks", "fail", f"{cause}, so holds are not being enforced", fix)
     if runs_our_hooks(root, launch_folder):
         return Diagnosis("hooks", "ok", "Claude Code runs them when launched here")
     fix = f"Take disableAllHooks out of your Claude Code settings. If it is not there: {reinstall}"

@@ -5,9 +5,11 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 
 from okf_memory import dependencies
+from okf_memory.clients.client import HookClient
 from okf_memory.clients.registry import HOOK_CLIENTS
 from okf_memory.errors import CannotRun, NoBundle, OkfError
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
@@ -45,6 +47,9 @@ class Workspace:
             if client.runs_our_hooks(installed, launch_folder)
         ]
         ensure_local_hooks(installed)
+        self._start = time.time()
+        self._client: HookClient | None = None  # the caller, if it is one that has hooks
+        self._has_answered = False
 
     def instructions(self, client: str) -> str:
         """What the client's model is told about this server at the start."""
@@ -52,12 +57,17 @@ class Workspace:
             _require_packages()
         except CannotRun as error:
             return str(error)
+        self._client = next((each for each in HOOK_CLIENTS if each.mcp_name == client), None)
         if client in self._clients_with_hooks:
             return _INSTRUCTIONS
         return _INSTRUCTIONS + _HOLDS_OFF
 
     def listing(self) -> list[Message]:
-        return [_describe_tool(name, tool) for name, tool in TOOLS.items()]
+        described = {name: _describe_tool(name, tool) for name, tool in TOOLS.items()}
+        # A client that skips hooks may skip a server's instructions too.
+        if self._client and self._client.mcp_name not in self._clients_with_hooks:
+            described["okf_search"]["description"] += _HOLDS_OFF
+        return list(described.values())
 
     def call(self, name: object, arguments: object) -> Message:
         """The result of a tool call. A refusal is a result too, so that the model reads it."""
@@ -75,7 +85,18 @@ class Workspace:
         if name == "okf_search":
             # As from the Go tool, the text of a search is the bare list.
             shown = result.get("results", result)
-        return _tool_result(json.dumps(shown, ensure_ascii=False), result, is_error=False)
+        text = json.dumps(shown, ensure_ascii=False)
+        if self._finds_hooks_skipped():
+            result = {**result, "hooks_warning": _HOLDS_OFF.strip()}
+            text = json.dumps(result, ensure_ascii=False)
+        return _tool_result(text, result, is_error=False)
+
+    def _finds_hooks_skipped(self) -> bool:
+        """Whether the first call shows that the client runs no hooks, whatever its settings say."""
+        if self._client is None or self._has_answered:
+            return False
+        self._has_answered = True
+        return self._client.has_skipped_hooks(self._start)
 
     def _run(self, call: ToolCall) -> Mapping[str, object]:
         _unpack_again_if_deleted()

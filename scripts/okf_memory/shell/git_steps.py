@@ -15,7 +15,7 @@ from okf_memory.shell.script import Step
 
 _GLOBAL_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree")
 _OPTIONS = "-b -B --orphan --source -m --message"
-_MOVES = "checkout switch pull stash merge rebase cherry-pick"
+_MOVES = "checkout switch pull stash merge rebase cherry-pick sparse-checkout"
 _READERS = "blame branch cat-file describe diff fetch grep log ls-files ls-tree merge-base reflog \
 remote rev-list rev-parse shortlog show status tag"
 # They change no file themselves, though a git hook that they run may.

@@ -11,7 +11,7 @@ from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store import journal
 from okf_memory.store.cache import ConceptCache
-from okf_memory.store.discovery import find_bundle
+from okf_memory.store.discovery import find_bundle, place_in_repository
 from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ class Bundle:
         # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
         self.prefix = ""
         self._given_root = root
+        self._place = place_in_repository(path)
         self.cache = ConceptCache(path)
         self._sweeper = Sweeper(path, self.cache.memo)
         # A search leaves its scorer here for the next one, so that it is dropped with the bundle.
@@ -58,7 +59,7 @@ class Bundle:
 
     def refresh(self) -> None:
         """Catch up with the files, and forget what was known of the bookkeeping and the code."""
-        git_root = worktree_root(self._given_root or self.path)
+        git_root = worktree_root(self._given_root or self._place)
         self.in_git = git_root is not None
         self.root = git_root or self._given_root or os.path.dirname(self.path)  # refs start here
         journal.await_or_undo_write(self.path)
@@ -76,7 +77,7 @@ class Bundle:
     def folder(self) -> str:
         """The bundle's path from the repository root, spelled as the disk and git list it."""
         if self._folder is None:
-            self._folder = stored_path(self.root, relative_path(self.path, self.root))
+            self._folder = stored_path(self.root, relative_path(self._place, self.root))
         return self._folder
 
     @property
@@ -102,6 +103,13 @@ class Bundle:
 
             self._code = CodeTree(self.root, self.in_git, self.folder, self.cache.memo)
         return self._code
+
+    @property
+    def git_fault(self) -> str:
+        """Why git failed when it was asked about the code, if it did."""
+        if self._code is None:
+            return ""
+        return self._code.known_git_fault
 
     def address(self, concept_id: str) -> str:
         """How a command names a concept of this bundle: "a", "user:a" or "@team/a"."""

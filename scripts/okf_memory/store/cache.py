@@ -6,6 +6,7 @@ step with the files.
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import lru_cache
@@ -19,6 +20,7 @@ from okf_memory.store.sweep import Sweep
 from okf_memory.store.term_table import TermTable
 
 _REF_SEPARATOR = "\0"
+_BINDINGS = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
 
 
 class Binding(NamedTuple):
@@ -154,9 +156,17 @@ class ConceptCache:
 
     def bindings(self) -> list[Binding]:
         """The binding of each live concept that has refs."""
-        query = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
-        rows = self._database.execute(query)
+        rows = self.checked_binding_rows()
         return [Binding(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
+
+    def checked_binding_rows(self) -> list[tuple[int, Tier, str]]:
+        """The rows behind `bindings`. Raises if one was lost, which SQLite does not notice."""
+        with self.reading():
+            rows = self._database.execute(_BINDINGS).fetchall()
+            seal = self._database.value("SELECT seal FROM fingerprints")
+        if seal is not None and seal != _seal_of(rows):
+            raise sqlite3.DatabaseError("the cached bindings are damaged")
+        return rows
 
     # Keeping in step with the files
 
@@ -183,8 +193,9 @@ class ConceptCache:
         digest = None
         if by_path == self._files.fingerprints:
             digest = self._files.digest
-        statement = "REPLACE INTO fingerprints (rowid, digest, by_path) VALUES (1, ?, ?)"
-        self._database.execute(statement, (digest, json.dumps(by_path)))
+        statement = "REPLACE INTO fingerprints (rowid, digest, seal, by_path) VALUES (1, ?, ?, ?)"
+        seal = _seal_of(self._database.execute(_BINDINGS).fetchall())
+        self._database.execute(statement, (digest, seal, json.dumps(by_path)))
 
     def put(self, concept: Concept, body: str) -> None:
         """Store a parsed file under a new doc number, in place of any earlier version."""
@@ -267,6 +278,12 @@ def _decode_fingerprints(stored: str) -> dict[str, int]:
     if not isinstance(by_path, dict):
         raise sqlite3.DatabaseError("the cached fingerprints are damaged")
     return by_path
+
+
+def _seal_of(bindings: list[tuple[int, Tier, str]]) -> int:
+    """A checksum of the number of bindings, and of all that those of holds say."""
+    holds = [row for row in bindings if row[1] == "hold"]
+    return zlib.crc32(ascii((len(bindings), holds)).encode())
 
 
 def _name_of(concept_id: str) -> str:

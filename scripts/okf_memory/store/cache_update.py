@@ -37,6 +37,7 @@ def _update_files(
     cache: ConceptCache, bundle: str, on_disk: dict[str, int], paths: Iterable[str]
 ) -> None:
     with cache.writing():
+        cache.checked_binding_rows()  # or damage would be sealed in with the new rows
         cached = cache.fingerprints()
         for path in paths:
             if cached.get(path) == on_disk.get(path):

@@ -15,15 +15,16 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 13
+_REVISION = 14
 _UNUSED_SECONDS = 30 * 24 * 3600
-_LOCK_WAIT_SECONDS = 30
+# After this, the work is done in memory. A client lets an edit pass if its hook takes too long.
+_LOCK_WAIT_SECONDS = 3
 # A "doc" is the number of one version of one file. A changed file gets a new, higher number.
 # memo.py uses the first table, term_table.py the last two, and cache.py the rest.
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS fingerprints (digest INTEGER, by_path TEXT);
+CREATE TABLE IF NOT EXISTS fingerprints (digest INTEGER, seal INTEGER, by_path TEXT);
 CREATE TABLE IF NOT EXISTS concepts (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, name TEXT, hash TEXT,
     is_concept INTEGER, live INTEGER, governance TEXT, refs TEXT, type TEXT, record TEXT);
@@ -51,7 +52,7 @@ class Database:
     """A connection to the cache file of one bundle, which is created if need be."""
 
     def __init__(self, bundle: str) -> None:
-        path = _file_for(bundle)
+        path = file_for(bundle)
         if not os.path.exists(path):
             prepare_folder(os.path.dirname(path))
         _opened_files.add(path)
@@ -97,6 +98,9 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """A transaction whose queries see the same rows and share one lock. Writers wait."""
+        if self.connection.in_transaction:
+            yield
+            return
         self.execute("BEGIN")
         with self.connection:
             yield
@@ -119,8 +123,7 @@ def retry_without_cache(action: Callable[[], T]) -> T:
     # This comes after the `except` block, because the error's traceback held the files open, and
     # Windows deletes no open file. A busy file stays: another process is still building it.
     if not is_busy:
-        for path in _opened_files - _avoided_files:
-            delete_database(path)
+        drop_opened_caches()
     while True:
         _avoided_files.update(_opened_files)
         try:
@@ -131,13 +134,21 @@ def retry_without_cache(action: Callable[[], T]) -> T:
                 raise
 
 
+def drop_opened_caches() -> None:
+    """Delete the caches that this process has opened, and work in memory from now on."""
+    for path in _opened_files - _avoided_files:
+        delete_database(path)
+    _avoided_files.update(_opened_files)
+
+
 def delete_database(path: str) -> None:
     for file in (path, f"{path}-journal"):
         with suppress(OSError):
             os.remove(file)
 
 
-def _file_for(bundle: str) -> str:
+def file_for(bundle: str) -> str:
+    """The cache file of a bundle."""
     # Two bundles with the same checksum share a file, which is slow but still right.
     checksum = zlib.crc32(os.fsencode(bundle))
     name = f"{checksum:08x}-{__version__}-{_REVISION}.sqlite"

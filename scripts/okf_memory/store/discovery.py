@@ -11,7 +11,7 @@ from okf_memory.disk.files import read_any_text
 from okf_memory.disk.fingerprints import fingerprint_of
 from okf_memory.errors import NoBundle
 from okf_memory.format.concept import BUNDLE_NAMES
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.git.worktrees import may_be_sparse, worktree_root
 from okf_memory.locations import cache_folder, is_inside, okf_command
 
 OWN_FOLDER = ".okf-memory"  # within a bundle, for our bookkeeping and settings
@@ -21,6 +21,9 @@ _HEAD_CHARACTERS = 4096  # how far into a file to look for frontmatter
 _TYPED_FRONTMATTER = r"(?s)\W*---.*\ntype:"
 # A line such as `okf_version: "0.2"`, before the "---" that closes the frontmatter.
 _DECLARED_VERSION = r"(?s)---(?:(?!\n---).)*?\nokf_version: *[\"']?(?P<version>[\d.]+)"
+# How left_out.py names its copy of a bundle, and the file beside it that has the bundle's path.
+COPY_SUFFIX = ".left-out"
+ORIGIN_SUFFIX = ".origin"
 
 
 def find_bundle(start: str) -> str | None:
@@ -91,6 +94,25 @@ def known_bundles(root: str) -> tuple[list[str], dict[str, int]]:
     return [], {}
 
 
+def advice_if_sparse(start: str) -> str:
+    """Sentences on a bundle above `start` that a sparse checkout leaves files out of, if any."""
+    start = os.path.realpath(start)
+    root = worktree_root(start)
+    if root is None or not may_be_sparse(root):
+        return ""
+    from okf_memory.store.left_out import advice_on_left_out
+
+    return advice_on_left_out(start, root)
+
+
+def place_in_repository(bundle: str) -> str:
+    """The bundle's own path or, for a copy of files that are not checked out, where they belong."""
+    if bundle.endswith(COPY_SUFFIX) and is_inside(bundle, os.path.realpath(cache_folder())):
+        with open(bundle + ORIGIN_SUFFIX, "rb") as file:
+            return os.fsdecode(file.read())
+    return bundle
+
+
 def _folders_up_from(folder: str, root: str | None) -> Iterator[str]:
     """`folder` and its parents, as far as `root`. Outside git, they stop short of the home."""
     home = None
@@ -127,6 +149,8 @@ def _bundle_at_or_above(start: str) -> str:
         return nearest
     if declared_version(start):
         return os.path.realpath(start)
+    if advice := advice_if_sparse(start):
+        raise NoBundle(advice)
     raise NoBundle(
         f"There is no bundle here. Run /okf-init, or create an empty one: {okf_command('init')}"
     )
@@ -136,6 +160,8 @@ def is_bundle(folder: str) -> bool:
     """Whether `folder` holds an index, a log, our settings or a concept. Its name is not enough."""
     if any(os.path.isfile(os.path.join(folder, marker)) for marker in _MARKERS):
         return True
+    if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
+        return True  # It may have holds, and whoever opens it says that it cannot be read.
     for parent, _, names in os.walk(folder):
         for name in names:
             if name.endswith(".md") and _has_type(os.path.join(parent, name)):

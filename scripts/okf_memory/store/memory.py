@@ -8,7 +8,7 @@ from typing import TypeVar
 from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.ids import normalize_id
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.git.worktrees import may_be_sparse, worktree_root
 from okf_memory.locations import display_path, okf_command
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
@@ -49,7 +49,9 @@ class Memory:
         self._lacks_project = False
         self._in_use = {}
         try:
-            return operation(self)
+            result = operation(self)
+            self._warn_of_git_faults()
+            return result
         except Refusal:
             raise
         except Exception:
@@ -61,12 +63,23 @@ class Memory:
             for bundle in self._in_use.values():
                 bundle.cache.save()
 
+    def _warn_of_git_faults(self) -> None:
+        for fault in {bundle.git_fault for bundle in self._in_use.values()}:
+            if fault and not any(fault in warning for warning in self.warnings):
+                self.warnings.append(f"Freshness may be unknown. {fault}")
+
     @property
     def project(self) -> Bundle:
         """The nearest of the project's bundles, to which plain ids lead. Raises NoBundle."""
         if "project" in self._in_use:
             return self._in_use["project"]
-        return self._use("project", resolve_bundle(self.given, self.start), None)
+        project = self._use("project", resolve_bundle(self.given, self.start), None)
+        if project.in_git and may_be_sparse(project.root):
+            from okf_memory.store.left_out import advice_on_bundle
+
+            if advice := advice_on_bundle(project.path, project.root):
+                self.warn(advice)
+        return project
 
     def project_if_any(self) -> Bundle | None:
         """The project's bundle, or None. One that the user named must exist all the same."""

@@ -80,7 +80,7 @@ def ref_warnings(write: Write, concept: Concept) -> list[str]:
     refs = parse_refs(concept.refs)
     if concept.refs and all(map(is_exclusion, concept.refs)):
         return ["Its refs only exclude files. Add one that names files, such as '**'."]
-    unmatched = [text for text, ref in refs.items() if not write.bundle.code.has(ref)]
+    unmatched = [text for text, ref in refs.items() if write.bundle.code.lacks(ref)]
     if unmatched:
         return [f"Nothing matches {', '.join(unmatched)} yet."]
     return []

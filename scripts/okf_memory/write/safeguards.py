@@ -1,16 +1,19 @@
 """The checks that every write must pass, whatever its kind. Each raises a refusal or returns."""
 
 import hashlib
+import os
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.trust import claims_human, is_actor
+from okf_memory.git.worktrees import may_be_sparse
 from okf_memory.governance.authority import NeedsPerson
 from okf_memory.governance.secrets import find_secrets
 from okf_memory.requests.advice import suggest
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.discovery import is_bundle
 from okf_memory.store.settings import bundle_settings
 from okf_memory.write.staging import Staging
 
@@ -65,3 +68,16 @@ def refuse_secrets(place: str, text: str, old_text: str = "") -> None:
                 f"Line {secret.line} of {place} would hold {secret.kind}, so nothing was written. "
                 "Say where the secret is kept, or use a placeholder such as <token>."
             )
+
+
+def refuse_if_not_checked_out(bundle: Bundle) -> None:
+    """A write would take an id that is in use, drop index entries, or start a second bundle."""
+    if bundle.scope != "project" or not (bundle.in_git and may_be_sparse(bundle.root)):
+        return
+    from okf_memory.store.left_out import advice_on_bundle, advice_on_left_out
+
+    advice = advice_on_bundle(bundle.path, bundle.root)
+    if not is_bundle(bundle.path):
+        advice = advice_on_left_out(os.path.dirname(bundle.path), bundle.root)
+    if advice:
+        raise Refusal(advice)

@@ -159,7 +159,13 @@ class Write(Staging):
         if confirming:
             recorded = self.bundle.ledger.baselines(concept.id)
             baseline = recorded.get(concept.claims) or Baseline()
-        return baselines.take_snapshot(self.bundle.code, concept, draft.body, baseline)
+        snapshot = baselines.take_snapshot(self.bundle.code, concept, draft.body, baseline)
+        if obstacle := baselines.why_code_is_unseen(self.bundle.code, concept):
+            if confirming:
+                raise Refusal(f"{concept.path} cannot be checked against the code. {obstacle}")
+            self.memory.warnings.append(f"{concept.path} got no new baseline. {obstacle}")
+            return None
+        return snapshot
 
     def record(
         self,
@@ -245,6 +251,7 @@ def open_writes(
         writes = []
         for bundle in bundles:
             safeguards.check_may_write(bundle, author.actor, is_person=author.is_person)
+            safeguards.refuse_if_not_checked_out(bundle)
             if not options.dry_run:
                 if bundle.scope != "project":
                     os.makedirs(bundle.path, mode=_OWNER_ONLY, exist_ok=True)

@@ -59,7 +59,14 @@ class ClaudeCode(HookClient):
         return bool(hook_commands.our_hooks_in(settings_item))
 
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
-        return settings_layers.runs_our_hooks(root, launch_folder)
+        from okf_memory.clients.claude_code.hook_signs import why_no_hook_runs  # no hook needs it
+
+        return not why_no_hook_runs() and settings_layers.runs_our_hooks(root, launch_folder)
+
+    def has_skipped_hooks(self, server_start: float) -> bool:
+        from okf_memory.clients.claude_code.hook_signs import was_called_without_hook
+
+        return was_called_without_hook(server_start)
 
     def decode(self, payload: JsonObject) -> Event | None:
         return payloads.decode_event(payload)

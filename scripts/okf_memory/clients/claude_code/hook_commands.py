@@ -6,6 +6,7 @@ from okf_memory.clients.claude_code.payloads import EDIT_TOOLS, SHELL_TOOLS, enc
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.server_command import LAUNCHER
+from okf_memory.format.concept import BUNDLE_NAMES
 
 SHARED_SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -45,6 +46,7 @@ _HAS_LAUNCHER = f'[ -f "$d/{LAUNCHER}" ]'
 _HAS_PYTHON = f'command -v "{PYTHON}" >/dev/null'
 _NO_LAUNCHER = f"{LAUNCHER} is missing."
 _NO_PYTHON = "There is no python3. Install Python 3.11 or newer, or set OKF_PYTHON to one."
+_NOT_STARTED = "Its hook did not run. Install Python 3.11 or newer, or run okf doctor."
 
 
 def repository_hooks() -> dict[str, JsonObject]:
@@ -53,6 +55,8 @@ def repository_hooks() -> dict[str, JsonObject]:
     for event in _MATCHERS:
         if event == "SessionStart":
             early_exit = _warn_unless(_HAS_LAUNCHER, _NO_LAUNCHER)
+        elif event == "PreToolUse":
+            early_exit = f"{_HAS_LAUNCHER} || {_warn_of_holds(_NO_LAUNCHER)}"
         else:
             early_exit = f"{_HAS_LAUNCHER} || exit 0"
         groups[event] = _make_group(event, early_exit, f"$d/{LAUNCHER}")
@@ -100,20 +104,33 @@ def _runs_okf(hook: object) -> bool:
 
 def _warn_unless(condition: str, problem: str) -> str:
     """Shell code that ends a SessionStart hook with a warning for the person and for the agent."""
-    payload = {"hook_event_name": "SessionStart"}
+    return f"{condition} || {{ {_echo_warning('SessionStart', problem)}; exit 0; }}"
+
+
+def _warn_of_holds(problem: str) -> str:
+    """Shell code that ends a PreToolUse hook, with a warning if the call may change a held file."""
+    bundles = " ".join(f'"$d/{name}"' for name in BUNDLE_NAMES)
+    has_holds = f"grep -rqsi 'governance.*hold' {bundles}"
+    may_write = """! grep -qE '"tool_name": ?"(Read|mcp_)'"""
+    return f"{{ {may_write} && {has_holds} && {_echo_warning('PreToolUse', problem)}; exit 0; }}"
+
+
+def _echo_warning(event: str, problem: str) -> str:
     message = f"okf: holds are not being enforced. {problem}"
-    reply = encode_reply(payload, Decision(context=message, notice=message))
-    return f"{condition} || {{ echo '{json.dumps(reply)}'; exit 0; }}"
+    reply = encode_reply({"hook_event_name": event}, Decision(context=message, notice=message))
+    return f"echo '{json.dumps(reply)}'"
 
 
 def _make_group(event: str, early_exit: str, launcher: str) -> JsonObject:
-    # A failure shows once, at the start. Later it must not block work, as status 2 does in Claude
-    # Code and any status but 0 does in Copilot, which runs these hooks too.
-    failure_status = 0
+    # After the start, a failure must not block work, as status 2 does in Claude Code and any
+    # status but 0 does in Copilot, which runs these hooks too.
+    on_failure = "exit 0"
+    if event == "PreToolUse":
+        on_failure = _warn_of_holds(_NOT_STARTED)
     if event == "SessionStart":
-        failure_status = 1
+        on_failure = "exit 1"
         early_exit += f"; {_warn_unless(_HAS_PYTHON, _NO_PYTHON)}"
-    command = f'{_FIND_ROOT}{early_exit}; "{PYTHON}" "{launcher}" hook || exit {failure_status}'
+    command = f'{_FIND_ROOT}{early_exit}; "{PYTHON}" "{launcher}" hook || {on_failure}'
     group: JsonObject = {}
     if _MATCHERS[event]:
         group["matcher"] = _MATCHERS[event]

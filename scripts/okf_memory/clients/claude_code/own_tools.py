@@ -7,6 +7,7 @@ a worktree, and each subagent may have its own. Only a hook is told, so it passe
 import os
 
 from okf_memory.clients.claude_code.hook_commands import OWN_TOOLS
+from okf_memory.clients.claude_code.hook_signs import mark_tool_call
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.server_command import CALLER_FOLDER
 from okf_memory.git.sibling_worktrees import enclosing_worktree, linked_server_mark
@@ -20,6 +21,7 @@ def reply_with_folder(payload: JsonObject) -> JsonObject | None:
     """
     if payload.get("hook_event_name") != "PreToolUse" or payload.get("tool_name") not in OWN_TOOLS:
         return None
+    mark_tool_call()
     folder = payload.get("cwd")
     arguments = payload.get("tool_input")
     if not isinstance(folder, str) or not isinstance(arguments, dict):

@@ -1,0 +1,95 @@
+"""What a hook answers when it has failed. See "When a hook cannot decide" in docs/governance.md.
+
+This must work without our packages, the cache or git.
+"""
+
+import os
+import shutil
+import sys
+from contextlib import suppress
+
+from okf_memory.clients import events
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.events import Event
+from okf_memory.errors import OkfError
+from okf_memory.format.text import first_few, one_line
+from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.rough_holds import RoughHolds
+from okf_memory.hooks.undecided import turn_back_once
+from okf_memory.locations import cache_folder, display_path, is_inside, okf_command, pack_folder
+
+_HOLDS_OFF = "holds are not being enforced in full"
+_CAUSE_WIDTH = 300
+_MOST_NAMED = 3
+
+
+def answer_after_failure(event: Event, conversation: Conversation, error: Exception) -> Decision:
+    """Ask, turn back or warn, by what can still be read. Where no hold can apply, say little."""
+    cause = _describe(error)
+    if isinstance(error, EOFError | ImportError | SyntaxError) or "marshal" in str(error):
+        _discard_cached_program(error)
+    warning = f"okf: a hook failed, so {_HOLDS_OFF}. {cause}"
+    is_first = conversation.is_first_failure()
+    if isinstance(event, events.Start):
+        return Decision(context=warning, notice=warning)
+    if isinstance(event, events.Edit):
+        return _answer_edit(event, conversation, cause)
+    if isinstance(event, events.Shell | events.ShellDone):
+        # One command gets one warning, whichever of its two hooks fails.
+        is_first = conversation.is_first_failure(event.call)
+        warning = f"okf: what this command changes is not checked against the holds. {cause}"
+    if not (is_first and RoughHolds(event.origin.cwd).places):
+        return SILENCE
+    if isinstance(event, events.Stop):
+        return Decision(notice=warning)  # context for the model would force another turn
+    return Decision(context=warning, notice=warning)
+
+
+def _answer_edit(event: events.Edit, conversation: Conversation, cause: str) -> Decision:
+    cause = f"A hook failed, so {_HOLDS_OFF}. {cause}"
+    places = set()
+    questions = []
+    for change in event.changes:
+        path = os.path.realpath(change.path)
+        holds = RoughHolds(event.origin.cwd, os.path.dirname(path))
+        places.update(holds.places)
+        naming = holds.that_name(path)
+        if naming and not conversation.is_approved(path):
+            conversation.note_asked(path)
+            questions.append(f"{_names([path])} seems to be on hold: see {_names(naming)}.")
+    if questions:
+        warning = f"okf: {cause}"
+        question = " ".join([*questions, "Only the user can allow a change to it.", cause])
+        return Decision("ask", question, context=warning, notice=warning)
+    if not places:
+        return SILENCE
+    return turn_back_once(cause, "", _names(sorted(places)), conversation)
+
+
+def _names(paths: list[str]) -> str:
+    names = paths
+    with suppress(OSError):  # the working folder may be gone
+        names = [display_path(path) for path in paths]
+    return first_few([one_line(name, _CAUSE_WIDTH) for name in names], _MOST_NAMED)
+
+
+def _describe(error: Exception) -> str:
+    """The cause and the fix."""
+    if isinstance(error, OkfError):
+        return str(error)
+    cause = repr(error)
+    if isinstance(error, OSError):
+        cause = str(error)
+    return f"{one_line(cause, _CAUSE_WIDTH)}. Run: {okf_command('doctor')}"
+
+
+def _discard_cached_program(error: Exception) -> None:
+    """A module would not load, as when a full disk cut it short. Have the next start remake it."""
+    if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("okf_memory"):
+        return  # a package, which is not ours to unpack
+    if sys.pycache_prefix and os.path.basename(sys.pycache_prefix) == "bytecode":
+        shutil.rmtree(sys.pycache_prefix, ignore_errors=True)
+    if is_inside(pack_folder(), os.path.abspath(os.path.join(cache_folder(), "programs"))):
+        # Without this file, the launcher unpacks the archive again.
+        with suppress(OSError):
+            os.remove(os.path.join(pack_folder(), "scripts", "okf_memory", "launch.py"))
