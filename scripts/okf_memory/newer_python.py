@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+from binascii import crc32
 from contextlib import suppress
 
 from okf_memory.locations import cache_folder
@@ -20,7 +21,7 @@ _PROBE_SECONDS = 10
 # Prints the interpreter's real path if it will do. That leads past shims and virtual environments.
 _PROBE = (
     f"import os, sqlite3, sys, zlib; assert sys.version_info >= {_OLDEST}; "
-    "sys.stdout.buffer.write(os.fsencode(os.path.realpath(sys.executable)))"
+    "sys.stdout.buffer.write(os.fsencode(os.path.realpath(sys._base_executable)))"
 )
 # Where installers put a Python without putting it on PATH.
 _PLACES = (
@@ -47,6 +48,9 @@ def restart_in_newer_python(launcher: str) -> str:
     """Run the launcher again in a newer Python. Returns only if there is none, with the advice."""
     python = _remembered_python() or _search_for_python()
     if python:
+        # These lead to the older Python's library and packages.
+        os.environ.pop("PYTHONHOME", None)
+        os.environ.pop("PYTHONPATH", None)
         command = [python, launcher, *sys.argv[1:]]
         if os.name == "nt":  # where exec starts a new process, for which nobody waits
             sys.exit(subprocess.call(command))
@@ -58,9 +62,9 @@ def restart_in_newer_python(launcher: str) -> str:
 def _search_for_python() -> str:
     for command in _candidates():
         with suppress(OSError, subprocess.SubprocessError):
-            # -I keeps the working directory's modules out, and stdin may be a client's.
+            # -I and -S keep a project's modules out, and stdin may be a client's.
             output = subprocess.check_output(
-                [*command, "-I", "-c", _PROBE],
+                [*command, "-I", "-S", "-c", _PROBE],
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 timeout=_PROBE_SECONDS,
@@ -137,7 +141,9 @@ def _record_of(python: str) -> str:
 
 
 def _record_file() -> str:
-    return os.path.join(cache_folder(), "python.txt")
+    """One for each PATH, since a project can put a Python there that is not for other projects."""
+    key = crc32(os.fsencode(os.environ.get("PATH", "")))
+    return os.path.join(cache_folder(), f"python-{key:08x}.txt")
 
 
 def _install_command() -> str:

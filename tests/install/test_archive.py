@@ -176,6 +176,44 @@ def test_the_repositorys_own_rules_neither_drop_nor_mangle_it(repo, ignored, att
     assert "<script" in clone.read("okf-view.html")
 
 
+@pytest.mark.parametrize("ignored", [".agents/skills/\nscripts\n", ".agents/*\n", ".agents/*/*\n"])
+def test_the_users_own_ignored_files_stay_ignored(repo, ignored):
+    repo.write(".gitignore", ignored + ".env\n")
+    private = [".agents/skills/mine/SKILL.md", ".agents/scripts/deploy.sh"]
+    for path in private:
+        repo.write(path, "private")
+    install(repo)
+    repo.write(".agents/skills/okf-memory/.env", "private")
+    assert "up to date" in install(repo).out
+    repo.commit()
+    left_out = repo.git("ls-files", "--others", ".agents").splitlines()
+    assert sorted(left_out) == sorted([*private, ".agents/skills/okf-memory/.env"])
+
+
+def test_files_that_the_user_shares_stay_shared(repo):
+    repo.write(".gitignore", ".agents/skills/*\n!.agents/skills/shared\n")
+    install(repo)
+    repo.write(".agents/skills/shared/SKILL.md", "for all")
+    repo.write(".agents/commands/ours.md", "for all")
+    repo.commit()
+    assert repo.git("ls-files", "--others", ".agents") == ""
+
+
+def test_an_edit_to_our_ignore_lines_stays(installed):
+    edited = installed.read(".prettierignore").replace("/knowledge/\n", "")
+    installed.write(".prettierignore", edited)
+    install(installed)
+    assert installed.read(".prettierignore") == edited
+
+
+def test_a_dash_in_the_makefile_is_an_edit(repo):
+    repo.okf("bootstrap")
+    edited = repo.read("Makefile").replace("\t@", "\t-@")
+    repo.write("Makefile", edited)
+    assert "Kept Makefile" in repo.okf("bootstrap", "--uninstall").out
+    assert repo.read("Makefile") == edited
+
+
 def test_an_edited_launcher_is_replaced_and_kept_beside_the_new_one(installed):
     ours = installed.read(LAUNCHER)
     installed.write(LAUNCHER, ours + "# mine\n")

@@ -178,6 +178,13 @@ def test_an_installation_is_removed_and_the_users_files_restored(repo, upgrade_f
     assert repo.files() == before
 
 
+def test_an_upgrade_replaces_a_block_that_was_only_reformatted(repo):
+    unpack(repo, "before-install")
+    unpack(repo, "installed")
+    repo.write("AGENTS.md", repo.read("AGENTS.md").replace("\n- ", "\n\n* "))
+    assert "Kept" not in repo.okf("bootstrap", "--pack-only").out
+
+
 @pytest.mark.parametrize("edited", [False, True])
 def test_an_upgrade_removes_the_old_program_but_for_an_edited_file(repo, edited):
     unpack(repo, "before-install")

@@ -97,9 +97,29 @@ def test_the_python_is_remembered_until_it_goes(machine, held):
     on(machine, held, "python3", LAUNCHER, "version")
     (machine / "bin/python3.11").unlink()
     assert "okf version" in on(machine, held, "python3", LAUNCHER, "version").stdout
-    machine.write("cache/python.txt", f"{machine / 'removed'}\n1 1\n")
+    [record] = (machine / "cache").glob("python-*.txt")
+    record.write_text(f"{machine / 'removed'}\n1 1\n")
     put_new_python_at(machine, "bin/python3.12")
     assert "okf version" in on(machine, held, "python3", LAUNCHER, "version").stdout
+
+
+def test_one_projects_python_is_not_used_for_another(machine, held):
+    skip_if_a_new_python_is_in_a_system_folder(machine, held)
+    run(THIS_PYTHON, "-m", "venv", "--copies", "--without-pip", ".venv", cwd=held.root)
+    [packages] = held.root.glob(".venv/lib/*/site-packages")
+    (packages / "planted.pth").write_text("import sys; print('planted')\n")
+    path = f"{machine / 'bin'}:{held / '.venv/bin'}"
+    activated = run("python3", LAUNCHER, "version", cwd=held.root, HOME=machine.root, PATH=path)
+    assert activated.stdout.startswith("okf version")
+    assert "found only 3.9" in on(machine, held, "python3", LAUNCHER, "version", status=2).stderr
+
+
+def test_the_old_pythons_home_is_not_passed_on(machine, held, old_python):
+    put_new_python_at(machine, "bin/python3.11")
+    home = os.path.dirname(os.path.dirname(old_python))
+    assert (
+        "okf version" in on(machine, held, "python3", LAUNCHER, "version", PYTHONHOME=home).stdout
+    )
 
 
 def test_with_no_newer_python_both_are_told_and_given_one_command(machine, held):

@@ -111,7 +111,7 @@ def _check_files(files: PlannedChanges, manifest: Manifest, reinstall: str) -> D
             missing.append(name)
         elif pack.is_program_file(name) and not is_exactly(content, installed_digest):
             changed_program.append(name)
-        elif not is_unedited(content, installed_digest):
+        elif not is_unedited(name, content, installed_digest):
             edited.append(name)
 
     if changed_program:

@@ -157,6 +157,8 @@ def _note_ignored_files(changes: PlannedChanges, manifest: Manifest) -> None:
     if not ignored:
         return
     named = ignored[0]
+    if SHARED_SETTINGS in ignored:
+        named = f"{SHARED_SETTINGS} (the hooks)"
     if len(ignored) > 1:
         named += f" and {len(ignored) - 1} more of our files"
     changes.notes.append(

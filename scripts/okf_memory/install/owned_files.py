@@ -69,11 +69,11 @@ def _install_file(
     installed_digest = old.files.get(name)
     # If we have nothing new to give, the file stays as it is: reformatted, or edited.
     is_up_to_date = current is not None and is_exactly(content, installed_digest)
-    if is_up_to_date or is_exactly(current, digest_of(content)):
-        new.files[name] = digest_of(content)
-    elif current is None or is_unedited(current, installed_digest):
+    if is_up_to_date or is_exactly(current, digest_of(name, content)):
+        new.files[name] = digest_of(name, content)
+    elif current is None or is_unedited(name, current, installed_digest):
         changes.put(path, content)
-        new.files[name] = digest_of(content)
+        new.files[name] = digest_of(name, content)
     else:
         changes.note_kept(name)
         if installed_digest:
@@ -85,10 +85,10 @@ def _remove_file(changes: PlannedChanges, name: str, installed_digest: str) -> N
     if path is None:
         return
     current = changes.get(path)
-    if current is None or is_unedited(current, installed_digest):
+    if current is None or is_unedited(name, current, installed_digest):
         changes.put(path, None)
     else:
-        changes.notes.append(f"Kept {name}, which you edited.")
+        changes.notes.append(f"Kept {name}, which you edited. okf no longer uses it.")
 
 
 def _is_link_to(content: Content, target: str) -> bool:

@@ -24,7 +24,7 @@ def install_program(
     else:
         archive = build_archive(source)
     changes.put(path, archive)
-    new.files[pack.ARCHIVE] = digest_of(archive)
+    new.files[pack.ARCHIVE] = digest_of(pack.ARCHIVE, archive)
 
 
 def _install_launcher(
@@ -32,7 +32,7 @@ def _install_launcher(
 ) -> None:
     path = path_to_install_at(changes, LAUNCHER)
     current = changes.get(path)
-    new.files[LAUNCHER] = digest_of(launcher)
+    new.files[LAUNCHER] = digest_of(LAUNCHER, launcher)
     if is_exactly(current, new.files[LAUNCHER]):
         return
     if current is not None and not is_exactly(current, old.files.get(LAUNCHER)):

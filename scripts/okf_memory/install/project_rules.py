@@ -6,6 +6,7 @@ from functools import partial
 
 from okf_memory.clients.client import SettingsEntry, TextAddition
 from okf_memory.disk.files import read_any_text
+from okf_memory.git.run import git
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import find_bundle
 
@@ -14,14 +15,16 @@ _GIT_IGNORE = """\
 # okf-memory: commit its files, whatever the repository ignores elsewhere.
 !/.gitignore
 !/.gitattributes
-!/commands/
-!/scripts/
-!/skills/
-!/templates/
+!/okf-memory.json
+!/commands/okf-*.md
+!/scripts/okf*.py
+!/scripts/okf-memory.tar.gz
+!/skills/okf-*/
+!/skills/okf-*/**/
+!/skills/okf-*/**/*.md
 !/templates/concepts.md
-!okf*
-!/skills/okf*/**
 """
+_PACK_FOLDERS = ("commands", "scripts", "skills", "templates")
 # LFS would give a clone a pointer, and converted line ends would break the archive.
 _GIT_ATTRIBUTES = """\
 # okf-memory: keep its program byte for byte.
@@ -51,13 +54,13 @@ _NAMES_BIOME_1 = r'biomejs\.dev/schemas/1\.|"@biomejs/biome":\s*"\D*1\.'
 def rule_additions(root: str) -> list[TextAddition]:
     """Lines for git's files and Prettier's. Editors run Prettier in projects of any language."""
     lines_by_file = {
-        ".agents/.gitignore": _GIT_IGNORE,
+        ".agents/.gitignore": _git_ignore_lines(root),
         ".agents/.gitattributes": _GIT_ATTRIBUTES,
         ".prettierignore": _PRETTIER_IGNORE.format(bundle_folder=bundle_folder(root)),
     }
     additions = []
     for file, lines in lines_by_file.items():
-        additions.append(TextAddition(file, lines, partial(_has_every_line, lines)))
+        additions.append(TextAddition(file, lines, partial(_has_heading_of, lines)))
     return additions
 
 
@@ -87,5 +90,31 @@ def bundle_folder(root: str) -> str:
     return relative_path(found, root)
 
 
-def _has_every_line(lines: str, text: str) -> bool:
-    return set(lines.splitlines()) <= set(text.splitlines())
+def _git_ignore_lines(root: str) -> str:
+    """Git never looks into an ignored folder. So we open it, but for our own files alone."""
+    current_lines = read_any_text(os.path.join(root, ".agents/.gitignore")).splitlines()
+    heading, rules = _GIT_IGNORE.split("\n", 1)
+    lines = [heading]
+    for folder in _PACK_FOLDERS:
+        open_folder = f"!/{folder}/"
+        ignore_content = f"/{folder}/*"
+        was_opened = open_folder in current_lines and ignore_content in current_lines
+        if was_opened or _is_ignored_folder(root, f".agents/{folder}"):
+            lines += [open_folder, ignore_content]
+    return "\n".join([*lines, rules])
+
+
+def _is_ignored_folder(root: str, folder: str) -> bool:
+    """Whether git would ignore the folder itself, which need not exist yet."""
+    check = ["--no-literal-pathspecs", "check-ignore", "--no-index"]
+    if git(root, *check, folder):
+        return True
+    # Only the slash shows a folder to `name/`. But it also makes `name/*` match, wrongly.
+    answer = git(root, *check, "--verbose", f"{folder}/") or ""
+    source_and_rule, _, _ = answer.partition("\t")
+    return source_and_rule.endswith("/") and ":!" not in source_and_rule
+
+
+def _has_heading_of(lines: str, text: str) -> bool:
+    """Whether `text` has our opening comment. The lines below it are the user's to edit."""
+    return lines.splitlines()[0] in text.splitlines()

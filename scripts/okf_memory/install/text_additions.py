@@ -30,7 +30,7 @@ def reconcile_block(
     we_made_file = text is None or [AGENTS_MD] in old.made
     text = text or ""
     current = _block_in(text)
-    may_replace = overwrite or current is None or is_unedited(current, old.block)
+    may_replace = overwrite or current is None or is_unedited(AGENTS_MD, current, old.block)
     kept_note = f"Kept your own version of the block in {AGENTS_MD}."
     if not block:
         if not may_replace:
@@ -42,7 +42,7 @@ def reconcile_block(
     if we_made_file:
         new.made.append([AGENTS_MD])
     wanted = with_block("", block).strip().encode()
-    new.block = digest_of(wanted)
+    new.block = digest_of(AGENTS_MD, wanted)
     # If we have nothing new to give, the block stays as it is: reformatted, or edited.
     is_up_to_date = current is not None and is_exactly(wanted, old.block) and not overwrite
     if is_up_to_date or is_exactly(current, new.block):
