@@ -176,9 +176,7 @@ class Bundle:
     ) -> list[Concept]:
         """The live concepts whose refs are `wanted`: holds, then constraints, then context."""
         found = []
-        for binding in self.cache.bindings():
-            if tier is not None and binding.tier != tier:
-                continue
+        for binding in self.cache.bindings(tier):
             if not wanted(binding.refs):
                 continue
             if concept := self.cache.get_by_doc(binding.doc):

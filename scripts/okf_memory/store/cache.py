@@ -40,6 +40,7 @@ class ConceptCache:
         self.terms = TermTable(self._database)
         self._files = Sweep()
         self._untyped_ids: set[str] | None = None
+        self._binding_rows: list[tuple[int, Tier, str]] | None = None
 
     def reading(self) -> AbstractContextManager[None]:
         """Within this block the cache cannot change, and many queries share one lock."""
@@ -154,9 +155,13 @@ class ConceptCache:
         """The hash of each file, whether it is a concept or not."""
         return dict(self._database.execute("SELECT id || '.md', hash FROM concepts"))
 
-    def bindings(self) -> list[Binding]:
-        """The binding of each live concept that has refs."""
-        rows = self.checked_binding_rows()
+    def bindings(self, only_tier: str | None = None) -> list[Binding]:
+        """The binding of each live concept that has refs, of any tier or of one."""
+        if self._binding_rows is None:
+            self._binding_rows = self.checked_binding_rows()
+        rows = self._binding_rows
+        if only_tier:
+            rows = [row for row in rows if row[1] == only_tier]
         return [Binding(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
 
     def checked_binding_rows(self) -> list[tuple[int, Tier, str]]:
@@ -174,6 +179,7 @@ class ConceptCache:
         """Take `files` as the ones that exist from now on."""
         self._files = files
         self._untyped_ids = None
+        self._binding_rows = None
 
     def is_up_to_date(self) -> bool:
         """Whether the cache holds just the files that it follows, as they are now."""
