@@ -1,212 +1,29 @@
 #!/usr/bin/env python3
 """Starts okf-memory, which keeps the memory of coding agents in this repository.
 
-The program is the archive beside this file, which is unpacked once into the user's cache. In a
-checkout of okf-memory it is the folder okf_memory/. This file runs on Python 3.6 and up.
+Python compiles this file at every start, so all that can wait is in okf_loader.py.
 """
 
 import gc
 import os
 import sys
 
-LAUNCHER = os.path.realpath(__file__)
-ARCHIVE = os.path.join(os.path.dirname(LAUNCHER), "okf-memory.tar.gz")
-
-
-def cache_folder() -> str:
-    variable = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
-    default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    caches = os.environ.get(variable) or os.path.expanduser(default)
-    return os.path.abspath(os.environ.get("OKF_CACHE_DIR") or os.path.join(caches, "okf-memory"))
-
-
-def spare_cache_folder() -> str:
-    import tempfile
-
-    if sys.platform == "win32":  # where each user has a temporary folder of their own
-        return os.path.join(tempfile.gettempdir(), "okf-memory")
-    folder = os.path.join(tempfile.gettempdir(), f"okf-memory-{os.getuid()}")
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    if os.lstat(folder).st_uid != os.getuid():
-        raise PermissionError(f"{folder} belongs to another user")
-    return folder
-
-
-def unpacked_program(cache: str) -> str:
-    """The archive's folder in the cache. It is named by the SHA-256 that we compute here."""
-    programs = os.path.join(cache, "programs")
-    # A small file remembers the hash for as long as the archive's status stays the same.
-    status = os.stat(ARCHIVE)
-    name = f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}.txt"
-    known_hash = os.path.join(programs, name)
-    if os.path.exists(known_hash):
-        with open(known_hash, "rb") as file:
-            digest = file.read().decode(errors="replace")
-        if is_unpacked(os.path.join(programs, digest)):
-            return os.path.join(programs, digest)
-    import hashlib
-
-    with open(ARCHIVE, "rb") as file:
-        content = file.read()
-    digest = hashlib.sha256(content).hexdigest()
-    os.makedirs(programs, mode=0o700, exist_ok=True)
-    if not is_unpacked(os.path.join(programs, digest)):
-        unpack(content, os.path.join(programs, digest))
-    with open(known_hash, "wb") as record:
-        record.write(digest.encode())
-    return os.path.join(programs, digest)
-
-
-def is_unpacked(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, "scripts", "okf_memory", "launch.py"))
-
-
-def unpack(content: bytes, folder: str) -> None:
-    import gzip
-    import io
-    import shutil
-    import tarfile
-    import tempfile
-
-    try:
-        archive = tarfile.TarFile(fileobj=io.BytesIO(gzip.decompress(content)))
-    except Exception as error:  # each library has errors of its own
-        give_up(f"{ARCHIVE} is damaged ({error}). Restore it from git, or run install.py again.")
-    archive.extraction_filter = getattr(tarfile, "data_filter", None)
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(folder)) as scratch:
-        archive.extractall(scratch)
-        if os.path.isdir(folder) and not is_unpacked(folder):  # a cleaner took its files
-            shutil.rmtree(folder)
-        try:
-            os.rename(os.path.join(scratch, "okf-memory"), folder)
-        except OSError:
-            if not is_unpacked(folder):  # or another process was first
-                raise
-
-
-def find_program() -> str:
-    """The folder from which okf_memory is imported."""
-    here = os.path.dirname(LAUNCHER)
-    cache = cache_folder()
-    if os.path.exists(ARCHIVE):
-        try:
-            program = unpacked_program(cache)
-        except OSError:
-            cache = spare_cache_folder()
-            program = unpacked_program(cache)
-        here = os.path.join(program, "scripts")
-    elif here.endswith(os.path.join("okf_memory", "pack", "scripts")):  # in an installed wheel
-        here = os.path.normpath(os.path.join(here, "..", "..", ".."))
-    elif not is_unpacked(os.path.dirname(here)):
-        give_up(f"{ARCHIVE} is missing. Restore it from git, or run install.py again.")
-    keep_bytecode_in(os.path.join(cache, "bytecode"))
-    return here
-
-
-def keep_bytecode_in(folder: str) -> None:
-    """Or nowhere, if it cannot be written: a work tree must never get any."""
-    try:  # noqa: SIM105 (contextlib would be imported for this alone)
-        os.makedirs(folder, exist_ok=True)
-    except OSError:
-        pass
-    sys.dont_write_bytecode = sys.version_info < (3, 8) or not os.access(folder, os.W_OK)
-    if not sys.dont_write_bytecode:
-        sys.pycache_prefix = folder
-
-
-def give_up(problem: str) -> None:
-    """Exit. A hook tells the person and the agent, and turns back the conversation's first edit."""
-    message = f"okf cannot run, so holds are not being enforced. {problem}"
-    if sys.argv[1:2] != ["hook"]:
-        print(f"okf: {message}", file=sys.stderr)
-        sys.exit(2)
-    import json
-
-    payload = json.loads(sys.stdin.buffer.read())
-    event = payload.get("hook_event_name")
-    tool = payload.get("tool_name", "")
-    may_write = event == "PreToolUse" and tool != "Read" and not tool.startswith("mcp__")
-    if event != "SessionStart" and not (may_write and may_have_holds(payload.get("cwd"))):
-        sys.exit(0)
-    reply = {"hookEventName": event, "additionalContext": message}
-    verdict = tool.endswith(("Edit", "Write")) and verdict_on_edit(str(payload.get("session_id")))
-    if verdict:
-        reply["permissionDecision"] = verdict
-        reply["permissionDecisionReason"] = (
-            f"Not applied yet: {message}\nTell the user. The holds are the concepts with "
-            "`governance: hold`, as a rule in knowledge/: if none covers this file, edit it again."
-        )
-    print(json.dumps({"systemMessage": message, "hookSpecificOutput": reply}))
-    sys.exit(0)
-
-
-def may_have_holds(cwd: "str | None") -> bool:
-    """False only if git finds the word in no bundle."""
-    import subprocess
-
-    search = ["git", "grep", "-qiE", "--untracked", "-e", "hold|held", "--"]
-    try:
-        bundles = [":/*knowledge/*.[mM]*", ":/*.okf/*.[mM]*"]
-        return subprocess.call(search + bundles, cwd=cwd, stderr=subprocess.DEVNULL) != 1
-    except OSError:
-        return True
-
-
-def verdict_on_edit(session: str) -> str:
-    """Deny the first, and let the rest go. With no note of it, each would be the first: so ask."""
-    try:
-        name = "refused-" + "".join(filter(str.isalnum, session))
-        open(os.path.join(spare_cache_folder(), name), "x").close()
-    except FileExistsError:
-        return ""
-    except OSError:
-        return "ask"
-    return "deny"
-
-
-def load_program() -> None:
-    """Import what every start needs."""
-    # Every import searches the folders on this path, so ours is there no longer than it must be.
-    try:
-        sys.path.insert(0, find_program())
-    except OSError as error:
-        give_up(f"It has no folder to unpack into ({error}). Set OKF_CACHE_DIR to one.")
-    __import__("okf_memory")
-    del sys.path[0]
-    if sys.version_info < (3, 11):  # noqa: UP036
-        from okf_memory.newer_python import restart_in_newer_python
-
-        give_up(restart_in_newer_python(LAUNCHER))
-    __import__("okf_memory.launch")
-    if sys.argv[1:] == ["hook"]:
-        __import__("okf_memory.hooks.dispatch")
-
-
-def discard_cached_program() -> None:
-    """Have it unpacked and compiled again. A full disk or a crash can cut its files short."""
-    import shutil
-
-    if getattr(sys, "pycache_prefix", None) == os.path.join(cache_folder(), "bytecode"):
-        shutil.rmtree(os.path.join(cache_folder(), "bytecode"), ignore_errors=True)
-    if os.path.exists(ARCHIVE):
-        shutil.rmtree(os.path.dirname(find_program()), ignore_errors=True)
-    for name in [name for name in sys.modules if name.startswith("okf_memory")]:
-        del sys.modules[name]
-    sys.path_importer_cache.clear()
-
+variable = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
+default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+caches = os.environ.get(variable) or os.path.expanduser(default)
+cache = os.path.abspath(os.environ.get("OKF_CACHE_DIR") or os.path.join(caches, "okf-memory"))
 
 # Looking for cycles as often as Python does by default takes a tenth of a short command's time.
 gc.set_threshold(100000)
-sys.path = [folder for folder in sys.path if folder != os.path.dirname(LAUNCHER)]
+# A work tree must never get bytecode. Before 3.8, Python can put it nowhere else.
+sys.pycache_prefix = os.path.join(cache, "bytecode")
+sys.dont_write_bytecode = sys.version_info < (3, 8)
+sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 try:
-    load_program()
-except Exception:
-    try:
-        discard_cached_program()
-        load_program()
-    except Exception as error:
-        give_up(f"Its files are damaged ({error!r}). Install it again.")
+    import okf_loader
+except Exception:  # a full disk or a crash has cut its bytecode short
+    sys.pycache_prefix = None
+    sys.dont_write_bytecode = True
+    import okf_loader
 
-from okf_memory.launch import launch  # noqa: E402
-
-launch(LAUNCHER, sys.argv[1:])
+okf_loader.start(cache)

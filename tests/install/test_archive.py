@@ -133,6 +133,21 @@ def test_a_cache_whose_files_were_cleaned_out_is_filled_again(installed, tmp_pat
     assert "okf version" in start(installed, "version", OKF_CACHE_DIR=cache).stdout
 
 
+@pytest.mark.parametrize("module", ["cli/main.py", "cli/commands/version.py"])
+def test_a_module_that_was_cleaned_out_is_restored(installed, tmp_path, module):
+    start(installed, "version", OKF_CACHE_DIR=tmp_path / "cache")
+    [file] = tmp_path.glob(f"cache/programs/*/scripts/okf_memory/{module}")
+    file.unlink()
+    assert "okf version" in start(installed, "version", OKF_CACHE_DIR=tmp_path / "cache").stdout
+
+
+def test_an_archive_of_something_else_is_named(installed):
+    shutil.make_archive(
+        str(installed / ".agents/scripts/okf-memory"), "gztar", installed / ".agents/skills"
+    )
+    assert "holds something else" in start(installed, "version", status=2).stderr
+
+
 def test_it_runs_with_no_writable_cache_and_names_its_own_launcher(installed, tmp_path):
     (tmp_path / "file").touch()
     places = {"OKF_CACHE_DIR": tmp_path / "file" / "cache", "TMPDIR": tmp_path}

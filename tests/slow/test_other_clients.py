@@ -54,9 +54,9 @@ def test_copilot_which_also_runs_our_hooks(bare, home, hooks_crash):
     install(bare, "--client=copilot")
     bare.okf("init")
     if hooks_crash:
-        crash = "if sys.argv[1] == 'hook':\n    sys.exit(1)\nLAUNCHER ="
+        crash = "if sys.argv[1] == 'hook':\n    sys.exit(1)\nvariable ="
         launcher = bare.read(".agents/scripts/okf.py")
-        bare.write(".agents/scripts/okf.py", launcher.replace("LAUNCHER =", crash))
+        bare.write(".agents/scripts/okf.py", launcher.replace("variable =", crash))
     write(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(bare.root)]}))
     env = {
         "COPILOT_OFFLINE": "true",

@@ -12,6 +12,7 @@ from okf_memory.locations import pack_folder
 SKILL = ".agents/skills/okf-memory"
 COMMANDS = ".agents/commands/"
 ARCHIVE = ".agents/scripts/okf-memory.tar.gz"
+LAUNCHER_FILES = (LAUNCHER, ".agents/scripts/okf_loader.py")
 CONCEPT_TEMPLATES = ".agents/templates/concepts.md"
 WORKFLOW = ".github/workflows/okf-memory.yml"
 FOLD_WORKFLOW = ".github/workflows/okf-fold.yml"
@@ -22,6 +23,7 @@ _PACK_PATTERNS = (
     "LICENSE",
     "commands/okf-*.md",
     "scripts/okf.py",
+    "scripts/okf_loader.py",
     "skills/okf-memory/**/*.md",
     "templates/Makefile",
     *(f"templates/**/*.{ending}" for ending in ("md", "yml", "html", "css", "js")),
@@ -44,9 +46,11 @@ def read_pack() -> dict[str, bytes]:
     return files
 
 
-def launcher_text(pack: dict[str, bytes]) -> bytes:
-    shebang, rest = pack["scripts/okf.py"].split(b"\n", 1)
-    return shebang + b"\n" + _HANDS_OFF + rest
+def launcher_text(pack: dict[str, bytes], path: str) -> bytes:
+    """One of the `LAUNCHER_FILES`, as it is installed."""
+    source = pack[path.removeprefix(".agents/")]
+    before_docstring, quotes, rest = source.partition(b'"""')
+    return before_docstring + _HANDS_OFF + quotes + rest
 
 
 def editable_files(pack: dict[str, bytes], options: Options) -> dict[str, bytes]:
@@ -70,7 +74,7 @@ def editable_files(pack: dict[str, bytes], options: Options) -> dict[str, bytes]
 
 
 def is_program_file(path: str) -> bool:
-    return path in (LAUNCHER, ARCHIVE)
+    return path in (*LAUNCHER_FILES, ARCHIVE)
 
 
 def links_for(client: Client, files: Collection[str]) -> dict[str, str]:

@@ -29,7 +29,7 @@ _PACK_FOLDERS = ("commands", "scripts", "skills", "templates")
 _GIT_ATTRIBUTES = """\
 # okf-memory: keep its program byte for byte.
 /scripts/okf-memory.tar.gz binary -filter -ident -working-tree-encoding
-/scripts/okf.py text eol=lf -filter
+/scripts/okf*.py text eol=lf -filter
 /okf-memory.json linguist-generated
 """
 _PRETTIER_IGNORE = """\
