@@ -26,8 +26,14 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - name: Find the bundle
+        id: bundle
+        # A folder named knowledge/ may be the project's own, so okf is asked.
+        run: |
+          ANSWER=$(python3 "$OKF" changes --since 1d --json || true)
+          [[ "$ANSWER" == *'"no_bundle": true'* ]] || echo found=true >> "$GITHUB_OUTPUT"
       - name: Fold
-        if: hashFiles('knowledge/**', '.knowledge/**', '.okf/**') != ''
+        if: steps.bundle.outputs.found
         env:
           GH_TOKEN: ${{ github.token }}
         run: |

@@ -87,10 +87,17 @@ jobs:
           else
             python3 "$OKF" guard --base "$BASE"
           fi
+      - name: Find the bundle
+        id: bundle
+        if: ${{ !cancelled() }}
+        # A folder named knowledge/ may be the project's own, so okf is asked.
+        run: |
+          ANSWER=$(python3 "$OKF" changes --since 1d --json || true)
+          [[ "$ANSWER" == *'"no_bundle": true'* ]] || echo found=true >> "$GITHUB_OUTPUT"
       - name: Validate
-        if: ${{ !cancelled() && hashFiles('knowledge/**', '.knowledge/**', '.okf/**') != '' }}
+        if: ${{ !cancelled() && steps.bundle.outputs.found }}
         run: python3 "$OKF" validate
       - name: Report drift
-        if: ${{ !cancelled() && hashFiles('knowledge/**', '.knowledge/**', '.okf/**') != '' }}
+        if: ${{ !cancelled() && steps.bundle.outputs.found }}
         shell: bash
         run: python3 "$OKF" sync | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"

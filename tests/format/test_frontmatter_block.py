@@ -2,7 +2,7 @@
 
 import pytest
 
-from okf_memory.format.frontmatter_block import body_of, layout_of
+from okf_memory.format.frontmatter_block import body_of, layout_of, split_frontmatter
 
 
 @pytest.mark.parametrize("bom", ["", "\ufeff"])
@@ -26,6 +26,7 @@ def test_the_parts_are_found_to_the_character(bom, newline, parts):
     assert text[: layout.yaml_start] == bom + opening
     assert text[layout.yaml_start : layout.yaml_end] == yaml
     assert text[layout.body_start :] == body_of(text) == body
+    assert split_frontmatter(text) == (yaml, body)
 
 
 @pytest.mark.parametrize(
@@ -33,4 +34,5 @@ def test_the_parts_are_found_to_the_character(bom, newline, parts):
 )
 def test_without_a_closed_block_at_the_top_all_is_body(text):
     assert layout_of(text) is None
+    assert split_frontmatter(text) == (None, text)
     assert body_of(f"\ufeff{text}") == text

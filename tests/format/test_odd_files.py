@@ -68,7 +68,7 @@ def test_an_empty_bundle_and_a_stray_readme(folder):
     assert folder.json("search", "x", "knowledge") == folder.json("log", "--bundle=knowledge") == []
     assert folder.json("validate", "knowledge", "--strict")["concept_count"] == 0
     folder.write("knowledge/README.md", "# About this zeppelin\n")
-    folder.okf("index", "knowledge")
+    folder.okf("init", "knowledge", "--adopt")
     assert folder.json("search", "zeppelin") == []
     assert "README.md" in folder.json("validate", "--strict")["warnings"][0]
     folder.okf("create", "README", status=1)

@@ -47,6 +47,17 @@ def start():
         assert (server.process.returncode, errors) == (0, "")
 
 
+def test_a_first_write_leaves_the_projects_own_knowledge_folder_alone(repo, start):
+    repo.write("knowledge/index.md", "# Help centre\n")
+    server = start(repo)
+    concept = {"concept_id": "a", "description": "Jobs go through one queue."}
+    refusal = server.call("okf_create", fails=True, bundle="knowledge", **concept)
+    assert "not a bundle" in refusal["error"]
+    assert ".knowledge/" in server.call("okf_create", **concept)["note"]
+    assert os.listdir(repo / "knowledge") == ["index.md"]
+    assert (repo / ".knowledge/a.md").exists()
+
+
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
 def test_the_official_client_calls_every_tool(repo, mode):
     calls = {

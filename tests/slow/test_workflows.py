@@ -50,6 +50,19 @@ def test_no_text_is_pasted_into_a_script():
         assert not any("${{" in step.get("run", "") for step in job["steps"])
 
 
+@pytest.mark.parametrize("file", [CHECK, FOLD], ids=["check", "fold"])
+def test_a_help_centre_is_not_taken_for_the_bundle(repo, file):
+    repo.write("knowledge/index.md", "# Help centre\n")
+    install(repo, "--github")
+    github = GitHub(repo)
+    output = github.runner.write("output", "")
+    github.step(file, "Find the bundle")
+    assert output.read_text() == ""
+    repo.okf("init")
+    github.step(file, "Find the bundle")
+    assert output.read_text() == "found=true\n"
+
+
 def test_a_pull_request_needs_the_label_for_held_files_and_cannot_bring_its_own_guard(checkout):
     github = GitHub(checkout)
     pull = github.open_pull({"held.py": "changed"})

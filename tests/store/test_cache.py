@@ -41,7 +41,7 @@ def rebuilt(project):
 @pytest.mark.parametrize("seed", range(3))
 def test_an_updated_cache_equals_a_rebuilt_one(folder, seed):
     chance = random.Random(seed)
-    folder.write("knowledge/index.md", "")
+    folder.write("knowledge/index.md", "---\nokf_version: 0.2\n---\n")
     server = Memory(start=folder.root)
     for _ in range(25):
         name, other = (chance.choice(["a", "b", "c", "in/d", "in/e"]) for _ in range(2))

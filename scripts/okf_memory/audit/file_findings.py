@@ -14,6 +14,7 @@ from okf_memory.disk.files import read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
 from okf_memory.format.conflicts import first_conflict
+from okf_memory.format.frontmatter_block import opens_with_fence
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
@@ -116,7 +117,7 @@ def _findings_in_text(bundle: Bundle, path: str, data: bytes) -> Iterator[Findin
 
 
 def _index_or_log_shape_findings(path: str, text: str) -> Iterator[Finding]:
-    if text.startswith("---") and path != "index.md":
+    if opens_with_fence(text) and path != "index.md":
         message = "only the root index may have frontmatter (§8)"
         yield Finding(rules.RESERVED_SHAPE, message, path, line=1)
     if path.endswith("log.md"):

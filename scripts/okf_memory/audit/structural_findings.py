@@ -9,7 +9,7 @@ from okf_memory.audit.link_findings import link_findings
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.discovery import declared_version
+from okf_memory.store.bundle_signs import declared_version
 
 
 def structural_findings(

@@ -12,7 +12,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.times import parse_time_or_duration
 from okf_memory.requests.audits import ValidateRequest
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.discovery import declared_version
+from okf_memory.store.bundle_signs import declared_version
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import bundles_in_area
 

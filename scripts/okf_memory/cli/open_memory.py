@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from okf_memory.cli.parser import Arguments, print_warning
-from okf_memory.store.discovery import is_bundle
+from okf_memory.store.bundle_signs import is_bundle
 from okf_memory.store.memory import Memory
 
 T = TypeVar("T")

@@ -39,12 +39,29 @@ def layout_of(text: str) -> Layout | None:
     )
 
 
+def opens_with_fence(text: str) -> bool:
+    """Whether the first line of `text` is a fence, whether or not another closes the block."""
+    return bool(_BEFORE_FENCE.match(text.removeprefix(BOM)))
+
+
+def split_frontmatter(text: str) -> tuple[str | None, str]:
+    """The YAML that `layout_of` would find, or None if there is none, and the body.
+
+    It loads no package, so hooks can afford it and the installer can use it.
+    """
+    text = text.removeprefix(BOM)
+    if not opens_with_fence(text):
+        return None, text
+    _, fence_and_yaml, *fence_and_body = _BEFORE_FENCE.split(text, maxsplit=2)
+    if not fence_and_body:
+        return None, text
+    return _after_first_line(fence_and_yaml), _after_first_line(fence_and_body[0])
+
+
 def body_of(text: str) -> str:
     """The text after the frontmatter, or all of it if there is none."""
-    layout = layout_of(text)
-    if layout is None:
-        return text.removeprefix(BOM)
-    return text[layout.body_start :]
+    _, body = split_frontmatter(text)
+    return body
 
 
 def _after_first_line(text: str) -> str:

@@ -11,7 +11,7 @@ from okf_memory.format.concept import BUNDLE_NAMES, Concept
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
 from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
-from okf_memory.store.discovery import is_bundle
+from okf_memory.store.bundle_signs import is_bundle
 
 
 def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:

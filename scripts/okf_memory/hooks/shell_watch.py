@@ -19,8 +19,8 @@ from okf_memory.hooks.shell_worktrees import Changes, governed_submodules, obser
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.shell.reading import Reach
 from okf_memory.store.bundle import Bundle, ScopedConcept
+from okf_memory.store.bundle_signs import is_bundle
 from okf_memory.store.cache import concept_from
-from okf_memory.store.discovery import is_bundle
 from okf_memory.store.journal import was_written_here
 
 _MOST_NAMED = 10

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from okf_memory.clients.client import Client
 from okf_memory.clients.server_command import LAUNCHER
+from okf_memory.format.frontmatter_block import split_frontmatter
 from okf_memory.install.manifest import Options
 from okf_memory.locations import pack_folder
 
@@ -114,7 +115,8 @@ def _slash_commands(files: Collection[str]) -> list[str]:
 
 def _as_skill(name: str, command: str) -> bytes:
     """A slash command as a skill, which is the one form that every other client reads."""
-    _, header, body = command.split("---\n", 2)
+    header, body = split_frontmatter(command)
+    assert header  # each of our commands has a description
     description = "".join(re.findall(r"^description:.*\n(?:[ \t].*\n)*", header, re.MULTILINE))
     body = body.replace("$ARGUMENTS", "(whatever the user added to this request)")
     return f"---\nname: {name}\n{description}---\n{body}".encode()

@@ -8,6 +8,7 @@ from okf_memory.clients.client import SettingsEntry, TextAddition
 from okf_memory.disk.files import read_any_text
 from okf_memory.git.run import git
 from okf_memory.locations import relative_path
+from okf_memory.store.bundle_place import new_bundle_folder
 from okf_memory.store.discovery import find_bundle
 
 # Rules such as `*.gz`, `scripts/` or `*.json` would leave a clone with half a pack.
@@ -86,7 +87,7 @@ def bundle_folder(root: str) -> str:
     """Where the repository's bundle is, or will be, from its root."""
     found = find_bundle(root)
     if found is None or relative_path(found, root).startswith(".."):
-        return "knowledge"
+        return new_bundle_folder(root)
     return relative_path(found, root)
 
 

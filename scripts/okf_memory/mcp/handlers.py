@@ -26,6 +26,7 @@ from okf_memory.requests.writes import (
 )
 from okf_memory.search.query import search
 from okf_memory.specs.progress_report import spec_report, without_done
+from okf_memory.store.bundle_place import note_on_place
 from okf_memory.store.memory import Memory
 from okf_memory.write.batch import AWAITS_FOLD, perform
 from okf_memory.write.first_write import init_bundle_for
@@ -67,14 +68,21 @@ def handle(memory: Memory, request: Request, seen: SeenBodies) -> ToolResult:
     raise TypeError(f"No tool takes a {type(request).__name__}.")
 
 
-def create_bundle_for(request: Request, path: str | None, start: str) -> None:
-    """Create the bundle that a first write needs, unless that write would be refused."""
+def create_bundle_for(request: Request, path: str | None, start: str) -> str | None:
+    """Create the bundle that a first write needs, unless that write would be refused.
+
+    Returns a note for the agent if the bundle could not go in the usual place.
+    """
     if isinstance(request, BatchRequest):
         writes = _read_batch(request)
     else:
         assert isinstance(request, CreateRequest)  # no other can succeed in an empty bundle
         writes = [request]
-    init_bundle_for(writes, _AUTHOR, path or default_place(start), start)
+    place = path or default_place(start)
+    init_bundle_for(writes, _AUTHOR, place, start)
+    if path:
+        return None
+    return note_on_place(place)
 
 
 def _show(memory: Memory, request: ShowRequest, seen: SeenBodies) -> ToolResult:

@@ -117,8 +117,11 @@ class Workspace:
                 raise
         from okf_memory.mcp.handlers import create_bundle_for
 
-        create_bundle_for(call.request, place.bundle, place.start)
-        return self._handle(memory, call.request)
+        note = create_bundle_for(call.request, place.bundle, place.start)
+        result = self._handle(memory, call.request)
+        if note:
+            return {**result, "note": note}
+        return result
 
     def _handle(self, memory: Memory, request: Request) -> Mapping[str, object]:
         # Imported on use: the server must start even when the packages are missing.

@@ -2,25 +2,17 @@
 
 import json
 import os
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from okf_memory.disk.files import read_any_text
 from okf_memory.disk.fingerprints import fingerprint_of
 from okf_memory.errors import NoBundle
 from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.git.worktrees import may_be_sparse, worktree_root
 from okf_memory.locations import cache_folder, is_inside, okf_command
+from okf_memory.store.bundle_signs import declared_version, is_bundle, is_declared_bundle
 
-OWN_FOLDER = ".okf-memory"  # within a bundle, for our bookkeeping and settings
-_MARKERS = ("index.md", "log.md", f"{OWN_FOLDER}/settings.json")
-_HEAD_CHARACTERS = 4096  # how far into a file to look for frontmatter
-# A file that opens with "---", and has a line such as "type: Fact".
-_TYPED_FRONTMATTER = r"(?s)\W*---.*\ntype:"
-# A line such as `okf_version: "0.2"`, before the "---" that closes the frontmatter.
-_DECLARED_VERSION = r"(?s)---(?:(?!\n---).)*?\nokf_version: *[\"']?(?P<version>[\d.]+)"
 # How left_out.py names its copy of a bundle, and the file beside it that has the bundle's path.
 COPY_SUFFIX = ".left-out"
 ORIGIN_SUFFIX = ".origin"
@@ -41,9 +33,7 @@ def bundles_above(start: str) -> Iterator[str]:
 
 def bundles_in(folder: str, root: str) -> list[str]:
     """The bundles that `folder` itself holds. A committed link must not lead out of `root`."""
-    paths = [os.path.join(folder, name) for name in BUNDLE_NAMES]
-    candidates = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
-    return [path for path in candidates if is_inside(path, root) and is_bundle(path)]
+    return [path for path in _candidates_in(folder) if is_inside(path, root) and is_bundle(path)]
 
 
 def repository_bundles(root: str, *, afresh: bool = False) -> list[str]:
@@ -113,6 +103,16 @@ def place_in_repository(bundle: str) -> str:
     return bundle
 
 
+def _candidates_in(folder: str) -> list[str]:
+    """The real paths of the subfolders that have a bundle's name, the likeliest first."""
+    paths = [os.path.join(folder, name) for name in BUNDLE_NAMES]
+    candidates = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
+    if len(candidates) > 1:
+        # A page that gains a `type` must not make a help centre displace the bundle beside it.
+        candidates.sort(key=is_declared_bundle, reverse=True)
+    return candidates
+
+
 def _folders_up_from(folder: str, root: str | None) -> Iterator[str]:
     """`folder` and its parents, as far as `root`. Outside git, they stop short of the home."""
     home = None
@@ -136,7 +136,7 @@ def resolve_bundle(given: str | None, start: str) -> str:
             f"The bundle '{given}' is not a folder. Quote text of several words, "
             f"or create the bundle: {okf_command('init', given)}"
         )
-    if not declared_version(path):
+    if not is_declared_bundle(path):
         # The argument may name the folder that holds the bundle, such as a repository.
         nearest = find_bundle(path)
         if nearest and os.path.dirname(nearest) == path:
@@ -154,29 +154,3 @@ def _bundle_at_or_above(start: str) -> str:
     raise NoBundle(
         f"There is no bundle here. Run /okf-init, or create an empty one: {okf_command('init')}"
     )
-
-
-def is_bundle(folder: str) -> bool:
-    """Whether `folder` holds an index, a log, our settings or a concept. Its name is not enough."""
-    if any(os.path.isfile(os.path.join(folder, marker)) for marker in _MARKERS):
-        return True
-    if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
-        return True  # It may have holds, and whoever opens it says that it cannot be read.
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            if name.endswith(".md") and _has_type(os.path.join(parent, name)):
-                return True
-    return False
-
-
-def _has_type(file: str) -> bool:
-    head = read_any_text(file, _HEAD_CHARACTERS)
-    return bool(re.match(_TYPED_FRONTMATTER, head))
-
-
-def declared_version(bundle: str) -> str | None:
-    """The version of OKF that the bundle's index.md declares, if it declares one."""
-    head = read_any_text(os.path.join(bundle, "index.md"), _HEAD_CHARACTERS)
-    if match := re.match(_DECLARED_VERSION, head):
-        return match["version"]
-    return None

@@ -16,7 +16,7 @@ from okf_memory.disk.files import read_bytes, real_path_in, retry_if_locked
 from okf_memory.disk.lock import hold_lock
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.text import short_hash
-from okf_memory.store.discovery import OWN_FOLDER
+from okf_memory.store.bundle_signs import OWN_FOLDER
 
 WORK = f"{OWN_FOLDER}/work"
 _LOCK = f"{WORK}/lock"

@@ -14,7 +14,7 @@ from okf_memory.format.baseline_file import Baseline, read_baselines
 from okf_memory.format.json_rows import read_rows
 from okf_memory.format.pending_entries import PendingEntry, read_entry
 from okf_memory.locations import relative_path
-from okf_memory.store.discovery import OWN_FOLDER
+from okf_memory.store.bundle_signs import OWN_FOLDER
 from okf_memory.store.id_lineage import NOW, Lineage, Move, Tenure
 
 PENDING = f"{OWN_FOLDER}/pending"

@@ -17,7 +17,8 @@ from okf_memory.git.faults import git_or_fail
 from okf_memory.git.run import read_blobs, split_fields
 from okf_memory.git.worktrees import git_folder, sparse_patterns_file
 from okf_memory.locations import cache_folder, command_line, is_inside, relative_path
-from okf_memory.store.discovery import COPY_SUFFIX, ORIGIN_SUFFIX, is_bundle
+from okf_memory.store.bundle_signs import is_bundle
+from okf_memory.store.discovery import COPY_SUFFIX, ORIGIN_SUFFIX
 
 _Files = dict[str, str]  # git's id for each file, by its path in the bundle
 # How `git ls-files -t --stage` begins the entry of a regular file that is left out.

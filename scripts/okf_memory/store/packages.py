@@ -15,7 +15,8 @@ from okf_memory.format.refs import parse_refs
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.discovery import bundles_above, bundles_in, declared_version
+from okf_memory.store.bundle_signs import declared_version
+from okf_memory.store.discovery import bundles_above, bundles_in
 from okf_memory.store.memory import Memory
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 from okf_memory.disk.files import read_any_text, read_text, replace_file
 from okf_memory.errors import CannotRun
 from okf_memory.locations import data_folder
-from okf_memory.store.discovery import OWN_FOLDER
+from okf_memory.store.bundle_signs import OWN_FOLDER
 
 SETTINGS = f"{OWN_FOLDER}/settings.json"
 _CHOICES = "choices.json"

@@ -15,15 +15,14 @@ from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import (
     FOLDED,
     MOVES,
-    PENDING,
     FoldedEntry,
     Ledger,
     baseline_path,
     conflicted_tables,
 )
-from okf_memory.store.settings import SETTINGS, settings_text
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.index_rebuild import rebuild_indexes, repair_indexes
+from okf_memory.write.own_files import add_missing_own_files
 from okf_memory.write.staging import Staging
 
 _ROOT_LOG = "log.md"  # the one log that we add lines to
@@ -83,18 +82,6 @@ def awaiting_fold(bundle: Bundle) -> set[str]:
         ids.update(entry.concept for entry in ledger.folded_entries)
         ids.update(old_id for old_id, _ in ledger.moves)
     return {f"{concept_id}.md" for concept_id in ids}
-
-
-def add_missing_own_files(staging: Staging) -> None:
-    """Add the settings and the pending folder, if the bundle lacks them.
-
-    They get the same bytes on every branch, so that two branches which add them merge.
-    """
-    if not staging.exists(SETTINGS):
-        staging.put(SETTINGS, settings_text({}))
-    # Were a fold to empty the folder, git would see the folder itself as renamed or removed.
-    if not staging.exists(f"{PENDING}/.keep"):
-        staging.put(f"{PENDING}/.keep", "")
 
 
 def _ids_in_pending_entries(ledger: Ledger) -> set[str]:

@@ -5,17 +5,17 @@ from typing import Literal, TypedDict
 
 from okf_memory.errors import Refusal
 from okf_memory.format import log_file
-from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.format.index_file import new_index
 from okf_memory.format.times import format_time
 from okf_memory.git.branches import has_single_author
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.bundle_place import new_bundle_folder, refuse_foreign_folder
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import SETTINGS, settings_text
-from okf_memory.write.folding import add_missing_own_files
 from okf_memory.write.index_rebuild import rebuild_indexes
+from okf_memory.write.own_files import add_missing_own_files
 from okf_memory.write.transaction import Author, Write, WriteOptions, open_write
 from okf_memory.write.unmade_bundle import run_in_unmade_bundle
 
@@ -32,19 +32,25 @@ def default_place(start: str) -> str:
     if existing:
         return existing
     root = worktree_root(os.path.realpath(start)) or start
-    return os.path.join(root, BUNDLE_NAMES[0])
+    return os.path.join(root, new_bundle_folder(root))
 
 
-def init_bundle(path: str, name: str | None = None) -> InitResult:
-    """Add whichever of a bundle's files are missing. `name` is the heading of a new root index."""
+def init_bundle(path: str, name: str | None = None, *, adopt: bool = False) -> InitResult:
+    """Add whichever of a bundle's files are missing. `name` is the heading of a new root index.
+
+    With `adopt`, a folder that the project uses for something else becomes the bundle.
+    """
     if os.path.lexists(path) and not os.path.isdir(path):
         raise Refusal(f"'{path}' is a file. Name a folder for the bundle.")
+    if not adopt:
+        refuse_foreign_folder(path)
     if not os.path.isdir(path):
         # A dry run first, so that a refusal leaves no folder behind.
-        dry_run = WriteOptions(dry_run=True)
+        dry_run = WriteOptions(dry_run=True, adopts=True)
         run_in_unmade_bundle(path, ".", lambda memory: _add_missing_files(memory, name, dry_run))
         os.makedirs(path, exist_ok=True)
-    return Memory(path).run(lambda memory: _add_missing_files(memory, name, WriteOptions()))
+    options = WriteOptions(adopts=True)
+    return Memory(path).run(lambda memory: _add_missing_files(memory, name, options))
 
 
 def _add_missing_files(memory: Memory, name: str | None, options: WriteOptions) -> InitResult:

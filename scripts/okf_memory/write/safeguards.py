@@ -13,7 +13,7 @@ from okf_memory.governance.secrets import find_secrets
 from okf_memory.requests.advice import suggest
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.discovery import is_bundle
+from okf_memory.store.bundle_signs import is_bundle
 from okf_memory.store.settings import bundle_settings
 from okf_memory.write.staging import Staging
 

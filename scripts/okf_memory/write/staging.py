@@ -10,7 +10,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.text import LONE_RETURNS, has_lone_returns, newline_of
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.discovery import OWN_FOLDER
+from okf_memory.store.bundle_signs import OWN_FOLDER
 from okf_memory.store.journal import Replacement
 
 

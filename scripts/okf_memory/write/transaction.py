@@ -35,12 +35,14 @@ from okf_memory.locations import okf_command
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.bundle_place import refuse_foreign_folder
 from okf_memory.store.discovery import notice_bundle
 from okf_memory.store.ledger import PENDING
 from okf_memory.store.memory import Memory
 from okf_memory.write import safeguards
 from okf_memory.write.fold_policy import Folding, folding_of
-from okf_memory.write.folding import add_missing_own_files, fold
+from okf_memory.write.folding import fold
+from okf_memory.write.own_files import add_missing_own_files
 from okf_memory.write.staging import Staging
 
 if TYPE_CHECKING:
@@ -58,6 +60,7 @@ class WriteOptions(NamedTuple):
     dry_run: bool = False  # stage everything, and change no file
     logs: bool = True  # add a line to the log
     lists: bool = True  # add new concepts to their indexes
+    adopts: bool = False  # the folder may have other files, and not be a bundle yet
 
 
 _USUAL_OPTIONS = WriteOptions()
@@ -252,6 +255,8 @@ def open_writes(
         for bundle in bundles:
             safeguards.check_may_write(bundle, author.actor, is_person=author.is_person)
             safeguards.refuse_if_not_checked_out(bundle)
+            if not options.adopts:
+                refuse_foreign_folder(bundle.path)
             if not options.dry_run:
                 if bundle.scope != "project":
                     os.makedirs(bundle.path, mode=_OWNER_ONLY, exist_ok=True)

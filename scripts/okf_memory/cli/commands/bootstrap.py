@@ -14,6 +14,7 @@ from okf_memory.install.manifest import Manifest, Options, read_manifest
 from okf_memory.install.planned_changes import ChangedPaths, PlannedChanges
 from okf_memory.install.project_rules import bundle_folder
 from okf_memory.locations import okf_command
+from okf_memory.store.bundle_place import note_on_place
 
 # The fields of Options that have a flag, such as --agents-md, and its opposite, --no-agents-md.
 _SWITCHES = {
@@ -70,6 +71,8 @@ def run(args: Arguments) -> Reply:
     changed = changes.changed_paths()
     if is_new_bundle and status == 0:
         changed.created[:0] = [f"{bundle}/index.md", f"{bundle}/log.md"]
+        if bundle and (note := note_on_place(bundle)):
+            changes.notes.append(note)
 
     lines = [_headline(args, any(changed), status), *_list_changes(changed, args.dry_run)]
     lines += [f"Note: {note}" for note in changes.notes]

@@ -4,17 +4,33 @@ import os
 import sys
 
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.errors import Refusal
 from okf_memory.format.concept import BUNDLE_NAMES
+from okf_memory.locations import okf_command
+from okf_memory.store.bundle_place import note_on_place
+from okf_memory.store.discovery import find_bundle
 from okf_memory.write.new_bundle import default_place, init_bundle
 
 
 def add_arguments(parser: Parser) -> None:
     parser.add_bundle()
     parser.add_argument("--name", help="the heading of the root index")
+    parser.add_argument(
+        "--adopt", action="store_true", help="use the named folder though it has other files"
+    )
 
 
 def run(args: Arguments) -> Reply:
-    result = init_bundle(args.bundle or default_place("."), args.name)
+    if args.adopt and not args.bundle:
+        example = okf_command("init", BUNDLE_NAMES[0], "--adopt")
+        raise Refusal(f"--adopt needs the folder's name, as in: {example}")
+    path = args.bundle or default_place(".")
+    note = None
+    if not args.bundle and find_bundle(".") is None:
+        note = note_on_place(path)
+    result = init_bundle(path, args.name, adopt=args.adopt)
+    if note:
+        print(f"okf: {note}", file=sys.stderr)
     bundle = result["bundle"]
     if args.name and "index.md" not in result["created"]:
         _warn("--name was not used, as there is an index.md already. Edit its heading instead.")
