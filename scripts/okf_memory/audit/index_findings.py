@@ -10,7 +10,9 @@ from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
-from okf_memory.format.index_file import Mention, entries_of, find_mentions, plain_wording
+from okf_memory.format.index_file import Mention, entries_of, find_mentions
+from okf_memory.format.inline_marks import without_marks
+from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 from okf_memory.write.folding import awaiting_fold
@@ -88,4 +90,4 @@ def _entry_findings(concept: Concept, wordings_by_index: dict[str, _Wordings]) -
 
 
 def _comparable(text: str) -> str:
-    return plain_wording(text).lower()
+    return without_marks(one_line(text)).lower()

@@ -1,11 +1,12 @@
 """Adding entries to an index, in the form that its other entries have."""
 
+import re
 from typing import NamedTuple
 
 from okf_memory.format.index_entries import cells_of, description_column, escape_cell, is_row
+from okf_memory.format.list_items import BULLET, split_into_items
+from okf_memory.format.list_style import ListStyle
 from okf_memory.format.text import escape_markdown, line_or_empty
-
-_DEFAULT_BULLET = "* "
 
 
 class NewEntry(NamedTuple):
@@ -13,7 +14,9 @@ class NewEntry(NamedTuple):
     description: str  # not yet escaped
 
 
-def add_entries(lines: list[str], model: int | None, entries: list[NewEntry], newline: str) -> str:
+def add_entries(
+    lines: list[str], model: int | None, entries: list[NewEntry], style: ListStyle
+) -> str:
     """The index's text with `entries` added.
 
     They follow the entry on the line `model` and take its form. With no model, they are bullets
@@ -21,19 +24,14 @@ def add_entries(lines: list[str], model: int | None, entries: list[NewEntry], ne
     """
     if model is None:
         position = len(lines)
-        new_lines = [_format_bullet(_DEFAULT_BULLET, entry) for entry in entries]
+        added = _gap_at_end(lines, style) + _format_bullets(entries, style)
     else:
         position = end_of_item(lines, model)
-        new_lines = _format_like(lines, model, entries)
+        added = _format_like(lines, model, entries, style)
     previous = line_or_empty(lines, position - 1)
-    gap = ""
     if previous and not previous.endswith("\n"):
-        gap += newline
-    follows_prose = bool(previous.strip()) and not previous.startswith(("#", _DEFAULT_BULLET))
-    if model is None and follows_prose:
-        gap += newline
-    added = "".join(line + newline for line in new_lines)
-    return "".join(lines[:position]) + gap + added + "".join(lines[position:])
+        added = style.newline + added
+    return "".join(lines[:position]) + added + "".join(lines[position:])
 
 
 def end_of_item(lines: list[str], number: int) -> int:
@@ -44,19 +42,36 @@ def end_of_item(lines: list[str], number: int) -> int:
     return end
 
 
-def _format_like(lines: list[str], model: int, entries: list[NewEntry]) -> list[str]:
-    """A line for each entry, with the same bullet or columns as the line `model`."""
+def _gap_at_end(lines: list[str], style: ListStyle) -> str:
+    """The blank line, if one is needed, between the end of the file and new bullets."""
+    if not lines or lines[-1].isspace():
+        return ""
+    last_block = split_into_items(lines)[-1]
+    if last_block.startswith("#"):
+        return style.below_heading
+    if last_block.startswith(style.bullet):
+        return style.between_items
+    return style.newline
+
+
+def _format_like(lines: list[str], model: int, entries: list[NewEntry], style: ListStyle) -> str:
+    """The lines for the entries, with the same bullet or columns as the line `model`."""
     if is_row(lines[model]):
-        return _format_rows(_table_header(lines, model), lines[model], entries)
-    bullet = lines[model][: len(_DEFAULT_BULLET)]
-    return [_format_bullet(bullet, entry) for entry in entries]
+        rows = _format_rows(_table_header(lines, model), lines[model], entries)
+        return "".join(style.spell(row) + style.newline for row in rows)
+    if bullet := re.match(BULLET, lines[model]):
+        style = style._replace(bullet=bullet[0])
+    return style.between_items + _format_bullets(entries, style)
 
 
-def _format_bullet(bullet: str, entry: NewEntry) -> str:
-    description = escape_markdown(entry.description)
-    if description:
-        return f"{bullet}{entry.link} - {description}"
-    return f"{bullet}{entry.link}"
+def _format_bullets(entries: list[NewEntry], style: ListStyle) -> str:
+    texts = []
+    for entry in entries:
+        if description := escape_markdown(entry.description):
+            texts.append(f"{entry.link} - {description}")
+        else:
+            texts.append(entry.link)
+    return style.listing(texts)
 
 
 def _format_rows(header: str, model_row: str, entries: list[NewEntry]) -> list[str]:

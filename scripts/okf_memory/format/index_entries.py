@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from okf_memory.format.links import link_text, target_path
+from okf_memory.format.list_items import WRAPPED_LINE
+from okf_memory.format.list_style import ListStyle
 from okf_memory.format.text import Edit, apply_edits, escape_markdown, line_or_empty
 
 # [Title](file.md)
 _LINK = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+)\]\((?P<href>(?:[^\n()]|\([^\n()]*\))++)\)"
-# * [Title](file.md) - description
-_BULLET = re.compile(rf"[ \t]*[-*+] {_LINK}(?:(?P<separator> [-—–] |: )(?P<description>.*))?")
-# An indented line that continues the bullet above, and does not start a nested list.
-_WRAPPED_LINE = re.compile(r"[ \t]++(?![-*+] |\d+[.)] )\S")
+# * [Title](file.md) - description. mdformat escapes the dash if it wraps the line before it.
+_BULLET = re.compile(
+    rf"[ \t]*[-*+] {{1,3}}{_LINK}(?:(?P<separator> \\?[-—–] |: )(?P<description>.*))?"
+)
 # The start of the tooltip in `(file.md "tooltip")`.
 _TOOLTIP = r"""\s["']"""
 _CELL = re.compile(r"\|(?P<content>(?:[^|\\]|\\.)*+)")
@@ -39,14 +41,18 @@ class IndexEntry(NamedTuple):
             return self.text[self.title], ""
         return self.text[self.title], self.text[self.description]
 
-    def reword(self, title: str | None, description: str | None) -> str:
-        """The entry's text with a new title and description. None keeps that part as it is."""
+    def reword(self, title: str | None, description: str | None, style: ListStyle) -> str:
+        """The entry's lines with a new title and description. None keeps that part as it is."""
         edits: list[Edit] = []
         if title is not None:
-            edits.append((self.title.start, self.title.stop, link_text(title)))
+            edits.append((self.title.start, self.title.stop, style.spell(link_text(title))))
         if description is not None and self.description is not None:
-            edits.append(self._replace_description(self.description, description))
-        return apply_edits(self.text, edits)
+            start, end, markdown = self._replace_description(self.description, description)
+            edits.append((start, end, style.spell(markdown)))
+        text = apply_edits(self.text, edits)
+        if is_row(text):
+            return text
+        return style.wrap(text)
 
     def _replace_description(self, place: slice, description: str) -> Edit:
         if is_row(self.text):
@@ -117,7 +123,7 @@ def _read_bullet(index_path: str, lines: list[str], number: int) -> IndexEntry |
         return None
     pieces = [lines[number].rstrip()]
     end = number + 1
-    while end < len(lines) and _WRAPPED_LINE.match(lines[end]):
+    while end < len(lines) and WRAPPED_LINE.match(lines[end]):
         pieces.append(lines[end].strip())
         end += 1
     text = " ".join(pieces)

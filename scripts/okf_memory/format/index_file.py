@@ -11,13 +11,16 @@ from typing import NamedTuple, Protocol
 from okf_memory.errors import Refusal
 from okf_memory.format.index_additions import NewEntry, add_entries, end_of_item
 from okf_memory.format.index_entries import IndexEntry, named_path, read_entries
+from okf_memory.format.inline_marks import earlier_spellings
 from okf_memory.format.links import Link, find_links, href_to, link_text, retarget
+from okf_memory.format.list_items import item_text, split_into_items
+from okf_memory.format.list_style import ListStyle
 from okf_memory.format.text import (
     BOM,
     apply_edits,
     escape_markdown,
+    line_or_empty,
     lines_of,
-    newline_of,
     one_line,
     short_hash,
     split_bom,
@@ -97,18 +100,20 @@ def entries_of(index_path: str, text: str, found: list[Mention]) -> list[IndexEn
 
 
 def refresh_entries(
-    index_path: str, text: str, wanted: Mapping[str, Listing], contents: Contents
+    index_path: str, text: str, wanted: Mapping[str, Listing], contents: Contents, style: ListStyle
 ) -> str:
     """`text` with an entry for every path in `wanted`, and no copy that is dead or outdated."""
     found = find_mentions(index_path, text)
-    updated = _update_copies(index_path, text, found, contents)
+    updated = _update_copies(index_path, text, found, contents, style)
     updated = _drop_repeated_entries(index_path, updated)
     if updated != text:
         found = find_mentions(index_path, updated)
-    return _add_missing_entries(index_path, updated, found, wanted)
+    return _add_missing_entries(index_path, updated, found, wanted, style)
 
 
-def follow_moves(index_path: str, text: str, moved_to: MovedTo, contents: Contents) -> str:
+def follow_moves(
+    index_path: str, text: str, moved_to: MovedTo, contents: Contents, style: ListStyle
+) -> str:
     """`text` with its links following the concepts that have moved."""
     text = _drop_departed_entries(index_path, text, moved_to, contents)
     edits = []
@@ -121,7 +126,19 @@ def follow_moves(index_path: str, text: str, moved_to: MovedTo, contents: Conten
         else:
             href = retarget(link.href, index_path, new_path)
         edits.append((start, end, href))
-    return apply_edits(text, edits)
+    return _wrap_changed_items(text, apply_edits(text, edits), style)
+
+
+def _wrap_changed_items(old_text: str, text: str, style: ListStyle) -> str:
+    """`text` with each bullet wrapped afresh that `old_text` does not have."""
+    if style.width is None:
+        return text
+    old_items = set(split_into_items(lines_of(old_text)))
+    items = split_into_items(lines_of(text))
+    for number, item in enumerate(items):
+        if item not in old_items and item_text(item):
+            items[number] = style.wrap(item) + item.removeprefix(item.rstrip())
+    return "".join(items)
 
 
 def _linked_path(index_path: str, link: Link) -> str | None:
@@ -147,20 +164,24 @@ def _split_lines(text: str) -> tuple[str, list[str]]:
     return bom, lines_of(rest)
 
 
-def _update_copies(index_path: str, text: str, found: list[Mention], contents: Contents) -> str:
+def _update_copies(
+    index_path: str, text: str, found: list[Mention], contents: Contents, style: ListStyle
+) -> str:
     """`text` with outdated copies reworded, and with the copies of deleted concepts removed."""
     bom, lines = _split_lines(text)
     for entry in entries_of(index_path, text, found):
         if listing := contents.listing_of(entry.path):
-            reworded = _reword_if_outdated(entry, listing, contents)
-            if reworded != entry.text:
+            if reworded := _reword_if_outdated(entry, listing, contents, style):
                 _replace_entry(lines, entry, reworded)
         elif contents.is_gone(entry.path) and _is_only_a_copy(entry, contents):
-            _remove_entry(lines, entry)
+            _remove_lines(lines, entry.lines)
     return bom + "".join(lines)
 
 
-def _reword_if_outdated(entry: IndexEntry, listing: Listing, contents: Contents) -> str:
+def _reword_if_outdated(
+    entry: IndexEntry, listing: Listing, contents: Contents, style: ListStyle
+) -> str | None:
+    """The entry's new lines, or None if it needs no change."""
     shown_title, shown_description = entry.wording
     new_title = None
     if _is_outdated_copy(entry.path, shown_title, listing.title, contents):
@@ -168,11 +189,21 @@ def _reword_if_outdated(entry: IndexEntry, listing: Listing, contents: Contents)
     new_description = None
     if _is_outdated_copy(entry.path, shown_description, listing.description, contents):
         new_description = listing.description
-    return entry.reword(new_title, new_description)
+    if new_title is None and new_description is None:
+        return None
+    return entry.reword(new_title, new_description, style)
 
 
 def _is_outdated_copy(path: str, shown: str, current: str, contents: Contents) -> bool:
-    return plain_wording(shown) != plain_wording(current) and contents.is_copy(path, shown)
+    wording = plain_wording(current)
+    if any(plain_wording(spelling) == wording for spelling in earlier_spellings(shown)):
+        return False
+    return _is_copy(path, shown, contents)
+
+
+def _is_copy(path: str, shown: str, contents: Contents) -> bool:
+    """Whether we copied `shown` from the concept, though a formatter may have respelled it."""
+    return any(contents.is_copy(path, spelling) for spelling in earlier_spellings(shown))
 
 
 def _is_only_a_copy(entry: IndexEntry, contents: Contents) -> bool:
@@ -182,7 +213,7 @@ def _is_only_a_copy(entry: IndexEntry, contents: Contents) -> bool:
     name = posixpath.basename(entry.path)
     says_nothing = ("", name, name.removesuffix(".md"), plain_wording(folder_title(name)))
     for part in entry.wording:
-        if plain_wording(part) not in says_nothing and not contents.is_copy(entry.path, part):
+        if plain_wording(part) not in says_nothing and not _is_copy(entry.path, part, contents):
             return False
     return True
 
@@ -200,48 +231,70 @@ def _drop_departed_entries(
         was_here = posixpath.dirname(entry.path) == folder
         is_here = posixpath.dirname(new_path) == folder
         if was_here and not is_here and _is_only_a_copy(entry, contents):
-            _remove_entry(lines, entry)
+            _remove_lines(lines, entry.lines)
     return bom + "".join(lines)
 
 
-def _remove_entry(lines: list[str], entry: IndexEntry) -> None:
+def _remove_lines(lines: list[str], numbers: range) -> None:
+    """Take out an entry, and the blank line above it if that would be one too many."""
     # The lines are emptied, not deleted, so that other entries' line numbers stay right.
-    for number in entry.lines:
+    for number in numbers:
         lines[number] = ""
+    if line_or_empty(lines, numbers.stop).strip():
+        return
+    above = numbers.start
+    while above > 0 and not lines[above]:
+        above -= 1
+    if lines[above].isspace():
+        lines[above] = ""
 
 
 def _replace_entry(lines: list[str], entry: IndexEntry, text: str) -> None:
     last_line = lines[entry.lines[-1]]
     ending = last_line.removeprefix(last_line.rstrip())
-    _remove_entry(lines, entry)
+    for number in entry.lines:
+        lines[number] = ""
     lines[entry.lines.start] = text + ending
 
 
 def _drop_repeated_entries(index_path: str, text: str) -> str:
     """`text` without any entry that its section already has, as a merge leaves behind."""
     bom, lines = _split_lines(text)
-    items = [line.rstrip() for line in lines if line.startswith(_ITEM_STARTS)]
-    if len(set(items)) == len(items):
+    items = _items_without_nesting(lines)
+    if len({wording for _, wording in items.values()}) == len(items):
         return text
     linking = _lines_with(find_mentions(index_path, text))
     seen_in_section: set[str] = set()
     for number, line in enumerate(lines):
         if line.startswith("#"):
             seen_in_section = set()
-        elif number in linking and _is_one_line_item(lines, number):
-            item = line.rstrip()
-            if item in seen_in_section:
-                lines[number] = ""
-            seen_in_section.add(item)
+        elif number in linking and number in items:
+            numbers, wording = items[number]
+            if wording in seen_in_section:
+                _remove_lines(lines, numbers)
+            seen_in_section.add(wording)
     return bom + "".join(lines)
 
 
-def _is_one_line_item(lines: list[str], number: int) -> bool:
-    return lines[number].startswith(_ITEM_STARTS) and end_of_item(lines, number) == number + 1
+def _items_without_nesting(lines: list[str]) -> dict[int, tuple[range, str]]:
+    """By its first line, the lines and the wording of each row or bullet with no list below it."""
+    items = {}
+    for number, line in enumerate(lines):
+        if not line.startswith(_ITEM_STARTS):
+            continue
+        end = end_of_item(lines, number)
+        item, *nested = split_into_items(lines[number:end])
+        if not nested:
+            items[number] = (range(number, end), one_line(item_text(item) or item))
+    return items
 
 
 def _add_missing_entries(
-    index_path: str, text: str, found: list[Mention], wanted: Mapping[str, Listing]
+    index_path: str,
+    text: str,
+    found: list[Mention],
+    wanted: Mapping[str, Listing],
+    style: ListStyle,
 ) -> str:
     """`text` with an entry for each path in `wanted` that it does not mention yet."""
     missing = wanted.keys() - {mention.path for mention in found}
@@ -254,7 +307,7 @@ def _add_missing_entries(
         number for number in _lines_with(listed) if lines[number].startswith(_ITEM_STARTS)
     ]
     last_entry = max(entry_lines, default=None)
-    extended = bom + add_entries(lines, last_entry, entries, newline_of(text))
+    extended = bom + add_entries(lines, last_entry, entries, style)
     still_missing = missing - {mention.path for mention in find_mentions(index_path, extended)}
     if still_missing:
         raise Refusal(f"{index_path} ends inside a code block, so it takes no entry. Close it.")

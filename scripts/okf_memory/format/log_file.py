@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from okf_memory.format.code_blocks import without_code
-from okf_memory.format.conflicts import keep_both_sides
-from okf_memory.format.text import BOM, line_or_empty, lines_of, newline_of, short_hash, split_bom
+from okf_memory.format.conflicts import keep_both_sides, without_twins
+from okf_memory.format.inline_marks import earlier_spellings
+from okf_memory.format.list_items import item_text, split_into_items
+from okf_memory.format.list_style import OUR_STYLE, ListStyle, style_of
+from okf_memory.format.text import BOM, line_or_empty, lines_of, short_hash, split_bom
 
 HEADER = "# Update Log\n"
 
@@ -22,13 +25,14 @@ _ITEM_STARTS = (*_BULLETS, "|")
 _LEADING_BULLET = r"^\s*[-*+] +"
 _CONFLICT_MARKER_OR_COMMENT = r"[<=>|]{7}|<!--"
 # What may stand before an entry's text: `2026-09-28: `, `**Update**: `, or as we write it,
-# `**Update** [2026-09-28T21:40:02Z]: `.
+# `**Update** [2026-09-28T21:40:02Z]: `. mdformat escapes those brackets.
 _ENTRY_PREFIX = (
     rf"(?:(?P<leading_at>{_TIMESTAMP})[\s:|—–-]*)?"
-    rf"(?:\*\*(?P<op>\w+):?\*\*(?: \[(?P<at>{_TIMESTAMP})\])?:? *)?"
+    rf"(?:\*\*(?P<op>\w+):?\*\*(?: \\?\[(?P<at>{_TIMESTAMP})\\?\])?:? *)?"
 )
-# The start of a line that `log_line` wrote.
-_OUR_LINE = re.compile(rf"\* \*\*\w+\*\* \[{_DATE}T[\d:]+Z\]: ")
+# The time in an entry that we wrote.
+_OUR_TIME = re.compile(rf"{_DATE}T[\d:]+Z")
+_ESCAPED_TIME = rf"\*\* \\\[{_OUR_TIME.pattern}\\\]:"
 
 
 class LogEntry(NamedTuple):
@@ -45,6 +49,21 @@ def log_line(entry: LogEntry) -> str:
 def line_hash(line: str) -> str:
     """The digest of a log line that folded.jsonl stores."""
     return short_hash(line.rstrip())
+
+
+def as_folded(entry: LogEntry, folded: Container[str]) -> tuple[LogEntry, str] | None:
+    """The entry as a fold wrote it, before any formatter, and its `line_hash`.
+
+    None if it is not among the digests in `folded`, as when a person or another tool wrote it.
+    """
+    if not entry.op or not _OUR_TIME.fullmatch(entry.at):
+        return None
+    for text in earlier_spellings(entry.text):
+        original = entry._replace(text=text)
+        digest = line_hash(log_line(original))
+        if digest in folded:
+            return original, digest
+    return None
 
 
 def read_log(text: str) -> list[LogEntry]:
@@ -91,32 +110,39 @@ def _parse_entry(text: str, heading_date: str) -> LogEntry:
     )
 
 
-def with_entries(text: str, entries: Iterable[LogEntry]) -> str:
-    """The log with each of `entries` under the heading for its date, newest first."""
-    newline = newline_of(text)
-    listings = _list_by_date(entries, newline)
+def with_entries(text: str, entries: Iterable[LogEntry], usual: ListStyle = OUR_STYLE) -> str:
+    """The log with each of `entries` under the heading for its date, newest first.
+
+    They take the style of the log's own lists, or `usual` if it has none.
+    """
+    bom, log = split_bom(text)
+    style = style_of(log, usual)
+    listings = _list_by_date(entries, style, escapes_time=bool(re.search(_ESCAPED_TIME, log)))
     if not listings:
         return text
-    bom, log = split_bom(text)
     if not log:
-        log = HEADER
+        log = HEADER.replace("\n", style.newline)
     lines = lines_of(log)
-    insertions = _plan_insertions(lines, _find_dated_headings(log), listings, newline)
+    insertions = _plan_insertions(lines, _find_dated_headings(log), listings, style)
     at_end = insertions.get(len(lines), "")
     if at_end and not log.endswith("\n"):
-        at_end = newline + at_end
+        at_end = style.newline + at_end
     pieces = [insertions.get(number, "") + line for number, line in enumerate(lines)]
     return bom + "".join(pieces) + at_end
 
 
-def _list_by_date(entries: Iterable[LogEntry], newline: str) -> dict[str, str]:
+def _list_by_date(
+    entries: Iterable[LogEntry], style: ListStyle, *, escapes_time: bool
+) -> dict[str, str]:
     """The text of the new lines for each date. Both the dates and the lines are newest first."""
     oldest_first = sorted(entries, key=lambda entry: entry.at)
-    lines_by_date: dict[str, list[str]] = {}
+    texts_by_date: dict[str, list[str]] = {}
     for entry in reversed(oldest_first):
-        date = entry.at[:_DATE_LENGTH]
-        lines_by_date.setdefault(date, []).append(log_line(entry) + newline)
-    return {date: "".join(lines) for date, lines in lines_by_date.items()}
+        text = log_line(entry).removeprefix(OUR_STYLE.bullet)
+        if escapes_time:
+            text = text.replace(f"[{entry.at}]", rf"\[{entry.at}\]", 1)
+        texts_by_date.setdefault(entry.at[:_DATE_LENGTH], []).append(text)
+    return {date: style.listing(texts) for date, texts in texts_by_date.items()}
 
 
 def _find_dated_headings(log: str) -> dict[int, str]:
@@ -129,7 +155,7 @@ def _find_dated_headings(log: str) -> dict[int, str]:
 
 
 def _plan_insertions(
-    lines: list[str], heading_dates: dict[int, str], listings: dict[str, str], newline: str
+    lines: list[str], heading_dates: dict[int, str], listings: dict[str, str], style: ListStyle
 ) -> dict[int, str]:
     """The text to insert, by the number of the line that it goes before."""
     line_of_heading: dict[str, int] = {}
@@ -139,28 +165,30 @@ def _plan_insertions(
     for date, listing in listings.items():
         heading = f"## {date}"
         if heading in line_of_heading:
-            number, addition = _place_below_heading(
-                lines, line_of_heading[heading], listing, newline
-            )
+            number, addition = _place_below_heading(lines, line_of_heading[heading], listing, style)
         else:
-            section = heading + newline + listing
-            number, addition = _place_new_section(lines, heading_dates, date, section, newline)
+            section = heading + style.newline + style.below_heading + listing
+            number, addition = _place_new_section(
+                lines, heading_dates, date, section, style.newline
+            )
         insertions[number] = insertions.get(number, "") + addition
     return insertions
 
 
 def _place_below_heading(
-    lines: list[str], heading: int, listing: str, newline: str
+    lines: list[str], heading: int, listing: str, style: ListStyle
 ) -> tuple[int, str]:
     """The line before which `listing` goes to open an existing section, and the text to insert."""
     first = line_or_empty(lines, heading + 1)
     second = line_or_empty(lines, heading + 2)
     if first.isspace() and second.startswith(_BULLETS):
-        return heading + 2, listing
+        return heading + 2, listing + style.between_items
     if first.strip() and not first.startswith(_BULLETS):
         # A paragraph right below would become part of the last entry.
-        return heading + 1, listing + newline
-    return heading + 1, listing
+        return heading + 1, listing + style.newline
+    if first.strip():
+        return heading + 1, listing + style.between_items
+    return heading + 1, style.below_heading + listing
 
 
 def _place_new_section(
@@ -180,8 +208,8 @@ def without_conflicts(text: str) -> str:
 
 def _merge_by_date(ours: list[str], theirs: list[str]) -> list[str]:
     """The lines of both sides, with the newer section first and equal headings made one."""
-    our_opening, our_sections = _split_into_sections(ours)
-    their_opening, their_sections = _split_into_sections(theirs)
+    our_opening, our_sections = _split_into_sections(without_twins(ours, theirs))
+    their_opening, their_sections = _split_into_sections(without_twins(theirs, ours))
     lines = _join_lists(our_opening, their_opening)
     while our_sections and their_sections:
         our_next = our_sections[0]
@@ -237,11 +265,22 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
     """
     seen: Counter[str] = Counter()
     kept = []
-    for line in lines_of(text):
-        if _OUR_LINE.match(line):
-            digest = line_hash(line)
+    times = Counter(_OUR_TIME.findall(text))
+    for item in split_into_items(lines_of(text)):
+        # Reading an entry is slow, and one with a time to itself cannot be a copy.
+        time = _OUR_TIME.search(item)
+        if time and times[time[0]] > 1 and (digest := _folded_digest(item, folded)):
             seen[digest] += 1
-            if digest in folded and seen[digest] > folded[digest]:
+            if seen[digest] > folded[digest]:
                 continue
-        kept.append(line)
+        kept.append(item)
     return "".join(kept)
+
+
+def _folded_digest(item: str, folded: Container[str]) -> str | None:
+    """The digest in `folded` of the entry in a list's `item`, if a fold wrote it."""
+    entry = _parse_entry(item_text(item) or "", heading_date="")
+    if found := as_folded(entry, folded):
+        _, digest = found
+        return digest
+    return None

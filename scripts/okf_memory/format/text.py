@@ -123,6 +123,21 @@ def one_line(text: str, width: int | None = None) -> str:
     return flat[: width - 1] + "…"
 
 
+def display_width(text: str) -> int:
+    """The columns that `text` takes: two for a wide character, and none for an accent."""
+    if text.isascii():
+        return len(text)
+    import unicodedata  # deferred: only laying out a formatted file needs it
+
+    width = 0
+    for character in text:
+        if unicodedata.east_asian_width(character) in ("W", "F"):
+            width += 2
+        elif not unicodedata.combining(character):
+            width += 1
+    return width
+
+
 def first_few(items: list[str], most: int, separator: str = ", ") -> str:
     """Up to `most` of `items` and a count of the rest, such as "a, b, and 3 more"."""
     shown = items[:most]

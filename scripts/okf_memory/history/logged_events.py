@@ -36,7 +36,10 @@ def _events_in_logs(bundle: Bundle) -> Iterator[LogEvent]:
     log_paths = sorted(path for path in bundle.files.reserved if path.endswith("log.md"))
     for log_path in log_paths:
         for entry in log_file.read_log(read_text(bundle.path, log_path)):
-            origins = origins_by_hash.get(log_file.line_hash(log_file.log_line(entry)))
+            origins = []
+            if found := log_file.as_folded(entry, origins_by_hash):
+                entry, digest = found
+                origins = origins_by_hash[digest]
             if origins:
                 # Lines can be alike. A log has its newest first, and the origins have it last.
                 origin = origins.pop()

@@ -20,6 +20,7 @@ from okf_memory.store.ledger import (
     baseline_path,
     conflicted_tables,
 )
+from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.index_rebuild import rebuild_indexes, repair_indexes
 from okf_memory.write.own_files import add_missing_own_files
@@ -144,7 +145,7 @@ def _update_log(
 ) -> None:
     old_text = staging.read(path) or ""
     text = log_file.without_conflicts(old_text)
-    text = log_file.with_entries(text, new_entries)
+    text = log_file.with_entries(text, new_entries, bundle_style(staging.bundle))
     text = log_file.without_repeats(text, line_counts)
     if text != old_text:
         staging.put(path, text)

@@ -8,8 +8,11 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.conflicts import keep_both_sides
 from okf_memory.format.index_file import Listing, copy_hash
 from okf_memory.format.links import target_path
+from okf_memory.format.list_style import style_of
 from okf_memory.format.refs import folders_above
+from okf_memory.format.table_layout import realign_tables
 from okf_memory.store.ledger import LISTED
+from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.staging import Staging
 
 # A line of the COPIED file, such as "0123456789abcdef". It passes over conflict markers.
@@ -32,6 +35,7 @@ class _StagedContents:
         for entry in self._ledger.pending:
             self.copy_hashes.update(entry.copied)
         self.emptied_folders: set[str] = set()
+        self.usual_style = bundle_style(staging.bundle)
 
     def listing_of(self, path: str) -> Listing | None:
         """The title and description of the concept at `path`, if there is one."""
@@ -115,7 +119,8 @@ def repair_indexes(staging: Staging, paths: list[str]) -> None:
     contents = _StagedContents(staging, staging.concepts(), reword=False)
     for path in paths:
         text = keep_both_sides(staging.read(path) or "")
-        staging.put(path, index_file.refresh_entries(path, text, {}, contents))
+        style = style_of(text, contents.usual_style)
+        staging.put(path, index_file.refresh_entries(path, text, {}, contents, style))
 
 
 def _rebuild_index(
@@ -125,12 +130,15 @@ def _rebuild_index(
     path = posixpath.join(folder, "index.md")
     blank_index = index_file.new_index(folder)
     old_text = staging.read(path)
-    text = blank_index
+    text = blank_index.replace("\n", contents.usual_style.newline)
     if old_text is not None:
         text = keep_both_sides(old_text)
+    style = style_of(text, contents.usual_style)
     if has_moves:
-        text = index_file.follow_moves(path, text, contents.moved_to, contents)
-    text = index_file.refresh_entries(path, text, wanted, contents)
+        text = index_file.follow_moves(path, text, contents.moved_to, contents, style)
+    text = index_file.refresh_entries(path, text, wanted, contents, style)
+    if old_text and text != old_text:
+        text = realign_tables(old_text, text)
 
     became_blank = text != old_text and text.split() == blank_index.split()
     if folder and became_blank and not _is_linked_to(path, contents.concepts):

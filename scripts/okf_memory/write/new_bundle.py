@@ -14,6 +14,7 @@ from okf_memory.store.bundle_place import new_bundle_folder, refuse_foreign_fold
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
 from okf_memory.store.settings import SETTINGS, settings_text
+from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.index_rebuild import rebuild_indexes
 from okf_memory.write.own_files import add_missing_own_files
 from okf_memory.write.transaction import Author, Write, WriteOptions, open_write
@@ -70,7 +71,7 @@ def _stage_missing_files(write: Write, name: str | None) -> None:
     if not write.exists("log.md"):
         timestamp = format_time(write.moment)
         first_entry = log_file.LogEntry(timestamp, "Initialization", "Created the bundle.")
-        write.put("log.md", log_file.with_entries("", [first_entry]))
+        write.put("log.md", log_file.with_entries("", [first_entry], bundle_style(write.bundle)))
     if not write.exists(SETTINGS):
         write.put(SETTINGS, _first_settings_text(write.bundle))
     add_missing_own_files(write)

@@ -5,11 +5,15 @@ import re
 from okf_memory.errors import Refusal
 from okf_memory.format.code_blocks import without_code
 from okf_memory.format.concept import Concept
+from okf_memory.format.inline_marks import earlier_spellings
 from okf_memory.format.links import candidate_ids, href_to, link_text, related_section
-from okf_memory.format.text import escape_markdown, newline_of
+from okf_memory.format.list_items import item_text, split_into_items
+from okf_memory.format.list_style import ListStyle
+from okf_memory.format.text import escape_markdown, lines_of, newline_of
 from okf_memory.graph.ontology import RELATION_NAME, Vocabulary
 from okf_memory.graph.vocabulary import advice_on_undeclared_relation, ontologies, vocabulary_of
 from okf_memory.requests.writes import RelateRequest
+from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.results import RelateResult, WrittenConcept, WrittenLink, describe_written
 from okf_memory.write.transaction import Draft, Write
 
@@ -30,12 +34,12 @@ def relate(write: Write, request: RelateRequest) -> RelateResult:
     target_address = write.bundle.address(target.id)
 
     old_relations = _relations_between(source, target, vocabulary)
-    has_same_line = line in old.body.splitlines()
+    has_same_line = _has_item(old.body, line)
     adds_nothing = relation in old_relations and not description
     if old_relations and (has_same_line or adds_nothing):
         return _result(describe_written(write, source), target_address, relation, changed=False)
 
-    text = old.text.removesuffix(old.body) + _body_with_line(old, line)
+    text = old.text.removesuffix(old.body) + _body_with_line(old, line, bundle_style(write.bundle))
     new = write.save(source.id, write.with_authorship(text, source), source)
     # The line has been added, so if it does not read as a link, it has landed in code.
     if len(_relations_between(new.concept, target, vocabulary)) == len(old_relations):
@@ -79,7 +83,13 @@ def _relations_between(source: Concept, target: Concept, vocabulary: Vocabulary)
     return [vocabulary.relation_of(link) for link in links]
 
 
-def _body_with_line(draft: Draft, line: str) -> str:
+def _has_item(body: str, line: str) -> bool:
+    """Whether `body` has the list item `line`, though a formatter may have wrapped it since."""
+    texts = [item_text(item) or "" for item in split_into_items(lines_of(body))]
+    return any(line.removeprefix("- ") in earlier_spellings(text) for text in texts)
+
+
+def _body_with_line(draft: Draft, line: str, style: ListStyle) -> str:
     """The body with `line` last in its Related Concepts section, which is added if need be."""
     body = draft.body
     newline = newline_of(draft.text)
@@ -89,7 +99,8 @@ def _body_with_line(draft: Draft, line: str) -> str:
             body += newline
         if not draft.text.endswith(newline * 2):
             body += newline
-        return f"{body}# Related Concepts{newline}{line}{newline}"
+        gap = newline if style.is_formatted else ""
+        return f"{body}# Related Concepts{newline}{gap}{line}{newline}"
     _, section_end = section
     last_text_end = len(body[:section_end].rstrip())
     line_feed = body.find("\n", last_text_end)
