@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.path_kinds import is_source, may_have_own_bundle
@@ -93,13 +94,15 @@ class _KeyChanges:
 def _keys_in_other_bundles(tree: CodeTree, refs: list[Ref], keys: set[str]) -> set[str]:
     """A write to a package's bundle is no change to its code, unless a ref points into it."""
     found = set()
+    # Asked once for each folder, since one that is no bundle takes a search to tell.
+    is_known_bundle = cache(is_bundle)
     for key in keys:
         for folder in folders_above(key):
             package, _, name = folder.rpartition("/")
             if name not in BUNDLE_NAMES or not may_have_own_bundle(package):
                 continue
             is_named = any(f"{ref.pattern}/".startswith(f"{folder}/") for ref in refs)
-            if not is_named and is_bundle(os.path.join(tree.root, folder)):
+            if not is_named and is_known_bundle(os.path.join(tree.root, folder)):
                 found.add(key)
     return found
 
