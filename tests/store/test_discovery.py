@@ -18,6 +18,8 @@ FOREIGN = {
     "only an index": {"knowledge/index.md": "---\ntitle: Help\n---\n"},
     "wiki with a log": {**HELP_CENTRE, "knowledge/log.md": "# Log\n"},
     "type in the body": {"knowledge/a.md": "---\ntitle: A\n---\n```yaml\ntype: x\n```\n"},
+    "static site": {**HELP_CENTRE, "knowledge/faq.md": "---\ntype: docs\n---\n"},
+    "diary": {"knowledge/log.md": "# My log\n"},
     "package": {"knowledge/__init__.py": ""},
     "file": {"knowledge": "#!/bin/sh\n"},
     "other case": {"Knowledge/index.md": "# Help centre\n"},
@@ -106,7 +108,7 @@ def test_hooks_treat_a_help_centre_as_the_projects_own_files(repo):
 def test_a_page_that_gains_a_type_does_not_displace_the_bundle(repo):
     write_all(repo, HELP_CENTRE)
     repo.okf("init")
-    repo.write("knowledge/faq.md", "---\ntype: faq\n---\n")
+    repo.write("knowledge/faq.md", "---\ntype: FAQ\n---\n")
     assert find_bundle(str(repo.root)) == str(repo / ".knowledge")
 
 
@@ -115,6 +117,8 @@ def test_a_page_that_gains_a_type_does_not_displace_the_bundle(repo):
     [
         {"index.md": "---\nokf_version: 0.1\n---\n"},
         {"index.md": "# Index\n", "log.md": "# Log\n"},
+        {"log.md": "# Log\n", "a.md": "---\ntype: fact\n---\n"},
+        {"index.md": "# Index\n", "a.md": "---\ngovernance: hold\ncode_refs: [a]\n---\n"},
         {".okf-memory/settings.json": "{}", "index.md": "# Adopted\n", "a.txt": ""},
         {"README.md": "# Read me\n", "a/b/c.md": '\ufeff---\r\n"type": Fact\r\n---\r\n'},
         {"index.md": "# Index\n", "damaged.md": "\n---\ntype: Rule\ngovernance: hold\n"},

@@ -9,7 +9,7 @@ from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, relative_path
-from okf_memory.store import journal
+from okf_memory.store.bundle_signs import JOURNAL
 from okf_memory.store.cache import ConceptCache
 from okf_memory.store.discovery import find_bundle, place_in_repository
 from okf_memory.store.sweep import UNREADABLE, Sweeper
@@ -62,7 +62,10 @@ class Bundle:
         git_root = worktree_root(self._given_root or self._place)
         self.in_git = git_root is not None
         self.root = git_root or self._given_root or os.path.dirname(self.path)  # refs start here
-        journal.await_or_undo_write(self.path)
+        if os.path.exists(os.path.join(self.path, JOURNAL)):
+            from okf_memory.store.journal import await_or_undo_write  # few reads need it
+
+            await_or_undo_write(self.path)
         self.files = self._sweeper.sweep()
         self.cache.follow(self.files)
         if not self.cache.is_up_to_date():

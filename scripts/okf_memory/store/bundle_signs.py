@@ -11,6 +11,8 @@ from okf_memory.disk.files import read_any_text
 from okf_memory.format.concept import RESERVED
 
 OWN_FOLDER = ".okf-memory"  # within a bundle, for our bookkeeping and settings
+WORK = f"{OWN_FOLDER}/work"  # what git ignores of that
+JOURNAL = f"{WORK}/journal"  # there only during a write, or after one that was cut off
 
 # How far into a file to look for frontmatter.
 _INDEX_HEAD_CHARACTERS = 65_536
@@ -21,6 +23,9 @@ _MOST_PAGES_IN_FOLDER = 50
 _MOST_FOLDERS = 200
 # A line such as `type: Fact` or `"type": Fact`.
 _TYPE_LINE = r"""(?m)^["']?type["']? *:"""
+# Site generators have types too, but write them in lower case, as in `type: docs`.
+_CAPITALISED_TYPE_LINE = _TYPE_LINE + r""" *["']?[A-Z]"""
+_RULE_LINE = r"""(?mi)^["']?(governance|code.?refs?)["']? *:"""
 # A line such as `okf_version: "0.2"` or `"okf_version": 0.2`.
 _VERSION_LINE = r"""(?m)^["']?okf_version["']? *:\s*["']?(?P<version>[\d.]+)"""
 
@@ -31,11 +36,14 @@ def is_bundle(folder: str) -> bool:
         return True
     if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
         return True  # It may have holds, and whoever opens it says that it cannot be read.
+    signs = [_RULE_LINE, _CAPITALISED_TYPE_LINE]
+    if any(os.path.exists(os.path.join(folder, name)) for name in ("log.md", OWN_FOLDER)):
+        signs.append(_TYPE_LINE)
     pages = islice(_pages_in(folder), _MOST_PAGES)
-    if any(_has_type(page) for page in pages):
+    if any(_shows_any(signs, page) for page in pages):
         return True
     # Another tool's bundle that has no concept yet.
-    return visible_names(folder) in (["index.md", "log.md"], ["log.md"])
+    return visible_names(folder) == ["index.md", "log.md"]
 
 
 def is_declared_bundle(folder: str) -> bool:
@@ -84,7 +92,7 @@ def _pages_in(top: str) -> Iterator[str]:
         yield from pages[:_MOST_PAGES_IN_FOLDER]
 
 
-def _has_type(page: str) -> bool:
+def _shows_any(signs: list[str], page: str) -> bool:
     from okf_memory.format.frontmatter_block import opens_with_fence, split_frontmatter
 
     try:
@@ -97,4 +105,4 @@ def _has_type(page: str) -> bool:
     if frontmatter is None:
         # The block is long or was never closed. A hold in such a file still applies.
         frontmatter = head
-    return bool(re.search(_TYPE_LINE, frontmatter))
+    return any(re.search(sign, frontmatter) for sign in signs)

@@ -16,11 +16,9 @@ from okf_memory.disk.files import read_bytes, real_path_in, retry_if_locked
 from okf_memory.disk.lock import hold_lock
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.text import short_hash
-from okf_memory.store.bundle_signs import OWN_FOLDER
+from okf_memory.store.bundle_signs import JOURNAL, WORK
 
-WORK = f"{OWN_FOLDER}/work"
 _LOCK = f"{WORK}/lock"
-_JOURNAL = f"{WORK}/journal"
 _STAGED_JOURNAL = f"{WORK}/journal.new"
 _WRITTEN = f"{WORK}/written"  # the short hash of every Markdown file that was written here
 _GITIGNORE = f"{WORK}/.gitignore"
@@ -56,10 +54,9 @@ def hold_write_lock(bundle: str) -> Iterator[None]:
 
 
 def await_or_undo_write(bundle: str) -> None:
-    """Before a read: wait for a write under way, or undo one that was cut off."""
-    if os.path.exists(os.path.join(bundle, _JOURNAL)):
-        with suppress(CannotRun), hold_write_lock(bundle):
-            pass  # Taking the lock does both.
+    """Before a read that finds a journal: wait for its write, or undo it if it was cut off."""
+    with suppress(CannotRun), hold_write_lock(bundle):
+        pass  # Taking the lock does both.
 
 
 def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
@@ -69,7 +66,7 @@ def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
         _stage_journal(bundle, replacements)
         _note_written(bundle, replacements)
         _refuse_if_edited(bundle, replacements)
-        journal_file = real_path_in(bundle, _JOURNAL)
+        journal_file = real_path_in(bundle, JOURNAL)
         retry_if_locked(os.replace, real_path_in(bundle, _STAGED_JOURNAL), journal_file)
         for number, (path, (_, new)) in enumerate(replacements.items()):
             if new is None:
@@ -124,10 +121,10 @@ def _refuse_if_edited(bundle: str, replacements: Mapping[str, Replacement]) -> N
 def _recover(bundle: str) -> None:
     """Undo the write that a journal describes, unless it finished, and clear the staged files."""
     try:
-        if recorded := read_bytes(bundle, _JOURNAL):
+        if recorded := read_bytes(bundle, JOURNAL):
             _undo_if_unfinished(bundle, _parse_journal(bundle, recorded))
         with suppress(FileNotFoundError):
-            retry_if_locked(os.remove, real_path_in(bundle, _JOURNAL))
+            retry_if_locked(os.remove, real_path_in(bundle, JOURNAL))
         for entry in os.scandir(real_path_in(bundle, WORK)):
             if entry.name.endswith((".old", ".new")):
                 retry_if_locked(os.remove, entry.path)
@@ -144,7 +141,7 @@ def _parse_journal(bundle: str, recorded: bytes) -> list[_Step]:
         if journal["format"] == _FORMAT:
             return [_Step._make(step) for step in journal["steps"]]
     raise CannotRun(
-        f"{os.path.join(bundle, _JOURNAL)} is damaged, or a newer okf wrote it. "
+        f"{os.path.join(bundle, JOURNAL)} is damaged, or a newer okf wrote it. "
         "Upgrade okf-memory, or check the bundle with git status and delete that file."
     )
 
