@@ -187,8 +187,10 @@ def load_program(cache: str) -> None:
         sys.path.insert(0, find_program(cache))
     except OSError as error:
         give_up(f"It has no folder to unpack into ({error}). Set OKF_CACHE_DIR to one.")
-    __import__("okf_memory")
-    del sys.path[0]
+    try:
+        __import__("okf_memory")
+    finally:
+        del sys.path[0]
     if sys.version_info < (3, 11):  # noqa: UP036
         from okf_memory.newer_python import restart_in_newer_python
 

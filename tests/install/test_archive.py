@@ -41,7 +41,7 @@ def test_the_install_is_a_small_commit(repo):
     assert counts.count("-") == 1  # the one binary file
     assert sum(int(count) for count in counts if count != "-") <= 1_200
     # pre-commit's check-added-large-files refuses more.
-    assert (repo / ARCHIVE).stat().st_size < 500_000
+    assert (repo / ARCHIVE).stat().st_size <= 500 * 1024
 
 
 def test_the_archive_does_not_depend_on_the_checkouts_place_times_or_litter(installed, tmp_path):
@@ -139,6 +139,15 @@ def test_a_module_that_was_cleaned_out_is_restored(installed, tmp_path, module):
     [file] = tmp_path.glob(f"cache/programs/*/scripts/okf_memory/{module}")
     file.unlink()
     assert "okf version" in start(installed, "version", OKF_CACHE_DIR=tmp_path / "cache").stdout
+
+
+def test_a_program_that_was_overwritten_is_unpacked_again(installed, tmp_path):
+    start(installed, "version", OKF_CACHE_DIR=tmp_path / "cache")
+    for file in tmp_path.glob("cache/programs/*/scripts/**/*.py"):
+        file.write_bytes(b"\0 garbage")
+    # -S hides the okf_memory that is installed for these tests.
+    again = python("-S", LAUNCHER, "version", cwd=installed.root, OKF_CACHE_DIR=tmp_path / "cache")
+    assert "okf version" in again.stdout
 
 
 def test_an_archive_of_something_else_is_named(installed):
