@@ -81,13 +81,15 @@ class Places:
                 f"Your working folder, {folder}, is in no worktree of this repository. "
                 "Call from one that `git worktree list` shows."
             )
-        if worktree_root(folder) != root:
-            folder = root  # a submodule is another project
+        start = os.path.realpath(os.path.join(root, os.path.relpath(self.own.start, self.own.root)))
+        # On that branch the folder may be missing, or be a submodule or a link to elsewhere.
+        if not os.path.isdir(start) or worktree_root(start) != root:
+            start = root
         bundle = None
         if self.own.bundle:
             same_path = os.path.join(root, os.path.relpath(self.own.bundle, self.own.root))
             bundle = os.path.realpath(same_path)
-        return Place(root, folder, bundle)
+        return Place(root, start, bundle)
 
 
 def _leave_mark(file: str) -> None:
