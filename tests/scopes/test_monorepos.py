@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 
 from hook_events import Session
+from okf_memory.clients.server_command import CALLER_FOLDER
 from okf_memory.mcp.workspace import Workspace
 from support import Project
 
@@ -265,7 +266,27 @@ def test_guard_tells_two_holds_of_one_id_apart(packages):
     packages.git("add", "-A")
     refusal = packages.okf("guard", "--staged", "--approve", f"{API}:frozen", status=1)
     assert f"OKF_APPROVE={WEB}:frozen " in refusal.out
+    packages.okf("guard", "--staged", "--approve", "frozen", status=1)
+    both = "--approve", "frozen", "--approve", f"{WEB}:frozen"
+    packages.okf("guard", "--staged", "--approve", "frozen", cwd="p/api", status=1)
+    packages.okf("guard", "--staged", *both, cwd="p/api")
+    packages.git("rm", "-qf", "p/web/a.ts")
     packages.okf("guard", "--staged", "--approve", "frozen")
+
+
+@pytest.mark.parametrize(
+    ("server", "caller", "bundle"),
+    [("p/api", ".", API), (".", "p/api", "knowledge"), ("untracked", "p/api", "knowledge")],
+)
+def test_mcp_works_from_its_own_folder_in_any_worktree(
+    monorepo, monkeypatch, server, caller, bundle
+):
+    tree = monorepo.root.parent / "tree"
+    monorepo.git("worktree", "add", "-q", tree)
+    (monorepo / server).mkdir(exist_ok=True)
+    monkeypatch.chdir(monorepo / server)
+    Workspace(None).call("okf_create", {"concept_id": "new", CALLER_FOLDER: str(tree / caller)})
+    assert list(tree.rglob("new.md")) == [tree / bundle / "new.md"]
 
 
 def test_a_shell_alarm_quotes_both_holds_of_one_id(packages):

@@ -17,7 +17,7 @@ from okf_memory.governance.authority import gains_review, how_hold_is_weakened
 from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base, read_change
 from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
-from okf_memory.store.discovery import bundles_above
+from okf_memory.store.discovery import bundles_above, find_bundle
 
 
 class Violation(TypedDict):
@@ -60,21 +60,47 @@ def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) 
     change = read_change(start, base)
     violations = []
     verifications = []
+    by_bundle = {}
     for folder in _bundle_folders(change, start, bundle):
         edits = _concept_edits(change, folder)
-        in_bundle = _changes_to_held_files(change, folder) + _weakened_holds(edits, folder)
-        for violation in in_bundle:
-            in_full = f"{folder}:{violation['concept_id']}"
-            if "/" in folder:
-                violation["address"] = in_full
-            violation["approved"] = bool(approved & {"all", violation["concept_id"], in_full})
-        violations += in_bundle
+        by_bundle[folder] = _changes_to_held_files(change, folder) + _weakened_holds(edits, folder)
+        violations += by_bundle[folder]
         verifications += _new_verifications(edits)
+    _mark_approved(by_bundle, _nearest_folder(change, start, bundle), approved)
     return GuardReport(
         passed=all(violation["approved"] for violation in violations),
         violations=violations,
         new_human_verifications=verifications,
     )
+
+
+def _mark_approved(by_bundle: dict[str, list[Violation]], nearest: str, approved: set[str]) -> None:
+    """Give each violation its address and its approval.
+
+    A plain id means the hold in the `nearest` bundle, or else the only violated one of that id.
+    """
+    folders_by_id: dict[str, set[str]] = {}
+    for folder, violations in by_bundle.items():
+        for violation in violations:
+            folders_by_id.setdefault(violation["concept_id"], set()).add(folder)
+    for folder, violations in by_bundle.items():
+        for violation in violations:
+            plain_id = violation["concept_id"]
+            in_full = f"{folder}:{plain_id}"
+            names = {"all", in_full}
+            if folder == nearest or len(folders_by_id[plain_id]) == 1:
+                names.add(plain_id)
+            if "/" in folder or plain_id not in names:
+                violation["address"] = in_full
+            violation["approved"] = bool(approved & names)
+
+
+def _nearest_folder(change: GuardedChange, start: str, bundle: str | None) -> str:
+    """The bundle to which a plain id leads. Empty if there is none."""
+    nearest = bundle or find_bundle(start)
+    if nearest is None:
+        return ""
+    return relative_path(os.path.realpath(nearest), change.root)
 
 
 def _bundle_folders(change: GuardedChange, start: str, bundle: str | None) -> list[str]:
