@@ -183,8 +183,7 @@ class CodeTree:
     def leaves_out(self, ref: Ref) -> bool:
         """Whether `ref` names files that are not checked out."""
         for path in self.not_checked_out:
-            is_named = ref.matches(path) or ref.pattern.startswith(f"{path}/")
-            if is_named and not self.is_file(path):
+            if ref.is_at_or_below(path) and not self.is_file(path):
                 return True
         return False
 

@@ -59,6 +59,10 @@ class Ref(NamedTuple):
             return False
         return not any(exclusion.matches(path) for exclusion in self.exclusions)
 
+    def is_at_or_below(self, path: str) -> bool:
+        """Whether the ref matches `path` or spells out a place below it, as in a submodule."""
+        return self.matches(path) or self.pattern.startswith(f"{path}/")
+
     def includes(self, other: "Ref") -> bool:
         """Whether this pattern is sure to match every file that `other`'s does."""
         if self.pattern == other.pattern:
@@ -83,7 +87,7 @@ class Ref(NamedTuple):
         segments = path.split("/")
         return any(_glob_matches(glob, segments) for glob in _expand_braces(pattern))
 
-    def lies_in(self, folder: str) -> bool:
+    def may_match_in(self, folder: str) -> bool:
         """Whether the ref names something inside `folder`, or is a glob that can match there."""
         if any(exclusion.includes(Ref(folder, "")) for exclusion in self.exclusions):
             return False

@@ -19,14 +19,14 @@ class ChangedSubmodule:
 
     def may_change(self, ref: Ref) -> bool:
         """Whether a file inside it that `ref` matches has changed, or git cannot rule that out."""
-        if not ref.lies_in(self._path):
+        if not ref.may_match_in(self._path):
             return False
         if self._changed_entries is None:
             return True
         for entry in self._changed_entries:
             details, name = entry.split("\t", 1)
             path = f"{self._path}/{name}"
-            if ref.matches(path) or (details.startswith(SUBMODULE_MODE) and ref.lies_in(path)):
+            if ref.matches(path) or (details.startswith(SUBMODULE_MODE) and ref.may_match_in(path)):
                 return True
         return False
 

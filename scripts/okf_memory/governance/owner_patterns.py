@@ -120,7 +120,7 @@ def _owns_more(glob: str, ref: Ref, existing: FileList) -> bool:
 def _may_share_files(ref: Ref, exclusion: Ref) -> bool:
     if ref.is_glob:
         return ref.may_overlap(exclusion)
-    return exclusion.matches(ref.pattern) or exclusion.lies_in(ref.pattern)
+    return exclusion.matches(ref.pattern) or exclusion.may_match_in(ref.pattern)
 
 
 def _as_ref(glob: str) -> Ref:
@@ -132,7 +132,7 @@ def _largest_held_place(path: str, ref: Ref) -> str:
     """The highest folder above `path` of which `ref` holds all, or else `path`."""
     for folder in folders_above(path):
         is_named = any(_names_folder(glob, folder) for glob in ref.without_braces())
-        if is_named and not any(exclusion.lies_in(folder) for exclusion in ref.exclusions):
+        if is_named and not any(exclusion.may_match_in(folder) for exclusion in ref.exclusions):
             return folder
     return path
 

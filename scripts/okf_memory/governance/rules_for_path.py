@@ -47,7 +47,7 @@ def concepts_governing(
 
     def applies(texts: list[str]) -> bool:
         for ref in parse_refs(texts).values():
-            if any(ref.matches(path) or (folder and ref.lies_in(path)) for path in paths):
+            if any(ref.matches(path) or (folder and ref.may_match_in(path)) for path in paths):
                 return True
         return False
 

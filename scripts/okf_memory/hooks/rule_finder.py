@@ -52,7 +52,7 @@ class BundleRefs:
     def reach_into(self, folder: str, refs: list[Ref]) -> bool:
         """Whether one of `refs` may match a file in `folder`, which is a real path."""
         name = self.path_from_root(folder)
-        return name is not None and any(ref.matches(name) or ref.lies_in(name) for ref in refs)
+        return name is not None and any(ref.matches(name) or ref.may_match_in(name) for ref in refs)
 
     def path_from_root(self, real_path: str) -> str | None:
         if not is_inside(real_path, self.bundle.root):

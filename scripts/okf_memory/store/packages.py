@@ -91,7 +91,7 @@ def reaches(bundle: Bundle, concept: Concept, paths: list[str]) -> bool:
     if any(path == "." or lies_in(path, package) or lies_in(package, path) for path in paths):
         return True
     placed = [ref for ref in parse_refs(concept.refs).values() if ref.fixed_folder != "."]
-    return any(ref.matches(path) or ref.lies_in(path) for ref in placed for path in paths)
+    return any(ref.matches(path) or ref.may_match_in(path) for ref in placed for path in paths)
 
 
 def readable_packages(memory: Memory, folders: list[str]) -> list[Bundle]:
