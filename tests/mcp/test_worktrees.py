@@ -103,11 +103,24 @@ def test_the_local_scope_is_one_for_all_worktrees(project, client):
     assert client.found(project, "queues") == ["local:a"]
 
 
-def test_a_worktree_without_a_bundle_gets_its_own(repo, monkeypatch):
+def test_a_worktree_is_told_how_to_get_the_bundle_of_the_main_checkout(repo, monkeypatch):
     repo.commit()
     tree = add_worktree(repo)
     repo.okf("init")
     repo.okf("create", "a", "--desc", "Queues drain.")
+    repo.commit()
+    client = Client(repo, monkeypatch)
+    advice = client.call(tree, "okf_search", query="queues")["warning"]
+    assert "this worktree's branch lacks: knowledge/" in advice and "init" not in advice
+    assert "branch lacks" in str(client.call(tree, "okf_create", fails=True, concept_id="b"))
+    assert not (tree / "knowledge").exists()
+    tree.git(*advice.rpartition(": git ")[2].split())
+    assert client.found(tree, "queues") == ["a"]
+
+
+def test_a_worktree_without_a_bundle_gets_its_own(repo, monkeypatch):
+    repo.commit()
+    tree = add_worktree(repo)
     client = Client(repo, monkeypatch)
     assert client.found(tree, "queues") == []
     client.call(tree, "okf_create", concept_id="b")

@@ -10,6 +10,7 @@ class Origin(NamedTuple):
     agent: str  # a subagent's id; empty for the main agent
     cwd: str
     transcript: str  # the client's file for the conversation, if it names one
+    launch_folder: str = ""  # where the conversation was started, if the client says
 
 
 class Start(NamedTuple):

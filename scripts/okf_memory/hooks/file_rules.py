@@ -6,7 +6,12 @@ from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, Read
 from okf_memory.governance.tiers import tier_of
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.hooks.governed_file import GovernedFile, bundles_for_file, find_governing
+from okf_memory.hooks.governed_file import (
+    CarriedHolds,
+    GovernedFile,
+    bundles_for_file,
+    find_governing,
+)
 from okf_memory.hooks.tampering import check_for_tampering
 from okf_memory.store.database import retry_without_cache
 
@@ -40,7 +45,8 @@ def to_show_at_read(files: list[GovernedFile], conversation: Conversation) -> li
 
 def _decide_on_read(event: Read, conversation: Conversation) -> Decision:
     cwd = event.origin.cwd
-    file = find_governing(event.path, cwd, bundles_for_file(event.path, cwd))
+    carried = CarriedHolds(event.origin.launch_folder).bundles_for(event.path)
+    file = find_governing(event.path, cwd, bundles_for_file(event.path, cwd) + carried)
     files = to_show_at_read([file], conversation)
     if not files:
         return SILENCE
@@ -60,7 +66,8 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
             return objection
         if objection.verdict == "ask":
             questions.append(objection.reason)
-        files.append(find_governing(change.path, cwd, bundles))
+        carried = CarriedHolds(event.origin.launch_folder).bundles_for(change.path)
+        files.append(find_governing(change.path, cwd, bundles + carried))
 
     warning = warn_of_unreadable_holds(files, conversation)
     if warning.verdict == "deny":

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from okf_memory.disk.spelling import distinct_folders
 from okf_memory.format.concept import Tier
-from okf_memory.git.worktrees import is_linked_worktree, may_be_sparse, worktree_root
+from okf_memory.git.worktrees import common_folder, is_linked_worktree, may_be_sparse, worktree_root
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of, unreadable_holds
-from okf_memory.locations import is_same_folder
+from okf_memory.locations import is_same_folder, relative_path
 from okf_memory.store.bundle import ScopedConcept
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
@@ -40,6 +40,51 @@ def bundles_for_file(path: str, cwd: str) -> list[str]:
             files_bundles += _left_out_bundles(root, [folder, cwd])
     # The agent's spelling comes first, as the brief and the cache know a bundle by it.
     return sorted(distinct_folders(agents_bundles + files_bundles))
+
+
+class CarriedHolds:
+    """The holds of the worktree where a conversation started, in the repository's other ones."""
+
+    def __init__(self, launch_folder: str) -> None:
+        self._launch_folder = launch_folder
+        self._copies: dict[tuple[str, str], list[str]] = {}  # by bundle and worktree
+
+    def bundles_for(self, path: str) -> list[str]:
+        """Copies of the holds that may bear on the file, and that its worktree lacks."""
+        if not self._launch_folder:
+            return []
+        real_path = os.path.realpath(path)
+        root = worktree_root(os.path.dirname(real_path))
+        if root is None or not (launch_root := self.source_for(root)):
+            return []
+        same_file = os.path.join(launch_root, relative_path(real_path, root))
+        copies = []
+        for bundle in bundles_for_file(same_file, self._launch_folder):
+            if (bundle, root) not in self._copies:
+                self._copies[bundle, root] = self._copy(bundle, launch_root, root)
+            copies += self._copies[bundle, root]
+        return copies
+
+    def source_for(self, root: str) -> str | None:
+        """The worktree of the start, if `root` is another one of the same repository."""
+        if self._launch_folder in ("", root):
+            return None
+        launch_root = worktree_root(os.path.realpath(self._launch_folder))
+        if launch_root is None or is_same_folder(launch_root, root):
+            return None
+        if common_folder(launch_root) != common_folder(root):
+            return None
+        return launch_root
+
+    def _copy(self, bundle: str, launch_root: str, root: str) -> list[str]:
+        from okf_memory.store.carried_holds import carry_holds  # it runs git
+
+        def carry(memory: Memory) -> list[str]:
+            if memory.root != launch_root:  # an enclosing repository's, or a submodule's
+                return []
+            return carry_holds(memory.project, root)
+
+        return Memory(bundle, launch_root).run(carry)
 
 
 def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:

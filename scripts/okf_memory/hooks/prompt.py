@@ -40,7 +40,7 @@ def _rules_for_mentions(event: Prompt, conversation: Conversation) -> list[str]:
         files = [finder.governing(path) for path in paths]
         return quote_rules(files, conversation, beside=" " * _OFFERS_CHARACTERS)
 
-    rules = with_rule_finder(event.origin.cwd, quote)
+    rules = with_rule_finder(event.origin.cwd, event.origin.launch_folder, quote)
     # The model reads this before it can call any tool.
     conversation.note_all_seen()
     if not rules:

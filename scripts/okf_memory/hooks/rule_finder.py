@@ -13,7 +13,7 @@ from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.governance.rules_for_path import refs_of_hold, repository_paths, tier_rank
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.file_rules import to_show_at_read
-from okf_memory.hooks.governed_file import GovernedFile, bundles_for_file
+from okf_memory.hooks.governed_file import CarriedHolds, GovernedFile, bundles_for_file
 from okf_memory.locations import fold_name, is_inside, relative_path
 from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.database import retry_without_cache
@@ -61,8 +61,9 @@ class BundleRefs:
 
 
 class RuleFinder:
-    def __init__(self, cwd: str) -> None:
+    def __init__(self, cwd: str, launch_folder: str) -> None:
         self.cwd = cwd
+        self.carried = CarriedHolds(launch_folder)
         self._by_bundle: dict[str | None, list[BundleRefs]] = {}
         self._by_folder: dict[str, list[BundleRefs]] = {}
         self._concepts: dict[tuple[str, int], ScopedConcept] = {}
@@ -70,7 +71,8 @@ class RuleFinder:
     def refs_in(self, folder: str) -> list[BundleRefs]:
         """The refs of every bundle, of any scope, that bears on the files in `folder`."""
         if folder not in self._by_folder:
-            bundles = bundles_for_file(os.path.join(folder, "any"), self.cwd)
+            path = os.path.join(folder, "any")
+            bundles = bundles_for_file(path, self.cwd) + self.carried.bundles_for(path)
             found = []
             for bundle in bundles:
                 found += self.open(bundle)
@@ -119,11 +121,11 @@ class RuleFinder:
                 yield self._concepts[key]
 
 
-def with_rule_finder(cwd: str, action: Callable[[RuleFinder], T]) -> T:
+def with_rule_finder(cwd: str, launch_folder: str, action: Callable[[RuleFinder], T]) -> T:
     """Call `action` on the bundles as they are now, and again if a cache proves damaged."""
 
     def attempt() -> T:
-        finder = RuleFinder(cwd)
+        finder = RuleFinder(cwd, launch_folder)
         result = action(finder)
         for bundle in finder.opened():
             bundle.cache.save()

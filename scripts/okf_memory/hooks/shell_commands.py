@@ -51,7 +51,7 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
             conversation.keep_for_command(event.call, list(_Call(cwd, named, asked, before)))
         return decision
 
-    return with_rule_finder(cwd, decide)
+    return with_rule_finder(cwd, event.origin.launch_folder, decide)
 
 
 def after_command(event: ShellDone, conversation: Conversation) -> Decision:
@@ -78,4 +78,4 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
             rules += f"\n{_CHECK_THE_CHANGE}"
         return alarm._replace(context="\n".join(text for text in (alarm.context, rules) if text))
 
-    return with_rule_finder(call.cwd, decide)
+    return with_rule_finder(call.cwd, event.origin.launch_folder, decide)

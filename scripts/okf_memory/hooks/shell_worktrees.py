@@ -80,7 +80,9 @@ def worktrees_around(finder: RuleFinder, folders: set[str]) -> set[str]:
                 roots.add(refs.bundle.root)
     # A monorepo may have no bundles but its packages'.
     own_root = worktree_root(os.path.realpath(finder.cwd))
-    if own_root and own_root not in roots and repository_bundles(own_root):
+    if own_root is None or own_root in roots:
+        return roots
+    if repository_bundles(own_root) or finder.carried.source_for(own_root):
         roots.add(own_root)
     return roots
 

@@ -9,7 +9,7 @@ from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.recall.summary import is_captured
 from okf_memory.specs.task_board import TaskBoard
 from okf_memory.store.bundle import Bundle, ScopedConcept
-from okf_memory.store.discovery import advice_if_sparse
+from okf_memory.store.discovery import advice_if_sparse, advice_if_unmerged
 from okf_memory.store.memory import Memory
 
 NO_BUNDLE = "This repository has no okf memory yet. The user can start one with /okf-init."
@@ -43,7 +43,7 @@ def brief(memory: Memory) -> str:
     if not memory.has_project_bundle():
         if advice := advice_if_sparse(memory.start):
             return f"Project memory cannot be searched. Its holds are read from git. {advice}"
-        return NO_BUNDLE
+        return advice_if_unmerged(memory.start) or NO_BUNDLE
     bundles = memory.bundles()
     concepts = _live_concepts(bundles)
     preamble = _preamble(memory, bundles, len(concepts))

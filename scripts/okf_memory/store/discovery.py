@@ -9,11 +9,11 @@ from contextlib import suppress
 from okf_memory.disk.fingerprints import fingerprint_of
 from okf_memory.errors import NoBundle
 from okf_memory.format.concept import BUNDLE_NAMES
-from okf_memory.git.worktrees import may_be_sparse, worktree_root
+from okf_memory.git.worktrees import is_linked_worktree, may_be_sparse, worktree_root
 from okf_memory.locations import cache_folder, is_inside, okf_command
 from okf_memory.store.bundle_signs import declared_version, is_bundle, is_declared_bundle
 
-# How left_out.py names its copy of a bundle, and the file beside it that has the bundle's path.
+# How the cache's copy of a bundle is named, and the file beside it that has the bundle's path.
 COPY_SUFFIX = ".left-out"
 ORIGIN_SUFFIX = ".origin"
 
@@ -95,6 +95,22 @@ def advice_if_sparse(start: str) -> str:
     return advice_on_left_out(start, root)
 
 
+def advice_if_unmerged(start: str) -> str:
+    """Sentences on a bundle above `start` that only the main checkout has, if any."""
+    start = os.path.realpath(start)
+    root = worktree_root(start)
+    if root is None or not is_linked_worktree(root):
+        return ""
+    from okf_memory.store.main_checkout import advice_on_unmerged
+
+    return advice_on_unmerged(start, root)
+
+
+def advice_if_elsewhere(start: str) -> str:
+    """Sentences on a bundle above `start` that the repository has and this worktree lacks."""
+    return advice_if_sparse(start) or advice_if_unmerged(start)
+
+
 def place_in_repository(bundle: str) -> str:
     """The bundle's own path or, for a copy of files that are not checked out, where they belong."""
     if bundle.endswith(COPY_SUFFIX) and is_inside(bundle, os.path.realpath(cache_folder())):
@@ -149,7 +165,7 @@ def _bundle_at_or_above(start: str) -> str:
         return nearest
     if declared_version(start):
         return os.path.realpath(start)
-    if advice := advice_if_sparse(start):
+    if advice := advice_if_elsewhere(start):
         raise NoBundle(advice)
     raise NoBundle(
         f"There is no bundle here. Run /okf-init, or create an empty one: {okf_command('init')}"

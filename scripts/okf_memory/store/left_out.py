@@ -1,6 +1,6 @@
 """The files of bundles that a sparse checkout leaves out, and a copy of them for the hooks.
 
-Only a sparse checkout loads this. Git is asked again once its index or its patterns have changed.
+Most checkouts never load this. Git is asked again once its index or its patterns have changed.
 """
 
 import json
@@ -85,7 +85,7 @@ def _bundles_above(folder: str, root: str) -> dict[str, _Files]:
 
 
 def _left_out_files(root: str) -> dict[str, _Files]:
-    record = _place_in_cache(root) + ".json"
+    record = place_in_cache(root) + ".json"
     marks = [root]
     for file in (os.path.join(git_folder(root), "index"), sparse_patterns_file(root)):
         with suppress(OSError):
@@ -120,13 +120,13 @@ def _ask_git(root: str) -> dict[str, _Files]:
 def _copy_from_git(root: str, bundle: str, files: _Files) -> str:
     """Bring the cache's copy of the bundle's `files` up to date, and return its folder."""
     origin = os.path.normpath(os.path.join(root, bundle))
-    copy = _place_in_cache(origin) + COPY_SUFFIX
+    copy = place_in_cache(origin) + COPY_SUFFIX
     wanted = {name: blob for name, blob in files.items() if is_markdown(name) or name == _SETTINGS}
     record = f"{copy}.json"  # each file's id, and its size, by which damage is seen
     copied = {}
     with suppress(OSError, ValueError, TypeError), open(record, "rb") as stream:
         copied = dict(json.load(stream))
-    sizes = _sizes_in(copy)
+    sizes = sizes_in(copy)
     stale = [name for name in wanted if copied.get(name) != [wanted[name], sizes.get(name)]]
     if not stale and sizes.keys() == wanted.keys() and os.path.exists(copy + ORIGIN_SUFFIX):
         return copy
@@ -147,7 +147,7 @@ def _copy_from_git(root: str, bundle: str, files: _Files) -> str:
     return copy
 
 
-def _sizes_in(copy: str) -> dict[str, int]:
+def sizes_in(copy: str) -> dict[str, int]:
     sizes = {}
     for parent, _, names in os.walk(copy):
         prefix = f"{relative_path(parent, copy)}/".removeprefix("./")
@@ -157,7 +157,7 @@ def _sizes_in(copy: str) -> dict[str, int]:
     return sizes
 
 
-def _place_in_cache(path: str) -> str:
+def place_in_cache(path: str) -> str:
     data = os.fsencode(path)
     name = f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
     return os.path.realpath(os.path.join(cache_folder(), "sparse", name))

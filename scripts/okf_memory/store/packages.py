@@ -16,7 +16,7 @@ from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import declared_version
-from okf_memory.store.discovery import bundles_above, bundles_in
+from okf_memory.store.discovery import advice_if_elsewhere, bundles_above, bundles_in
 from okf_memory.store.memory import Memory
 
 
@@ -133,6 +133,8 @@ def locate_among_packages(memory: Memory, address: str) -> tuple[Bundle, str]:
             return memory.package(folder), inner_id
     if project := memory.project_if_any():
         return project, concept_id
+    if advice := advice_if_elsewhere(memory.start):
+        raise NoBundle(advice)
     from okf_memory.store.missing_concepts import no_bundle_at_root  # only a refusal needs it
 
     raise no_bundle_at_root(concept_id, readable_packages(memory, folders))

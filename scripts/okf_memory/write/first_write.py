@@ -1,8 +1,11 @@
 """Creating a bundle for the sake of a write, and only if that write will be accepted."""
 
+import os
 from collections.abc import Sequence
 
+from okf_memory.errors import Refusal
 from okf_memory.requests.writes import WriteRequest
+from okf_memory.store.discovery import advice_if_unmerged
 from okf_memory.write.batch import perform
 from okf_memory.write.new_bundle import init_bundle
 from okf_memory.write.transaction import Author, WriteOptions
@@ -16,6 +19,8 @@ def init_bundle_for(
 
     The caller then performs the requests. `start` is its working folder.
     """
+    if advice := advice_if_unmerged(os.path.dirname(os.path.join(start, path))):
+        raise Refusal(advice)
     dry_run = WriteOptions(dry_run=True)
     run_in_unmade_bundle(path, start, lambda memory: perform(memory, requests, author, dry_run))
     init_bundle(path)

@@ -28,6 +28,7 @@ def decode_event(payload: JsonObject) -> Event | None:
         agent=_text(payload, "agent_id"),
         cwd=plain_path(_text(payload, "cwd") or os.getcwd()),
         transcript=_text(payload, "transcript_path"),
+        launch_folder=plain_path(os.environ.get("CLAUDE_PROJECT_DIR", "")),
     )
     if _text(payload, "tool_name"):
         return _decode_tool_event(payload, origin)
