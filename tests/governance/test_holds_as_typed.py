@@ -64,6 +64,11 @@ REF_LISTS = [
     "code_refs: docs/, src/billing/",
     "code_refs: docs/; src/billing/",
     "code_refs: docs/ src/billing/",
+    "code_refs: src/auth.py src/billing/tax.py",
+    "code_refs: setup.py  src/billing/tax.py docs/",
+    "code_refs: src/auth src/billing",
+    "code_refs: []\npaths: [src/billing/]",
+    "files: src/billing/\ncode_refs:",
     "code_refs: [src\\billing\\]",
     'code_refs: ["src\\billing\\tax.py"]',
     'code_refs: "src\\billing"',
@@ -81,6 +86,13 @@ ABOVE = [
     "Billing hold\n============\n\nOwner: finance\n\n",
     "<!-- Do not\nremove -->\n",
     "// note\n",
+    "Billing\n-------\n",
+    "Billing\n---\n\nOwner: finance\n\n",
+    "Billing freeze:\n",
+    "Billing:\n\n",
+    "> Frozen by audit\n\n",
+    "- Frozen by audit\n",
+    "⚠ Frozen\n",
     "```markdown\n",
     "<<<<<<< HEAD\n",
 ]
@@ -107,6 +119,17 @@ def test_the_hold_is_read_and_the_slip_is_known(content):
     assert any_ref_matches(hold.refs, [HELD])
     assert not any_ref_matches(hold.refs, ["README.md"])
     assert hold.problem or hold.slips
+
+
+@pytest.mark.parametrize("path", ["My Docs/a b.md", "docs/My Notes/a.md", "docs/v1.2 notes/a.md"])
+def test_a_path_with_a_space_is_one_ref(path):
+    hold = parse(typed(refs=f"code_refs: {path}"))
+    assert (hold.refs, hold.slips) == ([path], ())
+
+
+def test_what_may_be_one_path_or_two_holds_both_ways():
+    hold = parse(typed(refs="code_refs: [web/next.js app/]"))
+    assert hold.refs == ["web/next.js app/", "web/next.js", "app/"]
 
 
 def test_a_latin_1_name_still_matches():

@@ -22,6 +22,7 @@ _LIST_SIGNS = ",;\n "
 # A comma that is not inside braces (as in `*.{ts,tsx}`), a semicolon, a line break, a list's
 # dash, or a space after a folder or glob.
 _LIST_SEPARATOR = r",(?![^{}]{0,200}\})|[;\n]|(?:^|\s)- |(?<=[/*]) (?!- )"
+_ENDS_IN_EXTENSION = r"\.[a-z]\w*\Z"
 _CURLY_QUOTES = "“”‘’"
 
 
@@ -108,6 +109,9 @@ class Concept(NamedTuple):
                 # Read both ways: a slip must not lift a hold, and a path may really hold a comma.
                 for text in listed:
                     refs += _split_mistyped_list(text)
+        if self.governance == "hold":
+            # Likewise, a path may really hold a space.
+            refs += [path for text in refs for path in _split_at_spaces(text)]
         return [ref for ref in dict.fromkeys(refs) if ref]
 
     @property
@@ -182,3 +186,20 @@ def _split_mistyped_list(text: str) -> list[str]:
         return [text.strip(_CURLY_QUOTES)]
     parts = re.split(_LIST_SEPARATOR, text)
     return [part.strip(f" {_CURLY_QUOTES}").removeprefix("-") for part in parts]
+
+
+def _split_at_spaces(text: str) -> list[str]:
+    """The paths in `a.py src/b.py` or `src/a src/b`. A name such as `My Docs/a b.md` is whole."""
+    first, *words = text.split(" ")
+    paths = [first]
+    for word in filter(None, words):
+        top_folder, slash, _ = word.partition("/")
+        starts_alike = slash and text.startswith(f"{top_folder}/")
+        looks_like_path = slash or re.search(_ENDS_IN_EXTENSION, word)
+        if starts_alike or (looks_like_path and re.search(_ENDS_IN_EXTENSION, paths[-1])):
+            paths.append(word)
+        else:
+            paths[-1] += f" {word}"
+    if len(paths) == 1:
+        return []
+    return paths

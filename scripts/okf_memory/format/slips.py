@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from okf_memory.format.concept import HOLD_SPELLINGS, Frontmatter, Problem, Tier, as_text
+from okf_memory.format.concept import HOLD_SPELLINGS, Frontmatter, Problem, Tier, as_list, as_text
 from okf_memory.format.text import line_number
 from okf_memory.format.yaml_nodes import Node
 from okf_memory.format.yaml_writing import inline_yaml
@@ -51,7 +51,7 @@ def misspelled_keys(fields: Frontmatter) -> dict[str, str]:
         if is_tier_key(key) and meant_tier(value):
             meant[key] = "governance"
     is_rule = bool(meant)
-    has_refs = any(map(is_refs_key, fields))
+    has_refs = any(is_refs_key(key) and as_list(value) for key, value in fields.items())
     for key in fields:
         if is_refs_key(key) or (is_rule and not has_refs and may_list_refs(key)):
             meant[key] = "code_refs"
@@ -113,6 +113,7 @@ def slips_in_refs(value: object, refs: list[str], text: str) -> list[Problem]:
         return []
     if isinstance(value, str) and len(refs) > 1:
         fault = "several refs in one value"
+        refs = [ref for ref in refs if ref != value.strip()]
     elif any("\\" in ref for ref in refs):
         fault = "backslashes"
     elif re.search("[“”‘’]", as_text(value)) and not re.search("[“”‘’]", as_text(refs)):

@@ -10,15 +10,19 @@ _FENCE = r"(?:-{2,}+|[–—]++-*+|\+{3})"
 # `key: value` lines, up to a fence. With no fence below them, a blank line ends them.
 _FENCED_KEYS = rf"(?s)\s*+{_FENCE}\s*+(?P<keys>[\w#\"'].*?)\n[ \t]*+(?:{_FENCE}|\.{{3}})\s"
 _UNFENCED_KEYS = rf"(?s)\s*+(?:{_FENCE}\s*+)?(?P<keys>[\w-]++:.*?)(?:\n--|\n```|\n[ \t\r]*\n|\Z)"
-# Blank lines, comments, headings and conflict markers, which say nothing of what follows.
+# Blank lines, comments, headings, quotes and conflict markers, which say nothing of what follows.
 _ASIDES = re.compile(
-    r"(?:[\ufeff\u200b]|[^\S\n]*+\n|[ \t]*+<!--(?s:.*?)-->|(?:#|//|\[//\]|[<=>|]{3}).*+\n)*+"
+    r"(?:[\ufeff\u200b]|[^\S\n]*+\n|[ \t]*+<!--(?s:.*?)-->|(?:[#>]|//|\[//\]|[<=>|]{3}).*+\n)*+"
 )
 # The start of a code block around the whole file, as when it is pasted from a chat.
 _WRAPPER = r"\A\s*+```\w*+[ \t\r]*+\n"
-# A line that can be a title. One that ends in a colon, or that opens code, leads to an example.
-_TITLE_LINE = re.compile(r"[\w*\"“].*+(?<!:)(?<!:\r)\n")
-_MOST_TITLE_LINES = 3
+# A line that can be a title, its underline or a remark. One that opens code is none.
+_TITLE_LINE = re.compile(r" *+(?!```|~~~).++\n")
+# A line such as "Write one like this:", below which frontmatter is only shown.
+_LEADS_TO_EXAMPLE = (
+    r"(?i)(?=.*:\s*\Z).*\b(?:like|as follows|e\.g|example|sample|template|form|syntax|write)\b"
+)
+_MOST_TITLE_LINES = 5
 
 
 def find_stray_fields(text: str) -> Frontmatter:
@@ -36,7 +40,7 @@ def find_stray_fields(text: str) -> Frontmatter:
         if _is_rule(fields):
             return fields
         title = _TITLE_LINE.match(text)
-        if title is None:
+        if title is None or "type" in fields or re.match(_LEADS_TO_EXAMPLE, title[0]):
             break
         text = text[title.end() :]
     return {}
