@@ -87,7 +87,7 @@ def test_an_exclusion_needs_no_quotes(refs):
         ('["!src/dev/", src/dev/b.py]', '[src/dev/b.py, "!src/dev/"]', "excludes src/dev"),
         ('[src/, "!src/dev/", src/dev/b.py]', '[src/, "!src/dev/"]', "excludes src/dev"),
         ('[src/, "!src/dev/"]', "[src/]", None),
-        ('[src/, "!docs/"]', "[src/]", None),
+        ('[src/, "!docs/"]', "[src/]", "drops !docs/"),
         ('[src/, "!src/dev/"]', '[src/, "!src/dev/x"]', None),
         ("[src/api/]", '[src/, "!src/dev/"]', None),
     ],

@@ -5,7 +5,7 @@ Each function takes the concept `before` and `after` a change. None means that i
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept, as_text
-from okf_memory.format.refs import Ref, is_exclusion, parse_refs
+from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.format.trust import claims_human, human_verifications, trust_of
 
 
@@ -75,8 +75,6 @@ def _how_refs_are_narrowed(old_texts: list[str], new_texts: list[str]) -> str | 
     """A phrase such as "excludes src/dev". None if the new refs match all that the old did."""
     new_refs = parse_refs(new_texts).values()
     for text, old_ref in parse_refs(old_texts).items():
-        if is_exclusion(text):
-            continue  # It excludes nothing, and to drop an exclusion is not to weaken.
         heirs = [new_ref for new_ref in new_refs if new_ref.includes(old_ref)]
         if not heirs:
             return f"drops {text}"
