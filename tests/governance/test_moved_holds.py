@@ -35,7 +35,13 @@ def guard_stops(project, path):
 
 
 @pytest.mark.parametrize(
-    "refs", ['[src/billing/, "!src/billing/dev"]', "[src/billing/*.py]", "[src/billing/tax.py]"]
+    "refs",
+    [
+        '[src/billing/, "!src/billing/dev"]',
+        "[src/billing/*.py]",
+        "[src/billing/tax.py]",
+        '["src/{billing,tax}/", "!src/{billing,tax}/dev"]',
+    ],
 )
 def test_it_follows_at_each_stage_of_a_rename(sources, refs):
     hold(sources, refs)
@@ -62,6 +68,42 @@ def test_it_follows_through_a_rewrite_more_renames_and_leftovers(sources):
     assert not asks(sources, "lib/other/own.py")
     sources.git("mv", "lib/payments", "money")
     assert asks(sources, "money/tax.py")
+
+
+@pytest.mark.parametrize("leftover", ["t.o", "notes.txt"])
+def test_a_file_that_git_does_not_track_keeps_no_folder_alive(sources, leftover):
+    sources.write(".gitignore", "*.o\n")
+    hold(sources, "[src/billing/]")
+    assert not asks(sources, "src/payments/tax.py")
+    (sources / "src/billing").rename(sources / "src/payments")
+    sources.write(f"src/billing/{leftover}", "left\n")
+    for step in (["status"], ["add", "-A", "--", ":!*.txt"], ["commit", "-m", "rename"]):
+        sources.git(*step)
+        assert asks(sources, "src/payments/tax.py"), step
+
+
+@pytest.mark.parametrize("is_rewritten", [False, True])
+def test_it_still_follows_once_the_hold_itself_has_moved(sources, is_rewritten):
+    hold(sources, '[src/billing/, "!src/billing/dev"]')
+    sources.git("mv", "src/billing", "src/payments")
+    sources.commit()
+    if is_rewritten:
+        sources.okf("update", "h", "--body", "The audit goes on.\n" * 50)
+    sources.okf("move", "h", "holds/pay")
+    sources.git("add", "-A")
+    if not is_rewritten:
+        sources.okf("guard", "--staged")
+    sources.commit()
+    assert asks(sources, "src/payments/tax.py")
+    assert not asks(sources, "src/payments/dev/try.py")
+    assert guard_stops(sources, "src/payments/tax.py")
+
+
+def test_a_folder_whose_name_starts_like_an_exclusion_is_not_dropped(sources):
+    sources.write("!archive/a", "old\n")
+    hold(sources, '["!archive/", src/billing/]')
+    refused = sources.okf("update", "h", "--code-ref", "src/billing/", status=None)
+    assert "drops !archive/" in refused.err
 
 
 def test_a_folder_that_takes_in_held_files_is_not_held(sources):

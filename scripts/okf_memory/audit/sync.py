@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict
 from okf_memory.audit.uncovered_code import covered_files, program_files
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
+from okf_memory.format.refs import is_at_or_below
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.code_diffs import diff_since
 from okf_memory.freshness.states import FLAGGED_STATES, Freshness, FreshnessState
@@ -18,7 +19,7 @@ from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import SyncRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
-from okf_memory.store.packages import area_of, bundles_in_area, lies_in
+from okf_memory.store.packages import area_of, bundles_in_area
 
 # A shorter diff says too little, so the first concepts get this much even if the last get none.
 _LEAST_DIFF_CHARACTERS = 600
@@ -141,7 +142,7 @@ def _uncovered_areas(memory: Memory, bundles: list[Bundle], since: str) -> list[
     if not bundles[0].in_git or bundles[0].code.git_fault:
         return []
     area = area_of(memory)
-    changed = [path for path in _changed_files(bundles, since) if lies_in(path, area)]
+    changed = [path for path in _changed_files(bundles, since) if is_at_or_below(path, area)]
     for bundle in bundles:
         changed = [path for path in changed if bundle.code.is_code(path)]
     uncovered = sorted(set(program_files(changed)) - covered_files(memory))

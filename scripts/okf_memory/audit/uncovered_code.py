@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from okf_memory.audit import rules
 from okf_memory.codebase.path_kinds import is_product_source
 from okf_memory.findings import Finding
-from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.format.refs import Ref, folders_above, is_at_or_below, parse_refs
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
-from okf_memory.store.packages import area_of, lies_in, nearest_bundle
+from okf_memory.store.packages import area_of, nearest_bundle
 
 _PROGRAM_EXTENSION = re.compile(
     r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|fs|c|cc|cpp|h|hpp|m|scala|exs?|erl|hs|lua"
@@ -51,7 +51,7 @@ def coverage_findings(memory: Memory, bundles: list[Bundle]) -> Iterator[tuple[B
     for path in covered:
         covered_folders.update(folders_above(path))
     area = area_of(memory)
-    files = program_files(path for path in bundles[0].code.files if lies_in(path, area))
+    files = program_files(path for path in bundles[0].code.files if is_at_or_below(path, area))
     count_by_folder: Counter[str] = Counter()
     for path in files:
         if folder := _outermost_uncovered_folder(path, covered_folders):

@@ -12,7 +12,6 @@ from okf_memory.locations import is_inside
 # Windows will not replace or remove a file while a hook or a virus scanner is reading it.
 # These are the seconds to wait before each further try.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if os.name == "nt" else ()
-_LEFT_BEHIND = ("__pycache__", "node_modules", ".DS_Store", ".pytest_cache", ".mypy_cache")
 _DEFAULT_MODE = 0o666  # less the umask, as for any new file
 
 
@@ -68,20 +67,6 @@ def read_any_text(file: str, most: int = -1) -> str:
         return ""
     with open(file, encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(most)
-
-
-def holds_files(path: str) -> bool:
-    """Whether `path` is a file, or a folder with more than what git leaves when it moves one."""
-    try:
-        with os.scandir(path) as entries:
-            for entry in entries:
-                if entry.name in _LEFT_BEHIND:
-                    continue
-                if not entry.is_dir(follow_symlinks=False) or holds_files(entry.path):
-                    return True
-    except OSError:
-        return os.path.lexists(path)
-    return False
 
 
 def replace_file(file: str, content: bytes, mode: int | None = None) -> None:

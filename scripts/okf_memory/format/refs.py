@@ -53,6 +53,12 @@ class Ref(NamedTuple):
         globs = _expand_braces(self.pattern)
         return ["/".join(glob) for glob in globs[1:] or globs]
 
+    def alternatives(self) -> list["Ref"]:
+        """A ref for each choice in the braces. Its exclusions have no braces either."""
+        exclusions = tuple(each for whole in self.exclusions for each in whole.alternatives())
+        patterns = map(posixpath.normpath, self.without_braces())
+        return [Ref(pattern, self.symbol, exclusions) for pattern in patterns]
+
     def matches(self, path: str) -> bool:
         """Whether the ref names `path` or a folder above it, and no exclusion does."""
         if not self._names(path):
@@ -183,6 +189,11 @@ def ref_fault(text: str) -> str | None:
 def folders_above(path: str) -> list[str]:
     """The folders that hold `path`: `a` and `a/b`, for both `a/b/c` and `a/b/`."""
     return [path[:offset] for offset, character in enumerate(path) if character == "/"]
+
+
+def is_at_or_below(path: str, place: str) -> bool:
+    """Whether `path` is `place` or lies in it. An empty `place` is the root."""
+    return not place or f"{path}/".startswith(f"{place}/")
 
 
 def _has_glob_sign(text: str) -> bool:

@@ -9,7 +9,7 @@ from okf_memory.codebase.path_kinds import is_source, may_have_own_bundle
 from okf_memory.codebase.word_search import file_has_word, files_with_word
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import BUNDLE_NAMES, Concept
-from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.format.refs import Ref, folders_above, is_at_or_below, parse_refs
 from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
 from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
 from okf_memory.store.bundle_signs import is_bundle
@@ -101,7 +101,7 @@ def _keys_in_other_bundles(tree: CodeTree, refs: list[Ref], keys: set[str]) -> s
             package, _, name = folder.rpartition("/")
             if name not in BUNDLE_NAMES or not may_have_own_bundle(package):
                 continue
-            is_named = any(f"{ref.pattern}/".startswith(f"{folder}/") for ref in refs)
+            is_named = any(is_at_or_below(ref.pattern, folder) for ref in refs)
             if not is_named and is_known_bundle(os.path.join(tree.root, folder)):
                 found.add(key)
     return found

@@ -185,14 +185,19 @@ def _concept_edits(change: GuardedChange, folder: str) -> list[_ConceptEdit]:
     old_concepts = _read_concepts(change.root, change.before, folder, change.paths)
     new_concepts = _read_concepts(change.root, change.after, folder, change.paths)
     new_ids = {concept.id for concept in new_concepts}
+    vanished = [old for old in old_concepts if old.id not in new_ids]
     # A concept that has only moved keeps its claims and its refs, and is known by them.
-    vanished_ids = {_content_of(old): old.id for old in old_concepts if old.id not in new_ids}
+    vanished_ids = {_content_of(old): old.id for old in vanished}
+    # A hold may gain refs as it moves: those that it had by renames.
+    vanished_holds = {old.claims: old.id for old in vanished if old.holds}
     unpaired = {concept.id: concept for concept in old_concepts}
     edits = []
     for after in new_concepts:
         old_id = after.id
         if old_id not in unpaired:
             old_id = vanished_ids.get(_content_of(after), after.id)
+        if old_id not in unpaired and after.holds:
+            old_id = vanished_holds.get(after.claims, after.id)
         edits.append(_ConceptEdit(unpaired.pop(old_id, None), after))
     edits += [_ConceptEdit(removed, None) for removed in unpaired.values()]
     return edits

@@ -4,12 +4,12 @@ import os
 from collections import Counter
 from contextlib import suppress
 
-from okf_memory.disk.files import holds_files
 from okf_memory.disk.fingerprints import fingerprint_of
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import Ref, ref_fault
+from okf_memory.format.refs import Ref, is_at_or_below
 from okf_memory.git.run import git, git_paths
 from okf_memory.git.worktrees import git_folder
+from okf_memory.governance.vanished_places import followable_refs, has_vanished
 from okf_memory.store.bundle import Bundle
 
 # The new path of each file or folder that was renamed, by its old one, earliest rename first.
@@ -23,14 +23,13 @@ def moved_in_history(
     root: str, revision: str, refs_by_file: dict[str, set[Ref]]
 ) -> dict[str, set[Ref]]:
     """The further refs that renames up to `revision` give to each hold, by the hold's file."""
-    places: set[str] = set()
-    for refs in refs_by_file.values():
-        places.update(ref.fixed_folder for ref in refs if not ref_fault(ref.pattern))
-    all_gone = _not_in(root, revision, places - {"."})
+    followable = {file: followable_refs(refs) for file, refs in refs_by_file.items()}
+    places = {ref.fixed_folder for refs in followable.values() for ref in refs}
+    all_gone = _not_in(root, revision, places)
     moved = {}
-    for hold_file, refs in refs_by_file.items():
+    for hold_file, refs in followable.items():
         gone = all_gone.intersection(ref.fixed_folder for ref in refs)
-        moved[hold_file] = _follow(list(refs), _committed_moves(root, revision, hold_file, gone))
+        moved[hold_file] = _follow(refs, _committed_moves(root, revision, hold_file, gone))
     return moved
 
 
@@ -39,7 +38,7 @@ def moved_in_worktree(bundle: Bundle, hold: Concept, vanished: list[Ref]) -> set
     places = sorted({ref.fixed_folder for ref in vanished})
     moves, checked_out = _recall_or_read_history(bundle, hold, places)
     for place in checked_out:
-        if not holds_files(os.path.join(bundle.root, place)):
+        if has_vanished(bundle, place):
             moves = moves + _uncommitted_moves(bundle, place)
     return _follow(vanished, moves)
 
@@ -49,7 +48,7 @@ def _follow(refs: list[Ref], moves: _Moves) -> set[Ref]:
     found = set(refs)
     for old, new in moves:
         for ref in list(found):
-            if _is_at_or_below(ref.fixed_folder, old):
+            if is_at_or_below(ref.fixed_folder, old):
                 moved = tuple(_renamed(exclusion, old, new) for exclusion in ref.exclusions)
                 found.add(_renamed(ref, old, new)._replace(exclusions=moved))
             elif ref.matches(old):
@@ -58,13 +57,9 @@ def _follow(refs: list[Ref], moves: _Moves) -> set[Ref]:
 
 
 def _renamed(ref: Ref, old: str, new: str) -> Ref:
-    if not _is_at_or_below(ref.pattern, old):
+    if not is_at_or_below(ref.pattern, old):
         return ref
     return ref._replace(pattern=new + ref.pattern.removeprefix(old))
-
-
-def _is_at_or_below(path: str, place: str) -> bool:
-    return path == place or path.startswith(f"{place}/")
 
 
 def _recall_or_read_history(
@@ -88,7 +83,7 @@ def _recall_or_read_history(
     known = {*places, *(new for _, new in moves)}
     checked_out = []
     for place in sorted(known - _not_in(root, "HEAD", known)):
-        if not any(_is_at_or_below(path, place) for path in bundle.code.not_checked_out):
+        if not any(is_at_or_below(path, place) for path in bundle.code.not_checked_out):
             checked_out.append(place)
     bundle.cache.memo.put(memo_key, [inputs, moves, checked_out])
     return moves, checked_out
@@ -154,7 +149,7 @@ def _uncommitted_moves(bundle: Bundle, place: str) -> _Moves:
 def _renames_from(place: str, fields: list[str]) -> dict[str, str]:
     """The renames out of `place` among git's `fields`, which are status, old path and new path."""
     pairs = zip(fields[1::3], fields[2::3], strict=True)
-    return {old: new for old, new in pairs if _is_at_or_below(old, place)}
+    return {old: new for old, new in pairs if is_at_or_below(old, place)}
 
 
 def _as_whole_folder(root: str, before: str, place: str, renames: dict[str, str]) -> _Moves:
@@ -169,6 +164,6 @@ def _as_whole_folder(root: str, before: str, place: str, renames: dict[str, str]
             arrivals[new.removesuffix(ending)] += 1
     for folder, _ in arrivals.most_common(1):
         if _not_in(root, before, {folder}):
-            strays = [move for move in renames.items() if not _is_at_or_below(move[1], folder)]
+            strays = [move for move in renames.items() if not is_at_or_below(move[1], folder)]
             return [(place, folder), *strays]
     return list(renames.items())

@@ -3,11 +3,11 @@
 import os
 
 from okf_memory.codebase.symlinks import ref_spellings
-from okf_memory.disk.files import holds_files
 from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
-from okf_memory.format.refs import FOLDS_CASE, Ref, is_exclusion, parse_refs
+from okf_memory.format.refs import FOLDS_CASE, Ref, parse_refs
 from okf_memory.governance.tiers import tier_of
+from okf_memory.governance.vanished_places import followable_refs, has_vanished
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
@@ -66,11 +66,17 @@ def refs_of_hold(root: str, bundle: Bundle, hold: Concept) -> set[Ref]:
     refs = set()
     for written in parse_refs(hold.refs).values():
         refs.update(ref_spellings(root, written))
-    if vanished := _vanished_refs(bundle, hold.refs):
-        from okf_memory.governance.moved_holds import moved_in_worktree  # it runs git
+    return refs | renamed_refs(bundle, hold)
 
-        refs.update(moved_in_worktree(bundle, hold, vanished))
-    return refs
+
+def renamed_refs(bundle: Bundle, hold: Concept) -> set[Ref]:
+    """The further refs that a hold has because its files or folders were renamed."""
+    vanished = _vanished_refs(bundle, hold.refs)
+    if not vanished:
+        return set()
+    from okf_memory.governance.moved_holds import moved_in_worktree  # it runs git
+
+    return moved_in_worktree(bundle, hold, vanished)
 
 
 def _holds_by_other_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
@@ -93,14 +99,8 @@ def _vanished_refs(bundle: Bundle, texts: list[str]) -> list[Ref]:
     """The refs whose file or folder is not there. Only this repository's own are looked for."""
     if bundle.scope not in ("project", "local") or not bundle.in_git:
         return []
-    vanished = []
-    for text, ref in parse_refs(texts).items():
-        place = ref.fixed_folder
-        if is_exclusion(text) or place == "." or place.startswith("..") or not place.isprintable():
-            continue
-        if not holds_files(os.path.join(bundle.root, place)):
-            vanished.append(ref)
-    return vanished
+    refs = followable_refs(parse_refs(texts).values())
+    return [ref for ref in refs if has_vanished(bundle, ref.fixed_folder)]
 
 
 def tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:

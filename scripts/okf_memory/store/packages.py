@@ -11,7 +11,7 @@ from contextlib import suppress
 from okf_memory.errors import CannotRun, NoBundle
 from okf_memory.format.concept import Concept
 from okf_memory.format.ids import normalize_id
-from okf_memory.format.refs import parse_refs
+from okf_memory.format.refs import is_at_or_below, parse_refs
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
@@ -28,16 +28,12 @@ def area_of(memory: Memory) -> str:
     return posixpath.dirname(project.folder)
 
 
-def lies_in(path: str, area: str) -> bool:
-    return not area or f"{path}/".startswith(f"{area}/")
-
-
 def nearest_bundle(bundles: list[Bundle], path: str) -> Bundle:
     """Of `bundles_in_area`, the one whose package is closest around `path`, or else the first."""
     nearest = bundles[0]
     for bundle in bundles[1:]:
         package = posixpath.dirname(bundle.folder)
-        if package != posixpath.dirname(nearest.folder) and lies_in(path, package):
+        if package != posixpath.dirname(nearest.folder) and is_at_or_below(path, package):
             nearest = bundle
     return nearest
 
@@ -49,7 +45,7 @@ def bundles_in_area(memory: Memory, *, afresh: bool = False) -> list[Bundle]:
     """
     folders = memory.package_folders(afresh=afresh)
     area = area_of(memory)
-    below = [memory.package(folder) for folder in folders if lies_in(folder, area)]
+    below = [memory.package(folder) for folder in folders if is_at_or_below(folder, area)]
     if memory.project_if_any() or not below:
         return [memory.project, *below]
     return below
@@ -60,8 +56,8 @@ def packages_in_view(memory: Memory) -> list[Bundle]:
     area = area_of(memory)
     in_view = []
     for folder in memory.package_folders():
-        is_above = lies_in(area, posixpath.dirname(folder))
-        if is_above or lies_in(folder, area):
+        is_above = is_at_or_below(area, posixpath.dirname(folder))
+        if is_above or is_at_or_below(folder, area):
             in_view.append(folder)
     return readable_packages(memory, in_view)
 
@@ -88,7 +84,10 @@ def reaches(bundle: Bundle, concept: Concept, paths: list[str]) -> bool:
     As for the hooks, a ref that names no folder, such as `**/*.ts`, stays within the package.
     """
     package = posixpath.dirname(bundle.folder)
-    if any(path == "." or lies_in(path, package) or lies_in(package, path) for path in paths):
+    if any(
+        path == "." or is_at_or_below(path, package) or is_at_or_below(package, path)
+        for path in paths
+    ):
         return True
     placed = [ref for ref in parse_refs(concept.refs).values() if ref.fixed_folder != "."]
     return any(ref.matches(path) or ref.may_match_in(path) for ref in placed for path in paths)

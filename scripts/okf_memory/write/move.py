@@ -4,7 +4,9 @@ import os
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
+from okf_memory.format.refs import Ref, ref_for_path
 from okf_memory.format.splice import set_fields
+from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.requests.writes import MoveRequest
 from okf_memory.write.free_ids import check_id_is_free
 from okf_memory.write.relinking import Relinker
@@ -39,12 +41,27 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
     tier_in_new_folder = before._replace(id=new_id).governance
     if tier_in_new_folder != before.governance:
         text = set_fields(text, {"governance": before.governance})
+    # Git may take the moved file for a new hold, which follows no earlier rename.
+    if before.holds and (followed := renamed_refs(write.bundle, before)):
+        text = set_fields(text, {"code_refs": _with_refs(write.bundle.root, before.refs, followed)})
     new = write.save(new_id, text, before)
     write.put(before.path, None)
     line = f"Moved concept `{before.path}` to `{new.concept.path}`."
     write.record("Move", new_id, line, note=request.change_note, before=before)
     written = describe_written(write, new.concept, warnings)
     return {"op": "move", **written, "from": write.bundle.address(before.id), "repaired": repaired}
+
+
+def _with_refs(root: str, texts: list[str], refs: set[Ref]) -> list[str]:
+    """The items of `code_refs`, and after them `refs` with their exclusions."""
+    items = list(texts)
+    for ref in sorted(refs):
+        text = ref_for_path(ref.pattern)
+        if os.path.isdir(os.path.join(root, ref.pattern)):
+            text += "/"  # as `check --fix` writes it, which would otherwise add it again
+        items.append(text)
+        items += [f"!{exclusion.pattern}" for exclusion in ref.exclusions]
+    return list(dict.fromkeys(items))
 
 
 def repair_links(write: Write, source: Concept, moves: dict[str, str]) -> None:
