@@ -183,7 +183,7 @@ class CodeTree:
     def leaves_out(self, ref: Ref) -> bool:
         """Whether `ref` names files that are not checked out."""
         for path in self.not_checked_out:
-            if ref.is_at_or_below(path) and not self.is_file(path):
+            if ref.points_at_or_into(path) and not self.is_file(path):
                 return True
         return False
 

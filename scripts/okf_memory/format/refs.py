@@ -65,7 +65,7 @@ class Ref(NamedTuple):
             return False
         return not any(exclusion.matches(path) for exclusion in self.exclusions)
 
-    def is_at_or_below(self, path: str) -> bool:
+    def points_at_or_into(self, path: str) -> bool:
         """Whether the ref matches `path` or spells out a place below it, as in a submodule."""
         return self.matches(path) or self.pattern.startswith(f"{path}/")
 

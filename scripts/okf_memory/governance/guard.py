@@ -144,7 +144,7 @@ def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation
 
 def _is_held(change: GuardedChange, path: str, refs: set[Ref]) -> bool:
     # A submodule or link changes as one path, above the files that are held.
-    if any(ref.is_at_or_below(path) for ref in refs):
+    if any(ref.points_at_or_into(path) for ref in refs):
         return True
     submodule = change.submodules.get(path)
     return submodule is not None and any(submodule.may_change(ref) for ref in refs)
