@@ -15,6 +15,7 @@ from okf_memory.progress import with_progress
 from okf_memory.requests.advice import name_argument
 from okf_memory.requests.writes import UpdateRequest
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.package_refs import ref_from_package
 
 
 def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
@@ -25,7 +26,7 @@ def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
         if finding := _changed_code_finding(bundle, concept, freshness):
             yield finding
         yield from _dead_ref_findings(bundle, concept, freshness)
-        if not freshness.lost_refs and (idle := rule_without_files(bundle.code, concept)):
+        if not freshness.lost_refs and (idle := rule_without_files(bundle, concept)):
             yield idle
 
 
@@ -67,6 +68,10 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
         advice = "mend or drop it"
         if ref.symbol:
             advice = "name a definition that is there"
+        if meant := ref_from_package(bundle, text):
+            advice = f"write it as {meant}"
+        if concept.holds:
+            advice = f"a person at a terminal can {advice}, as an agent may not drop a hold's ref"
         yield Finding(
             rules.DEAD_REF,
             f"the ref {text} matches nothing",

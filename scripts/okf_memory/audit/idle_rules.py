@@ -1,10 +1,11 @@
 """Findings on holds and constraints that govern no file and no command."""
 
 from okf_memory.audit import rules
-from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept, as_list
 from okf_memory.format.refs import is_exclusion, parse_refs, ref_fault
+from okf_memory.store.bundle import Bundle
+from okf_memory.store.package_refs import ref_from_package
 
 
 def rule_without_refs(concept: Concept) -> Finding | None:
@@ -20,18 +21,21 @@ def rule_without_refs(concept: Concept) -> Finding | None:
     return _finding(concept, "it has no `code_refs`", "list its files there, or ['**'] for all")
 
 
-def rule_without_files(code: CodeTree, concept: Concept) -> Finding | None:
+def rule_without_files(bundle: Bundle, concept: Concept) -> Finding | None:
     """The finding on a rule whose globs all match nothing. A dead path has its own finding."""
     if not _must_govern_files(concept) or any(map(ref_fault, concept.refs)):
         return None
     refs = [ref for text, ref in parse_refs(concept.refs).items() if not is_exclusion(text)]
     if not refs or not all(ref.is_glob for ref in refs):
         return None
-    if any(code.matching(ref) for ref in refs):
+    if any(bundle.code.matching(ref) for ref in refs):
         return None
-    if any(ref.matches(path) for path in code.not_checked_out for ref in refs):
+    if any(ref.matches(path) for path in bundle.code.not_checked_out for ref in refs):
         return None
-    return _finding(concept, "its refs match nothing", "mend them, unless the files are to come")
+    fix = "mend them, unless the files are to come"
+    if meant := [found for text in concept.refs if (found := ref_from_package(bundle, text))]:
+        fix = f"write {', '.join(meant)}; paths start at the repository root"
+    return _finding(concept, "its refs match nothing", fix)
 
 
 def _must_govern_files(concept: Concept) -> bool:

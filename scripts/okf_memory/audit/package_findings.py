@@ -8,6 +8,7 @@ from okf_memory.findings import Finding
 from okf_memory.format.concept import BUNDLE_NAMES, Concept
 from okf_memory.format.refs import is_at_or_below, parse_refs, ref_fault
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.package_refs import ref_from_package
 
 
 def package_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
@@ -25,4 +26,6 @@ def package_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Findin
             if not is_at_or_below(ref.fixed_folder, package):
                 message = f"a {concept.governance} here governs only {package}/, and not {text}"
                 fix = "record it in a bundle above those files; refs start at the repository root"
+                if meant := ref_from_package(bundle, text):
+                    fix = f"write it as {meant}; paths start at the repository root"
                 yield Finding(rules.OUTSIDE_PACKAGE, message, concept.path, fix=fix, subject=text)

@@ -13,7 +13,7 @@ from okf_memory.locations import display_path, okf_command
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
-from okf_memory.store.discovery import repository_bundles, resolve_bundle
+from okf_memory.store.discovery import advice_if_sparse, repository_bundles, resolve_bundle
 from okf_memory.store.scope_folders import SHARED_NAME, Scope
 
 T = TypeVar("T")
@@ -185,6 +185,8 @@ class Memory:
         if bundle.scope == "project":
             others = readable_packages(self, self.package_folders())
         advice = advice_on_missing(bundle, concept_id, others)
+        if bundle.scope == "project" and (left_out := advice_if_sparse(self.start)):
+            advice = f"{left_out}\n{advice}"
         return Refusal(f"Concept '{bundle.address(concept_id)}' not found. {advice}")
 
     def _split_address(self, address: str) -> tuple[Bundle, str]:
@@ -192,11 +194,13 @@ class Memory:
         if prefix and prefix["own"]:
             return self.bundle(prefix["own"]), address[prefix.end() :]
         if ":" in address:
-            from okf_memory.store.packages import package_named
+            from okf_memory.store.packages import package_named, refuse_package_without_bundle
 
             folder, _, rest = address.rpartition(":")
             if package := package_named(self, folder):
                 return package, rest
+            if not prefix:
+                refuse_package_without_bundle(self, address)
         if prefix:
             return self.bundle(prefix["shared"]), address[prefix.end() :]
         project = self.project_if_any()
@@ -222,7 +226,12 @@ class Memory:
             self.warn(f"The packages' bundles are left out. {error}")
             return []
         others = [folder for folder in folders if project is None or folder != project.folder]
-        return [folder for folder in others if os.path.isdir(os.path.join(root, folder))]
+        others = [folder for folder in others if os.path.isdir(os.path.join(root, folder))]
+        # A package's bundle must not pass for the whole memory, where the root's is left out.
+        has_package = others or (project and "/" in project.folder)
+        if has_package and (advice := advice_if_sparse(self.start)):
+            self.warn(advice)
+        return others
 
     def package(self, folder: str) -> Bundle:
         """The project's bundle in `folder`, which is a path from the root."""

@@ -8,12 +8,12 @@ import os
 import posixpath
 from contextlib import suppress
 
-from okf_memory.errors import CannotRun, NoBundle
-from okf_memory.format.concept import Concept
+from okf_memory.errors import CannotRun, NoBundle, Refusal
+from okf_memory.format.concept import BUNDLE_NAMES, Concept
 from okf_memory.format.ids import normalize_id
 from okf_memory.format.refs import is_at_or_below, parse_refs
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import is_inside, relative_path
+from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import declared_version
 from okf_memory.store.discovery import advice_if_elsewhere, bundles_above, bundles_in
@@ -119,6 +119,25 @@ def package_named(memory: Memory, text: str) -> Bundle | None:
     if held := bundles_in(path, root):
         return memory.package(relative_path(held[0], root))
     return None
+
+
+def refuse_package_without_bundle(memory: Memory, address: str) -> None:
+    """Refuse an address such as `p/api:a`, whose prefix has been found to name no bundle."""
+    project = memory.project_if_any()
+    if project and project.get(normalize_id(address)):
+        return  # a file may have a colon in its name
+    prefix, _, concept_id = address.replace("\\", "/").rpartition(":")
+    package, name = posixpath.split(prefix.rstrip("/"))
+    if name not in BUNDLE_NAMES:
+        package, name = prefix, BUNDLE_NAMES[0]
+    path = os.path.normpath(os.path.join(memory.root, package))
+    if not (package and os.path.isdir(path) and is_inside(path, memory.root)):
+        return
+    init = okf_command("init", relative_path(os.path.join(path, name), memory.start))
+    advice = advice_if_elsewhere(path)
+    if not advice:
+        advice = f"Use the plain id {concept_id}, or create a bundle there: {init}"
+    raise Refusal(f"{package} has no bundle. {advice}")
 
 
 def locate_among_packages(memory: Memory, address: str) -> tuple[Bundle, str]:

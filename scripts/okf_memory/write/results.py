@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import is_exclusion, parse_refs
+from okf_memory.store.package_refs import ref_from_package
 from okf_memory.write.transaction import Write
 
 
@@ -81,6 +82,10 @@ def ref_warnings(write: Write, concept: Concept) -> list[str]:
     if concept.refs and all(map(is_exclusion, concept.refs)):
         return ["Its refs only exclude files. Add one that names files, such as '**'."]
     unmatched = [text for text, ref in refs.items() if write.bundle.code.lacks(ref)]
-    if unmatched:
-        return [f"Nothing matches {', '.join(unmatched)} yet."]
-    return []
+    if not unmatched:
+        return []
+    warnings = [f"Nothing matches {', '.join(unmatched)} yet."]
+    meant = [found for text in unmatched if (found := ref_from_package(write.bundle, text))]
+    if meant:
+        warnings.append(f"Refs start at the repository root. Did you mean {', '.join(meant)}?")
+    return warnings
