@@ -232,6 +232,78 @@ def test_a_packages_rule_stays_within_it_and_check_names_one_that_strays(monorep
     assert finding["file"] == f"{API}/web.md"
 
 
+def who_holds(project, path, cwd):
+    """Whether search, the edit hook, the shell hook and guard each find `path` held."""
+    hits = project.json("search", "--for-path", project / path, cwd=cwd)
+    edit = Session(Project(project / cwd)).send(
+        "PreToolUse",
+        tool_name="Write",
+        tool_input={"file_path": str(project / path), "content": ""},
+    )
+    shell = Session(Project(project / cwd)).send(
+        "PreToolUse", tool_name="Bash", tool_input={"command": f"echo 2 > {project / path}"}
+    )
+    project.write(path, "changed")
+    project.git("add", "-A")
+    report = project.json("guard", "--staged", cwd=cwd, status=None)
+    return [
+        any(hit["governance"] == "hold" for hit in hits),
+        "ask" in str(edit),
+        "ask" in str(shell),
+        any(path in violation["files"] for violation in report["violations"]),
+    ]
+
+
+@pytest.mark.parametrize("cwd", [".", "p/api", "p/web"])
+def test_all_agree_on_what_a_packages_hold_reaches(packages, cwd):
+    held = {"src/billing/a.py": True, "p/api/a.ts": True, "p/web/w.ts": False, "src/b.py": False}
+    for path in held:
+        packages.write(path, "")
+    refs = "--code-ref", "**/*.ts", "--code-ref", "src/billing/"
+    packages.okf("create", f"{API}:frozen", "--governance", "hold", *refs)
+    packages.commit()
+    for path, is_held in held.items():
+        assert who_holds(packages, path, cwd) == [is_held] * 4, path
+    lines = packages.json("guard", "--codeowners", "--owner", "@a", cwd="p/api")
+    assert "/p/api/**/*.ts @a" in lines
+    assert any(line.startswith("/src/billing") for line in lines)
+    assert not any(line.lstrip("/").startswith("*") for line in lines)
+
+
+def test_a_samples_hold_does_not_reach_the_project(project):
+    hold = "---\ntype: Fact\ngovernance: hold\ncode_refs: [src/]\n---\n"
+    project.write("examples/shop/knowledge/frozen.md", hold)
+    project.write("src/a.py", "")
+    project.commit()
+    project.okf("brief", cwd="examples/shop")
+    assert who_holds(project, "src/a.py", ".") == [False] * 4
+
+
+def test_a_change_cannot_leave_out_the_package_that_holds_it(monorepo):
+    monorepo.okf("create", f"{API}:web", "--governance", "hold", "--code-ref", "p/web/")
+    monorepo.commit()
+    monorepo.write("knowledge/.okf-memory/settings.json", '{"format": 1, "packages": ["!p/api"]}')
+    monorepo.write("p/web/main.py", "x = 2\n")
+    monorepo.git("add", "-A")
+    monorepo.okf("guard", "--staged", status=1)
+
+
+def test_the_workflows_find_a_bundle_though_the_root_has_none(packages):
+    assert "no_bundle" not in packages.json("changes", "--since", "1d")
+    shutil.rmtree(packages / "p")
+    assert packages.json("changes", "--since", "1d", status=None)["no_bundle"]
+
+
+def test_a_named_bundle_holds_the_whole_project(packages):
+    packages.okf("create", f"{API}:all", "--governance", "hold", "--code-ref", "**/*.py")
+    packages.commit()
+    packages.write("p/web/main.py", "x = 2\n")
+    packages.git("add", "-A")
+    packages.okf("guard", "--staged")
+    packages.okf("guard", API, "--staged", status=1)
+    assert found(packages, "--for-path", "p/web/main.py", API) == ["all"]
+
+
 @pytest.mark.parametrize("index", ["--index-version=2", "--index-version=4", "--split-index"])
 def test_the_first_package_is_found_once_git_has_it(project, index):
     project.write("p/knife.py", "")

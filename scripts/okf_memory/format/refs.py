@@ -34,6 +34,7 @@ class Ref(NamedTuple):
     pattern: str  # from the repository root; "." is all of it
     symbol: str  # the definition after `#`, if any
     exclusions: tuple["Ref", ...] = ()  # what is taken out of `pattern`
+    area: str = ""  # the only folder in which it matches, if it is confined to a package
 
     @property
     def is_glob(self) -> bool:
@@ -48,6 +49,20 @@ class Ref(NamedTuple):
         folder, _, _ = before_first_sign.rpartition("/")
         return folder or "."
 
+    def in_package(self, package: str) -> "Ref":
+        """The ref as the bundle of `package` means it.
+
+        `**/*.ts` and `.` name no place, so they stay within the package. Any other ref holds what
+        it names, wherever that is.
+        """
+        if self.pattern == "." or self.pattern.startswith("**"):
+            return self._replace(area=package)
+        return self
+
+    def leaves(self, package: str) -> bool:
+        """Whether, in the bundle of `package`, the ref may match a file outside it."""
+        return not self.in_package(package).area and not _is_within(self.fixed_folder, package)
+
     def without_braces(self) -> list[str]:
         """The pattern once for each choice in its braces. Past a limit, the list is empty."""
         globs = _expand_braces(self.pattern)
@@ -57,11 +72,11 @@ class Ref(NamedTuple):
         """A ref for each choice in the braces. Its exclusions have no braces either."""
         exclusions = tuple(each for whole in self.exclusions for each in whole.alternatives())
         patterns = map(posixpath.normpath, self.without_braces())
-        return [Ref(pattern, self.symbol, exclusions) for pattern in patterns]
+        return [Ref(pattern, self.symbol, exclusions, self.area) for pattern in patterns]
 
     def matches(self, path: str) -> bool:
         """Whether the ref names `path` or a folder above it, and no exclusion does."""
-        if not self._names(path):
+        if not self._names(path) or (self.area and not _is_within(path, self.area)):
             return False
         return not any(exclusion.matches(path) for exclusion in self.exclusions)
 
@@ -95,6 +110,8 @@ class Ref(NamedTuple):
 
     def may_match_in(self, folder: str) -> bool:
         """Whether the ref names something inside `folder`, or is a glob that can match there."""
+        if self.area and not (_is_within(folder, self.area) or _is_within(self.area, folder)):
+            return False
         if any(exclusion.includes(Ref(folder, "")) for exclusion in self.exclusions):
             return False
         pattern = _comparable_form(self.pattern)
@@ -194,6 +211,11 @@ def folders_above(path: str) -> list[str]:
 def is_at_or_below(path: str, place: str) -> bool:
     """Whether `path` is `place` or lies in it. An empty `place` is the root."""
     return not place or f"{path}/".startswith(f"{place}/")
+
+
+def _is_within(path: str, folder: str) -> bool:
+    """As `is_at_or_below`, for any spelling that opens the same file."""
+    return folder == "." or is_at_or_below(_comparable_form(path), _comparable_form(folder))
 
 
 def _has_glob_sign(text: str) -> bool:

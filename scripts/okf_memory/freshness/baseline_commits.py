@@ -51,7 +51,8 @@ def _first_that_matches(
     tree: CodeTree, baseline: Baseline, key: str, commits: list[str]
 ) -> str | None:
     """The first of `commits` in which `key` has a hash that the baseline recorded."""
-    path, symbol, _ = parse_key(key)
+    ref = parse_key(key)
+    path, symbol = ref.pattern, ref.symbol
     recorded_hashes = baseline.files.get(key, set())
     blobs = read_blobs(tree.root, [f"{commit}:{path}" for commit in commits])
     for commit, blob in zip(commits, blobs, strict=True):

@@ -45,7 +45,8 @@ def diff_since(
         old_data = _content_in_baseline(tree, baseline, key)
         if old_data is None:
             continue
-        old_path, symbol, _ = parse_ref(key)
+        ref = parse_ref(key)
+        old_path, symbol = ref.pattern, ref.symbol
         new_path = parse_ref(moves.get(key, key)).pattern
         old = _Side(old_path, old_data)
         new = _Side(new_path, tree.read(new_path) or b"")

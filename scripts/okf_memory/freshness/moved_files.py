@@ -87,7 +87,8 @@ class _MoveSearch:
 
     def find_new_file_key(self, key: str, compare_lines: bool) -> str | None:
         """The key that a file or definition has now, or None if it is not found."""
-        path, symbol, _ = parse_ref(key)
+        ref = parse_ref(key)
+        path, symbol = ref.pattern, ref.symbol
         renamed = self._git_renames.get(path)
         if renamed and self._tree.hash(renamed, symbol):
             return file_key(renamed, symbol)

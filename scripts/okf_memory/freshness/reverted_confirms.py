@@ -20,7 +20,8 @@ _REVERT_MESSAGE = "This reverts commit (?P<commit>[0-9a-f]{7,64})"
 def undo_reverted_confirms(tree: CodeTree, baseline: Baseline) -> None:
     """Give each file whose last confirm was reverted its former hash in `baseline`."""
     for key, former_hashes in baseline.former.items():
-        path, symbol, _ = parse_ref(key)
+        ref = parse_ref(key)
+        path, symbol = ref.pattern, ref.symbol
         current_hash = tree.hash(path, symbol) or _NO_FILE
         confirmed_hashes = baseline.files.get(key, set())
         is_as_confirmed = current_hash in (confirmed_hashes or {_NO_FILE})

@@ -39,7 +39,7 @@ def code_owners(memory: Memory, owner: str) -> CodeOwners:
     for bundle, hold in holds:
         address = bundle.address(hold.id)
         for text, ref in _places_of(bundle, hold):
-            ref_patterns, gap = _cover(_within_package(bundle, ref), existing)
+            ref_patterns, gap = _cover(_from_root(ref), existing)
             patterns += ref_patterns
             if gap:
                 gaps.append(f"{address}: CODEOWNERS cannot express {text}, {gap}.")
@@ -50,7 +50,7 @@ def code_owners(memory: Memory, owner: str) -> CodeOwners:
 
 def _places_of(bundle: Bundle, hold: Concept) -> list[tuple[str, Ref]]:
     """The hold's refs, where links and renames lead them, and its own file, each with its text."""
-    written = parse_refs(hold.refs)
+    written = {text: ref.in_package(bundle.package) for text, ref in parse_refs(hold.refs).items()}
     places = list(written.items())
     for ref in sorted(refs_of_hold(bundle.root, bundle, hold).difference(written.values())):
         places.append((ref.pattern, ref))
@@ -58,12 +58,11 @@ def _places_of(bundle: Bundle, hold: Concept) -> list[tuple[str, Ref]]:
     return [*places, (path, Ref(path, ""))]
 
 
-def _within_package(bundle: Bundle, ref: Ref) -> Ref:
-    """In a package's bundle, `**/*.ts` and `.` hold only that package's files."""
-    package = posixpath.dirname(bundle.prefix)
-    if package and (ref.pattern == "." or ref.pattern.startswith("**")):
-        return ref._replace(pattern=posixpath.normpath(f"{package}/{ref.pattern}"))
-    return ref
+def _from_root(ref: Ref) -> Ref:
+    """A ref that is confined to a package, with that package spelled out in its pattern."""
+    if not ref.area:
+        return ref
+    return ref._replace(pattern=posixpath.normpath(f"{ref.area}/{ref.pattern}"), area="")
 
 
 def _cover(ref: Ref, existing: FileList) -> tuple[list[str], str]:

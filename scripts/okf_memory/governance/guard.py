@@ -5,9 +5,12 @@ The holds are read from the base of the change, so that no change can lift its o
 
 import os
 import posixpath
+from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
+from okf_memory.codebase.path_kinds import may_have_own_bundle
 from okf_memory.codebase.symlinks import ref_spellings
+from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES, HOLD_SPELLINGS, Concept, may_be_concept
 from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, folders_above, parse_refs
@@ -17,7 +20,8 @@ from okf_memory.governance.authority import gains_review, how_hold_is_weakened
 from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base, read_change
 from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
-from okf_memory.store.discovery import bundles_above, find_bundle
+from okf_memory.store.discovery import bundles_above, find_bundle, package_of, repository_bundles
+from okf_memory.store.settings import SETTINGS
 
 
 class Violation(TypedDict):
@@ -61,12 +65,18 @@ def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) 
     violations = []
     verifications = []
     by_bundle = {}
+    nearest = _nearest_folder(change, start, bundle)
     for folder in _bundle_folders(change, start, bundle):
         edits = _concept_edits(change, folder)
-        by_bundle[folder] = _changes_to_held_files(change, folder) + _weakened_holds(edits, folder)
+        package = package_of(folder)
+        if bundle and folder == nearest:
+            package = ""  # a named bundle is the whole project's, wherever it lies
+        by_bundle[folder] = _changes_to_held_files(change, folder, package) + _weakened_holds(
+            edits, folder
+        )
         violations += by_bundle[folder]
         verifications += _new_verifications(edits)
-    _mark_approved(by_bundle, _nearest_folder(change, start, bundle), approved)
+    _mark_approved(by_bundle, nearest, approved)
     return GuardReport(
         passed=all(violation["approved"] for violation in violations),
         violations=violations,
@@ -104,13 +114,27 @@ def _nearest_folder(change: GuardedChange, start: str, bundle: str | None) -> st
 
 
 def _bundle_folders(change: GuardedChange, start: str, bundle: str | None) -> list[str]:
-    """The bundles above the changed files, and the named `bundle` or else those above `start`."""
+    """The bundles above the changed files, and the named `bundle` or else all that count."""
     folders = _bundles_above_changed_files(change)
     if bundle:
         folders.add(relative_path(os.path.realpath(bundle), change.root))
     else:
         folders.update(relative_path(path, change.root) for path in bundles_above(start))
+        folders.update(_bundles_that_count(change))
     return sorted(folders)
+
+
+def _bundles_that_count(change: GuardedChange) -> list[str]:
+    """The packages' bundles, whose holds may name files outside them."""
+    # The settings choose the packages, so a change to them could leave out its own hold's.
+    if not any(path.endswith(f"/{SETTINGS}") for path in change.paths):
+        with suppress(CannotRun):  # faulty settings
+            return repository_bundles(change.root)
+    base_folders = git_paths(change.root, "ls-tree", "-r", "-d", "--name-only", change.holds_from)
+    packages = {folder: package_of(folder) for folder in base_folders}
+    return [
+        folder for folder, package in packages.items() if package and may_have_own_bundle(package)
+    ]
 
 
 def _bundles_above_changed_files(change: GuardedChange) -> set[str]:
@@ -125,7 +149,7 @@ def _bundles_above_changed_files(change: GuardedChange) -> set[str]:
     return possible_bundles & changed_folders.union(base_folders)
 
 
-def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation]:
+def _changes_to_held_files(change: GuardedChange, folder: str, package: str) -> list[Violation]:
     """A violation for each hold in the bundle `folder` whose files the change touches."""
     changed_code = [path for path in change.paths if not path.startswith(f"{folder}/")]
     holds = {f"{folder}/{hold.path}": hold for hold in _read_holds(change, folder)}
@@ -135,7 +159,7 @@ def _changes_to_held_files(change: GuardedChange, folder: str) -> list[Violation
     for file, hold in holds.items():
         refs = moved[file]
         for ref in written[file]:
-            refs.update(ref_spellings(change.root, ref))
+            refs.update(ref_spellings(change.root, ref.in_package(package)))
         held_files = [path for path in changed_code if _is_held(change, path, refs)]
         if held_files:
             violations.append(_make_violation(hold, "changes held files", held_files))

@@ -1,6 +1,7 @@
 """Finding the concepts that govern a file or folder, by whichever name it is reached."""
 
 import os
+from functools import partial
 
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.disk.spelling import stored_path
@@ -45,15 +46,20 @@ def concepts_governing(
     If the paths name a `folder`, the concepts bound to something inside it are included.
     """
 
-    def applies(texts: list[str]) -> bool:
+    def matches(ref: Ref) -> bool:
+        return any(ref.matches(path) or (folder and ref.may_match_in(path)) for path in paths)
+
+    def applies(bundle: Bundle, texts: list[str]) -> bool:
         for ref in parse_refs(texts).values():
-            if any(ref.matches(path) or (folder and ref.may_match_in(path)) for path in paths):
+            # Only a match needs the package, which takes a look at the disk.
+            if matches(ref) and matches(ref.in_package(bundle.package)):
                 return True
         return False
 
     governing = []
     for bundle in bundles:
-        governing += [(bundle, concept) for concept in bundle.concepts_with_ref(applies)]
+        bound = bundle.concepts_with_ref(partial(applies, bundle))
+        governing += [(bundle, concept) for concept in bound]
     for bundle in bundles:
         for hold in _holds_by_other_names(bundle, paths):
             if (bundle, hold) not in governing:
@@ -65,7 +71,7 @@ def refs_of_hold(root: str, bundle: Bundle, hold: Concept) -> set[Ref]:
     """A hold's refs in the repository at `root`: as written, through links, and after renames."""
     refs = set()
     for written in parse_refs(hold.refs).values():
-        refs.update(ref_spellings(root, written))
+        refs.update(ref_spellings(root, written.in_package(bundle.package)))
     return refs | renamed_refs(bundle, hold)
 
 

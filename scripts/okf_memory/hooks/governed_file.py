@@ -10,7 +10,7 @@ from okf_memory.governance.rules_for_path import concepts_governing, repository_
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import is_same_folder, relative_path
 from okf_memory.store.bundle import ScopedConcept
-from okf_memory.store.discovery import bundles_above
+from okf_memory.store.discovery import bundles_above, far_rules_folder
 from okf_memory.store.memory import Memory
 from okf_memory.store.scope_folders import user_bundle
 
@@ -25,7 +25,10 @@ class GovernedFile(NamedTuple):
 
 
 def bundles_for_file(path: str, cwd: str) -> list[str]:
-    """The bundles above the file, and above the agent if it works in the file's worktree."""
+    """The bundles above the file, and above the agent if it works in the file's worktree.
+
+    Any other package's is added if it has a rule that names a place near the file.
+    """
     agents_root = worktree_root(os.path.realpath(cwd))
     folders = {os.path.dirname(os.path.normpath(path)), os.path.dirname(os.path.realpath(path))}
     agents_bundles = []
@@ -38,6 +41,7 @@ def bundles_for_file(path: str, cwd: str) -> list[str]:
         if root is not None:
             files_bundles += _bundles_of_enclosing_repositories(root)
             files_bundles += _left_out_bundles(root, [folder, cwd])
+            files_bundles += _bundles_with_far_rules(root, folder)
     # The agent's spelling comes first, as the brief and the cache know a bundle by it.
     return sorted(distinct_folders(agents_bundles + files_bundles))
 
@@ -89,7 +93,7 @@ class CarriedHolds:
 
 def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     """The file with the concepts bound to it, from `bundles` and from the other scopes."""
-    memories = [Memory(bundle, cwd) for bundle in bundles]
+    memories = [Memory(bundle, cwd, found=True) for bundle in bundles]
     # The user's own rules apply in a repository that has no bundle, too.
     if not memories and os.path.isdir(user_bundle()):
         memories = [Memory(start=cwd)]
@@ -109,6 +113,14 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
             unique[bundle.path, concept.id] = (bundle, concept)
     strictest_first = sorted(unique.values(), key=tier_rank)
     return GovernedFile(path, strictest_first, " ".join(sorted(unreadable)).strip())
+
+
+def _bundles_with_far_rules(root: str, folder: str) -> list[str]:
+    if not os.path.isdir(far_rules_folder(root)):
+        return []
+    from okf_memory.store.far_rules import bundles_reaching
+
+    return bundles_reaching(folder, root)
 
 
 def _left_out_bundles(root: str, folders: list[str]) -> list[str]:

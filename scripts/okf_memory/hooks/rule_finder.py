@@ -31,8 +31,9 @@ class BundleRefs:
         self.held: list[Ref] = []
         self.binding: list[Ref] = []  # those of holds and of constraints
         self._by_place: dict[str, list[tuple[Ref, int]]] = {}
+        package = bundle.package
         for doc, tier, texts in bundle.cache.bindings():
-            refs = set(parse_refs(texts).values())
+            refs = {ref.in_package(package) for ref in parse_refs(texts).values()}
             if tier == "hold" and (hold := bundle.cache.get_by_doc(doc)):
                 refs = refs_of_hold(bundle.root, bundle, hold)
                 self.held += refs
@@ -85,7 +86,7 @@ class RuleFinder:
     def open(self, bundle_path: str | None) -> list[BundleRefs]:
         """The refs of a project's bundle, and then those of the other scopes."""
         if bundle_path not in self._by_bundle:
-            bundles = Memory(bundle_path, self.cwd).run(Memory.bundles)
+            bundles = Memory(bundle_path, self.cwd, found=True).run(Memory.bundles)
             self._by_bundle[bundle_path] = [BundleRefs(bundle) for bundle in bundles]
         return self._by_bundle[bundle_path]
 

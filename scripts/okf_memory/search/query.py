@@ -126,7 +126,6 @@ def _candidates_for_path(
     # A search by words does without the matching of refs.
     from okf_memory.format.refs import parse_ref
     from okf_memory.governance.rules_for_path import concepts_governing, repository_paths
-    from okf_memory.store.packages import reaches
 
     root = memory.root
     path = path.replace("\\", "/")
@@ -139,8 +138,6 @@ def _candidates_for_path(
 
     candidates = []
     for bundle, concept in concepts_governing(bundles, readings, folder=is_folder):
-        if bundle.prefix and not reaches(bundle, concept, readings):
-            continue
         path_score = _TIER_SCORES[tier_of(bundle, concept)]
         if any(parse_ref(ref).pattern in readings for ref in concept.refs):
             path_score += _EXACT_REF_BONUS

@@ -11,7 +11,7 @@ from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle_signs import JOURNAL
 from okf_memory.store.cache import ConceptCache
-from okf_memory.store.discovery import find_bundle, place_in_repository
+from okf_memory.store.discovery import find_bundle, package_of, place_in_repository
 from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ class Bundle:
         self.scope = scope  # "project", "user", "local" or "@name"
         # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
         self.prefix = ""
+        self.is_named = False  # by the user, which makes it the whole project's wherever it lies
         self._given_root = root
         self._place = place_in_repository(path)
         self.cache = ConceptCache(path)
@@ -66,15 +67,29 @@ class Bundle:
             from okf_memory.store.journal import await_or_undo_write  # few reads need it
 
             await_or_undo_write(self.path)
+        self._folder: str | None = None
         self.files = self._sweeper.sweep()
         self.cache.follow(self.files)
         if not self.cache.is_up_to_date():
             from okf_memory.store.cache_update import update_cache  # loads hashlib
 
             update_cache(self.cache, self.path, self.files.fingerprints)
+            self._note_far_rules()
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
-        self._folder: str | None = None
+
+    def _note_far_rules(self) -> None:
+        if self.scope == "project" and (package := package_of(self.folder)):
+            from okf_memory.store.far_rules import note_far_rules
+
+            note_far_rules(self.root, self.folder, package, self.cache)
+
+    @property
+    def package(self) -> str:
+        """The folder, from the root, of the package whose bundle this is. Empty for any other."""
+        if self.scope != "project" or self.is_named:
+            return ""
+        return package_of(self.folder)
 
     @property
     def folder(self) -> str:

@@ -66,6 +66,19 @@ def bundle_list_file(root: str) -> str:
     return os.path.join(cache_folder(), "worktrees", f"{zlib.crc32(os.fsencode(root)):08x}-1.json")
 
 
+def far_rules_folder(root: str) -> str:
+    """The cache's folder for the notes of far_rules.py. Most repositories have none."""
+    return bundle_list_file(root).removesuffix(".json")
+
+
+def package_of(folder: str) -> str:
+    """The package whose bundle is at `folder`, from the root. Empty if it is no package's."""
+    package, _, name = folder.rpartition("/")
+    if name in BUNDLE_NAMES:
+        return package
+    return ""
+
+
 def change_mark(path: str) -> int:
     """A number that changes when the file does, or the names in the folder. 0 if it is missing."""
     try:

@@ -32,8 +32,11 @@ class Memory:
     Pass every operation through `run`. A server keeps one Memory for many operations.
     """
 
-    def __init__(self, bundle: str | None = None, start: str | None = None) -> None:
-        self.given = bundle  # the project's bundle, if the user named one
+    def __init__(
+        self, bundle: str | None = None, start: str | None = None, *, found: bool = False
+    ) -> None:
+        self.given = bundle  # the project's bundle, if the user named one or a hook `found` it
+        self._is_named = bool(bundle) and not found
         self.start = os.path.realpath(start or os.getcwd())
         self.warnings: list[str] = []  # of the latest operation
         self._lacks_project = False  # as this operation has found
@@ -74,6 +77,7 @@ class Memory:
         if "project" in self._in_use:
             return self._in_use["project"]
         project = self._use("project", resolve_bundle(self.given, self.start), None)
+        project.is_named = self._is_named
         if project.in_git and may_be_sparse(project.root):
             from okf_memory.store.left_out import advice_on_bundle
 

@@ -9,9 +9,9 @@ import posixpath
 from contextlib import suppress
 
 from okf_memory.errors import CannotRun, NoBundle, Refusal
-from okf_memory.format.concept import BUNDLE_NAMES, Concept
+from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.format.ids import normalize_id
-from okf_memory.format.refs import is_at_or_below, parse_refs
+from okf_memory.format.refs import is_at_or_below
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.store.bundle import Bundle
@@ -76,21 +76,6 @@ def bundles_for_path(memory: Memory, path: str, scope: str) -> list[Bundle]:
     with suppress(NoBundle):
         return list(dict.fromkeys(memory.bundles(scope) + others))
     return others or [memory.project]  # which raises NoBundle, with advice
-
-
-def reaches(bundle: Bundle, concept: Concept, paths: list[str]) -> bool:
-    """Whether a package's concept, which matches one of `paths`, is meant for it.
-
-    As for the hooks, a ref that names no folder, such as `**/*.ts`, stays within the package.
-    """
-    package = posixpath.dirname(bundle.folder)
-    if any(
-        path == "." or is_at_or_below(path, package) or is_at_or_below(package, path)
-        for path in paths
-    ):
-        return True
-    placed = [ref for ref in parse_refs(concept.refs).values() if ref.fixed_folder != "."]
-    return any(ref.matches(path) or ref.may_match_in(path) for ref in placed for path in paths)
 
 
 def readable_packages(memory: Memory, folders: list[str]) -> list[Bundle]:
