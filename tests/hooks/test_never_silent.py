@@ -38,6 +38,13 @@ def test_without_packages_a_hold_still_asks_and_other_edits_are_turned_back_once
     assert "not checked against the holds" in scene.bash("sh -c 'touch a'")["systemMessage"]
 
 
+def test_without_packages_a_plain_write_to_a_held_file_still_asks(scene):
+    damage.break_package(scene)
+    reply = scene.send("PreToolUse", tool_name="Bash", tool_input={"command": f"rm {HELD}"})
+    assert reply["permissionDecision"] == "ask"
+    assert f"{HELD} seems to be on hold" in reply["permissionDecisionReason"]
+
+
 def test_a_failure_is_quiet_where_there_are_no_holds(scene):
     scene.project.write(HOLD_FILE, HOLD.replace("governance: hold\n", ""))
     damage.break_package(scene)

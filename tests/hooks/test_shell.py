@@ -89,14 +89,19 @@ def test_a_plain_write_to_a_held_file_asks_first(session):
         "find . -name '*.py' -delete",
         "git checkout billing/ledger.py",
         "git checkout other -- .",
-        "git restore billing",
+        "git reset --hard other",
         "git pull; git rm billing/ledger.py",
     ):
         assert "Billing is frozen" in session.before(command)["permissionDecisionReason"], command
     for command in ("rm link.py", "rm -f billing/none.py", "git restore .", "git reset --hard"):
         assert not asks(session, command), command
     project.write("billing/ledger.py", "the person's own\n")
-    for command in ("git restore .", "git reset --hard", "git checkout -f other"):
+    for command in (
+        "git restore .",
+        "git restore billing",
+        "git reset --hard",
+        "git checkout -f other",
+    ):
         assert asks(session, command), command
 
 

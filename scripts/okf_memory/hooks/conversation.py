@@ -111,7 +111,7 @@ class Conversation:
         prompt: str | None = self._notes.take("prompt")
         return prompt
 
-    def keep_for_command(self, call: str, records: list[Any]) -> None:
+    def keep_for_command(self, call: str, records: tuple[object, ...]) -> None:
         """Keep JSON values until the shell command `call` has ended."""
         self._notes.put("before", call, records)
 

@@ -34,6 +34,8 @@ def answer_after_failure(event: Event, conversation: Conversation, error: Except
         return Decision(context=warning, notice=warning)
     if isinstance(event, events.Edit):
         return _answer_edit(event, conversation, cause)
+    if isinstance(event, events.Shell) and (question := _ask_first(event, conversation, cause)):
+        return question
     if isinstance(event, events.Shell | events.ShellDone):
         # One command gets one warning, whichever of its two hooks fails.
         is_first = conversation.is_first_failure(event.call)
@@ -56,14 +58,46 @@ def _answer_edit(event: events.Edit, conversation: Conversation, cause: str) -> 
         naming = holds.that_name(path)
         if naming and not conversation.is_approved(path):
             conversation.note_asked(path)
-            questions.append(f"{_names([path])} seems to be on hold: see {_names(naming)}.")
+            questions.append(_seems_held(path, naming))
     if questions:
-        warning = f"okf: {cause}"
-        question = " ".join([*questions, "Only the user can allow a change to it.", cause])
-        return Decision("ask", question, context=warning, notice=warning)
+        return _ask(questions, cause)
     if not places:
         return SILENCE
     return turn_back_once(cause, "", _names(sorted(places)), conversation)
+
+
+def _ask_first(event: events.Shell, conversation: Conversation, cause: str) -> Decision | None:
+    """The question about a command's plain writes to files that seem held, if there are any."""
+    try:
+        from okf_memory.hooks.shell_commands import note_question
+        from okf_memory.shell.script import read_steps
+        from okf_memory.shell.writes import plain_writes
+
+        writes = plain_writes(read_steps(event.command, event.dialect, event.origin.cwd))
+    except Exception:  # reading the command may be the very thing that failed
+        return None
+    paths = sorted({os.path.realpath(write.path) for write in writes})
+    if not paths:
+        return None
+    holds = RoughHolds(event.origin.cwd, *{os.path.dirname(path) for path in paths})
+    held = [path for path in paths if holds.that_name(path) and not conversation.is_approved(path)]
+    if not held:
+        return None
+    note_question(event, held, conversation)
+    questions = [_seems_held(path, holds.that_name(path)) for path in held[:_MOST_NAMED]]
+    if others := held[_MOST_NAMED:]:
+        questions.append(f"So do {_names(others)}.")
+    return _ask(questions, f"A hook failed, so {_HOLDS_OFF}. {cause}")
+
+
+def _seems_held(path: str, holds: list[str]) -> str:
+    return f"{_names([path])} seems to be on hold: see {_names(holds)}."
+
+
+def _ask(questions: list[str], cause: str) -> Decision:
+    warning = f"okf: {cause}"
+    question = " ".join([*questions, "Only the user can allow a change to it.", cause])
+    return Decision("ask", question, context=warning, notice=warning)
 
 
 def _names(paths: list[str]) -> str:

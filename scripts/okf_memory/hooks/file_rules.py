@@ -4,7 +4,7 @@ import os
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, Read
-from okf_memory.governance.tiers import tier_of
+from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import (
     CarriedHolds,
@@ -13,6 +13,7 @@ from okf_memory.hooks.governed_file import (
     find_governing,
 )
 from okf_memory.hooks.tampering import check_for_tampering
+from okf_memory.locations import display_path
 from okf_memory.store.database import retry_without_cache
 
 # hooks/rule_messages.py is imported only where there is something to say, as it loads the
@@ -83,13 +84,13 @@ def warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversati
     """Turn back the first change to files near a hold that cannot be read, and warn after that."""
     for file in files:
         if file.unreadable:
-            from okf_memory.hooks.undecided import turn_back_once
+            from okf_memory.hooks.undecided import UNREADABLE_HOLD, turn_back_once
             from okf_memory.recall.quoting import escape_tags
 
-            cause = "A file that may be a hold cannot be read."
-            return turn_back_once(
-                cause, escape_tags(file.unreadable), "that file's bundle", conversation
-            )
+            fix = escape_tags(unreadable_holds(list(file.unreadable)))
+            folders = sorted({display_path(bundle.path) for bundle in file.unreadable})
+            holds_at = escape_tags(" and ".join(folders))
+            return turn_back_once(UNREADABLE_HOLD, fix, holds_at, conversation)
     return SILENCE
 
 

@@ -9,7 +9,7 @@ from okf_memory.git.worktrees import common_folder, is_linked_worktree, may_be_s
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import is_same_folder, relative_path
-from okf_memory.store.bundle import ScopedConcept
+from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.discovery import bundles_above, far_rules_folder
 from okf_memory.store.memory import Memory
 from okf_memory.store.scope_folders import user_bundle
@@ -18,7 +18,7 @@ from okf_memory.store.scope_folders import user_bundle
 class GovernedFile(NamedTuple):
     path: str
     concepts: list[ScopedConcept]  # holds, then constraints, then context
-    unreadable: str = ""  # sentences on the files that may be holds, and cannot be read
+    unreadable: tuple[Bundle, ...] = ()  # those with a file that may be a hold, and cannot be read
 
     def of_tier(self, *tiers: Tier) -> list[ScopedConcept]:
         return [scoped for scoped in self.concepts if tier_of(*scoped) in tiers]
@@ -98,11 +98,11 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     if not memories and os.path.isdir(user_bundle()):
         memories = [Memory(start=cwd)]
 
-    unreadable = set()
+    unreadable: dict[str, Bundle] = {}
 
     def find(memory: Memory) -> list[ScopedConcept]:
         opened = memory.bundles()
-        unreadable.add(unreadable_holds(opened))
+        unreadable.update({bundle.path: bundle for bundle in opened if unreadable_holds([bundle])})
         return concepts_governing(opened, repository_paths(memory.root, cwd, path))
 
     # Each memory has the user's scope, so one concept can be found several times.
@@ -112,7 +112,7 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
             bundle.prefix_for_any_folder(cwd)
             unique[bundle.path, concept.id] = (bundle, concept)
     strictest_first = sorted(unique.values(), key=tier_rank)
-    return GovernedFile(path, strictest_first, " ".join(sorted(unreadable)).strip())
+    return GovernedFile(path, strictest_first, tuple(unreadable.values()))
 
 
 def _bundles_with_far_rules(root: str, folder: str) -> list[str]:

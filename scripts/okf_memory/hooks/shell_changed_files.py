@@ -4,7 +4,9 @@ What one of git's moves brings in does not count: see shell/git_steps.py.
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
@@ -20,7 +22,11 @@ _STATUS = (
 )
 # By the first sign of an entry in that status, the number of fields before its path.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+# An entry of `git ls-files -v -z` for a file marked skip-worktree or assume-unchanged.
+_MARKED_ENTRY = rb"\0[Sa-z] ([^\0]+)"
+_CONFLICT_MARKER = rb"(?m)^<{7}"
 _REFLOG_DEPTH = "50"
+_RECENT_HEADS = "10"
 _STASH_DEPTH = "10"
 
 Hashes = dict[str, str | None]  # by path; None for a file that is not there
@@ -35,7 +41,11 @@ class WorktreeState(NamedTuple):
 
 
 def observe_worktree(
-    tree: CodeTree, is_watched: Callable[[str], bool], places: list[str], reach: Reach
+    tree: CodeTree,
+    is_watched: Callable[[str], bool],
+    places: list[str],
+    held: list[Ref],
+    reach: Reach,
 ) -> WorktreeState:
     """The worktree as it is now. `places` are files and folders to watch whatever git ignores."""
     status = None
@@ -48,7 +58,7 @@ def observe_worktree(
         return WorktreeState(None, _hashes_now(tree, filter(is_watched, paths)), [], [], [])
 
     head = ""
-    paths = _files_of_ignored_places(tree, places)
+    paths = _files_of_ignored_places(tree, places) + _files_hidden_from_status(tree, held)
     in_conflict = []
     staged = []
     for entry in split_fields(status):
@@ -76,19 +86,22 @@ def files_changed(
         raise CannotRun(f"Git fails in {tree.root}, so what that command changed is not known.")
     if reach.moves and not reach.edits:
         return set()
-    candidates = after.hashes.keys() | _files_committed(tree, reach, before, after)
-    for path in before.hashes:
-        # A file that a move put back as HEAD has it raises nothing.
-        if not (reach.moves and tree.is_file(path)):
-            candidates.add(path)
-
+    committed = _files_committed(tree, reach, before, after)
+    candidates = before.hashes.keys() | after.hashes.keys() | committed.keys()
     clean_before = sorted(candidates - before.hashes.keys())
     hashes_before = before.hashes | _hashes_at(tree, before.head, clean_before)
     changed = {path for path in candidates if hashes_before.get(path) != tree.hash(path)}
-    # Only a move makes a conflict, be it one inside a script.
-    changed -= set(after.in_conflict) - set(before.in_conflict)
-    if reach.moves and changed:
-        changed -= _files_brought_by_git(tree, sorted(changed), reach, before, after)
+
+    conflicts = changed.intersection(after.in_conflict)
+    if not reach.moves:
+        # Only a move makes a conflict, be it one inside a script.
+        return changed - _untouched_conflicts(tree, conflicts.difference(before.in_conflict))
+    changed -= _untouched_conflicts(tree, conflicts)
+    made_clean = changed & (before.hashes.keys() - after.hashes.keys())
+    if others := changed - made_clean:
+        changed -= others & _files_brought_by_git(tree, sorted(others), reach, before, after)
+    if made_clean:
+        changed -= _files_put_away(tree, sorted(made_clean), before, after, committed)
     return changed
 
 
@@ -126,6 +139,18 @@ def _files_of_ignored_places(tree: CodeTree, places: list[str]) -> list[str]:
     return sorted(tree.ignored(ignored_places))
 
 
+def _files_hidden_from_status(tree: CodeTree, held: list[Ref]) -> list[str]:
+    """The files on disk, near the `held` refs, whose changes git has been told to overlook."""
+    folders = held_places(held)
+    if any(ref.fixed_folder == "." for ref in held):
+        folders = ["."]
+    if not folders:
+        return []
+    listed = git_bytes(tree.root, "ls-files", "-v", "-z", "--", *folders) or b""
+    marked = map(os.fsdecode, re.findall(_MARKED_ENTRY, b"\0" + listed))
+    return [path for path in marked if tree.is_file(path)]
+
+
 def _hashes_now(tree: CodeTree, paths: Iterable[str]) -> Hashes:
     return {path: tree.hash(path) for path in paths}
 
@@ -144,44 +169,81 @@ def _hashes_at(tree: CodeTree, revision: str | None, paths: list[str]) -> Hashes
 
 def _files_committed(
     tree: CodeTree, reach: Reach, before: WorktreeState, after: WorktreeState
-) -> set[str]:
-    """The files in the commits that the command made."""
+) -> dict[str, str]:
+    """The files that the command's own commits and resets changed, each with the last of those."""
     if not after.head or after.head == before.head:
-        return set()
+        return {}
     reflog = git(tree.root, "reflog", "-n", _REFLOG_DEPTH, "--format=%H %gs")
     if not reflog and not reach.moves:  # it is turned off, so HEAD is taken to be a new commit
         reflog = f"{after.head} commit"
     entries = [line.partition(" ") for line in (reflog or "").splitlines()]
     earlier_heads = [commit for commit, _, _ in entries[1:]] + [before.head or ""]
-    paths: set[str] = set()
+    own_actions = ["commit", "revert", "am"]
+    if reach.stages:  # as `git reset --hard` does; any other reset is a move
+        own_actions.append("reset")
+    commits: dict[str, str] = {}
     for (commit, _, action), earlier in zip(entries, earlier_heads, strict=False):
         if commit == before.head:
             break
-        if action.startswith(("commit", "revert", "am")) and not action.startswith("commit (merge"):
+        if action.startswith(tuple(own_actions)) and not action.startswith("commit (merge"):
             revisions = [revision for revision in (earlier, commit) if revision]
             options = ["-r", "--root", "--no-commit-id", "--name-only"]
-            paths.update(git_paths(tree.root, "diff-tree", *options, *revisions))
-    return paths
+            for path in git_paths(tree.root, "diff-tree", *options, *revisions):
+                commits.setdefault(path, commit)
+    return commits
+
+
+def _files_put_away(
+    tree: CodeTree,
+    paths: list[str],
+    before: WorktreeState,
+    after: WorktreeState,
+    committed: dict[str, str],
+) -> set[str]:
+    """Those of `paths`, which have become clean, whose old content is in a stash or a commit."""
+    kept = set()
+    if before.in_conflict:  # a merge was given up or carried on, with all that it had brought
+        kept.update(set(paths) & {*before.in_conflict, *before.staged} - committed.keys())
+    # A commit may have been made on a branch that the command then left.
+    recent_heads = git_paths(tree.root, "log", "-g", "-n", _RECENT_HEADS, "--format=%H")
+    for source in dict.fromkeys([*after.stashes, *recent_heads, *committed.values()]):
+        # What the command committed last is its own doing, whatever else is kept.
+        own = [path for path in paths if path not in kept and committed.get(path, source) == source]
+        hashes = _hashes_at(tree, source, own)
+        if source in after.stashes:
+            hashes |= _hashes_at(tree, f"{source}^3", own)
+        kept.update(path for path in own if hashes.get(path) == before.hashes[path])
+    return kept
+
+
+def _untouched_conflicts(tree: CodeTree, paths: set[str]) -> set[str]:
+    """Those that still have their markers or, as a binary file has none, are as one side has it."""
+    untouched: set[str] = set()
+    for side in (":2", ":3"):
+        hashes = _hashes_at(tree, side, sorted(paths))
+        untouched.update(path for path in paths if hashes.get(path) == tree.hash(path))
+    for path in filter(tree.is_file, paths):
+        with suppress(OSError), open(os.path.join(tree.root, path), "rb") as file:
+            if re.search(_CONFLICT_MARKER, file.read()):
+                untouched.add(path)
+    return untouched
 
 
 def _files_brought_by_git(
     tree: CodeTree, paths: list[str], reach: Reach, before: WorktreeState, after: WorktreeState
 ) -> set[str]:
     """Those of `paths` whose new state a move explains, in a command that does more than move."""
-    brought = set(after.in_conflict)
+    brought = set()
     if not reach.stages:  # then it was a merge that staged them
         brought.update(after.staged)
     sources = ["MERGE_HEAD", *reach.revisions]
-    for stash in before.stashes:
-        sources += [stash, f"{stash}^3"]  # its third parent holds its untracked files
+    if reach.unstashes:
+        for stash in before.stashes:
+            sources += [stash, f"{stash}^3"]  # its third parent holds its untracked files
     for source in sources:
         for path, file_hash in _hashes_at(tree, source, paths).items():
             if file_hash == tree.hash(path):
                 brought.add(path)
-    for path in paths:
-        went_into_stash = after.stashes != before.stashes and path not in after.hashes
-        if went_into_stash and not tree.is_file(path):
-            brought.add(path)
     return brought | _files_merged_with_own_changes(tree, paths, before, after)
 
 

@@ -6,7 +6,7 @@ rules of the files that it named or changed, and any other change to a held file
 These hooks run at every command, so a command that only reads loads little and runs no git.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Shell, ShellDone
@@ -15,6 +15,7 @@ from okf_memory.hooks.conversation import Conversation
 if TYPE_CHECKING:
     from okf_memory.hooks.governed_file import GovernedFile
     from okf_memory.hooks.rule_finder import RuleFinder
+    from okf_memory.hooks.shell_watch import Before
 
 _CHECK_THE_CHANGE = "Check that what the command changed follows these rules."
 
@@ -25,11 +26,11 @@ class _Call(NamedTuple):
     cwd: str  # where it started; it may end elsewhere
     named: list[str]
     asked: list[str]  # the held files that the person was asked about
-    before: list[Any]  # see shell_watch.py; empty if it only reads, or no bundle is near
+    before: "Before | None"  # None if it only reads, or no bundle is near
 
 
 def before_command(event: Shell, conversation: Conversation) -> Decision:
-    from okf_memory.shell.reading import named_paths, places_reached, reach_of
+    from okf_memory.shell.reading import folders_to_come, named_paths, places_reached, reach_of
     from okf_memory.shell.script import read_steps
 
     cwd = event.origin.cwd
@@ -38,20 +39,27 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
     reach = reach_of(steps)
     if not any(reach):
         if named:
-            conversation.keep_for_command(event.call, list(_Call(cwd, named, [], [])))
+            conversation.keep_for_command(event.call, _Call(cwd, named, [], None))
         return SILENCE
     from okf_memory.hooks.rule_finder import with_rule_finder
-    from okf_memory.hooks.shell_question import question_about
+    from okf_memory.hooks.shell_question import question_about, warn_of_unchecked_writes
     from okf_memory.hooks.shell_watch import look_before
 
     def decide(finder: "RuleFinder") -> Decision:
-        before = look_before(finder, {cwd, *places_reached(steps)}, reach)
+        before = look_before(finder, {cwd, *places_reached(steps)}, folders_to_come(steps), reach)
         decision, asked = question_about(event, steps, finder, conversation)
+        if reach.edits and decision == SILENCE:
+            decision = warn_of_unchecked_writes(finder)
         if before or asked or named:
-            conversation.keep_for_command(event.call, list(_Call(cwd, named, asked, before)))
+            conversation.keep_for_command(event.call, _Call(cwd, named, asked, before))
         return decision
 
     return with_rule_finder(cwd, event.origin.launch_folder, decide)
+
+
+def note_question(event: Shell, paths: list[str], conversation: Conversation) -> None:
+    """Have these held files count as approved if the command runs."""
+    conversation.keep_for_command(event.call, _Call(event.origin.cwd, [], paths, None))
 
 
 def after_command(event: ShellDone, conversation: Conversation) -> Decision:

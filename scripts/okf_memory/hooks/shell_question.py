@@ -3,7 +3,7 @@
 import os
 from fnmatch import fnmatchcase
 
-from okf_memory.clients.decision import Decision
+from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange, Shell
 from okf_memory.disk.spelling import stored_path, stored_real_path
 from okf_memory.format.refs import parse_refs
@@ -17,6 +17,7 @@ from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_changed_files import held_places, ignored_held_files
 from okf_memory.hooks.tampering import check_for_tampering
+from okf_memory.hooks.undecided import UNREADABLE_HOLD, warning_of
 from okf_memory.locations import display_path, is_inside, relative_path
 from okf_memory.shell.script import Step
 from okf_memory.shell.writes import Write, plain_writes
@@ -31,7 +32,7 @@ def question_about(
     """The question, if there is one, and the real paths of the held files that it is about."""
     writes = list(dict.fromkeys(plain_writes(steps)))
     held = {}
-    for file in _held_files(writes, finder):
+    for file in _held_files(writes, event.command, finder):
         real_path = os.path.realpath(file.path)
         if not conversation.is_approved(real_path):
             held[real_path] = file
@@ -56,11 +57,24 @@ def question_about(
     return Decision("ask", "\n".join(questions), warning.context), [*held, *moved]
 
 
+def warn_of_unchecked_writes(finder: RuleFinder) -> Decision:
+    """For a command that may write anything, if a hold near it cannot be read."""
+    bundles = {bundle.path: bundle for bundle in finder.opened()}
+    fix = unreadable_holds(list(bundles.values()))
+    if not fix:
+        return SILENCE
+    from okf_memory.recall.quoting import escape_tags  # slow to load
+
+    warning = warning_of(f"{UNREADABLE_HOLD} {escape_tags(fix)}")
+    return Decision(context=warning, notice=warning)
+
+
 def _near_unreadable_holds(writes: list[Write], finder: RuleFinder) -> list[GovernedFile]:
     files = []
     for folder in {os.path.dirname(os.path.realpath(write.path)) for write in writes}:
         bundles = [refs.bundle for refs in finder.refs_in(folder) if refs.path_from_root(folder)]
-        files.append(GovernedFile(folder, [], unreadable_holds(bundles)))
+        unreadable = tuple(bundle for bundle in bundles if unreadable_holds([bundle]))
+        files.append(GovernedFile(folder, [], unreadable))
     return files
 
 
@@ -74,7 +88,7 @@ def _questions_on_tampering(
     return sorted(reasons - {""})
 
 
-def _held_files(writes: list[Write], finder: RuleFinder) -> list[GovernedFile]:
+def _held_files(writes: list[Write], command: str, finder: RuleFinder) -> list[GovernedFile]:
     # Each file, after the path that makes it a build product if git ignores that path.
     files = []
     for write in writes:
@@ -85,6 +99,8 @@ def _held_files(writes: list[Write], finder: RuleFinder) -> list[GovernedFile]:
             path = os.path.normpath(os.path.join(folder, stored_path(folder, name)))
             if os.path.isdir(path) and not os.path.islink(path):
                 files += [(path, file) for file in _files_in_folder(write, path, finder)]
+            elif os.path.lexists(path) and name in command:  # by its name, and not by a glob
+                files.append((folder, finder.governing_real_path(path)))
             elif os.path.lexists(path):
                 files.append((path, finder.governing_real_path(path)))
         elif write.action == "restore" and os.path.isdir(write.path):
@@ -109,8 +125,6 @@ def _files_in_folder(write: Write, folder: str, finder: RuleFinder) -> list[Gove
         return []
     if write.action == "remove":
         paths = _files_below(folder) + ignored_held_files(bundles)
-    elif finder.governing(folder).of_tier("hold"):
-        paths = _files_below(folder)
     else:  # as with `git restore .`, which matters only if a held file differs
         paths = _files_that_differ(folder, write.revision)
     files = []

@@ -5,7 +5,7 @@ Not all that a command will change can be told beforehand, so we look before it 
 
 import json
 import os
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.format.concept import Concept
@@ -15,7 +15,13 @@ from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_changed_files import WorktreeState
-from okf_memory.hooks.shell_worktrees import Changes, governed_submodules, observe, worktrees_around
+from okf_memory.hooks.shell_worktrees import (
+    Changes,
+    governed_submodules,
+    linked_worktrees_around,
+    observe,
+    worktrees_around,
+)
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.shell.reading import Reach
 from okf_memory.store.bundle import Bundle, ScopedConcept
@@ -27,20 +33,24 @@ _MOST_NAMED = 10
 _REPORT_CHARACTERS = 2_000
 
 
-class _Before(NamedTuple):
+class Before(NamedTuple):
     """How things stood before the command. It is kept as JSON, which makes lists of tuples."""
 
     reach: Reach
     worktrees: dict[str, WorktreeState]  # by root
     submodules: list[str]  # those of the roots that are submodules
     guarded: dict[str, list[str]]  # by bundle, the concepts that only a person may weaken
+    to_come: list[str]  # the folders that the command may make, and that may be new worktrees
 
 
-def look_before(finder: RuleFinder, folders: set[str], reach: Reach) -> list[Any]:
-    """The state of the worktrees around `folders`, as JSON values for `look_after`."""
-    roots = worktrees_around(finder, folders)
+def look_before(
+    finder: RuleFinder, folders: set[str], to_come: list[str], reach: Reach
+) -> Before | None:
+    """The state of the worktrees around the folders. None if no bundle is near."""
+    # A folder may come to be in a worktree that is already there.
+    roots = worktrees_around(finder, folders.union(to_come))
     if not roots:
-        return []
+        return None
     submodules = []
     for root in roots:
         submodules += governed_submodules(finder, root)
@@ -50,17 +60,19 @@ def look_before(finder: RuleFinder, folders: set[str], reach: Reach) -> list[Any
         # A copy of what is not checked out changes only as git's index does.
         if bundle.scope == "project" and is_inside(bundle.path, bundle.root):
             guarded[bundle.path] = [json.dumps(each) for each in bundle.cache.guarded_concepts()]
-    return list(_Before(reach, worktrees, submodules, guarded))
+    return Before(reach, worktrees, submodules, guarded, to_come)
 
 
 def look_after(
-    finder: RuleFinder, kept: list[Any], conversation: Conversation
+    finder: RuleFinder, kept: Before, conversation: Conversation
 ) -> tuple[Decision, list[GovernedFile]]:
     """The alarm, if there is cause for one, and the changed files that have rules."""
-    before = _Before(*kept)
+    before = Before(*kept)
     changes = Changes(finder, Reach(*before.reach), list(before.guarded))
     for root, state in before.worktrees.items():
         changes.add_worktree(root, WorktreeState(*state), root in before.submodules)
+    for root in linked_worktrees_around(before.to_come) - before.worktrees.keys():
+        changes.add_new_worktree(root)
 
     deeds = []
     guarded = {}
@@ -89,7 +101,9 @@ def look_after(
             holds_met.update({(bundle.path, hold.id): (bundle, hold) for bundle, hold in holds})
     if not deeds:
         return SILENCE, files
-    return _raise_alarm(deeds, list(holds_met.values())), files
+    # The other holds are quoted in full, with the rules that follow the alarm.
+    sent_earlier = [hold for hold in holds_met.values() if conversation.was_sent(hold)]
+    return _raise_alarm(deeds, sent_earlier), files
 
 
 def _deeds_in_bundle(

@@ -7,8 +7,8 @@ import os
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.format.concept import is_markdown
-from okf_memory.git.run import git_paths
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.git.run import git, git_paths
+from okf_memory.git.worktrees import git_folder, is_linked_worktree, worktree_root
 from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_changed_files import (
     WorktreeState,
@@ -41,6 +41,14 @@ class Changes:
             self._moved_roots.append(root)  # a spare clone or worktree
         else:
             self._compare(root, before)
+
+    def add_new_worktree(self, root: str) -> None:
+        """Compare a worktree that the command added with the commit at which it began."""
+        is_checked_out = os.path.exists(os.path.join(git_folder(root), "index"))
+        if is_checked_out:
+            heads = git(root, "reflog", "--format=%H") or _tree_of(self._finder, root).head
+            _, _, first_head = heads.rpartition("\n")
+            self._compare(root, WorktreeState(first_head, {}, [], [], []))
 
     def are_explained_by_git(self, path: str) -> bool:
         if path in self.own or path in self.stashed:
@@ -87,6 +95,12 @@ def worktrees_around(finder: RuleFinder, folders: set[str]) -> set[str]:
     return roots
 
 
+def linked_worktrees_around(folders: list[str]) -> set[str]:
+    """The roots of those of `folders` that are there, in a worktree made by `git worktree add`."""
+    roots = {worktree_root(folder) for folder in folders if os.path.isdir(folder)}
+    return {root for root in roots if root and is_linked_worktree(root)}
+
+
 def governed_submodules(finder: RuleFinder, root: str) -> list[str]:
     """The submodules, at any depth, that a hold or a constraint reaches into."""
     if not os.path.isfile(os.path.join(root, ".gitmodules")):
@@ -124,7 +138,8 @@ def observe(finder: RuleFinder, root: str, reach: Reach, bundles: list[str]) -> 
         near = [refs.bundle.path for refs in finder.refs_in(os.path.dirname(real_path))]
         return is_markdown(path) and any(is_inside(real_path, each) for each in bundles + near)
 
-    return observe_worktree(tree, is_watched, places, reach)
+    held = [ref for refs in own_refs for ref in refs.held]
+    return observe_worktree(tree, is_watched, places, held, reach)
 
 
 def _tree_of(finder: RuleFinder, root: str) -> CodeTree:

@@ -3,6 +3,12 @@
 from okf_memory.clients.decision import Decision
 from okf_memory.hooks.conversation import Conversation
 
+UNREADABLE_HOLD = "A file that may be a hold cannot be read."
+
+
+def warning_of(advice: str) -> str:
+    return f"okf: a hold may not be enforced. {advice}"
+
 
 def turn_back_once(cause: str, fix: str, holds_at: str, conversation: Conversation) -> Decision:
     """Turn back the conversation's first edit for this `cause`, and warn at each later one.
@@ -10,7 +16,7 @@ def turn_back_once(cause: str, fix: str, holds_at: str, conversation: Conversati
     `cause` and `fix` are sentences. `holds_at` names the folder or file that has the holds.
     """
     advice = f"{cause} {fix}".strip()
-    warning = f"okf: a hold may not be enforced. {advice}"
+    warning = warning_of(advice)
     is_first = conversation.is_first_turn_back_for(cause)
     if conversation.save_failure:
         # With no note of it, every edit would be the first, and be turned back for good.

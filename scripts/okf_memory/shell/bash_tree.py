@@ -13,6 +13,7 @@ from okf_memory.shell.expansion import expand, quoted, unexpanded
 from okf_memory.shell.script import READS_FROM, SHELLS, WRITES_TO, Script
 
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
+_STATEMENT_LISTS = ("program", "compound_statement", "do_group", "subshell")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _PLAIN_VARIABLE = r"\$(\w+)|\$\{(\w+)\}"
 
@@ -63,6 +64,8 @@ class _Walker:
     def _visit_children(self, node: Node) -> None:
         for child in node.named_children:
             self.visit(child)
+            if node.type in _STATEMENT_LISTS:
+                self._script.undo_failed_cd()
 
     def _visit_command(self, command: Node) -> None:
         words: list[str] = []

@@ -62,6 +62,10 @@ class GitStep:
         _, pathspecs = self._restored_pathspecs()
         return not pathspecs and not self.arguments.has("-p", "--patch", "--pathspec-from-file")
 
+    def is_stash(self, *actions: str) -> bool:
+        """Whether it is `git stash` with one of these actions."""
+        return self.command == "stash" and next(iter(self.arguments.operands), "") in actions
+
     def restored(self) -> tuple[str, list[str]]:
         """The revision from which it overwrites files, and those files or their folders."""
         revision, pathspecs = self._restored_pathspecs()
@@ -100,7 +104,7 @@ class GitStep:
         if self.command in ("checkout", "switch") and is_forced:
             return "HEAD", [":/"]
         if self.command == "reset" and arguments.has("--hard"):
-            return "HEAD", [":/"]
+            return next(iter(arguments.operands), "HEAD"), [":/"]
         return "", []
 
     def _checked_out(self) -> tuple[str, list[str]]:

@@ -24,17 +24,21 @@ class Reach(NamedTuple):
     moves: bool  # it has one of git's moves: see git_steps.py
     stages: bool  # it has another git command that may change the index
     edits: bool  # it has a step that may write anything
+    unstashes: bool  # it pops or applies a stash
     revisions: list[str]  # what its merges and cherry-picks bring in
 
 
 def reach_of(steps: list[Step]) -> Reach:
-    moves = stages = edits = False
+    moves = stages = edits = unstashes = False
     revisions = []
     for step in steps:
         if step.program == "git":
             git = GitStep(step)
             if git.is_move:
                 moves = True
+                unstashes = unstashes or git.is_stash("pop", "apply", "branch")
+                # These can lose what the same command has stashed.
+                edits = edits or git.is_stash("drop", "clear")
                 if git.command in ("merge", "cherry-pick"):
                     revisions += [word for word in git.arguments.operands if word.isprintable()]
             elif not git.only_reads:
@@ -44,7 +48,7 @@ def reach_of(steps: list[Step]) -> Reach:
             moves = True
         elif step.program not in _READERS.split():
             edits = True
-    return Reach(moves, stages, edits, revisions)
+    return Reach(moves, stages, edits, unstashes, revisions)
 
 
 def named_paths(steps: list[Step]) -> list[str]:
@@ -77,6 +81,19 @@ def places_reached(steps: list[Step]) -> set[str]:
             elif path and os.path.isfile(path):
                 folders.add(os.path.dirname(os.path.realpath(path)))
     return folders
+
+
+def folders_to_come(steps: list[Step]) -> list[str]:
+    """The folders that are not there yet, in which a step runs or git adds a worktree."""
+    paths: set[str | None] = set()
+    for step in steps:
+        if step.program == "git":
+            git = GitStep(step)
+            step = git.step
+            if git.command == "worktree":
+                paths.update(map(step.path, git.arguments.operands[1:2]))
+        paths.add(step.path("."))
+    return sorted(os.path.realpath(path) for path in paths if path and not os.path.exists(path))
 
 
 def _possible_paths(step: Step) -> list[str]:

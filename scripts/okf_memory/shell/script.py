@@ -14,6 +14,7 @@ Dialect = Literal["bash", "powershell"]
 WRITES_TO = ">"
 READS_FROM = "<"
 SHELLS = ("bash", "sh", "zsh", "dash", "ksh")
+_MAKE_NO_FOLDER = ("[", "test", "cat", "echo", "ls", "pwd", "true")
 _MOST_STEPS = 5_000
 # With nothing that a shell would expand or act on, the spaces alone separate the words.
 _PLAIN_WORDS = r"[\w./-]+(?: [\w ./:=@%+-]*)?"
@@ -83,6 +84,18 @@ class Script:
             self.read_in_subshell(inner, "powershell")
         else:
             self.steps.append(Step(self.folder, words))
+
+    def undo_failed_cd(self) -> None:
+        """Call after a statement. Go back, if no step can have made the folder that it entered."""
+        if UNKNOWN in self.folder or os.path.isdir(self.folder):
+            return
+        for step in self.steps:
+            if step.program in ("exit", "return"):  # as in `cd build || exit`
+                return
+            if step.folder != self.folder and step.program not in _MAKE_NO_FOLDER:
+                return
+        if os.path.isdir(self._previous_folder):
+            self.folder = self._previous_folder
 
     def value_of(self, variable: str) -> str:
         if variable == "PWD":

@@ -18,6 +18,13 @@ _OUTPUT_OPTIONS = {
     "sort": ("-o --output -k -t", "-o --output"),
     "wget": ("-O --output-document", "-O --output-document"),
 }
+# By program, the letters that take no value and so may stand before an `i` in one word, the
+# options that give the script, and the others that take a value.
+_EDITOR_OPTIONS = {
+    "sed": ("abnrsuzE", "-e -f --expression --file", "-l"),
+    "perl": ("acglnpstuwSTUWX0-9", "-e -E", "-I -M -m -F -d -x"),
+    "ruby": ("acdlnpsvwySUW0-9", "-e", "-I -r -C -E -F -x"),
+}
 _COPY_OPTIONS = "-t --target-directory -S --suffix -m --mode"
 _XARGS_OPTIONS = ("-I", "-n", "-P", "-L", "-d", "-s", "-E")
 _MOST_FILES_COPIED = 5_000
@@ -92,14 +99,17 @@ def _files_edited_in_place(program: str, words: list[str]) -> list[str]:
         in_place = arguments.values("-i") == ["inplace"]
         has_script = arguments.has("-f")
     else:
+        letters, script_options, other_options = _EDITOR_OPTIONS[program.removeprefix("g")]
+        with_value = f"{script_options} {other_options}"
         # A backup's suffix follows the -i, and on macOS it may be an empty word of its own.
-        words = [re.sub(r"^(-[a-df-hj-zE0-9]*i).+", r"\1", word) for word in words if word]
-        script_options = "-e -f --expression --file"
-        if program == "perl":
-            script_options = "-e -E"
-        arguments = Arguments(words, f"{script_options} -M -I")
+        words = [re.sub(rf"^(-[{letters}]*i).+", r"\1", word) for word in words if word]
+        arguments = Arguments(words, with_value)
         in_place = arguments.has("-i", "--in-place")
         has_script = arguments.has(*script_options.split())
+        if program in ("perl", "ruby") and arguments.operands:
+            # What follows a script's file is for that script.
+            own_words = words[: words.index(arguments.operands[0])]
+            in_place = Arguments(own_words, with_value).has("-i")
     if not in_place:
         return []
     if has_script:
@@ -110,8 +120,10 @@ def _files_edited_in_place(program: str, words: list[str]) -> list[str]:
 def _writes_of_copy(step: Step, arguments: Arguments) -> Iterator[Write]:
     """What `cp`, `mv` and their like do at their destination, and `mv` at its sources."""
     operands = arguments.operands + arguments.values("-t", "--target-directory")
-    if len(operands) < 2:
+    makes_folders = step.program == "install" and arguments.has("-d", "--directory")
+    if len(operands) < 2 or makes_folders:
         return
+    keeps_existing = step.program in ("cp", "mv") and arguments.has("-n", "--no-clobber")
     *sources, last = operands
     action: Action = "write"
     if step.program == "mv":
@@ -128,7 +140,8 @@ def _writes_of_copy(step: Step, arguments: Arguments) -> Iterator[Write]:
             target = os.path.join(destination, os.path.basename(source.rstrip("/")))
         if UNKNOWN not in target:
             for path in _copies_of(step.path(source), target):
-                yield Write(action, path)
+                if not (keeps_existing and os.path.lexists(path)):
+                    yield Write(action, path)
 
 
 def _copies_of(source: str | None, target: str) -> list[str]:
