@@ -112,11 +112,15 @@ def test_create_search_and_show(shop):
     assert "holds/billing" in shop.run("search", "--for-path", r"Billing\tax.py")
     assert "décisions/rounding" in shop.run("log", "--query", "rounding")
 
-    # A baseline that Windows took holds on Linux, with other line ends.
-    shop.write("billing/tax.py", "rate = 1\n")
-    assert shop.json("show", "décisions/rounding")["freshness"] == "fresh"
-    assert shop.json("show", "holds/billing")["freshness"] == "fresh"
     shop.okf("validate")
+
+
+def test_a_baseline_that_windows_took_holds_on_linux_with_other_line_ends(shop):
+    # In a repository, baselines need git, and there is none under wine.
+    shutil.rmtree(shop / ".git")
+    shop.run("create", "rates", "--desc", "Flat.", "--code-ref", r"billing\tax.py")
+    shop.write("billing/tax.py", "rate = 1\n")
+    assert shop.json("show", "rates")["freshness"] == "fresh"
 
 
 def test_a_hold_is_met_by_every_spelling_of_a_path(shop):
@@ -268,10 +272,15 @@ def test_a_printed_command_runs_in_cmd(wine, shop):
     assert (shop / "new folder/index.md").is_file()
 
 
-def test_doctor_upgrade_and_uninstall(wine, shop, tmp_path):
-    report = shop.run("doctor")
+def assert_doctor_misses_only_git(shop):
+    report = shop.run("doctor", status=1)
     assert "the server answers" in report
-    assert "fail" not in report
+    failed = [line.split()[1] for line in report.splitlines() if line.startswith("fail")]
+    assert failed == ["git"]
+
+
+def test_doctor_upgrade_and_uninstall(wine, shop, tmp_path):
+    assert_doctor_misses_only_git(shop)
 
     newer = tmp_path / "newer"
     for name in ("scripts", "skills", "commands", "templates"):
@@ -284,7 +293,7 @@ def test_doctor_upgrade_and_uninstall(wine, shop, tmp_path):
         shop.write(name, shop.read(name).replace("\n", "\r\n"))
     shop.install(source=newer)
     assert "99.0.0" in shop.run("version")
-    assert "fail" not in shop.run("doctor")
+    assert_doctor_misses_only_git(shop)
 
     shop.install("--uninstall", source=newer)
     left = {name for name in shop.files() if not name.startswith("knowledge/")}

@@ -25,6 +25,6 @@ FORMAT_1_WORDINGS = {
     "dea2f77d299e60b1": "f0d69204559c2747",  # templates/concepts/spec.md
     "cfc877e64f1f2098": "93e716219ca852da",  # templates/concepts/task.md
     "b15150db40795266": "0a70becebede3452",  # templates/concepts/trap.md
-    "efd947ad582aa22c": "3c60026dea1a7305",  # .github/workflows/okf-memory.yml
+    "efd947ad582aa22c": "8804d7e2f8236f56",  # .github/workflows/okf-memory.yml
     "8dcffee9cecd0921": "bf987f22ae4515c6",  # AGENTS.md
 }
