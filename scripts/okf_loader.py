@@ -184,9 +184,10 @@ def load_program(cache: str) -> None:
     """Import what every start needs."""
     # Every import searches the folders on this path, so ours is there no longer than it must be.
     try:
-        sys.path.insert(0, find_program(cache))
+        folder = find_program(cache)
     except OSError as error:
         give_up(f"It has no folder to unpack into ({error}). Set OKF_CACHE_DIR to one.")
+    sys.path.insert(0, folder)
     try:
         __import__("okf_memory")
     finally:
@@ -195,6 +196,10 @@ def load_program(cache: str) -> None:
         from okf_memory.newer_python import restart_in_newer_python
 
         give_up(restart_in_newer_python(LAUNCHER))
+    if os.path.exists(ARCHIVE):  # a checkout's modules may change
+        from okf_memory.compiled_modules import use_compiled_modules
+
+        use_compiled_modules(os.path.dirname(folder), "".join(sys.argv[1:2]))
     __import__("okf_memory.launch")
     if sys.argv[1:] == ["hook"]:
         __import__("okf_memory.hooks.dispatch")
@@ -210,6 +215,7 @@ def discard_cached_program(cache: str) -> None:
         shutil.rmtree(os.path.dirname(find_program(cache)), ignore_errors=True)
     for name in [name for name in sys.modules if name.startswith("okf_memory")]:
         del sys.modules[name]
+    sys.meta_path = [finder for finder in sys.meta_path if "okf_memory" not in finder.__module__]
     sys.path_importer_cache.clear()
 
 

@@ -5,6 +5,7 @@ import sys
 from typing import NoReturn
 
 from okf_memory import dependencies
+from okf_memory.compiled_modules import save_compiled_modules
 from okf_memory.errors import CannotRun
 from okf_memory.locations import set_launcher
 
@@ -17,6 +18,7 @@ def launch(launcher: str, words: list[str]) -> NoReturn:
     """Run the command that `words` give, and exit. `launcher` is the okf.py that was started."""
     set_launcher(launcher)
     status = _run(words)
+    save_compiled_modules()
     if os.environ.get("OKF_PROFILING"):  # a profiler writes its results at a normal exit
         sys.exit(status)
     # Everything is written and committed. Taking the interpreter apart would only add to the wait.

@@ -150,6 +150,25 @@ def test_a_program_that_was_overwritten_is_unpacked_again(installed, tmp_path):
     assert "okf version" in again.stdout
 
 
+@pytest.mark.parametrize("damage", [None, b"", b"\xfb\xda"])
+def test_a_commands_modules_are_kept_in_one_file(installed, tmp_path, damage):
+    def search():
+        words = "-v", LAUNCHER, "search", "walrus"
+        return python(*words, cwd=installed.root, OKF_CACHE_DIR=tmp_path / "cache")
+
+    installed.okf("init")
+    installed.okf("create", "walrus", "--desc", "It has tusks.")
+    first = search()
+    assert "open_memory.cpython" in first.stderr
+    [file] = tmp_path.glob("cache/bytecode/*-search")
+    if damage is not None:
+        file.write_bytes(damage)
+        assert search().stdout == first.stdout
+    warm = search()
+    assert warm.stdout == first.stdout
+    assert "open_memory.cpython" not in warm.stderr
+
+
 def test_an_archive_of_something_else_is_named(installed):
     shutil.make_archive(
         str(installed / ".agents/scripts/okf-memory"), "gztar", installed / ".agents/skills"

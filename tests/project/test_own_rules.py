@@ -30,7 +30,7 @@ LAYERS = [
     {"git", "disk"},
     {"format"},
     {"findings", "limits", "locations", "progress"},
-    {"__init__", "__version__", "errors"},
+    {"__init__", "__version__", "compiled_modules", "errors"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

@@ -30,13 +30,18 @@ def read_bytes(bundle: str, path: str) -> bytes | None:
         real = real_path_in(bundle, path)
     except ValueError:  # No file can have this name: it holds a NUL, for example.
         return None
-    if not os.path.isfile(real):
+    return read_limited(real, path)
+
+
+def read_limited(file: str, name: str) -> bytes | None:
+    """The content of a file anywhere, or None if it is missing. A refusal calls it `name`."""
+    if not os.path.isfile(file):
         return None
     try:
-        with open(real, "rb", buffering=0) as file:
-            size = os.fstat(file.fileno()).st_size
-            limits.enforce(f"The size of {path}", size, limits.GENERATED_FILE_BYTES, "Split it.")
-            return file.read()
+        with open(file, "rb", buffering=0) as stream:
+            size = os.fstat(stream.fileno()).st_size
+            limits.enforce(f"The size of {name}", size, limits.GENERATED_FILE_BYTES, "Split it.")
+            return stream.read()
     except FileNotFoundError:
         return None
 

@@ -7,7 +7,7 @@ import os
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from okf_memory.disk.files import read_text
+from okf_memory.disk.files import read_limited, read_text
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.errors import Refusal
 from okf_memory.format.baseline_file import Baseline, read_baselines
@@ -42,12 +42,15 @@ def baseline_path(concept_id: str) -> str:
 
 def conflicted_tables(bundle: str) -> list[str]:
     """The paths of the bookkeeping files in which a merge has left conflict markers."""
+    tables = [path for path in (FOLDED, MOVES, LISTED) if _CONFLICT_END in read_text(bundle, path)]
     baselines = []
+    # There may be thousands. The walk enters no link, so each path need not be resolved.
     for folder, _, names in os.walk(os.path.join(bundle, BASELINES)):
         for name in names:
-            baselines.append(relative_path(os.path.join(folder, name), bundle))
-    paths = [FOLDED, MOVES, LISTED, *sorted(baselines)]
-    return [path for path in paths if _CONFLICT_END in read_text(bundle, path)]
+            file = os.path.join(folder, name)
+            if _CONFLICT_END.encode() in (read_limited(file, name) or b""):
+                baselines.append(relative_path(file, bundle))
+    return tables + sorted(baselines)
 
 
 class Ledger:
