@@ -12,6 +12,7 @@ from okf_memory.clients.claude_code.hook_commands import (
 )
 from okf_memory.clients.registry import chosen_clients
 from okf_memory.errors import Refusal
+from okf_memory.format.refs import is_at_or_below
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.git.run import git_paths
 from okf_memory.install import owned_files, pack
@@ -144,7 +145,7 @@ def _copies_instead_of_links(
         if place is None or place == changes.resolve_up_to_name(source):
             continue
         for name, content in files.items():
-            if name == source or name.startswith(f"{source}/"):
+            if is_at_or_below(name, source):
                 copies[link + name.removeprefix(source)] = content
     return copies
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.locations import okf_command
@@ -33,17 +33,15 @@ def run(args: Arguments) -> Reply:
         print(f"okf: {note}", file=sys.stderr)
     bundle = result["bundle"]
     if args.name and "index.md" not in result["created"]:
-        _warn("--name was not used, as there is an index.md already. Edit its heading instead.")
+        print_warning(
+            "--name was not used, as there is an index.md already. Edit its heading instead."
+        )
     folder_name = os.path.basename(os.path.abspath(bundle))
     if folder_name not in BUNDLE_NAMES:
-        _warn(
+        print_warning(
             f"hooks find only a bundle named {', '.join(BUNDLE_NAMES)}, so this "
             "one's holds bind only where a command names it. A link named knowledge will do."
         )
     if result["created"]:
         return Reply(result, f"Initialized OKF v0.2 bundle in '{bundle}'")
     return Reply(result, f"There is already a bundle in '{bundle}'")
-
-
-def _warn(message: str) -> None:
-    print(f"okf: warning: {message}", file=sys.stderr)
