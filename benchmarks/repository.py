@@ -18,9 +18,11 @@ _BATCH = 500
 
 
 class Repository:
+    kind = "repository"  # starts the name of its folder
+
     def __init__(self, work: Path, python: Path, size: int, sets: list[RetrievalSet]) -> None:
         self.size, self.python = size, python
-        self.root = work / f"repository-{size}"
+        self.root = work / f"{self.kind}-{size}"
         self.bundle = self.root / "knowledge"
         self.peer_index = work / f"okf-ctx-{size}.db"
         self._sets = [s for s in sets if _is_english(s)]
@@ -28,7 +30,7 @@ class Repository:
         # Every set gives as many queries as the smallest, in turn.
         rounds = zip(*(s.queries for s in self._sets), strict=False)
         self.queries = [query["text"] for queries in rounds for query in queries]
-        built = work / f"repository-{size}.built"
+        built = work / f"{self.kind}-{size}.built"
         if not built.exists():
             self._build()
             built.touch()
