@@ -77,6 +77,8 @@ def test_a_quoted_name_breaks_only_when_no_source_file_has_it(project):
     project.write("tests/test_auth.py", "verify_token")
     project.write("README.md", "verify_token")
     assert freshness(project) == "broken"
+    (hit,) = project.json("search", "tokens", "--filter", "suspect=true")
+    assert hit["suspect"] is True
     project.write("src/new.py", "def verify_token(): ...")
     assert freshness(project) == "changed"
 

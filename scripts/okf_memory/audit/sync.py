@@ -38,6 +38,7 @@ class WorkItem(TypedDict):
     description: str
     hash: str
     freshness: FreshnessState
+    suspect: bool
     reason: str
     drifted_files: list[str]
     vanished_names: list[str]
@@ -129,6 +130,7 @@ def _work_item(bundle: Bundle, concept: Concept, freshness: Freshness, diff: str
         "description": concept.description or concept.title,
         "hash": concept.hash,
         "freshness": freshness.state,
+        "suspect": freshness.suspect,
         "reason": freshness.reason,
         "drifted_files": list(freshness.files[:MOST_LISTED]),
         "vanished_names": list(freshness.gone_names),

@@ -27,6 +27,11 @@ class Freshness(NamedTuple):
     keys: tuple[str, ...] = ()  # `files` as the baseline names them, with any definition
 
     @property
+    def suspect(self) -> bool:
+        """Whether the change bears on what the concept says. Only such a concept is raised."""
+        return self.state in ("broken", "expired")
+
+    @property
     def reason(self) -> str:
         """The first few causes of the state, such as "a.py is gone; b.py changed"."""
         reasons = [f"{ref} is gone" for ref in self.gone_refs]

@@ -27,6 +27,7 @@ class _Outline(TypedDict):
     description: str
     governance: Tier
     freshness: FreshnessState
+    suspect: bool
     status: NotRequired[Literal["deprecated"]]
 
 
@@ -85,12 +86,14 @@ def _walk_outwards(graph: Graph, start_id: str, depth: int) -> Iterator[tuple[st
 def _outline_of(bundle: Bundle, concept_id: str) -> _Outline:
     concept = bundle.get(concept_id)
     assert concept  # edges join concepts only
+    freshness = freshness_of(bundle, concept)
     outline: _Outline = {
         "concept_id": bundle.address(concept_id),
         "title": one_line(concept.title, _TITLE_WIDTH),
         "description": one_line(concept.description, _DESCRIPTION_WIDTH),
         "governance": tier_of(bundle, concept),
-        "freshness": freshness_of(bundle, concept).state,
+        "freshness": freshness.state,
+        "suspect": freshness.suspect,
     }
     if concept.deprecated:
         outline["status"] = "deprecated"

@@ -34,6 +34,7 @@ class SummaryFields(TypedDict):
     hash: str
     trust_tier: TrustTier
     freshness: FreshnessState
+    suspect: bool  # the change bears on what the concept says
     drifted_files: list[str]
     staleness: LastTouched
     status: NotRequired[str]
@@ -76,6 +77,7 @@ def summary_fields_of(bundle: Bundle, concept: Concept) -> SummaryFields:
         "hash": concept.hash,
         "trust_tier": trust.tier,
         "freshness": freshness.state,
+        "suspect": freshness.suspect,
         "drifted_files": list(freshness.files[:MOST_LISTED]),
         "staleness": {"last_touched_at": concept.written_at, "provider": "frontmatter"},
     }

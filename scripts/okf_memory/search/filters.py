@@ -63,6 +63,8 @@ def _look_up(bundle: Bundle, concept: Concept, key: str) -> object:
     """The value, or the list of values, that a concept has for a filter's key."""
     if key == "freshness":
         return freshness_of(bundle, concept).state
+    if key == "suspect":
+        return freshness_of(bundle, concept).suspect
     if key in _ATTRIBUTES:
         return getattr(concept, key)
     if key == "trust_tier":
