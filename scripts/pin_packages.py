@@ -23,6 +23,7 @@ GROUPS = {
     ],
     "fast-stems": ["PyStemmer==3.1.0"],
     "shell-parser": ["tree-sitter==0.27.0", "tree-sitter-bash==0.25.1"],
+    "code-parser": ["ast-grep-py==0.51.0"],
     "log-ranking": ["rank-bm25==0.2.2", *NUMPY],
     "semantic": [
         "huggingface-hub==2.8.0",

@@ -39,7 +39,8 @@ def group(tmp_path, monkeypatch):
 
 def test_the_oldest_versions_are_those_of_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    declared = project["dependencies"] + project["optional-dependencies"]["semantic"]
+    extras = project["optional-dependencies"]
+    declared = project["dependencies"] + extras["semantic"] + extras["code-parser"]
     oldest = set()
     for group in GROUPS.values():
         oldest |= {f"{name}>={'.'.join(map(str, at))}" for name, at in group.oldest.items()}

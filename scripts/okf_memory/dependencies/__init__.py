@@ -41,13 +41,17 @@ FAST_STEMS = Group("fast-stems", "faster indexing", {"pystemmer": (2, 2)})
 SHELL_PARSER = Group(
     "shell-parser", "reading shell commands", {"tree_sitter": (0, 25), "tree_sitter_bash": (0, 25)}
 )
+CODE_PARSER = Group("code-parser", "reading source code", {"ast_grep_py": (0, 51)})
 LOG_RANKING = Group("log-ranking", "ranking the log", {"numpy": (1,), "rank_bm25": (0, 2, 2)})
 SEMANTIC = Group(
     "semantic",
     "semantic search",
     {"huggingface_hub": (1, 0), "numpy": (1,), "onnxruntime": (1, 20), "tokenizers": (1, 0)},
 )
-GROUPS = {group.name: group for group in (CORE, FAST_STEMS, SHELL_PARSER, LOG_RANKING, SEMANTIC)}
+GROUPS = {
+    group.name: group
+    for group in (CORE, FAST_STEMS, SHELL_PARSER, CODE_PARSER, LOG_RANKING, SEMANTIC)
+}
 
 # A server asks at every call, and a Python's own packages are not deleted with the cache.
 _found_in_this_python: set[Group] = set()
@@ -85,6 +89,19 @@ def provide_for_client() -> None:
 
         install_in_background()
         activate()
+
+
+def provide_optional(group: Group, *, waits: bool = False) -> bool:
+    """Activate a group that we can do without, and return whether that worked.
+
+    If it is missing, an install starts in the background. A hook never `waits` for that.
+    """
+    if activate(group):
+        return True
+    from okf_memory.dependencies.background import try_install_in_background
+
+    try_install_in_background(group, waits)
+    return waits and activate(group)
 
 
 def active_folder(group: Group) -> str | None:

@@ -1,0 +1,136 @@
+"""Code as a list of tokens that comments, layout and a formatter's run do not change.
+
+Baselines store hashes of these tokens, so a change to the result needs a new hash scheme.
+"""
+
+import re
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from okf_memory.codebase.formatter_noise import Part, parts_of, plain_number, string_parts
+from okf_memory.codebase.languages import Parsed, parse
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+TokenKind = Literal["name", "literal", "other"]
+
+_STRINGS = re.compile(r"(\w+_)?string(_literal|_expression)?|char(acter)?_literal")
+_NUMBERS = re.compile(r"(\w+_)?(number|integer|int|float|real|floating_point|hex)(_literal)?")
+_CONSTANTS = {"true", "false", "null", "nil", "none", "nullptr", "undefined"}
+_WORD = re.compile(r"[@$]*[^\W\d][\w$]*[?!]?")
+_CLOSERS = {")", "]", "}", ">", "</", "/>"}
+
+
+class Token(NamedTuple):
+    kind: TokenKind
+    text: str  # a string has no quotes, and a number has one spelling
+    line: int  # from 1
+
+
+def file_tokens(path: str, data: bytes) -> list[Token] | None:
+    """The tokens of a file whose content is `data`. None if `parse` gives nothing for it."""
+    parsed = parse(path, data)
+    if parsed is None:
+        return None
+    return node_tokens(parsed, parsed.root)
+
+
+def node_tokens(parsed: Parsed, node: "SgNode") -> list[Token]:
+    """The tokens of one node of `parsed`. Some brackets are ours: they show how code is grouped."""
+    reader = _Reader(node)
+    # A stack, since code can be nested more deeply than Python's calls.
+    waiting: list[SgNode | Part] = [node]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Part):
+            reader.read_part(item)
+            continue
+        kind = item.kind()
+        if "comment" in kind or kind == "line_continuation":
+            reader.skip(item.text())
+        elif _is_string(item, kind):
+            waiting += reversed(string_parts(item, parsed.language.name))
+        elif item.is_leaf():
+            reader.read_leaf(item, kind)
+        else:
+            waiting += reversed(parts_of(item, kind, parsed.language.name))
+    reader.finish()
+    return reader.tokens
+
+
+def _is_string(node: "SgNode", kind: str) -> bool:
+    if not _STRINGS.fullmatch(kind) or kind == "concatenated_string":
+        return False
+    return node.is_named()  # unlike the type `string`
+
+
+class _Reader:
+    """Goes through a node's text, piece by piece.
+
+    It keeps its own place, since asking a node for its line takes time in proportion to its column,
+    and since grammars leave some text out of the tree.
+    """
+
+    def __init__(self, node: "SgNode") -> None:
+        self.tokens: list[Token] = []
+        self._text = node.text()
+        self._position = 0
+        self._line = node.range().start.line + 1
+        self._follows_string = False
+
+    def read_leaf(self, node: "SgNode", kind: str) -> None:
+        text = node.text()
+        line = self.skip(text)
+        if text == ";" or not text.strip():
+            return
+        if not node.is_named() and text not in _CONSTANTS:
+            self._add("other", text, line)
+        elif _NUMBERS.fullmatch(kind):
+            self._add("literal", plain_number(text), line)
+        elif _WORD.fullmatch(text) and text.lower() not in _CONSTANTS:
+            self._add("name", text, line)
+        else:
+            self._add("literal", text.strip(), line)
+
+    def read_part(self, part: Part) -> None:
+        line = self.skip(part.source)
+        if part.role == "string":
+            self._add_string(part.text, line)
+        elif part.role != "noise":
+            self._add(part.role, part.text, line)
+
+    def skip(self, text: str) -> int:
+        """Go past the next `text`, and return the line on which it starts."""
+        start = self._text.find(text, self._position)
+        if start > self._position:
+            self._read_gap(start)
+        line = self._line
+        self._line += text.count("\n")
+        self._position += len(text)
+        return line
+
+    def finish(self) -> None:
+        self._read_gap(len(self._text))
+
+    def _read_gap(self, end: int) -> None:
+        gap = self._text[self._position : end]
+        if text := gap.strip(" \t\n\r\f\\;"):
+            self._add("literal", text, self._line)
+        self._line += gap.count("\n")
+        self._position = end
+
+    def _add_string(self, text: str, line: int) -> None:
+        """Strings side by side are one string, and a formatter may join them."""
+        if self._follows_string:
+            earlier = self.tokens.pop()
+            text, line = earlier.text + text, earlier.line
+        self._add("literal", text, line)
+        self._follows_string = True
+
+    def _add(self, kind: TokenKind, text: str, line: int) -> None:
+        self._follows_string = False
+        if kind == "other" and text in _CLOSERS and self.tokens:
+            last = self.tokens[-1]
+            if last.kind == "other" and last.text == ",":
+                self.tokens.pop()
+        self.tokens.append(Token(kind, text, line))
