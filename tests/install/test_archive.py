@@ -9,6 +9,7 @@ import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from textwrap import indent
 
 import pytest
 
@@ -40,8 +41,25 @@ def test_the_install_is_a_small_commit(repo):
     assert len(counts) <= 30
     assert counts.count("-") == 1  # the one binary file
     assert sum(int(count) for count in counts if count != "-") <= 1_200
-    # pre-commit's check-added-large-files refuses more.
-    assert (repo / ARCHIVE).stat().st_size <= 500 * 1024
+    assert (repo / ARCHIVE).stat().st_size <= 2**20
+
+
+@pytest.mark.parametrize(
+    ("hook", "is_told"),
+    [
+        ("- id: check-added-large-files\n  args: [--maxkb=100]", True),
+        ("- {id: 'check-added-large-files', args: ['--maxkb', '100']}", True),
+        ("- id: check-added-large-files\n  args: [--maxkb=2000]", False),
+        ("# - id: check-added-large-files\n#   args: [--maxkb=100]", False),
+        ("- id: check-yaml", False),
+    ],
+)
+def test_a_size_limit_that_would_refuse_the_first_commit_is_named(repo, hook, is_told):
+    repo.write(".pre-commit-config.yaml", f"repos:\n- repo: x\n  hooks:\n{indent(hook, '  ')}\n")
+    assert ("SKIP=check-added-large-files" in install(repo).out) == is_told
+    if is_told:
+        repo.commit()
+        assert "SKIP" not in install(repo).out
 
 
 def test_the_archive_does_not_depend_on_the_checkouts_place_times_or_litter(installed, tmp_path):

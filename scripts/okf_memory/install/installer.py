@@ -25,6 +25,7 @@ from okf_memory.install.program_files import install_program
 from okf_memory.install.project_rules import rule_additions, rule_entries
 from okf_memory.install.settings_entries import reconcile_entries
 from okf_memory.install.settings_file import open_settings
+from okf_memory.install.size_limit import size_limit_notes
 from okf_memory.install.text_additions import reconcile_block, reconcile_lines
 from okf_memory.locations import pack_folder
 
@@ -80,6 +81,7 @@ def carry_out(changes: PlannedChanges) -> None:
     hide_from_git(changes.root, LOCAL_SETTINGS)
     untrack_links_replaced_by_copies(changes.root, changes.changed_paths().updated)
     _note_ignored_files(changes, manifest)
+    changes.notes += size_limit_notes(changes.root)
 
 
 def _check_target(root: str, old: Manifest) -> None:
