@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from snapshots import built_once
 from support import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -25,6 +26,8 @@ def isolated_user(tmp_path_factory, monkeypatch):
     user = tmp_path_factory.mktemp("user")
     (user / "gitconfig").write_text(
         "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
+        # Each of these would slow every commit.
+        "[maintenance]\nauto = false\n[core]\nfsync = none\n"
     )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(user / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -49,6 +52,11 @@ def repo(folder):
 @pytest.fixture
 def project(repo):
     """A git repository with an empty, committed bundle."""
+    start_bundle(repo)
+    return repo
+
+
+@built_once
+def start_bundle(repo):
     repo.okf("init")
     repo.commit("start")
-    return repo

@@ -5,9 +5,12 @@ import shutil
 import subprocess
 import uuid
 
+from snapshots import built_once
+
 BASH = shutil.which("bash")  # found now, as some tests empty PATH
 
 
+@built_once
 def add_rules(project):
     for path in ("billing/ledger.py", "api/routes.py", "core/auth.py", "plain.py"):
         project.write(path, "def verify_token():\n    return 1\n")

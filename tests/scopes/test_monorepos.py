@@ -11,6 +11,7 @@ import pytest
 from hook_events import Session
 from okf_memory.clients.server_command import CALLER_FOLDER
 from okf_memory.mcp.workspace import Workspace
+from snapshots import built_once
 from support import Project
 
 API, WEB = "p/api/knowledge", "p/web/.okf"
@@ -18,9 +19,8 @@ BOTH = [f"{API}:queue", f"{WEB}:queue"]
 CONCEPT = "---\ntype: Fact\ndescription: Queues drain at night.\n---\n"
 
 
-@pytest.fixture
-def packages(repo):
-    """Two packages with the same id, and no bundle at the root."""
+@built_once
+def add_packages(repo):
     for bundle in (API, WEB):
         package = bundle.rpartition("/")[0]
         repo.write(f"{package}/main.py", "x = 1\n")
@@ -28,6 +28,12 @@ def packages(repo):
         fact = f"Queues drain nightly in {package}."
         repo.okf("create", f"{bundle}:queue", "--desc", fact, "--code-ref", f"{package}/main.py")
     repo.commit()
+
+
+@pytest.fixture
+def packages(repo):
+    """Two packages with the same id, and no bundle at the root."""
+    add_packages(repo)
     return repo
 
 
