@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.format.baseline_file import Baseline
+from okf_memory.format.baseline_file import Baseline, is_group_key
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import is_exclusion, parse_ref, ref_for_path
@@ -57,7 +57,10 @@ def _replace_lost_ref(code: CodeTree, baseline: Baseline, text: str, moves: _Mov
     new_keys = sorted(own_moves.values())
     if folder_key(ref) in own_moves:
         # The baseline knows the folder itself. The new ref ends in a slash only if the old one did.
-        governed_folder = new_keys[0].removesuffix("/")
+        governed_folder = own_moves[folder_key(ref)].removesuffix("/")
+        for key in filter(is_group_key, baseline.files):
+            if covers(ref, key):
+                moves[key] = governed_folder + key.removeprefix(ref.pattern)
         if text.endswith("/"):
             governed_folder += "/"
         return [governed_folder]

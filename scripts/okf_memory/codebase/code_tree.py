@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -11,6 +11,7 @@ from okf_memory.codebase.path_kinds import may_hold_code
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, find_git, git, git_bytes, split_fields
+from okf_memory.git.worktrees import may_be_sparse
 from okf_memory.locations import is_inside, relative_path
 
 if TYPE_CHECKING:
@@ -103,13 +104,31 @@ class CodeTree:
     @cached_property
     def not_checked_out(self) -> list[str]:
         """The files that a sparse checkout leaves out, and the submodules that are empty."""
-        paths = []
+        paths: list[str] = []
+        if not (self.in_git and (may_be_sparse(self.root) or self._has_submodules())):
+            return paths
         for entry in self.ask_git("ls-files", "-t", "--stage"):
             status, _, path = entry.partition("\t")
             is_empty_submodule = _SUBMODULE_MODE in status and not self._is_repository(path)
             if status.startswith(_SPARSE_TAG) or is_empty_submodule:
                 paths.append(path)
         return paths
+
+    @cached_property
+    def uncommitted(self) -> dict[str, str]:
+        """The files that differ from HEAD, each with git's id for it there, or "" if it is new."""
+        from okf_memory.git.blob_changes import uncommitted_paths  # only broad refs need it
+
+        return (self.in_git and uncommitted_paths(self.root)) or {}
+
+    @cached_property
+    def files_in_submodules(self) -> list[str]:
+        if not self._has_submodules():
+            return []
+        settings = self.ask_git("config", "-f", ".gitmodules", "--get-regexp", r"\.path$")
+        folders = tuple(setting.partition("\n")[2] + "/" for setting in settings)
+        paths = self.ask_git("ls-files", "--recurse-submodules")
+        return [path for path in paths if path.startswith(folders)]
 
     def _is_repository(self, folder: str) -> bool:
         return os.path.exists(os.path.join(self.root, folder, ".git"))
@@ -174,7 +193,7 @@ class CodeTree:
 
     def has(self, ref: Ref) -> bool:
         """Whether `ref` matches any file or, for `file.py#name`, that definition."""
-        return any(self.hash(path, ref.symbol) for path in self.matching(ref))
+        return any(self.hash(path, ref.symbol) for path in self.each_match(ref))
 
     def lacks(self, ref: Ref) -> bool:
         """Whether `ref` is known to match nothing, here or in a full checkout."""
@@ -187,28 +206,39 @@ class CodeTree:
                 return True
         return False
 
-    def matching(self, ref: Ref, likely: Iterable[str] = ()) -> list[str]:
-        """The files that `ref` matches, sorted.
+    def matching(self, ref: Ref) -> list[str]:
+        """The files that `ref` matches, sorted."""
+        return list(self.each_match(ref))
+
+    def each_match(self, ref: Ref, likely: Iterable[str] = ()) -> Iterator[str]:
+        """The files that `ref` matches, sorted, for a caller that may need only the first.
 
         `likely` names files that git listed earlier, such as a baseline's. If the disk holds just
         those, git is not asked again.
         """
         if ref not in self._matches_by_ref:
-            self._matches_by_ref[ref] = self._find_matches(ref, likely)
-        return self._matches_by_ref[ref]
+            few_matches = self._find_without_git(ref, likely)
+            if few_matches is None:
+                return filter(self.is_file, self._listed_matches(ref))
+            self._matches_by_ref[ref] = few_matches
+        return iter(self._matches_by_ref[ref])
 
-    def _find_matches(self, ref: Ref, likely: Iterable[str]) -> list[str]:
+    def _find_without_git(self, ref: Ref, likely: Iterable[str]) -> list[str] | None:
         leaves_repository = ref.pattern == ".." or ref.pattern.startswith("../")
         if leaves_repository or not ref.pattern.isprintable():
             return []
         if self.is_file(ref.pattern) and ref.matches(ref.pattern):
             return [ref.pattern]
         if self._files is None:
-            expected = sorted(path for path in likely if ref.matches(path))
+            expected = sorted(path for path in likely if ref.matches(path) and path[-1] != "/")
             if expected and expected == self._matches_on_disk(ref):
                 return expected
-        candidates = self._files_below(ref.fixed_folder)
-        return [path for path in candidates if ref.matches(path) and self.is_file(path)]
+        return None
+
+    def _listed_matches(self, ref: Ref) -> Iterator[str]:
+        from okf_memory.codebase.ref_selection import select
+
+        return select(ref, self._files_below(ref.fixed_folder))
 
     def _matches_on_disk(self, ref: Ref) -> list[str] | None:
         """Every file that `ref` matches, ignored or not. None if git would be quicker."""

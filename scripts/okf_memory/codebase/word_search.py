@@ -24,8 +24,13 @@ def file_has_word(tree: CodeTree, path: str, word: str) -> bool:
 
 def files_with_word(tree: CodeTree, word: str) -> list[str]:
     """The repository's files that have `word` on its own."""
-    if tree.in_git:
-        candidates = tree.ask_git("grep", "--untracked", "-I", "-l", "-F", "-e", word)
-    else:
-        candidates = tree.files
-    return [path for path in candidates if tree.is_listed(path) and file_has_word(tree, path, word)]
+    return [path for path in files_with_any_text(tree, [word]) if file_has_word(tree, path, word)]
+
+
+def files_with_any_text(tree: CodeTree, texts: list[str], folder: str = ".") -> list[str]:
+    """The files in `folder` that may have one of `texts`. Outside git, that is any file."""
+    if not tree.in_git:
+        return tree.files
+    patterns = [f"-e{text}" for text in texts]
+    paths = tree.ask_git("grep", "--untracked", "-I", "-l", "-F", *patterns, "--", folder)
+    return list(filter(tree.is_listed, paths))

@@ -7,6 +7,11 @@ _ROW_WIDTH = 4  # the digest of claims, the kind of row, a key and a value
 _NO_FILE = ""  # stands for the hash of a file that did not exist
 
 
+def is_group_key(key: str) -> bool:
+    """Whether `key` stands for one group of a broad ref's files, as `**/*.py//07/` does."""
+    return key.endswith("/") and "//" in key
+
+
 class Baseline:
     """The code that one text of a concept was checked against."""
 
@@ -18,6 +23,8 @@ class Baseline:
         self.names: dict[str, str] = {}
         # The hashes that a file's last confirm replaced, in case git reverts it.
         self.former: dict[str, set[str]] = {}
+        # Never stored: by each broad ref's pattern, those of its files that may have changed.
+        self.narrowed: dict[str, list[str]] = {}
 
     def apply(self, snapshot: Snapshot) -> None:
         """Make the changes that a pending entry records."""
@@ -29,13 +36,24 @@ class Baseline:
             self.commit = snapshot.commit
         is_confirm = bool(self.files)
         for path, change in snapshot.files.items():
-            if is_confirm and not path.endswith("/"):
+            if is_group_key(path):
+                self._note_former_sums(path, change)
+            elif is_confirm and not path.endswith("/"):
                 self.former[path] = set(change.was) or {_NO_FILE}
             self._change_hashes(path, change)
         for name, found_in in snapshot.names.items():
             self.names.pop(name, None)
             if found_in:
                 self.names[name] = found_in
+
+    def _note_former_sums(self, key: str, change: HashChange) -> None:
+        """While branches differ on a group, `former` keeps the digest from which they set out."""
+        recorded = self.files.get(key, set())
+        moves_one_branch_on = set(change.was) < recorded
+        if not change.now:
+            self.former.pop(key, None)
+        elif change.was and not moves_one_branch_on:
+            self.former[key] = set(change.was)
 
     def _change_hashes(self, path: str, change: HashChange) -> None:
         hashes = self.files.pop(path, set()) - set(change.was)

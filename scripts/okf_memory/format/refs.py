@@ -99,8 +99,8 @@ class Ref(NamedTuple):
         return folder.includes(other_folder) or other_folder.includes(folder)
 
     def _names(self, path: str) -> bool:
-        pattern = _comparable_form(self.pattern)
-        path = _comparable_form(path)
+        pattern = comparable_form(self.pattern)
+        path = comparable_form(path)
         if pattern in (path, ".") or path.startswith(pattern + "/"):
             return True
         if not self.is_glob:
@@ -114,8 +114,8 @@ class Ref(NamedTuple):
             return False
         if any(exclusion.includes(Ref(folder, "")) for exclusion in self.exclusions):
             return False
-        pattern = _comparable_form(self.pattern)
-        folder = _comparable_form(folder)
+        pattern = comparable_form(self.pattern)
+        folder = comparable_form(folder)
         if folder == "." or pattern.startswith(folder + "/"):
             return True
         if not self.is_glob:
@@ -215,14 +215,14 @@ def is_at_or_below(path: str, place: str) -> bool:
 
 def _is_within(path: str, folder: str) -> bool:
     """As `is_at_or_below`, for any spelling that opens the same file."""
-    return folder == "." or is_at_or_below(_comparable_form(path), _comparable_form(folder))
+    return folder == "." or is_at_or_below(comparable_form(path), comparable_form(folder))
 
 
 def _has_glob_sign(text: str) -> bool:
     return "*" in text or "?" in text or "[" in text or "{" in text
 
 
-def _comparable_form(path: str) -> str:
+def comparable_form(path: str) -> str:
     """One spelling for all the paths that open the same file on this system."""
     if not path.isascii():
         path = unicodedata.normalize("NFC", path)

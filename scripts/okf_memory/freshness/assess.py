@@ -7,6 +7,7 @@ code, history and Markdown are imported only when a concept needs them.
 from typing import TYPE_CHECKING
 
 from okf_memory.format.concept import Concept
+from okf_memory.format.refs import parse_refs
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.store.bundle import Bundle
 
@@ -39,6 +40,23 @@ def baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", st
 
     That digest differs from `concept.claims` when the text has since been edited by hand.
     """
+    baseline, claims = _stored_baseline_of(bundle, concept)
+    if baseline and concept.governance == "context":
+        _narrow_broad_refs(bundle, concept, baseline)
+    return baseline, claims
+
+
+def _narrow_broad_refs(bundle: Bundle, concept: Concept, baseline: "Baseline") -> None:
+    from okf_memory.freshness.baselines import group_key
+
+    for ref in parse_refs(concept.refs).values():
+        if group_key(ref, 0) in baseline.files:
+            from okf_memory.freshness.broad_refs import narrow  # few refs are broad
+
+            narrow(bundle.code, baseline, ref)
+
+
+def _stored_baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", str]:
     # The refs of a user's or a shared bundle were never checked against this repository.
     if not concept.refs or bundle.scope not in ("project", "local"):
         return None, concept.claims

@@ -5,12 +5,15 @@ A baseline keeps a hash under a *key* for each thing that a concept's refs match
     src/app.py          a file
     src/app.py#start    one definition in a file
     src/auth/           the folder or glob of a hold or constraint; this is a *folder key*
+    **/*.py//07/        one group of the files of a broad ref; broad_refs.py explains these
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.format.baseline_file import Baseline
+from okf_memory.codebase.word_search import files_with_any_text
+from okf_memory.format.baseline_file import Baseline, is_group_key
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.refs import Ref, parse_ref, parse_refs
@@ -18,6 +21,8 @@ from okf_memory.git.worktrees import may_be_sparse
 
 # A rule's folder or glob says what it governs, so a folder key has this in place of a hash.
 PRESENT = "present"
+# A ref that matches more files than this is broad.
+MOST_FILES_LISTED = 150
 
 
 def file_key(path: str, symbol: str) -> str:
@@ -31,6 +36,10 @@ def folder_key(ref: Ref) -> str:
     return f"{ref.pattern}/"
 
 
+def group_key(ref: Ref, group: int) -> str:
+    return f"{ref.pattern}//{group:02}/"
+
+
 def is_folder_key(key: str) -> bool:
     return key.endswith("/")
 
@@ -42,6 +51,8 @@ def parse_key(key: str) -> Ref:
 
 def covers(ref: Ref, key: str) -> bool:
     """Whether the baseline key `key` was recorded for `ref`."""
+    if is_group_key(key):
+        return key.startswith(f"{ref.pattern}//")
     if is_folder_key(key):
         return key == folder_key(ref)
     if ref.symbol:
@@ -52,47 +63,69 @@ def covers(ref: Ref, key: str) -> bool:
 
 def hashes_of(
     concept: Concept,
-    files_matching: Callable[[Ref], list[str]],
+    files_matching: Callable[[Ref], Iterable[str]],
     hash_of: Callable[[str, str], str | None],
+    hashes_if_broad: Callable[[Ref], dict[str, str] | None],
 ) -> dict[str, str]:
     """The hash of all that the concept's refs match, by key.
 
-    The two functions say which version of the code is meant: the work tree's, or a commit's.
-    `hash_of` takes a path and a symbol.
+    The functions say which version of the code is meant: the work tree's, or a commit's.
+    `hash_of` takes a path and a symbol. `hashes_if_broad` gives None to have each file listed.
     """
     is_rule = concept.governance != "context"
     hashes = {}
     for ref in parse_refs(concept.refs).values():
-        paths = files_matching(ref)
-        if not paths:
+        first_path = next(iter(files_matching(ref)), None)
+        if first_path is None:
             continue
-        names_one_file = paths == [ref.pattern]
-        if is_rule and not names_one_file:
+        if is_rule and first_path != ref.pattern:
             hashes[folder_key(ref)] = PRESENT
             continue
-        for path in paths:
+        if broad_hashes := hashes_if_broad(ref):
+            hashes |= broad_hashes
+            continue
+        for path in files_matching(ref):
             if digest := hash_of(path, ref.symbol):
                 hashes[file_key(path, ref.symbol)] = digest
     return hashes
 
 
+def is_broad(ref: Ref, matches: Iterable[str]) -> bool:
+    """Whether a baseline has groups for `ref`, and not a key for each of its `matches`."""
+    return not ref.symbol and any(islice(matches, MOST_FILES_LISTED, None))
+
+
 def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | None) -> Snapshot:
     """The concept's code as it is now: all of it, or with a `base` only what differs from that."""
-    from okf_memory.freshness.quoted_names import locate_quoted_names  # a search reads no Markdown
+    # Deferred, as a search reads no Markdown.
+    from okf_memory.freshness.quoted_names import locate_quoted_names, names_quoted_by
 
     refs = parse_refs(concept.refs).values()
-    named_files = [ref.pattern for ref in refs if tree.matching(ref) == [ref.pattern]]
+    named_files = [ref.pattern for ref in refs if tree.is_file(ref.pattern)]
     # An ignored file is in no other clone, and may be a secret.
     ignored = tree.ignored(named_files)
 
-    def files_matching(ref: Ref) -> list[str]:
-        return [path for path in tree.matching(ref) if path not in ignored]
+    def files_matching(ref: Ref) -> Iterator[str]:
+        return (path for path in tree.each_match(ref) if path not in ignored)
 
-    paths = []
-    for ref in refs:
-        paths += files_matching(ref)
-    hashes = hashes_of(concept, files_matching, tree.hash)
+    def hashes_if_broad(ref: Ref) -> dict[str, str] | None:
+        if not is_broad(ref, files_matching(ref)):
+            return None
+        from okf_memory.freshness.broad_refs import group_digests  # it imports this module
+
+        return group_digests(tree, ref)
+
+    def files_to_search(ref: Ref) -> Iterator[str]:
+        yield from islice(files_matching(ref), MOST_FILES_LISTED)
+        if is_broad(ref._replace(symbol=""), files_matching(ref)):
+            quoted = sorted(names_quoted_by(concept, body))
+            yield from filter(ref.matches, files_with_any_text(tree, quoted, ref.fixed_folder))
+
+    hashes = hashes_of(concept, files_matching, tree.hash, hashes_if_broad)
+    paths = (path for ref in refs for path in files_to_search(ref))
     names = locate_quoted_names(concept, body, paths, tree.read)
+    if base and len(base.files.keys() - hashes.keys()) > MOST_FILES_LISTED:
+        base = None  # a new baseline is shorter than a list of what leaves the old one
     old = base or Baseline()
     return Snapshot(
         claims=concept.claims,

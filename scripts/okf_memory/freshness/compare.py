@@ -1,18 +1,24 @@
 """Comparing a concept's baseline with the code as it is now. baselines.py explains the keys."""
 
-import os
 from collections.abc import Iterable
-from functools import cache
+from functools import partial
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.path_kinds import is_source, may_have_own_bundle
+from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import file_has_word, files_with_word
-from okf_memory.format.baseline_file import Baseline
-from okf_memory.format.concept import BUNDLE_NAMES, Concept
-from okf_memory.format.refs import Ref, folders_above, is_at_or_below, parse_refs
-from okf_memory.freshness.baselines import covers, hashes_of, is_folder_key, parse_key
+from okf_memory.format.baseline_file import Baseline, is_group_key
+from okf_memory.format.concept import Concept
+from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.freshness.baselines import (
+    PRESENT,
+    covers,
+    folder_key,
+    hashes_of,
+    is_folder_key,
+    parse_key,
+)
+from okf_memory.freshness.other_bundles import paths_in_other_bundles
 from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
-from okf_memory.store.bundle_signs import is_bundle
 
 
 def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:
@@ -66,7 +72,10 @@ class _KeyChanges:
         self, tree: CodeTree, concept: Concept, refs: list[Ref], baseline: Baseline
     ) -> None:
         recorded = {key for key in baseline.files if any(covers(ref, key) for ref in refs)}
-        hashes = hashes_of(concept, lambda ref: tree.matching(ref, likely=recorded), tree.hash)
+        recorded = {key for key in recorded if not is_group_key(key)}
+        files_matching = partial(tree.each_match, likely=recorded)
+        narrowed_hashes = partial(_narrowed_hashes, tree, baseline)
+        hashes = hashes_of(concept, files_matching, tree.hash, narrowed_hashes)
         # Baselines leave out what git ignores, so that must not count as added.
         new_keys = [key for key in hashes.keys() - recorded if not is_folder_key(key)]
         ignored = _keys_in_ignored_files(tree, new_keys)
@@ -83,28 +92,26 @@ class _KeyChanges:
             # Only git knows which files are ignored, and which are not checked out.
             self.not_checked_out = absent | self.added
             self.added = set()
+        for ref in refs:
+            if ref.pattern in baseline.narrowed and (tree.git_fault or tree.leaves_out(ref)):
+                self.not_checked_out.add(folder_key(ref))
         missing = absent - self.not_checked_out  # removed or moved
 
-        memory_keys = _keys_in_other_bundles(tree, refs, self.added | self.edited | missing)
+        memory_keys = paths_in_other_bundles(tree.root, self.added | self.edited | missing, refs)
         self.added -= memory_keys
         self.edited -= memory_keys
         self.missing = sorted(missing - memory_keys)
 
 
-def _keys_in_other_bundles(tree: CodeTree, refs: list[Ref], keys: set[str]) -> set[str]:
-    """A write to a package's bundle is no change to its code, unless a ref points into it."""
-    found = set()
-    # Asked once for each folder, since one that is no bundle takes a search to tell.
-    is_known_bundle = cache(is_bundle)
-    for key in keys:
-        for folder in folders_above(key):
-            package, _, name = folder.rpartition("/")
-            if name not in BUNDLE_NAMES or not may_have_own_bundle(package):
-                continue
-            is_named = any(is_at_or_below(ref.pattern, folder) for ref in refs)
-            if not is_named and is_known_bundle(os.path.join(tree.root, folder)):
-                found.add(key)
-    return found
+def _narrowed_hashes(tree: CodeTree, baseline: Baseline, ref: Ref) -> dict[str, str] | None:
+    """For a broad ref, the hashes of the files that may have changed, and its folder key."""
+    if ref.pattern not in baseline.narrowed:
+        return None
+    hashes = {folder_key(ref): PRESENT}
+    for path in [*baseline.narrowed[ref.pattern], *filter(ref.matches, baseline.files)]:
+        if digest := tree.hash(path):
+            hashes[path] = digest
+    return hashes
 
 
 def _keys_in_ignored_files(tree: CodeTree, keys: list[str]) -> set[str]:

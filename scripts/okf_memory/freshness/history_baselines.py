@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.ref_selection import select
 from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
 from okf_memory.format.concept import BUNDLE_NAMES, Concept
 from okf_memory.format.refs import Ref, parse_refs
-from okf_memory.freshness.baselines import hashes_of
+from okf_memory.freshness.baselines import MOST_FILES_LISTED, hashes_of, is_broad
 from okf_memory.git.file_versions import FileVersions, read_file_versions, read_shallow_edge
 from okf_memory.git.run import git_paths, read_blobs
 
@@ -102,17 +103,32 @@ def _find_last_rewrite(tree: CodeTree, concept: Concept, versions: list[str]) ->
 
 
 def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Baseline:
+    from okf_memory.freshness.broad_refs import group_digests_in_commit
     from okf_memory.freshness.quoted_names import locate_quoted_names  # a search reads no Markdown
 
-    contents = _read_matched_files(tree, concept, rewrite.commit)
+    paths_by_ref = _matched_files(tree, concept, rewrite.commit)
+    contents: dict[str, bytes] = {}
+    for ref, paths in paths_by_ref.items():
+        # Of a broad ref, a few files are read so that some of the quoted names are found.
+        if is_broad(ref, paths):
+            paths = paths[:MOST_FILES_LISTED]
+        blobs = read_blobs(tree.root, [f"{rewrite.commit}:{path}" for path in paths])
+        contents |= {
+            path: blob for path, blob in zip(paths, blobs, strict=True) if blob is not None
+        }
 
     def files_matching(ref: Ref) -> list[str]:
-        return [path for path in contents if ref.matches(path)]
+        return [path for path in paths_by_ref.get(ref, []) if path in contents]
 
     def hash_of(path: str, symbol: str) -> str | None:
         return content_hash(path, contents[path], symbol)
 
-    hashes = hashes_of(concept, files_matching, hash_of)
+    def hashes_if_broad(ref: Ref) -> dict[str, str] | None:
+        if not is_broad(ref, paths_by_ref[ref]):
+            return None
+        return group_digests_in_commit(tree, ref, rewrite.commit)
+
+    hashes = hashes_of(concept, files_matching, hash_of, hashes_if_broad)
     baseline = Baseline()
     baseline.commit = rewrite.commit
     baseline.files = {key: {digest} for key, digest in hashes.items()}
@@ -120,14 +136,10 @@ def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Base
     return baseline
 
 
-def _read_matched_files(tree: CodeTree, concept: Concept, commit: str) -> dict[str, bytes]:
-    """The content in `commit` of each file that the concept's refs match, by path."""
+def _matched_files(tree: CodeTree, concept: Concept, commit: str) -> dict[Ref, list[str]]:
+    """The files in `commit` that each of the concept's refs matches."""
     all_refs = parse_refs(concept.refs).values()
     refs = [ref for ref in all_refs if not ref.pattern.startswith("..")]
-    folders = {ref.fixed_folder for ref in refs}
-    paths = []
-    for path in git_paths(tree.root, "ls-tree", "-r", "--name-only", commit, "--", *folders):
-        if tree.is_listed(path) and any(ref.matches(path) for ref in refs):
-            paths.append(path)
-    blobs = read_blobs(tree.root, [f"{commit}:{path}" for path in paths])
-    return {path: blob for path, blob in zip(paths, blobs, strict=True) if blob is not None}
+    folders = sorted({ref.fixed_folder for ref in refs})
+    paths = git_paths(tree.root, "ls-tree", "-r", "--name-only", commit, "--", *folders)
+    return {ref: list(filter(tree.is_listed, select(ref, paths))) for ref in refs}

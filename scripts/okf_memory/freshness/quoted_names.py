@@ -4,7 +4,7 @@ A baseline records where each was found, so that a concept is flagged when one l
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from okf_memory.codebase.word_search import has_word
 from okf_memory.format.code_blocks import without_code_blocks
@@ -40,19 +40,21 @@ def names_quoted_by(concept: Concept, body: str) -> set[str]:
 
 
 def locate_quoted_names(
-    concept: Concept, body: str, paths: list[str], read: Callable[[str], bytes | None]
+    concept: Concept, body: str, paths: Iterable[str], read: Callable[[str], bytes | None]
 ) -> dict[str, str]:
     """The concept's quoted names that are in `paths`, each with the first file that has it."""
     not_yet_found = names_quoted_by(concept, body)
     path_by_name: dict[str, str] = {}
+    if not not_yet_found:
+        return path_by_name
     for path in paths:
-        if not not_yet_found:
-            break
         data = read(path) or b""
         for name in not_yet_found:
             if has_word(data, name):
                 path_by_name[name] = path
         not_yet_found -= path_by_name.keys()
+        if not not_yet_found:
+            break
     return path_by_name
 
 

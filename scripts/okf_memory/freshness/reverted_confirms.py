@@ -8,7 +8,7 @@ its former hash, and the concept would be flagged for no reason.
 import re
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.format.baseline_file import Baseline
+from okf_memory.format.baseline_file import Baseline, is_group_key
 from okf_memory.format.refs import parse_ref
 from okf_memory.git.run import git
 
@@ -20,6 +20,8 @@ _REVERT_MESSAGE = "This reverts commit (?P<commit>[0-9a-f]{7,64})"
 def undo_reverted_confirms(tree: CodeTree, baseline: Baseline) -> None:
     """Give each file whose last confirm was reverted its former hash in `baseline`."""
     for key, former_hashes in baseline.former.items():
+        if is_group_key(key):
+            continue
         ref = parse_ref(key)
         path, symbol = ref.pattern, ref.symbol
         current_hash = tree.hash(path, symbol) or _NO_FILE
@@ -28,12 +30,16 @@ def undo_reverted_confirms(tree: CodeTree, baseline: Baseline) -> None:
         if is_as_confirmed or current_hash not in former_hashes:
             continue
         # The confirm's entry names the hash that it recorded or, for a removed file, replaced.
-        hashes_in_entry = confirmed_hashes or former_hashes
-        reverted_diff = _bundle_diff_of_reverted_commit(tree, path)
-        if any(digest in reverted_diff for digest in hashes_in_entry):
+        if was_confirm_reverted(tree, path, confirmed_hashes or former_hashes):
             baseline.files.pop(key, None)
             if current_hash != _NO_FILE:
                 baseline.files[key] = {current_hash}
+
+
+def was_confirm_reverted(tree: CodeTree, path: str, digests: set[str]) -> bool:
+    """Whether the last commit to touch `path` reverts one whose entry has one of `digests`."""
+    reverted_diff = _bundle_diff_of_reverted_commit(tree, path)
+    return any(digest in reverted_diff for digest in digests)
 
 
 def _bundle_diff_of_reverted_commit(tree: CodeTree, path: str) -> str:

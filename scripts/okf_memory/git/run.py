@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 TRACKED_AND_UNTRACKED = ("--cached", "--others", "--exclude-standard")  # for ls-files
+WITHOUT_FETCHING = ("-c", "protocol.allow=never")  # a partial clone would fetch what it lacks
 _PROGRAM = "git.exe" if os.name == "nt" else "git"
 # Each overrides a setting of the user's that would change what git prints, or make it fail.
 _SETTINGS = (
@@ -75,7 +76,7 @@ def git_paths(root: str, command: str, *arguments: str) -> list[str]:
 
 def split_fields(output: bytes) -> list[str]:
     """The fields of output that git has separated with NUL bytes."""
-    return [os.fsdecode(field) for field in output.split(b"\0") if field]
+    return list(filter(None, os.fsdecode(output).split("\0")))
 
 
 def resolve_commit(root: str, revision: str) -> str | None:
@@ -100,7 +101,7 @@ def read_blobs(root: str, names: list[str], *, may_fetch: bool = True) -> list[b
     lines = [os.fsencode(name.replace("\n", "?")) + b"\n" for name in names]
     command = ["cat-file", "--batch"]
     if not may_fetch:
-        command = ["-c", "protocol.allow=never", *command]
+        command = [*WITHOUT_FETCHING, *command]
     output = git_bytes(root, *command, stdin=b"".join(lines))
     if not output:
         return [None] * len(names)

@@ -1,0 +1,191 @@
+"""Baselines for a ref that matches too many files to list, such as `**/*.py`.
+
+Such a baseline has a *group key* for each group of file_groups.py. Before a comparison
+it is *narrowed*: it gains a plain key for each file that git shows to have changed, and the ref's
+folder key, which stands for all the other files.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import content_hash
+from okf_memory.format.baseline_file import Baseline
+from okf_memory.format.refs import Ref
+from okf_memory.format.text import short_hash
+from okf_memory.freshness.baselines import PRESENT, folder_key, group_key
+from okf_memory.freshness.file_groups import MODULUS, FileGroups
+from okf_memory.freshness.reverted_confirms import was_confirm_reverted
+from okf_memory.git.blob_changes import BlobChanges
+from okf_memory.git.run import WITHOUT_FETCHING, git_bytes, read_blobs
+
+_MOST_FILES_NAMED = 200
+_MOST_COMMITS_SEARCHED = 2_000
+_MOST_COMMITS_TRIED = 3
+# Under the folder key, this says that files have changed which cannot be named.
+_ALTERED = "altered"
+# The hash of a file that the baseline saw, where its text is in no commit.
+_UNKNOWN = "unknown"
+
+# A group's id sum and content sum.
+_Sums = tuple[int, int]
+# The hash that each changed file had, or "" for a new one. The folder key is among them.
+_OldHashes = dict[str, str]
+
+
+def group_digests(tree: CodeTree, ref: Ref) -> dict[str, str]:
+    """The digest of each of the ref's groups in the work tree, by key."""
+    groups = FileGroups(tree, ref)
+    digests = {}
+    for group, id_sum in enumerate(groups.id_sums):
+        digests[group_key(ref, group)] = f"{id_sum:016x}{groups.content_sum(group):016x}"
+    return digests
+
+
+def group_digests_in_commit(tree: CodeTree, ref: Ref, commit: str) -> dict[str, str]:
+    """As `group_digests`, without content sums: those are not needed while git has the commit."""
+    id_sums, _ = FileGroups(tree, ref).since(commit) or ([], {})
+    return {group_key(ref, group): f"{total:016x}{0:016x}" for group, total in enumerate(id_sums)}
+
+
+def narrow(tree: CodeTree, baseline: Baseline, ref: Ref) -> None:
+    """Add to `baseline` what it takes to compare the broad `ref` file by file."""
+    old_hashes = {folder_key(ref): PRESENT}
+    if tree.has(ref) and not tree.git_fault:
+        old_hashes = _Comparison(tree, baseline, ref).recall_or_find_old_hashes()
+    baseline.narrowed[ref.pattern] = sorted(old_hashes.keys() - {folder_key(ref)})
+    for key, digest in old_hashes.items():
+        if digest:
+            baseline.files.setdefault(key, {digest})
+    baseline.files[folder_key(ref)] = {old_hashes[folder_key(ref)]}
+
+
+class _Comparison:
+    """A broad ref's groups in a baseline, set against the work tree."""
+
+    def __init__(self, tree: CodeTree, baseline: Baseline, ref: Ref) -> None:
+        self._tree = tree
+        self._baseline = baseline
+        self._ref = ref
+        self._groups = FileGroups(tree, ref)
+        # The groups whose ids have changed, each with the sums that would count as unchanged.
+        self._in_doubt: dict[int, list[_Sums]] = {}
+        for group, id_sum in enumerate(self._groups.id_sums):
+            accepted = _accepted_sums(baseline, group_key(ref, group))
+            if id_sum not in dict(accepted):
+                self._in_doubt[group] = accepted
+
+    def recall_or_find_old_hashes(self) -> _OldHashes:
+        if not self._in_doubt:
+            return {folder_key(self._ref): PRESENT}
+        memo_key = f"narrowed {self._ref!a} {self._baseline.commit!a}"
+        inputs = short_hash(str([self._tree.head, self._groups.id_sums, self._in_doubt]))
+        old_hashes: _OldHashes
+        remembered_inputs, old_hashes = self._tree.memo.get(memo_key) or ("", {})
+        if remembered_inputs != inputs:
+            old_hashes = self._find_old_hashes()
+            self._tree.memo.put(memo_key, [inputs, old_hashes])
+        return old_hashes
+
+    def _find_old_hashes(self) -> _OldHashes:
+        changes = self._take_changes_that_git_knows()
+        self._drop_reverted(changes)
+        old_hashes, is_cut_short = self._read_old_hashes(changes)
+        # Of the groups that are left, only the content can tell. Reading one takes a while, so
+        # those with uncommitted files are read, and of the others only as many as it takes.
+        is_altered = is_cut_short
+        uncommitted_groups = {self._groups.group_of(path) for path in self._groups.uncommitted}
+        altered = set(filter(self._has_other_content, uncommitted_groups & self._in_doubt.keys()))
+        for path in self._groups.uncommitted:
+            if self._groups.group_of(path) in altered and len(old_hashes) < _MOST_FILES_NAMED:
+                old_hashes[path] = _UNKNOWN
+        if not is_altered:
+            is_altered = any(map(self._has_other_content, self._in_doubt.keys() - altered))
+        old_hashes[folder_key(self._ref)] = _ALTERED if is_altered else PRESENT
+        return old_hashes
+
+    def _has_other_content(self, group: int) -> bool:
+        if self._tree.leaves_out(self._ref):
+            return False  # there is no telling, and the concept's freshness is unknown
+        accepted = {content_sum for _, content_sum in self._in_doubt[group]}
+        return self._groups.content_sum(group) not in accepted
+
+    def _take_changes_that_git_knows(self) -> BlobChanges:
+        """The changes in each group that some commit has as it was. It is then not in doubt."""
+        known: BlobChanges = {}
+        for commit in self._likely_commits():
+            id_sums, changes = self._groups.since(commit) or ([], {})
+            found = set()
+            for group, id_sum in enumerate(id_sums):
+                if id_sum in dict(self._in_doubt.get(group, [])):
+                    found.add(group)
+                    del self._in_doubt[group]
+            known |= {
+                path: ids for path, ids in changes.items() if self._groups.group_of(path) in found
+            }
+            if not self._in_doubt:
+                break
+        return known
+
+    def _likely_commits(self) -> Iterator[str]:
+        """HEAD, the baseline's commit, and those that brought the baseline into the bundle."""
+        if not self._tree.head:
+            return
+        yield self._tree.head
+        if self._baseline.commit not in ("", self._tree.head):
+            yield self._baseline.commit
+        id_sums = [f"{id_sum:016x}" for sums in self._in_doubt.values() for id_sum, _ in sums]
+        root = self._tree.root
+        recent = git_bytes(root, "rev-list", "--reverse", "-n", str(_MOST_COMMITS_SEARCHED), "HEAD")
+        search = ["diff-tree", "--stdin", "--root", "-r", "-s", "-G", "|".join(id_sums)]
+        search += ["--", self._tree.bundle_folder]
+        found = git_bytes(root, *WITHOUT_FETCHING, *search, stdin=recent or b"") or b""
+        yield from found.decode().split()[:_MOST_COMMITS_TRIED]
+
+    def _drop_reverted(self, changes: BlobChanges) -> None:
+        """Take out the changes that undo a confirm, by a revert of its commit."""
+        for path in list(changes)[:_MOST_FILES_NAMED]:
+            group = self._groups.group_of(path)
+            key = group_key(self._ref, group)
+            former_sums = dict(_parse_digests(self._baseline.former.get(key, set())))
+            is_as_before = self._groups.id_sums[group] in former_sums
+            if is_as_before and was_confirm_reverted(self._tree, path, self._baseline.files[key]):
+                del changes[path]
+
+    def _read_old_hashes(self, changes: BlobChanges) -> tuple[_OldHashes, bool]:
+        """The old hashes of the files whose content differs, and whether some went unread."""
+        paths = sorted(changes, key=lambda path: path not in self._groups.uncommitted)
+        old_hashes: _OldHashes = {}
+        for start in range(0, len(paths), _MOST_FILES_NAMED):
+            if len(old_hashes) >= _MOST_FILES_NAMED:
+                return old_hashes, True
+            batch = paths[start : start + _MOST_FILES_NAMED]
+            old_ids = [changes[path][0] for path in batch]
+            blobs = read_blobs(self._tree.root, old_ids, may_fetch=False)
+            for path, old_id, blob in zip(batch, old_ids, blobs, strict=True):
+                old_hash = old_id and _UNKNOWN
+                if blob is not None:
+                    old_hash = content_hash(path, blob) or ""
+                if old_hash != (self._tree.hash(path) or ""):
+                    old_hashes[path] = old_hash
+        return old_hashes, False
+
+
+def _accepted_sums(baseline: Baseline, key: str) -> list[_Sums]:
+    """The sums recorded for a group and, if branches confirmed it apart, those of their merge."""
+    recorded = _parse_digests(baseline.files.get(key, set()))
+    accepted = list(recorded)
+    if len(recorded) > 1:
+        for id_sum, content_sum in _parse_digests(baseline.former.get(key, set())):
+            merged_ids = id_sum + sum(each - id_sum for each, _ in recorded)
+            merged_content = content_sum + sum(each - content_sum for _, each in recorded)
+            accepted.append((merged_ids % MODULUS, merged_content % MODULUS))
+    return accepted
+
+
+def _parse_digests(digests: set[str]) -> list[_Sums]:
+    sums = []
+    for digest in sorted(digests):
+        with suppress(ValueError):  # a damaged line
+            sums.append(divmod(int(digest, 16), MODULUS))
+    return sums
