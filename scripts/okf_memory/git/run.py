@@ -33,7 +33,34 @@ def find_git() -> str | None:
 
 
 def run_git(root: str, *arguments: str, stdin: bytes = b"") -> "CompletedProcess[bytes] | None":
-    """Git's finished process, or None if it cannot start. Paths are taken literally."""
+    """Git's finished process, or None if it cannot start. Paths are taken literally.
+
+    A command that only reads never rewrites the index, nor takes its lock.
+    """
+    environment = {**os.environ, "LANGUAGE": "en"}  # faults.py reads its messages
+    if "diff" not in arguments:
+        return _run(root, arguments, stdin, environment)
+
+    from okf_memory.git.index_copy import sparing_index
+
+    with sparing_index(_index_file(root), environment) as options:
+        return _run(root, options + arguments, stdin, environment)
+
+
+def _index_file(folder: str) -> str:
+    """The index that git uses when it runs in `folder`."""
+    from okf_memory.git.worktrees import git_folder
+
+    is_redirected = "GIT_INDEX_FILE" in os.environ or "GIT_DIR" in os.environ  # as in a git hook
+    if is_redirected or not os.path.exists(os.path.join(folder, ".git")):
+        answer = git_bytes(folder, "rev-parse", "--git-path", "index") or b""
+        return os.path.join(folder, os.fsdecode(answer).rstrip("\n"))
+    return os.path.join(git_folder(folder), "index")
+
+
+def _run(
+    root: str, arguments: tuple[str, ...], stdin: bytes, environment: dict[str, str]
+) -> "CompletedProcess[bytes] | None":
     import subprocess  # slow to load, and most searches and hooks never run git
 
     program = find_git()
@@ -43,9 +70,8 @@ def run_git(root: str, *arguments: str, stdin: bytes = b"") -> "CompletedProcess
     for setting in _SETTINGS:
         command += ["-c", setting]
     command += arguments
-    in_english = {**os.environ, "LANGUAGE": "en"}  # faults.py reads its messages
     try:
-        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, env=in_english)
+        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, env=environment)
     except OSError:  # no such folder, or no git that can be run
         return None
 
