@@ -3,7 +3,7 @@
 import os
 
 from okf_memory import limits
-from okf_memory.disk.files import replace_file
+from okf_memory.disk.durable import save_file
 from okf_memory.errors import Refusal
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import display_path, is_inside, nearest_folder_with, okf_command
@@ -44,7 +44,7 @@ def read_instructions(file: str) -> str:
 
 def write_instructions(file: str, text: str, root: str) -> None:
     """Replace the text of `file` or, if it is a symlink, of the file that it leads to."""
-    replace_file(real_path_in_project(file, root), text.encode())
+    save_file(real_path_in_project(file, root), text.encode())
 
 
 def real_path_in_project(path: str, root: str) -> str:

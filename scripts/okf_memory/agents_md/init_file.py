@@ -12,6 +12,7 @@ from okf_memory.agents_md.agents_file import (
     write_instructions,
 )
 from okf_memory.agents_md.managed_block import find_block, with_block
+from okf_memory.disk.durable import make_folders
 from okf_memory.errors import Refusal
 from okf_memory.format.text import one_line
 from okf_memory.locations import display_path, pack_folder
@@ -59,7 +60,7 @@ def init(root: str, request: AgentsRequest) -> InitResult:
     block = read_instructions(os.path.join(pack_folder(), "templates", "agents-block.md"))
     if not os.path.exists(file):
         text = with_block(_opening_of_new_file(file, request), block)
-        os.makedirs(root, exist_ok=True)
+        make_folders(root)
         write_instructions(file, text, root)
         return _result(file, "created")
 

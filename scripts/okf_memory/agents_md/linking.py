@@ -13,6 +13,7 @@ from okf_memory.agents_md.agents_file import (
 from okf_memory.agents_md.client_files import is_link_as_text, leads_to
 from okf_memory.clients.client import InstructionFile
 from okf_memory.clients.registry import INSTRUCTION_FILES
+from okf_memory.disk.durable import flush_folders, make_folders
 from okf_memory.disk.files import make_symlink
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of
@@ -127,7 +128,7 @@ def _make_symlink(root: str, client_file: InstructionFile) -> None:
     file = os.path.join(root, client_file.path)
     folder = real_path_in_project(os.path.dirname(file), root)
     try:
-        os.makedirs(folder, exist_ok=True)
+        make_folders(folder)
     except OSError as error:
         raise Refusal(
             f"The folder {display_path(folder)} cannot be made: {error.strerror}. "
@@ -141,6 +142,8 @@ def _make_symlink(root: str, client_file: InstructionFile) -> None:
         if not client_file.can_import:
             raise Refusal(f"{error.strerror}. On Windows, symlinks need Developer Mode.") from None
         write_instructions(file, f"{_IMPORT_LINE}\n", root)
+    else:
+        flush_folders([folder])
 
 
 def _append_import(root: str, file: str) -> None:

@@ -74,8 +74,13 @@ def read_any_text(file: str, most: int = -1) -> str:
         return stream.read(most)
 
 
-def replace_file(file: str, content: bytes, mode: int | None = None) -> None:
-    """Write `file` whole or not at all. Without a `mode`, it keeps the one that it has."""
+def replace_file(
+    file: str, content: bytes, mode: int | None = None, *, flush: bool = False
+) -> None:
+    """Write `file` whole or not at all. Without a `mode`, it keeps the one that it has.
+
+    For a file that must survive a power cut, see `durable.save_file`.
+    """
     staged = os.path.join(os.path.dirname(file), f".okf-{os.urandom(4).hex()}.tmp")
 
     def open_with_mode(name: str, flags: int) -> int:
@@ -86,6 +91,9 @@ def replace_file(file: str, content: bytes, mode: int | None = None) -> None:
             if mode is None and os.path.isfile(file):
                 os.chmod(staged, os.stat(file).st_mode)
             stream.write(content)
+            if flush:
+                stream.flush()
+                os.fsync(stream.fileno())
         retry_if_locked(os.replace, staged, file)
     finally:
         if os.path.exists(staged):

@@ -41,6 +41,8 @@ def hide_from_git(root: str, path: str) -> None:
     os.makedirs(os.path.dirname(exclude_file), exist_ok=True)
     with open(exclude_file, "ab") as file:
         file.write(os.fsencode(f"\n**/{_escape_pattern(path)}\n"))
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _escape_pattern(path: str) -> str:

@@ -5,6 +5,7 @@ import posixpath
 from contextlib import suppress
 from typing import NamedTuple
 
+from okf_memory.disk.durable import flush_folders_above, make_folders
 from okf_memory.disk.files import make_symlink, replace_file, retry_if_locked
 from okf_memory.errors import Refusal
 from okf_memory.format.refs import folders_above
@@ -127,6 +128,8 @@ class PlannedChanges:
                 with suppress(OSError):
                     self._write(path, self._before[path])
             raise
+        files = [self.full_path(path) for path in begun]
+        flush_folders_above(files, self.root)
 
     def _replaces_folder_of(self, path: str) -> bool:
         """Whether a folder on the way to `path` is now a link or file that the plan changes."""
@@ -140,11 +143,12 @@ class PlannedChanges:
                 retry_if_locked(os.remove, full_path)
             self._remove_empty_folders(folder)
             return
-        os.makedirs(folder, exist_ok=True)
+        make_folders(self.root)
+        os.makedirs(folder, exist_ok=True)  # `apply` flushes these, each once
         if isinstance(content, Symlink):
             _replace_with_link(full_path, content.target)
         else:
-            replace_file(full_path, content)
+            replace_file(full_path, content, flush=True)
 
     def _remove_empty_folders(self, folder: str) -> None:
         with suppress(OSError):  # at the first folder that is not empty

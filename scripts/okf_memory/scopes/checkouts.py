@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from okf_memory.disk.durable import flush_folders, flush_tree, make_folders
 from okf_memory.disk.files import retry_if_locked
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.git.run import find_git, git, resolve_commit
@@ -30,7 +31,7 @@ def temporary_checkout(url: str, revision: str) -> Iterator[Checkout]:
         raise CannotRun(f"Fetching {url} needs git, which is not on PATH. Install it.")
     # Beside the kept checkouts, so that keeping this one takes only a rename.
     parent = os.path.dirname(checkout_folder({"git": url, "commit": ""}))
-    os.makedirs(parent, mode=_OWNER_ONLY, exist_ok=True)
+    make_folders(parent, mode=_OWNER_ONLY)
     with tempfile.TemporaryDirectory(dir=parent) as scratch:
         clone = os.path.join(scratch, "clone")
         if git(scratch, "clone", "--quiet", "--no-checkout", "--", url, clone) is None:
@@ -46,4 +47,6 @@ def keep_checkout(checkout: Checkout) -> None:
     """Move the files to where shared bundles are read from, unless that commit is there already."""
     target = checkout_folder({"git": checkout.url, "commit": checkout.commit})
     if not os.path.isdir(target):
+        flush_tree(checkout.folder)
         retry_if_locked(os.replace, checkout.folder, target)
+        flush_folders([os.path.dirname(target)])

@@ -1,17 +1,19 @@
-"""Replacing several files whole or not at all, even across `kill -9`.
+"""Replacing several files whole or not at all, even across `kill -9` or a power cut.
 
 New and old contents are staged first, in the work folder: those of the third file as 2.new and
 2.old. The journal then names the files, they are renamed into place, and the journal goes.
 Whoever finds a journal left behind with files still to replace puts the old contents back.
+Each of those stages is on the disk before the next begins.
 """
 
 import errno
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Literal, NamedTuple
 
+from okf_memory.disk.durable import flush_folders, flush_folders_above, make_folders
 from okf_memory.disk.files import read_bytes, real_path_in, retry_if_locked
 from okf_memory.disk.lock import hold_lock
 from okf_memory.errors import CannotRun, Refusal
@@ -43,7 +45,7 @@ def hold_write_lock(bundle: str) -> Iterator[None]:
     """Hold the bundle's write lock, with any interrupted write undone."""
     work = real_path_in(bundle, WORK)
     try:
-        os.makedirs(work, exist_ok=True)
+        make_folders(work)
         if read_bytes(bundle, _GITIGNORE) != _IGNORE_EVERYTHING:
             _write_durably(real_path_in(bundle, _GITIGNORE), _IGNORE_EVERYTHING)
     except OSError as error:
@@ -68,12 +70,13 @@ def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
         _refuse_if_edited(bundle, replacements)
         journal_file = real_path_in(bundle, JOURNAL)
         retry_if_locked(os.replace, real_path_in(bundle, _STAGED_JOURNAL), journal_file)
+        flush_folders([os.path.dirname(journal_file)])
         for number, (path, (_, new)) in enumerate(replacements.items()):
             if new is None:
                 _remove(bundle, path)
             else:
                 _move_into_place(bundle, _staged_file(bundle, number, "new"), path)
-        retry_if_locked(os.remove, journal_file)
+        _close_journal(bundle, replacements)
     except OSError as error:
         raise _cannot_write(bundle, error) from error
     finally:
@@ -118,11 +121,23 @@ def _refuse_if_edited(bundle: str, replacements: Mapping[str, Replacement]) -> N
             raise Refusal(f"{path} was edited during this write. Nothing changed; try again.")
 
 
+def _close_journal(bundle: str, paths: Iterable[str]) -> None:
+    """Remove the journal, once the files that it names are on the disk as they now are."""
+    files = [real_path_in(bundle, path) for path in paths]
+    flush_folders_above(files, os.path.realpath(bundle))
+    journal_file = real_path_in(bundle, JOURNAL)
+    retry_if_locked(os.remove, journal_file)
+    # A journal that came back after a power cut could undo a write that had reported success.
+    flush_folders([os.path.dirname(journal_file)])
+
+
 def _recover(bundle: str) -> None:
     """Undo the write that a journal describes, unless it finished, and clear the staged files."""
     try:
         if recorded := read_bytes(bundle, JOURNAL):
-            _undo_if_unfinished(bundle, _parse_journal(bundle, recorded))
+            steps = _parse_journal(bundle, recorded)
+            _undo_if_unfinished(bundle, steps)
+            _close_journal(bundle, [step.path for step in steps])
         with suppress(FileNotFoundError):
             retry_if_locked(os.remove, real_path_in(bundle, JOURNAL))
         for entry in os.scandir(real_path_in(bundle, WORK)):
@@ -199,9 +214,9 @@ def _write_durably(file: str, content: bytes, mode: int | None = None) -> None:
     with open(file, "wb") as stream:
         stream.write(content)
         stream.flush()
+        if mode is not None:
+            os.chmod(file, mode)
         os.fsync(stream.fileno())
-    if mode is not None:
-        os.chmod(file, mode)
 
 
 def _hash_of(content: bytes | None) -> str | None:

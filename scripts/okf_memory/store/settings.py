@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any, Literal, TypedDict
 
-from okf_memory.disk.files import read_any_text, read_text, replace_file
+from okf_memory.disk.files import read_any_text, read_text
 from okf_memory.errors import CannotRun
 from okf_memory.locations import data_folder
 from okf_memory.store.bundle_signs import OWN_FOLDER
@@ -55,9 +55,11 @@ def user_choices() -> UserChoices:
 
 
 def save_user_choices(choices: UserChoices) -> None:
-    os.makedirs(data_folder(), mode=0o700, exist_ok=True)
+    from okf_memory.disk.durable import make_folders, save_file  # a search only reads the choices
+
+    make_folders(data_folder(), mode=0o700)
     file = os.path.join(data_folder(), _CHOICES)
-    replace_file(file, settings_text(choices).encode())
+    save_file(file, settings_text(choices).encode())
 
 
 def settings_text(settings: BundleSettings | UserChoices) -> str:

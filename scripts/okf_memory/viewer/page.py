@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from okf_memory.disk.files import replace_file
+from okf_memory.disk.durable import save_file
 from okf_memory.errors import Refusal
 from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
@@ -54,7 +54,7 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> WrittenPage:
     content = _fill_template(data)
     is_private = any(name in PERSONAL_SCOPES for name in data["scopes"])
     _refuse_unusable_path(path)  # again, as rendering takes a while
-    replace_file(path, content, _OWNER_ONLY_MODE if is_private else _USUAL_MODE)
+    save_file(path, content, _OWNER_ONLY_MODE if is_private else _USUAL_MODE)
     if is_private or out == DEFAULT_NAME:
         hide_from_git(os.path.dirname(path), os.path.basename(path))
     to_review = [entry for entry in data["concepts"] if entry["review"]]

@@ -3,6 +3,7 @@
 import os
 from typing import Literal, TypedDict
 
+from okf_memory.disk.durable import make_folders
 from okf_memory.errors import Refusal
 from okf_memory.format import log_file
 from okf_memory.format.index_file import new_index
@@ -49,7 +50,7 @@ def init_bundle(path: str, name: str | None = None, *, adopt: bool = False) -> I
         # A dry run first, so that a refusal leaves no folder behind.
         dry_run = WriteOptions(dry_run=True, adopts=True)
         run_in_unmade_bundle(path, ".", lambda memory: _add_missing_files(memory, name, dry_run))
-        os.makedirs(path, exist_ok=True)
+        make_folders(path)
     options = WriteOptions(adopts=True)
     return Memory(path).run(lambda memory: _add_missing_files(memory, name, options))
 

@@ -15,6 +15,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory import limits
+from okf_memory.disk.durable import make_folders
 from okf_memory.errors import Refusal
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
@@ -259,7 +260,7 @@ def open_writes(
                 refuse_foreign_folder(bundle.path)
             if not options.dry_run:
                 if bundle.scope != "project":
-                    os.makedirs(bundle.path, mode=_OWNER_ONLY, exist_ok=True)
+                    make_folders(bundle.path, mode=_OWNER_ONLY)
                 locks.enter_context(journal.hold_write_lock(bundle.path))
             bundle.refresh()
             writes.append(Write(memory, bundle, author, options))
