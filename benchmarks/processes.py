@@ -21,6 +21,7 @@ class Run(NamedTuple):
     folder: Path
     stdin: str = ""
     statuses: tuple[int, ...] = (0,)
+    expected: str = ""  # a part of its output
 
 
 def milliseconds(run: Run) -> float:
@@ -32,7 +33,7 @@ def milliseconds(run: Run) -> float:
         run.command, cwd=run.folder, input=run.stdin.encode(), capture_output=True
     )
     elapsed = time.perf_counter() - start
-    if done.returncode not in run.statuses:
+    if done.returncode not in run.statuses or run.expected.encode() not in done.stdout:
         sys.exit(f"{run.command} failed:\n{(done.stdout + done.stderr).decode()[-2000:]}")
     return elapsed * 1000
 

@@ -11,10 +11,12 @@ from pathlib import Path
 
 import quality
 import timing
+from cold import cold
 from report import print_table
 from repository import ROOT, Repository
 from retrieval import load_sets
 from server import server
+from wiki import Wiki
 
 TIMED = {
     "search": timing.search,
@@ -22,6 +24,7 @@ TIMED = {
     "commands": timing.commands,
     "first": timing.first,
 }
+ON_WIKI = {"cold": cold}
 SCORED = {"quality": quality.quality, "semantic": quality.semantic}
 
 
@@ -41,6 +44,8 @@ def main() -> int:
         if part in TIMED:
             repositories = [Repository(work, _plain_python(work), n, sets) for n in args.sizes]
             targets += TIMED[part](repositories, args.rounds)
+        elif part in ON_WIKI:
+            targets += ON_WIKI[part](Wiki(work, _plain_python(work), sets), args.rounds)
         else:
             targets += SCORED[part](work, sets)
     print_table(["Measure", "Target", "Measured", "Met"], (target.cells() for target in targets))
@@ -48,7 +53,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *SCORED]
+    parts = [*TIMED, *ON_WIKI, *SCORED]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")

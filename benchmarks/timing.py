@@ -31,7 +31,7 @@ def search(repositories: list[Repository], rounds: int) -> list[Target]:
         if size in costs:
             ms, what = costs[size], f"{SEARCH}, {size:,}"
             targets.append(Target(f"{what}: bare starts", ms[SEARCH] / ms[BARE], starts))
-            rivals = {BASELINE: times} | ({CTX: 1, RETRIEVE: 1} if size == 1_000 else {})
+            rivals = {BASELINE: times} | ({CTX: 2, RETRIEVE: 1} if size == 1_000 else {})
             targets += [
                 Target(f"{what}: faster than {name.lower()}", ms[name] / ms[SEARCH], n, "×", True)
                 for name, n in rivals.items()
@@ -56,7 +56,7 @@ def commands(repositories: list[Repository], rounds: int) -> list[Target]:
     _print("Other commands, ms", costs)
     return [
         Target(f"{name}, 1,000: bare starts", costs[1_000][name] / costs[1_000][BARE], bound)
-        for name, bound in {HOOK: 5, CREATE: 20, VALIDATE: 20}.items()
+        for name, bound in {HOOK: 3.5, CREATE: 20, VALIDATE: 20}.items()
         if 1_000 in costs
     ] + _growth(CHECK, costs, 15)
 

@@ -5,6 +5,7 @@ import pytest
 from hook_events import Session
 from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import any_ref_matches
+from okf_memory.format.skim import may_be_rule
 
 HELD = "src/billing/tax.py"
 TIER = "governance: hold"
@@ -20,7 +21,9 @@ def conflict(ours, theirs):
 
 
 def parse(content, name="h.md"):
-    concept, _ = parse_file(name, content if isinstance(content, bytes) else content.encode())
+    data = content if isinstance(content, bytes) else content.encode()
+    concept, _ = parse_file(name, data)
+    assert may_be_rule(name, data) or not concept.holds, "a hook with a cold cache would miss it"
     return concept
 
 

@@ -15,6 +15,7 @@ RESERVED = ("index.md", "log.md")
 # Endings that people and editors give a Markdown file. A concept's is `.md`, in lower case.
 _MARKDOWN_ENDINGS = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".md.txt")
 HOLD_SPELLINGS = ("hold", "held", "hodl", "hlod")
+CONSTRAINTS_FOLDER = "convention/"  # where that tier is the default
 IMPORT_KEY = "x-okf-import"
 
 # Characters which suggest that one value was meant as a list.
@@ -90,7 +91,7 @@ class Concept(NamedTuple):
         declared = self.text("governance").strip().lower()
         if declared in TIERS:
             return declared
-        if self.id.startswith("convention/"):
+        if self.id.startswith(CONSTRAINTS_FOLDER):
             return "constraint"
         return "context"
 

@@ -35,7 +35,7 @@ from okf_memory.format.yaml_nodes import ErrorKind, Node, YamlError, parse_yaml
 PATH_FIELDS = ("superseded_by", "resource", "computation", "sources", "executor", "attester")
 
 # How much is read of a file that is too large, or of frontmatter that is broken.
-_SALVAGE_LENGTH = 64 * 1024
+SALVAGE_LENGTH = 64 * 1024
 # The opening fence stands above the YAML, so the YAML's line 1 is the file's line 2.
 _LINES_ABOVE_YAML = 1
 _FIX_FOR: dict[ErrorKind, str] = {
@@ -78,11 +78,11 @@ def parse_file(path: str, data: bytes) -> tuple[Concept, str]:
 
 def parse_concept(concept_id: str, data: bytes) -> tuple[Concept, str]:
     """The concept in a file's bytes, and its body."""
-    text, file_problem = _decode(data)
+    text, file_problem = decode_file(data)
     head, body = _read_head(text)
     if head.problem or not head.fields:
         head = _read_both_sides(text) or head
-    is_undecodable = not head.fields and _is_not_text(text[:_SALVAGE_LENGTH], file_problem)
+    is_undecodable = not head.fields and is_not_text(text[:SALVAGE_LENGTH], file_problem)
     if is_undecodable:
         file_problem = Problem(1, "it cannot be decoded; restore it, or save it as UTF-8 text")
     body_start = len(text) - len(body)
@@ -103,11 +103,11 @@ def parse_concept(concept_id: str, data: bytes) -> tuple[Concept, str]:
     return with_digests(concept, body, spans), body
 
 
-def _decode(data: bytes) -> tuple[str, Problem | None]:
+def decode_file(data: bytes) -> tuple[str, Problem | None]:
     """The file's text as far as it can be read, and the problem if it cannot be read exactly."""
     if len(data) > limits.CONCEPT_BYTES:
         message = f"it is over the limit of {limits.CONCEPT_BYTES:,} bytes; split it"
-        return decode_any(data[:_SALVAGE_LENGTH]), Problem(1, message)
+        return decode_any(data[:SALVAGE_LENGTH]), Problem(1, message)
     text, bad_line = decode_utf8(data)
     problem = None
     # UTF-16 with no byte order mark can pass for UTF-8, but has a NUL in its first character.
@@ -119,7 +119,7 @@ def _decode(data: bytes) -> tuple[str, Problem | None]:
     return text, problem
 
 
-def _is_not_text(text: str, file_problem: Problem | None) -> bool:
+def is_not_text(text: str, file_problem: Problem | None) -> bool:
     """Whether the file is binary, encrypted or a stand-in, and not merely in a local encoding."""
     if re.search(_SIGN_OF_NO_TEXT, text):
         return True
@@ -135,7 +135,7 @@ def _read_head(text: str) -> tuple[_Head, str]:
         body = text[layout.body_start :]
     else:
         body = text.removeprefix(BOM)
-        head = _read_stray_head(body[:_SALVAGE_LENGTH])
+        head = _read_stray_head(body[:SALVAGE_LENGTH])
     fields, slips = read_as_meant(head.fields, text)
     slips += slips_in_refs(fields.get("code_refs"), _concept_with(fields).refs, text)
     return head._replace(fields=fields, slips=(*head.slips, *slips)), body
@@ -150,7 +150,7 @@ def _read_fenced_head(source: str) -> _Head:
         if re.search(_BARE_EXCLUSION, source):
             message += "; a ref that starts with ! needs quotes"
         problem = Problem(error.line + _LINES_ABOVE_YAML, message)
-        return _Head(salvage_fields(source[:_SALVAGE_LENGTH]), problem=problem)
+        return _Head(salvage_fields(source[:SALVAGE_LENGTH]), problem=problem)
     if root is None:
         return _Head({})
     if "\\" in source:

@@ -15,6 +15,9 @@ _REFS_KEY = r"codere?f(?:s*|erences?)|coderesf|codesrefs?"
 _OTHER_REFS_KEY = r"refs?|(?:code)?(?:paths?|files?)|globs?|appl(?:y|ies)to"
 _DESCRIBING_KEYS = ("type", "title", "description")
 _CONSTRAINT = r"cons?tr?a?i?a?n+t?s?|constrained"
+# Any word that `meant_tier` takes for a tier.
+_TIER_WORD = rf"(?<![a-z])(?:on)?(?:(?:{'|'.join(HOLD_SPELLINGS)})s?|{_CONSTRAINT})(?![a-z])"
+_SIGNS_OF_CHECKS = (r"che?c?k", r"okfch|forbid|changewith|require")
 
 
 def meant_tier(value: object) -> Tier | None:
@@ -42,6 +45,16 @@ def is_refs_key(key: str) -> bool:
 
 def may_list_refs(key: str) -> bool:
     return is_refs_key(key) or bool(re.fullmatch(_OTHER_REFS_KEY, _letters_of(key)))
+
+
+def may_spell_rule(source: str) -> bool:
+    """False only if no reading of the YAML `source` has refs, checks, a hold or a constraint."""
+    letters = _letters_of(source)
+    if re.search(_REFS_KEY, letters):
+        return True
+    if all(re.search(sign, letters) for sign in _SIGNS_OF_CHECKS):
+        return True
+    return bool(re.search(_TIER_KEY, letters) and re.search(_TIER_WORD, source.lower()))
 
 
 def misspelled_keys(fields: Frontmatter) -> dict[str, str]:
@@ -125,7 +138,7 @@ def slips_in_refs(value: object, refs: list[str], text: str) -> list[Problem]:
 
 
 def _letters_of(key: str) -> str:
-    return re.sub(r"[^a-z]", "", key.lower())
+    return re.sub(r"[^a-z]+", "", key.lower())
 
 
 def _joined(one: object, other: object) -> list[object]:

@@ -9,7 +9,7 @@ from okf_memory.git.worktrees import common_folder, is_linked_worktree, may_be_s
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import is_same_folder, relative_path
-from okf_memory.store.bundle import Bundle, ScopedConcept
+from okf_memory.store.bundle import RULES_ONLY, Bundle, ScopedConcept
 from okf_memory.store.discovery import bundles_above, far_rules_folder
 from okf_memory.store.memory import Memory
 from okf_memory.store.scope_folders import user_bundle
@@ -88,15 +88,15 @@ class CarriedHolds:
                 return []
             return carry_holds(memory.project, root)
 
-        return Memory(bundle, launch_root).run(carry)
+        return Memory(bundle, launch_root, deadline=RULES_ONLY).run(carry)
 
 
 def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     """The file with the concepts bound to it, from `bundles` and from the other scopes."""
-    memories = [Memory(bundle, cwd, found=True) for bundle in bundles]
+    memories = [Memory(bundle, cwd, found=True, deadline=RULES_ONLY) for bundle in bundles]
     # The user's own rules apply in a repository that has no bundle, too.
     if not memories and os.path.isdir(user_bundle()):
-        memories = [Memory(start=cwd)]
+        memories = [Memory(start=cwd, deadline=RULES_ONLY)]
 
     unreadable: dict[str, Bundle] = {}
 

@@ -11,6 +11,7 @@ from okf_memory.hooks.conversation import Conversation
 from okf_memory.recall.quoting import headline, quotation
 from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
+from okf_memory.store.bundle import deadline_soon
 from okf_memory.store.memory import Memory
 
 _OFFERS_CHARACTERS = 1_000  # of a reply, kept free for the offers
@@ -20,7 +21,7 @@ def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
     # A batch that the person interrupted is never reported as done.
     conversation.note_all_seen()
     parts = _rules_for_mentions(event, conversation)
-    memory = Memory(start=event.origin.cwd)
+    memory = Memory(start=event.origin.cwd, deadline=deadline_soon())
     offers = memory.run(lambda _: _find_offers(memory, event, conversation))
     lines = [line for key, line in offers.items() if conversation.is_first_offer(key)]
     if lines:

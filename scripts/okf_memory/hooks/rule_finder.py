@@ -15,7 +15,7 @@ from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.file_rules import to_show_at_read
 from okf_memory.hooks.governed_file import CarriedHolds, GovernedFile, bundles_for_file
 from okf_memory.locations import fold_name, is_inside, relative_path
-from okf_memory.store.bundle import Bundle, ScopedConcept
+from okf_memory.store.bundle import RULES_ONLY, Bundle, ScopedConcept
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.memory import Memory
 from okf_memory.store.scope_folders import user_bundle
@@ -86,7 +86,8 @@ class RuleFinder:
     def open(self, bundle_path: str | None) -> list[BundleRefs]:
         """The refs of a project's bundle, and then those of the other scopes."""
         if bundle_path not in self._by_bundle:
-            bundles = Memory(bundle_path, self.cwd, found=True).run(Memory.bundles)
+            memory = Memory(bundle_path, self.cwd, found=True, deadline=RULES_ONLY)
+            bundles = memory.run(Memory.bundles)
             self._by_bundle[bundle_path] = [BundleRefs(bundle) for bundle in bundles]
         return self._by_bundle[bundle_path]
 

@@ -5,6 +5,7 @@ from okf_memory.clients.events import Start, SubagentStart
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
 from okf_memory.recall.brief import NO_BUNDLE, brief
+from okf_memory.store.bundle import deadline_soon
 from okf_memory.store.memory import Memory
 
 
@@ -13,11 +14,11 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
     ensure_local_hooks(installed_root(event.origin.cwd))
     if event.lost_context:
         conversation.forget_what_was_shown()
-    return Decision(context=Memory(start=event.origin.cwd).run(brief))
+    return Decision(context=Memory(start=event.origin.cwd, deadline=deadline_soon()).run(brief))
 
 
 def at_subagent_start(event: SubagentStart) -> Decision:
-    text = Memory(start=event.origin.cwd).run(brief)
+    text = Memory(start=event.origin.cwd, deadline=deadline_soon()).run(brief)
     if text == NO_BUNDLE:
         return SILENCE
     return Decision(context=text)

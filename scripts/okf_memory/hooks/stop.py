@@ -14,7 +14,7 @@ from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
 from okf_memory.scopes.capture_setting import is_capturing
-from okf_memory.store.bundle import Bundle
+from okf_memory.store.bundle import NO_DEADLINE, RULES_ONLY, Bundle
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
 
@@ -34,7 +34,11 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
     changes = conversation.take_changes()
     outdated: dict[str, str] = {}
     for bundle_path in _bundles_near(changes, cwd):
-        outdated.update(Memory(bundle_path, cwd).run(partial(_review_changes, changes, actor)))
+        deadline = RULES_ONLY
+        if _below(bundle_path, changes):
+            deadline = NO_DEADLINE  # Booking those edits rebuilds indexes.
+        memory = Memory(bundle_path, cwd, deadline=deadline)
+        outdated.update(memory.run(partial(_review_changes, changes, actor)))
     if event.was_resumed:
         return SILENCE
     lines = [line for key, line in outdated.items() if conversation.is_first_reminder(key)]

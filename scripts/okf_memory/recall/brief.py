@@ -78,6 +78,11 @@ def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int) -> str:
         lines.append(
             "An id such as p/knowledge:ID names its bundle. Give that prefix to write there."
         )
+    if any(bundle.is_partial for bundle in bundles):
+        lines.append(
+            "Its files are not all read yet. Every hold and constraint is known, and search finds "
+            "everything, but the count, the map and the open threads lack some concepts."
+        )
     for warning in memory.warnings[:_MOST_WARNINGS]:
         lines.append(f"Warning: {one_line(warning, _WARNING_WIDTH)}")
     if faults := unreadable_holds(memory.bundles()):
@@ -86,7 +91,9 @@ def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int) -> str:
 
 
 def _sort_into_sections(bundles: list[Bundle], concepts: list[ScopedConcept]) -> _Sections:
-    boards = {bundle: TaskBoard(bundle) for bundle in bundles if bundle.scope == "project"}
+    # Where a task stands cannot be told from a part of a bundle.
+    whole = [bundle for bundle in bundles if not bundle.is_partial]
+    boards = {bundle: TaskBoard(bundle) for bundle in whole if bundle.scope == "project"}
     sections: _Sections = {title: [] for title in _FILLING_ORDER}
     for bundle, board in boards.items():
         sections[_THREADS] += [(bundle, thread) for thread in board.open_threads()]

@@ -1,5 +1,6 @@
 """The inverted index, kept in step with a bundle's cache one concept at a time."""
 
+import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from typing import TypedDict
 from okf_memory.format.concept import Concept
 from okf_memory.progress import with_progress
 from okf_memory.search.tokens import STEMMER_VERSION, STOP_WORDS, terms_of, words_of
+from okf_memory.store.bundle import NO_DEADLINE
 from okf_memory.store.cache import ConceptCache
 from okf_memory.store.term_table import POSTING
 
@@ -21,7 +23,7 @@ _MEMO_KEY = "postings"
 class _IndexState(TypedDict):
     """What the index was last built from, and its totals then."""
 
-    generation: int  # of the cache
+    generation: int | None  # of the cache; None if some concepts are still to be indexed
     stemmer: str  # its version
     count: int
     total_length: float
@@ -43,10 +45,14 @@ def field_terms(concept: Concept, body: str) -> dict[str, list[str]]:
 
 
 class Postings:
-    """One bundle's index. Making one indexes the concepts that have changed."""
+    """One bundle's index. Making one indexes the concepts that have changed.
 
-    def __init__(self, cache: ConceptCache) -> None:
+    That stops when the process's CPU time reaches `deadline`. Then the index is not current.
+    """
+
+    def __init__(self, cache: ConceptCache, deadline: float = NO_DEADLINE) -> None:
         self.cache = cache
+        self._deadline = deadline
         self.table = cache.terms
         state = self._stored_state()
         if not state or state["generation"] != cache.generation or _has_other_stems(state):
@@ -70,10 +76,12 @@ class Postings:
         earlier = self._stored_state()
         if earlier and _has_other_stems(earlier):
             self.table.clear()
-        self._index_changed_docs()
+        generation = None
+        if self._index_changed_docs():
+            generation = self.cache.generation
         count, total_length = self.table.totals()
         state = _IndexState(
-            generation=self.cache.generation,
+            generation=generation,
             stemmer=STEMMER_VERSION,
             count=count,
             total_length=total_length,
@@ -82,8 +90,9 @@ class Postings:
         self.cache.save()
         return state
 
-    def _index_changed_docs(self) -> None:
-        """Gather the changes by term first, so that each term's postings are rewritten once."""
+    def _index_changed_docs(self) -> bool:
+        """Returns whether there was time for them all."""
+        # The changes are gathered by term first, so that each term's postings are rewritten once.
         cached_docs = self.cache.docs()
         indexed_docs = self.table.indexed_docs()
 
@@ -92,7 +101,11 @@ class Postings:
             for term in self.table.remove_doc(doc):
                 removed[term].add(doc)
         added: defaultdict[str, bytearray] = defaultdict(bytearray)
+        is_complete = True
         for doc in with_progress(sorted(cached_docs - indexed_docs), "indexing"):
+            if time.process_time() >= self._deadline:
+                is_complete = False
+                break
             self._index_doc(doc, added)
 
         changed_terms = sorted(removed.keys() | added.keys())
@@ -103,6 +116,7 @@ class Postings:
             packed = _without_docs(stored.pop(term, b""), removed.get(term, ()))
             packed += added.get(term, b"")
             self.table.set_postings(term, packed)
+        return is_complete
 
     def _index_doc(self, doc: int, added: defaultdict[str, bytearray]) -> None:
         """Record a doc's terms, and append its posting for each of them to `added`."""

@@ -4,7 +4,7 @@ from itertools import islice
 
 from okf_memory.recall.summary import is_captured
 from okf_memory.search.bm25 import idf
-from okf_memory.search.postings import FIELD_BITS
+from okf_memory.search.postings import FIELD_BITS, Postings
 from okf_memory.search.ranking import Candidate, Ranker, Ranking
 from okf_memory.search.tokens import word_terms, words_of
 from okf_memory.store.bundle import ScopedConcept
@@ -37,7 +37,12 @@ def strong_hits(memory: Memory, prompt: str) -> list[ScopedConcept]:
     words = _subject_words(prompt)
     if not words:
         return []
-    ranker = Ranker(memory.bundles())
+    bundles = memory.bundles()
+    for bundle in bundles:
+        # A large bundle is read and indexed over several prompts, unless a search comes first.
+        if bundle.is_partial or not Postings(bundle.cache, memory.deadline).is_current:
+            return []
+    ranker = Ranker(bundles)
     ranking = ranker.rank(" ".join(words), forgiving=False)
     weights = [_rarity(ranker.scorer.count, len(term.scores)) for term in ranking.terms]
     strong = []

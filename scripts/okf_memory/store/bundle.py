@@ -1,6 +1,7 @@
 """A bundle as it is on disk now: its concepts, and the links between them."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,18 @@ from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
     from okf_memory.codebase.code_tree import CodeTree
+    from okf_memory.store.cache_update import CacheUpdate
     from okf_memory.store.ledger import Ledger
+
+# A deadline is the process's CPU time after which only the files that may be rules are parsed.
+NO_DEADLINE = float("inf")
+RULES_ONLY = 0.0
+_SHORT_WAIT_SECONDS = 1.5
+
+
+def deadline_soon() -> float:
+    """A deadline for a hook that has a use for every concept, but must not keep people waiting."""
+    return time.process_time() + _SHORT_WAIT_SECONDS
 
 
 def resolve_link(
@@ -44,13 +56,20 @@ def resolve_link(
 class Bundle:
     """One bundle, whose concepts come from its cache. `refresh` checks that against the files."""
 
-    def __init__(self, path: str, scope: str = "project", root: str | None = None) -> None:
+    def __init__(
+        self,
+        path: str,
+        scope: str = "project",
+        root: str | None = None,
+        deadline: float = NO_DEADLINE,
+    ) -> None:
         self.path = path
         self.scope = scope  # "project", "user", "local" or "@name"
         # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
         self.prefix = ""
         self.is_named = False  # by the user, which makes it the whole project's wherever it lies
         self._given_root = root
+        self._deadline = deadline
         self._place = place_in_repository(path)
         self.cache = ConceptCache(path)
         self._sweeper = Sweeper(path, self.cache.memo)
@@ -70,13 +89,26 @@ class Bundle:
         self._folder: str | None = None
         self.files = self._sweeper.sweep()
         self.cache.follow(self.files)
-        if not self.cache.is_up_to_date():
-            from okf_memory.store.cache_update import update_cache  # loads hashlib
-
-            update_cache(self.cache, self.path, self.files.fingerprints)
+        if not self._is_cached_enough():
+            self._cache_update(self._deadline).update_all()
             self._note_far_rules()
+        # If so, only `get` finds the concepts that are no rules and were not parsed.
+        self.is_partial = self._is_past_deadline() and not self.cache.is_up_to_date()
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
+
+    def _is_past_deadline(self) -> bool:
+        return time.process_time() >= self._deadline
+
+    def _is_cached_enough(self) -> bool:
+        if self._is_past_deadline():
+            return self.cache.has_all_rules()
+        return self.cache.is_up_to_date()
+
+    def _cache_update(self, deadline: float) -> "CacheUpdate":
+        from okf_memory.store.cache_update import CacheUpdate  # loads hashlib
+
+        return CacheUpdate(self.cache, self.path, self.files.fingerprints, deadline)
 
     def _note_far_rules(self) -> None:
         if self.scope == "project" and (package := package_of(self.folder)):
@@ -158,7 +190,11 @@ class Bundle:
         return path
 
     def get(self, concept_id: str) -> Concept | None:
-        return self.cache.get(concept_id)
+        concept = self.cache.get(concept_id)
+        if concept is None and self.is_partial and self.cache.has(concept_id):
+            self._cache_update(NO_DEADLINE).update_files([f"{concept_id}.md"])
+            return self.cache.get(concept_id)
+        return concept
 
     def moved_from(self, old_id: str) -> Concept | None:
         """The concept that once had the id `old_id`, if it has moved and still exists."""

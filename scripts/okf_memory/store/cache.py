@@ -183,9 +183,16 @@ class ConceptCache:
 
     def is_up_to_date(self) -> bool:
         """Whether the cache holds just the files that it follows, as they are now."""
+        return self._stored_digest() == self._files.digest
+
+    def has_all_rules(self) -> bool:
+        """Whether it is up to date but for skimmed files, which are known to be no rules."""
+        return self._stored_digest() in (self._files.digest, as_skimmed(self._files.digest))
+
+    def _stored_digest(self) -> int | None:
         # Asked each time: another process may have cached other text, as across two checkouts.
         digest: int | None = self._database.value("SELECT digest FROM fingerprints")
-        return digest == self._files.digest
+        return digest
 
     def fingerprints(self) -> dict[str, int]:
         """By path, the fingerprint that each file had when it was last read."""
@@ -197,8 +204,11 @@ class ConceptCache:
     def set_fingerprints(self, by_path: dict[str, int]) -> None:
         """Record which versions of the files are cached, and whether that is all of them."""
         digest = None
-        if by_path == self._files.fingerprints:
+        on_disk = self._files.fingerprints
+        if by_path == on_disk:
             digest = self._files.digest
+        elif _differ_only_in_skimming(by_path, on_disk):
+            digest = as_skimmed(self._files.digest)
         statement = "REPLACE INTO fingerprints (rowid, digest, seal, by_path) VALUES (1, ?, ?, ?)"
         seal = _seal_of(self._database.execute(_BINDINGS).fetchall())
         self._database.execute(statement, (digest, seal, json.dumps(by_path)))
@@ -276,6 +286,17 @@ def concept_from(record: str) -> Concept:
         is_undecodable,
         ending,
     )
+
+
+def as_skimmed(fingerprint: int) -> int:
+    """What is stored in place of a fingerprint, for a file that was read but not parsed."""
+    return ~fingerprint
+
+
+def _differ_only_in_skimming(cached: dict[str, int], on_disk: dict[str, int]) -> bool:
+    if cached.keys() != on_disk.keys():
+        return False
+    return all(cached[path] in (each, as_skimmed(each)) for path, each in on_disk.items())
 
 
 @lru_cache(maxsize=1)  # An update reads them twice: before it takes the lock, and after.

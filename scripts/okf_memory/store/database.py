@@ -15,10 +15,13 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 16
+_REVISION = 17
 _UNUSED_SECONDS = 30 * 24 * 3600
 # After this, the work is done in memory. A client lets an edit pass if its hook takes too long.
 _LOCK_WAIT_SECONDS = 3
+# Ends the name of an empty file beside a cache that was dropped. The damage may have been copied
+# from another cache, so the next one is built from the bundle alone.
+_DAMAGE_MARK = "-was-damaged"
 # A "doc" is the number of one version of one file. A changed file gets a new, higher number.
 # memo.py uses the first table, term_table.py the last two, and cache.py the rest.
 _SCHEMA = """
@@ -54,7 +57,7 @@ class Database:
     def __init__(self, bundle: str) -> None:
         path = file_for(bundle)
         if not os.path.exists(path):
-            prepare_folder(os.path.dirname(path))
+            _prepare_file(path, bundle)
         _opened_files.add(path)
         if path in _avoided_files:
             path = ":memory:"
@@ -138,6 +141,8 @@ def drop_opened_caches() -> None:
     """Delete the caches that this process has opened, and work in memory from now on."""
     for path in _opened_files - _avoided_files:
         delete_database(path)
+        with suppress(OSError):
+            open(path + _DAMAGE_MARK, "w").close()
     _avoided_files.update(_opened_files)
 
 
@@ -153,6 +158,14 @@ def file_for(bundle: str) -> str:
     checksum = zlib.crc32(os.fsencode(bundle))
     name = f"{checksum:08x}-{__version__}-{_REVISION}.sqlite"
     return os.path.join(cache_folder(), "bundles", name)
+
+
+def _prepare_file(path: str, bundle: str) -> None:
+    from okf_memory.store.cache_seeding import seed_cache  # loads hashlib
+
+    prepare_folder(os.path.dirname(path))
+    if not os.path.exists(path + _DAMAGE_MARK):
+        seed_cache(path, bundle)
 
 
 def prepare_folder(folder: str) -> None:

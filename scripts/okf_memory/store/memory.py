@@ -11,7 +11,7 @@ from okf_memory.format.ids import normalize_id
 from okf_memory.git.worktrees import may_be_sparse, worktree_root
 from okf_memory.locations import display_path, okf_command
 from okf_memory.store import scope_folders
-from okf_memory.store.bundle import Bundle
+from okf_memory.store.bundle import NO_DEADLINE, Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.discovery import advice_if_sparse, repository_bundles, resolve_bundle
 from okf_memory.store.scope_folders import SHARED_NAME, Scope
@@ -33,11 +33,17 @@ class Memory:
     """
 
     def __init__(
-        self, bundle: str | None = None, start: str | None = None, *, found: bool = False
+        self,
+        bundle: str | None = None,
+        start: str | None = None,
+        *,
+        found: bool = False,
+        deadline: float = NO_DEADLINE,
     ) -> None:
         self.given = bundle  # the project's bundle, if the user named one or a hook `found` it
         self._is_named = bool(bundle) and not found
         self.start = os.path.realpath(start or os.getcwd())
+        self.deadline = deadline  # for parsing what is no rule: see bundle.py
         self.warnings: list[str] = []  # of the latest operation
         self._lacks_project = False  # as this operation has found
         self._open: dict[tuple[str, str], Bundle] = {}  # by scope and path, across operations
@@ -283,7 +289,7 @@ class Memory:
         if bundle and root in (None, bundle.root):
             bundle.refresh()
         else:
-            bundle = Bundle(path, scope, root)
+            bundle = Bundle(path, scope, root, self.deadline)
             self._open[scope, path] = bundle
         bundle.prefix = ""
         return bundle
