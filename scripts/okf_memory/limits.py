@@ -16,6 +16,11 @@ SEARCH_HITS = 100
 GRAPH_DEPTH = 64
 GRAPH_EDGES = 100_000
 LOCK_SECONDS = 60
+CHECKS = 100  # of one rule
+PATTERN_CHARACTERS = 2_000
+PARSED_CHARACTERS = 4_000_000
+SEARCH_SECONDS = 2  # for one pattern in one file, and as much again for each mebibyte
+HOOK_SECONDS = 6  # for one pass of all the patterns over a change
 
 
 def enforce(what: str, size: int, limit: int, advice: str) -> None:

@@ -27,7 +27,13 @@ def verdicts(project):
 def test_an_ordinary_change_and_a_moved_hold_pass(branch):
     branch.write("api/routes.py", "x")
     branch.okf("move", "holds/billing", "holds/audit")
-    assert verdicts(branch) == {"passed": True, "violations": [], "new_human_verifications": []}
+    assert verdicts(branch) == {
+        "passed": True,
+        "violations": [],
+        "new_human_verifications": [],
+        "new_exceptions": [],
+        "warnings": [],
+    }
 
 
 def test_a_held_file_fails_until_approved(branch, monkeypatch):

@@ -274,7 +274,7 @@ def test_an_undecodable_file_is_in_the_brief_and_turns_back_one_edit(project):
         ("h", f'{TIER}\ncode_refs: ["!src/"]', True),
         ("h", f"{TIER}\ncode_refs: [src/*.rs]", True),
         ("h", f"{TIER}\nstatus: deprecated", False),
-        ("h", "governance: constraint\nx-okf-checks: [{forbid_command: rm}]", False),
+        ("h", "governance: constraint\nx-okf-checks: [{forbid_command: rm, example: rm}]", False),
         ("convention/h", "title: Style", False),
     ],
 )

@@ -24,7 +24,7 @@ LAYERS = [
     {"specs"},
     {"graph"},
     {"governance"},
-    {"freshness"},
+    {"freshness", "checks"},
     {"store", "shell"},
     {"codebase"},
     {"dependencies", "requests"},

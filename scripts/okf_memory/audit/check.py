@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from okf_memory.audit import rules
+from okf_memory.audit.check_findings import offence_findings
 from okf_memory.audit.concept_text import read_concept_text
 from okf_memory.audit.freshness_findings import expiry_findings, freshness_findings
 from okf_memory.audit.overlap import overlap_findings
@@ -96,6 +97,7 @@ def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     texts = [read_concept_text(bundle, concept) for concept in concepts if not concept.deprecated]
     yield from _structural_findings_for_check(bundle, concepts)
     yield from freshness_findings(bundle, concepts)
+    yield from offence_findings(bundle, concepts)
     yield from package_findings(bundle, concepts)
     yield from expiry_findings(concepts)
     yield from overlap_findings(bundle, texts)

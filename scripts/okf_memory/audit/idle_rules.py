@@ -2,7 +2,8 @@
 
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
-from okf_memory.format.concept import Concept, as_list
+from okf_memory.format.checks import checks_of
+from okf_memory.format.concept import Concept
 from okf_memory.format.refs import is_exclusion, parse_refs, ref_fault
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.package_refs import ref_from_package
@@ -11,6 +12,8 @@ from okf_memory.store.package_refs import ref_from_package
 def rule_without_refs(concept: Concept) -> Finding | None:
     """The finding on a rule that names no files, which its frontmatter alone shows."""
     if not _must_govern_files(concept) or not all(map(is_exclusion, concept.refs)):
+        return None
+    if concept.has_checks:  # then it is an error, and has a finding of its own
         return None
     if concept.refs:
         fix = "add a ref that names files; write a name that starts with ! as ./!name"
@@ -41,8 +44,8 @@ def rule_without_files(bundle: Bundle, concept: Concept) -> Finding | None:
 def _must_govern_files(concept: Concept) -> bool:
     if concept.governance == "context" or concept.deprecated:
         return False
-    checks = as_list(concept.fields.get("x-okf-checks"))
-    return not any(isinstance(check, dict) and "forbid_command" in check for check in checks)
+    checks = checks_of(concept)
+    return not checks or any(check.kind != "forbid_command" for check in checks)
 
 
 def _finding(concept: Concept, cause: str, fix: str) -> Finding:

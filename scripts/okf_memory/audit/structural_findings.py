@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from okf_memory.audit.check_findings import bad_check_findings
 from okf_memory.audit.field_findings import field_findings
 from okf_memory.audit.file_findings import file_findings
 from okf_memory.audit.index_findings import index_findings
@@ -21,5 +22,6 @@ def structural_findings(
     bodies = bundle.cache.bodies()
     for concept in concepts:
         yield from field_findings(concept, bodies.get(concept.id, ""), version)
+    yield from bad_check_findings(bundle, concepts)
     yield from link_findings(bundle, concepts)
     yield from index_findings(bundle, concepts, with_drift=with_index_drift)

@@ -93,8 +93,8 @@ def _findings_in(
 
 def _fails_gate(finding: Finding, request: ValidateRequest) -> bool:
     rule = finding.rule
-    # A secret does not make a bundle less conformant, but it must never pass.
-    if rule.in_validate == "error" or rule is rules.SECRET:
+    # A secret or a bad check does not make a bundle less conformant, but it must never pass.
+    if rule.in_validate == "error" or rule in (rules.SECRET, rules.BAD_CHECK):
         return True
     if rule is rules.EXPIRED:
         return request.stale or bool(request.stale_within)

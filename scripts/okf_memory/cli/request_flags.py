@@ -14,6 +14,10 @@ def add_request_flags(parser: Parser, request_type: type[Request]) -> None:
     for field in fields_of(request_type):
         if field.argument.positional:
             _add_positional(parser, field)
+        elif field.name == "checks":
+            from okf_memory.cli.check_flags import add_check_flags  # a search does without
+
+            add_check_flags(parser)
         elif field.argument.from_file:
             _add_text_or_file(parser, field)
         else:

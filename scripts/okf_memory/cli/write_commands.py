@@ -58,6 +58,8 @@ def write_one(
     lines = [f"{_describe_result(result)} in '{outcome.bundle}'"]
     if "warning" in result:
         lines.append(result["warning"])
+    if "checks" in result:
+        lines.append(result["checks"])
     if outcome.pending:
         lines.append(AWAITS_FOLD)
     return Reply(data, "\n".join(lines))

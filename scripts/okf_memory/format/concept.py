@@ -17,6 +17,7 @@ _MARKDOWN_ENDINGS = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".md.txt")
 HOLD_SPELLINGS = ("hold", "held", "hodl", "hlod")
 CONSTRAINTS_FOLDER = "convention/"  # where that tier is the default
 IMPORT_KEY = "x-okf-import"
+CHECKS_KEY = "x-okf-checks"
 
 # Characters which suggest that one value was meant as a list.
 _LIST_SIGNS = ",;\n "
@@ -87,11 +88,11 @@ class Concept(NamedTuple):
 
     @property
     def governance(self) -> Tier:
-        """The declared tier, or else the default for the concept's folder."""
+        """The declared tier, or else a constraint if it has checks or is a convention."""
         declared = self.text("governance").strip().lower()
         if declared in TIERS:
             return declared
-        if self.id.startswith(CONSTRAINTS_FOLDER):
+        if self.id.startswith(CONSTRAINTS_FOLDER) or self.fields.get(CHECKS_KEY):
             return "constraint"
         return "context"
 
@@ -121,6 +122,12 @@ class Concept(NamedTuple):
         return self.governance == "hold" and not self.deprecated
 
     @property
+    def has_checks(self) -> bool:
+        """Whether the concept has checks that are in force."""
+        is_rule = self.governance != "context" and not self.deprecated
+        return is_rule and bool(self.fields.get(CHECKS_KEY))
+
+    @property
     def generated(self) -> Frontmatter:
         """The concept's authorship: who last changed it (`by`), and when (`at`)."""
         authorship = self.fields.get("generated")
@@ -136,7 +143,7 @@ class Concept(NamedTuple):
     @property
     def is_concept(self) -> bool:
         """False for plain Markdown such as a README. Broken frontmatter still counts."""
-        return bool(self.type or self.problem or self.refs)
+        return bool(self.type or self.problem or self.refs or self.fields.get(CHECKS_KEY))
 
 
 def may_be_concept(path: str) -> bool:

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from okf_memory.format.concept import HOLD_SPELLINGS, Frontmatter, Problem, Tier, as_list, as_text
+from okf_memory.format.concept import (
+    CHECKS_KEY,
+    HOLD_SPELLINGS,
+    Frontmatter,
+    Problem,
+    Tier,
+    as_list,
+    as_text,
+)
 from okf_memory.format.text import line_number
 from okf_memory.format.yaml_nodes import Node
 from okf_memory.format.yaml_writing import inline_yaml
@@ -13,6 +21,7 @@ _TIER_KEY = r"g[ov]{2}[a-z]{2,7}[cs]e?s?|govern|tier"
 _REFS_KEY = r"codere?f(?:s*|erences?)|coderesf|codesrefs?"
 # These mean refs only in a rule that has no others.
 _OTHER_REFS_KEY = r"refs?|(?:code)?(?:paths?|files?)|globs?|appl(?:y|ies)to"
+_CHECKS_KEY = r"x?(?:okf)?che?c?ks?"
 _DESCRIBING_KEYS = ("type", "title", "description")
 _CONSTRAINT = r"cons?tr?a?i?a?n+t?s?|constrained"
 # Any word that `meant_tier` takes for a tier.
@@ -63,6 +72,8 @@ def misspelled_keys(fields: Frontmatter) -> dict[str, str]:
     for key, value in fields.items():
         if is_tier_key(key) and meant_tier(value):
             meant[key] = "governance"
+        elif _lists_checks(key, value):
+            meant[key] = CHECKS_KEY
     is_rule = bool(meant)
     has_refs = any(is_refs_key(key) and as_list(value) for key, value in fields.items())
     for key in fields:
@@ -82,7 +93,7 @@ def read_as_meant(typed: Frontmatter, text: str) -> tuple[Frontmatter, list[Prob
     slips = []
     for typed_key, key in misspelled_keys(typed).items():
         value = fields.pop(typed_key)
-        if key == "code_refs" and key in fields:
+        if key in ("code_refs", CHECKS_KEY) and key in fields:
             value = _joined(fields[key], value)
         if key != "governance" or meant_tier(fields.get(key)) != "hold":
             fields[key] = value
@@ -135,6 +146,15 @@ def slips_in_refs(value: object, refs: list[str], text: str) -> list[Problem]:
         return []
     listing = inline_yaml([ref.replace("\\", "/") for ref in refs])
     return [_slip(text, refs[0], f"`code_refs` has {fault}; write {listing}")]
+
+
+def _lists_checks(key: str, value: object) -> bool:
+    """Another tool may have a key `checks`, so under that name the items must look like ours."""
+    if not re.fullmatch(_CHECKS_KEY, _letters_of(key)):
+        return False
+    keys = [name for item in as_list(value) if isinstance(item, dict) for name in item]
+    looks_like_ours = any(name.startswith(("forbid", "change_with")) for name in keys)
+    return "okf" in key.lower() or looks_like_ours or set(keys) == {"require"}
 
 
 def _letters_of(key: str) -> str:

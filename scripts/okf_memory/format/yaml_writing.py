@@ -3,6 +3,8 @@
 import json
 import re
 
+from okf_memory.format.concept import CHECKS_KEY
+
 # Text that needs no quotes. It starts with a letter, has only harmless signs, does not end in a
 # space, and is not a word such as `no` or `off`, which YAML 1.1 reads as a boolean.
 _NEEDS_NO_QUOTES = re.compile(
@@ -36,9 +38,19 @@ def inline_pair(key: str, value: object) -> str:
 
 def field_lines(key: str, value: object, indent: str, newline: str) -> str:
     """The line for a new key. A list that holds mappings gets a further line for each item."""
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+    if key == CHECKS_KEY and isinstance(value, list):
+        lines = [f"{key}:", *(line for item in value for line in _check_lines(item))]
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
         lines = [f"{inline_yaml(key)}:"]
         lines += [f"  - {inline_yaml(item)}" for item in value]
     else:
         lines = [inline_pair(key, value)]
     return "".join(indent + line + newline for line in lines)
+
+
+def _check_lines(check: object) -> list[str]:
+    """A check with a line for each key. In single quotes, a pattern's backslashes stay single."""
+    if not isinstance(check, dict) or not check:
+        return [f"  - {inline_yaml(check)}"]
+    first, *rest = [inline_yaml(key) + ": " + inline_yaml(text, "'") for key, text in check.items()]
+    return [f"  - {first}", *(f"    {pair}" for pair in rest)]

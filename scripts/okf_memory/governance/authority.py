@@ -3,10 +3,15 @@
 Each function takes the concept `before` and `after` a change. None means that it does not exist.
 """
 
+from typing import TYPE_CHECKING
+
 from okf_memory.errors import Refusal
-from okf_memory.format.concept import Concept, as_text
+from okf_memory.format.concept import CHECKS_KEY, Concept, as_text
 from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.format.trust import claims_human, human_verifications, trust_of
+
+if TYPE_CHECKING:
+    from okf_memory.format.checks import Check
 
 
 class NeedsPerson(Refusal):
@@ -19,12 +24,18 @@ class NeedsPerson(Refusal):
         self.what = what
 
 
-def change_needing_person(before: Concept | None, after: Concept | None) -> str | None:
-    """What the change does that an agent may not, as a phrase that follows "This", or None."""
+def change_needing_person(before: Concept | None, after: Concept | None, bundle: str) -> str | None:
+    """What the change does that an agent may not, as a phrase that follows "This", or None.
+
+    `bundle` is the folder of the concept's bundle.
+    """
     if before is not None:
         how = how_hold_is_weakened(before, after)
         if how:
             return f"weakens the hold {before.id} ({how})"
+        how = _how_committed_check_is_loosened(before, after, bundle)
+        if how:
+            return f"loosens the checks of {before.id} ({how})"
     if after is None:
         return None
     if gains_review(before, after):
@@ -45,6 +56,55 @@ def how_hold_is_weakened(before: Concept, after: Concept | None) -> str | None:
     if after.status.lower() not in ("stable", before.status.lower()):
         return f"marks it {after.status}"
     return _how_refs_are_narrowed(before.refs, after.refs)
+
+
+def how_check_is_loosened(
+    before: Concept, after: Concept | None, also_in: Concept | None = None
+) -> str | None:
+    """A phrase such as "drops forbid `TODO`". None if every check still covers all that it did.
+
+    With `also_in`, only the checks count that this other version has too.
+    """
+    if not before.has_checks:
+        return None
+    patterns = _patterns_of(before)
+    if also_in is not None:
+        patterns = [pattern for pattern in patterns if pattern in _patterns_of(also_in)]
+    if not patterns:
+        return None
+    if after is None or not after.is_concept:
+        return "removes it"
+    if after.status.lower() not in ("stable", before.status.lower()):
+        return f"marks it {after.status}"
+    if after.fields.get(CHECKS_KEY) and after.governance == "context":
+        return "makes it context"
+    for pattern in patterns:
+        if pattern not in _patterns_of(after):
+            return f"drops or changes {pattern}"
+    if all(pattern.kind == "forbid_command" for pattern in patterns):
+        return None
+    return _how_refs_are_narrowed(before.refs, after.refs)
+
+
+def _patterns_of(concept: Concept) -> list["Check"]:
+    """The checks in force, without their examples, which may change freely."""
+    from okf_memory.format.checks import checks_in_force  # few concepts have any
+
+    return [check._replace(example="") for check in checks_in_force(concept)]
+
+
+def _how_committed_check_is_loosened(
+    before: Concept, after: Concept | None, bundle: str
+) -> str | None:
+    if not how_check_is_loosened(before, after):
+        return None
+    from okf_memory.governance.committed_checks import committed_versions  # it runs git
+
+    for committed in committed_versions(bundle, before):
+        how = how_check_is_loosened(before, after, committed)
+        if how and how_check_is_loosened(committed, after, before):
+            return how
+    return None
 
 
 def gains_review(before: Concept | None, after: Concept) -> bool:

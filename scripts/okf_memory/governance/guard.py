@@ -1,13 +1,14 @@
-"""Enforcing holds on a commit or pull request.
+"""Enforcing holds and checks on a commit or pull request.
 
-The holds are read from the base of the change, so that no change can lift its own.
+They are read from the base of the change, so that no change can lift its own.
 """
 
 import os
 import posixpath
 from contextlib import suppress
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
+from okf_memory.checks.rules import CheckedRule, checked_rule
 from okf_memory.codebase.path_kinds import may_have_own_bundle
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.errors import CannotRun
@@ -16,37 +17,32 @@ from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.trust import human_verifications
 from okf_memory.git.run import git_paths, read_blobs
-from okf_memory.governance.authority import gains_review, how_hold_is_weakened
+from okf_memory.governance.authority import (
+    gains_review,
+    how_check_is_loosened,
+    how_hold_is_weakened,
+)
+from okf_memory.governance.guard_report import (
+    GuardReport,
+    NewVerification,
+    Violation,
+    exceptions_in,
+    unread_bundle,
+    violation_of,
+    violations_in,
+)
 from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base, read_change
+from okf_memory.governance.guarded_checks import (
+    SharedChecks,
+    concepts_with_checks,
+    judge,
+    shared_checks,
+    shared_rules,
+)
 from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import bundles_above, find_bundle, package_of, repository_bundles
 from okf_memory.store.settings import SETTINGS
-
-
-class Violation(TypedDict):
-    """Something that the change does against one hold."""
-
-    concept_id: str
-    address: str  # in a package, the id after its bundle's path, which no namesake shares
-    what: str  # a phrase that follows "This", such as "changes held files"
-    reason: str  # the hold's own
-    files: list[str]
-    approved: bool
-
-
-class NewVerification(TypedDict):
-    """A human verification that the change adds. `by` and `at` are as its frontmatter has them."""
-
-    concept_id: str
-    by: object
-    at: object
-
-
-class GuardReport(TypedDict):
-    passed: bool  # every violation, if there is any, is approved
-    violations: list[Violation]
-    new_human_verifications: list[NewVerification]
 
 
 class _ConceptEdit(NamedTuple):
@@ -57,31 +53,68 @@ class _ConceptEdit(NamedTuple):
 
 
 def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) -> GuardReport:
-    """Judge the commits since `base`, or with no `base` the staged change, against the holds.
+    """Judge the commits since `base`, or with no `base` the staged change, against the rules.
 
     `start` is a folder in the repository. `approved` holds concept ids, or "all".
     """
     change = read_change(start, base)
-    violations = []
-    verifications = []
+    report = GuardReport(
+        passed=True, violations=[], new_human_verifications=[], new_exceptions=[], warnings=[]
+    )
     by_bundle = {}
+    shared: dict[str, SharedChecks] = {}
     nearest = _nearest_folder(change, start, bundle)
     for folder in _bundle_folders(change, start, bundle):
         edits = _concept_edits(change, folder)
         package = package_of(folder)
         if bundle and folder == nearest:
             package = ""  # a named bundle is the whole project's, wherever it lies
-        by_bundle[folder] = _changes_to_held_files(change, folder, package) + _weakened_holds(
-            edits, folder
-        )
-        violations += by_bundle[folder]
-        verifications += _new_verifications(edits)
+        files = read_bundle_at_base(change, folder)
+        checked = concepts_with_checks(files)
+        rules = [checked_rule(each, each.id, change.root, folder, package) for each in checked]
+        by_bundle[folder] = [
+            *_changes_to_held_files(change, _holds_in(files), folder, package),
+            *_weakened_rules(edits, folder),
+            *_failed_checks(change, rules, report),
+        ]
+        report["new_human_verifications"] += _new_verifications(edits)
+        shared.update({each.name: each for each in shared_checks(change, folder)})
+    for each in shared.values():
+        # One that is a package's bundle as well has been judged as that.
+        if each.folder not in by_bundle:
+            by_bundle[f"@{each.name}"] = _against_shared(change, each, report)
     _mark_approved(by_bundle, nearest, approved)
-    return GuardReport(
-        passed=all(violation["approved"] for violation in violations),
-        violations=violations,
-        new_human_verifications=verifications,
-    )
+    report["violations"] = [each for violations in by_bundle.values() for each in violations]
+    report["passed"] = all(violation["approved"] for violation in report["violations"])
+    return report
+
+
+def _failed_checks(
+    change: GuardedChange, rules: list[CheckedRule], report: GuardReport
+) -> list[Violation]:
+    """The violations of the rules' checks. New exceptions go straight into the report."""
+    verdict = judge(change, rules)
+    report["new_exceptions"] += exceptions_in(verdict)
+    return violations_in(verdict)
+
+
+def _against_shared(
+    change: GuardedChange, shared: SharedChecks, report: GuardReport
+) -> list[Violation]:
+    """What the change does against a shared bundle's checks, or to them."""
+    address = f"@{shared.name}"
+    if shared.fault and shared.has_checks:
+        return [unread_bundle(address, shared.fault)]
+    if shared.fault:
+        report["warnings"].append(f"Any checks of {address} were not run. {shared.fault}")
+    edits = _concept_edits(change, shared.folder)
+    if shared.after is not None:
+        after = {concept.id: concept for concept in shared.after}
+        edits += [_ConceptEdit(concept, after.get(concept.id)) for concept in shared.at_base]
+    violations = [each for each in _weakened_rules(edits, address) if each["kind"] == "loosened"]
+    for violation in violations:
+        violation["concept_id"] = violation["address"] = f"{address}/{violation['concept_id']}"
+    return violations + _failed_checks(change, shared_rules(change, shared), report)
 
 
 def _mark_approved(by_bundle: dict[str, list[Violation]], nearest: str, approved: set[str]) -> None:
@@ -149,10 +182,12 @@ def _bundles_above_changed_files(change: GuardedChange) -> set[str]:
     return possible_bundles & changed_folders.union(base_folders)
 
 
-def _changes_to_held_files(change: GuardedChange, folder: str, package: str) -> list[Violation]:
+def _changes_to_held_files(
+    change: GuardedChange, in_force: list[Concept], folder: str, package: str
+) -> list[Violation]:
     """A violation for each hold in the bundle `folder` whose files the change touches."""
     changed_code = [path for path in change.paths if not path.startswith(f"{folder}/")]
-    holds = {f"{folder}/{hold.path}": hold for hold in _read_holds(change, folder)}
+    holds = {f"{folder}/{hold.path}": hold for hold in in_force}
     written = {file: set(parse_refs(hold.refs).values()) for file, hold in holds.items()}
     moved = moved_in_history(change.root, change.holds_from, written)
     violations = []
@@ -162,7 +197,7 @@ def _changes_to_held_files(change: GuardedChange, folder: str, package: str) -> 
             refs.update(ref_spellings(change.root, ref.in_package(package)))
         held_files = [path for path in changed_code if _is_held(change, path, refs)]
         if held_files:
-            violations.append(_make_violation(hold, "changes held files", held_files))
+            violations.append(violation_of(hold, "changes held files", held_files))
     return violations
 
 
@@ -174,22 +209,18 @@ def _is_held(change: GuardedChange, path: str, refs: set[Ref]) -> bool:
     return submodule is not None and any(submodule.may_change(ref) for ref in refs)
 
 
-def _weakened_holds(edits: list[_ConceptEdit], folder: str) -> list[Violation]:
+def _weakened_rules(edits: list[_ConceptEdit], folder: str) -> list[Violation]:
     violations = []
     for before, after in edits:
         if before is None:
             continue
+        files = [f"{folder}/{before.path}"]
         if how := how_hold_is_weakened(before, after):
-            files = [f"{folder}/{before.path}"]
-            violations.append(_make_violation(before, f"weakens the hold ({how})", files))
+            violations.append(violation_of(before, f"weakens the hold ({how})", files))
+        elif how := how_check_is_loosened(before, after):
+            violation = violation_of(before, f"loosens its checks ({how})", files)
+            violations.append({**violation, "kind": "loosened"})
     return violations
-
-
-def _make_violation(hold: Concept, what: str, files: list[str]) -> Violation:
-    reason = hold.description or hold.title
-    return Violation(
-        concept_id=hold.id, address=hold.id, what=what, reason=reason, files=files, approved=False
-    )
 
 
 def _new_verifications(edits: list[_ConceptEdit]) -> list[NewVerification]:
@@ -231,10 +262,10 @@ def _content_of(concept: Concept) -> tuple[str, ...]:
     return (concept.claims, *concept.refs)
 
 
-def _read_holds(change: GuardedChange, folder: str) -> list[Concept]:
-    """The holds in force in the bundle `folder`. Only files that may have one are parsed."""
+def _holds_in(files: dict[str, bytes]) -> list[Concept]:
+    """The holds in force among a bundle's files. Only files that may have one are parsed."""
     holds = []
-    for name, blob in read_bundle_at_base(change, folder).items():
+    for name, blob in files.items():
         text = blob.replace(b"\0", b"").lower()  # UTF-16 has a NUL beside each letter
         if any(word.encode() in text for word in HOLD_SPELLINGS):
             concept, _ = parse_file(name, blob)

@@ -20,9 +20,10 @@ _STAGING_AREA = ":0"
 _REAL_COMMITS = "--no-replace-objects"
 # .gitmodules, or the user's settings, can tell git to leave a submodule out of a diff.
 _DIFF = ("diff", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+_FILE_MODES = ("100644", "100755")
 
-# Each changed path, with the commit that it names at each end where it is a submodule.
-_Differences = dict[str, list[str]]
+# Each changed path, with its mode and the id of its object at each end.
+_Differences = dict[str, list[tuple[str, str]]]
 
 
 class GuardedChange(NamedTuple):
@@ -32,6 +33,8 @@ class GuardedChange(NamedTuple):
     after: str
     paths: list[str]  # the files that it adds, edits or removes, sorted
     submodules: dict[str, ChangedSubmodule]  # those among the paths
+    blobs: dict[str, tuple[str, ...]]  # by path, the id at each end; "" where it is no plain file
+    merged: str = ""  # the other commit, while a merge is staged
 
 
 def read_change(start: str, base: str | None) -> GuardedChange:
@@ -81,7 +84,8 @@ def _read_staged_change(root: str) -> GuardedChange:
     # What a merge brings in was guarded where it was committed.
     if merged_commit := git(root, "rev-parse", "-q", "--verify", "MERGE_HEAD"):
         ours = set(_make_change(root, "HEAD", merged_commit, _STAGING_AREA).paths)
-        return change._replace(paths=[path for path in change.paths if path in ours])
+        paths = [path for path in change.paths if path in ours]
+        return change._replace(paths=paths, merged=merged_commit)
     return change
 
 
@@ -105,10 +109,12 @@ def _make_change(root: str, holds_from: str, before: str, after: str) -> Guarded
     if ".gitmodules" in paths:
         paths |= readdressed_submodules(root, before, after)
     submodules = {}
-    for path, commits in differences.items():
-        if commits:
+    blobs = {}
+    for path, sides in differences.items():
+        blobs[path] = tuple(blob_id if mode in _FILE_MODES else "" for mode, blob_id in sides)
+        if commits := [commit for mode, commit in sides if mode == SUBMODULE_MODE]:
             submodules[path] = ChangedSubmodule(root, path, commits)
-    return GuardedChange(root, holds_from, before, after, sorted(paths), submodules)
+    return GuardedChange(root, holds_from, before, after, sorted(paths), submodules, blobs)
 
 
 def _read_differences(root: str, before: str, after: str) -> _Differences:
@@ -123,6 +129,5 @@ def _read_differences(root: str, before: str, after: str) -> _Differences:
     differences: _Differences = {}
     for details, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
-        sides = [(old_mode, old_id), (new_mode, new_id)]
-        differences[path] = [commit for mode, commit in sides if mode == SUBMODULE_MODE]
+        differences[path] = [(old_mode, old_id), (new_mode, new_id)]
     return differences

@@ -14,7 +14,7 @@ from okf_memory.recall.quoting import escape_tags
 
 
 def check_concept_edit(
-    edit: Edit, change: FileChange, real_path: str, path_in_bundle: str
+    edit: Edit, change: FileChange, real_path: str, bundle: str, path_in_bundle: str
 ) -> Decision:
     """Deny a new secret, and ask about a change that only a person may make."""
     old_text = _read_as_the_agent_does(real_path)
@@ -35,11 +35,11 @@ def check_concept_edit(
         )
     if new_text is None:
         # The client matches text more loosely than we do, so the result is unknown.
-        if before.holds or "human" in edit.arguments:
-            question = f"This edits {path_in_bundle}, and may change a hold or a review."
+        if before.holds or before.has_checks or "human" in edit.arguments:
+            question = f"This edits {path_in_bundle}, and may change a hold, a check or a review."
             return Decision("ask", question)
         return SILENCE
-    if what := change_needing_person(before, _parse(path_in_bundle, new_text)):
+    if what := change_needing_person(before, _parse(path_in_bundle, new_text), bundle):
         return Decision("ask", escape_tags(f"This {what}, which only the user may do."))
     return SILENCE
 

@@ -112,9 +112,10 @@ def _deeds_in_bundle(
     """What the command did to a bundle's concepts that only a person may do."""
     before = {concept.id: concept for concept in guarded}
     if not is_bundle(bundle_path):
-        for hold in guarded:
-            if hold.holds and not changes.are_explained_by_git(_file_of(bundle_path, hold)):
-                return ["removes the bundle, and its holds with it"]
+        for rule in guarded:
+            binds = rule.holds or rule.has_checks
+            if binds and not changes.are_explained_by_git(_file_of(bundle_path, rule)):
+                return ["removes the bundle, and its holds and checks with it"]
         return []
     bundle = finder.open(bundle_path)[0].bundle
     now = {concept.id: concept for concept in bundle.cache.guarded_concepts()}
@@ -155,7 +156,7 @@ def _deed_needing_person(
     # If the command ran okf, the write has passed these guards already.
     if after and was_written_here(bundle.path, after.hash) and not was_stashed:
         return None
-    return change_needing_person(before, after)
+    return change_needing_person(before, after, bundle.path)
 
 
 def _is_new(hold: ScopedConcept, guarded: dict[str, list[Concept]], changes: Changes) -> bool:

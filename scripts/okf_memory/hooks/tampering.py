@@ -27,7 +27,7 @@ def check_for_tampering(
             from okf_memory.hooks.concept_edits import check_concept_edit
 
             path_in_bundle = stored_path(bundle, relative_path(real_path, bundle))
-            return check_concept_edit(edit, change, real_path, path_in_bundle)
+            return check_concept_edit(edit, change, real_path, bundle, path_in_bundle)
     return SILENCE
 
 

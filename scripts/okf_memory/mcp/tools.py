@@ -56,7 +56,9 @@ TOOLS = {
     "okf_create": Tool(
         "Record a new fact; search first. concept_id: such as decisions/rate-limiting, or user:ID "
         "if personal. description: the fact in one sentence. code_refs: files, folders, globs or "
-        "file.py#name. set: other frontmatter.",
+        "file.py#name. checks: enforced tests of a rule, each {forbid|forbid_command: regex, "
+        "example}, {forbid_code: ast-grep pattern, example}, {require: regex} or {change_with: "
+        "path}. set: other frontmatter.",
         Form(CreateRequest),
         writes=True,
     ),

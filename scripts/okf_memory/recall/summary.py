@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from okf_memory.format.concept import Concept, Tier
+from okf_memory.format.concept import CHECKS_KEY, Concept, Tier, as_list
 from okf_memory.format.text import one_line
 from okf_memory.format.trust import TrustTier, trust_of
 from okf_memory.freshness.assess import freshness_of
@@ -40,6 +40,7 @@ class SummaryFields(TypedDict):
     status: NotRequired[str]
     tags: NotRequired[list[str]]
     code_refs: NotRequired[list[str]]
+    checks: NotRequired[list[object]]  # as they are written
     changed_since_review: NotRequired[bool]
     drift: NotRequired[str]  # why the concept may be out of date
     parse_warnings: NotRequired[list[str]]
@@ -87,6 +88,8 @@ def summary_fields_of(bundle: Bundle, concept: Concept) -> SummaryFields:
         summary["tags"] = tags
     if refs := concept.refs:
         summary["code_refs"] = refs
+    if checks := as_list(concept.fields.get(CHECKS_KEY)):
+        summary["checks"] = checks
     if trust.changed_since_review:
         summary["changed_since_review"] = True
     if freshness.reason:

@@ -44,6 +44,7 @@ class ConceptFields(NamedTuple):
         ),
     ] = None
     stale_after: Annotated[str | None, Argument("a date, or a duration such as 90d", "WHEN")] = None
+    checks: list[dict[str, object]] | None = None  # cli/check_flags.py has its flags
     set: Annotated[dict[str, object] | None, Argument("any other key", "K=V")] = None
 
 

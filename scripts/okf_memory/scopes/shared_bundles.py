@@ -82,6 +82,7 @@ def _add_repository(memory: Memory, request: ScopesRequest) -> None:
         source = SharedSource(
             git=url, commit=checkout.commit, folder=relative_path(folder, checkout.folder)
         )
+        _note_checks(source, folder)
         _save_source(memory, request.name, source)
         keep_checkout(checkout)
 
@@ -89,12 +90,18 @@ def _add_repository(memory: Memory, request: ScopesRequest) -> None:
 def _add_folder(memory: Memory, request: ScopesRequest) -> None:
     folder = resolve_bundle(os.path.join(request.source, request.folder), memory.start)
     source = SharedSource(path=relative_path(folder, memory.root))
+    _note_checks(source, folder)
     if is_inside(folder, memory.root):
         _save_source(memory, request.name, source)
         return
     choices = _choices_allowing(folder)  # first, as the file of choices may be unreadable
     _save_source(memory, request.name, source)
     save_user_choices(choices)
+
+
+def _note_checks(source: SharedSource, folder: str) -> None:
+    if Bundle(folder, "@").cache.checked_concepts():
+        source["checks"] = "yes"
 
 
 def _source_named(project: Bundle, name: str) -> SharedSource:

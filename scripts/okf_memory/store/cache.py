@@ -20,6 +20,7 @@ from okf_memory.store.sweep import Sweep
 from okf_memory.store.term_table import TermTable
 
 _REF_SEPARATOR = "\0"
+_MENTIONS_CHECKS = """instr(record, '"x-okf-checks"')"""  # just as the index `checked` has it
 _BINDINGS = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
 
 
@@ -92,8 +93,14 @@ class ConceptCache:
         return self._select("type = ?", type_name)
 
     def guarded_concepts(self) -> list[Concept]:
-        """Holds, and every concept that may name a person as its author or reviewer."""
-        return list(self._select("governance = 'hold' OR record LIKE '%\"human%'"))
+        """Holds, rules with checks, and concepts that may name a person as author or reviewer."""
+        condition = f"governance = 'hold' OR record LIKE '%\"human%' OR {_MENTIONS_CHECKS}"
+        return list(self._select(condition))
+
+    def checked_concepts(self) -> list[Concept]:
+        """The concepts with checks in force, in order of id."""
+        concepts = self._select(f"{_MENTIONS_CHECKS} ORDER BY id")
+        return [concept for concept in concepts if concept.has_checks]
 
     def _select(self, condition: str, *parameters: object) -> Iterator[Concept]:
         query = f"SELECT record FROM concepts WHERE {condition}"

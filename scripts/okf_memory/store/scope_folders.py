@@ -8,7 +8,13 @@ from okf_memory.errors import CannotRun
 from okf_memory.format.text import short_hash
 from okf_memory.git.worktrees import common_folder
 from okf_memory.locations import data_folder, is_inside, okf_command
-from okf_memory.store.settings import SETTINGS, SharedSource, bundle_settings, user_choices
+from okf_memory.store.settings import (
+    SETTINGS,
+    BundleSettings,
+    SharedSource,
+    bundle_settings,
+    user_choices,
+)
 
 Scope = Literal["project", "user", "local"]  # where a shared bundle's "@name" cannot occur
 SHARED_NAME = r"[\w-]+"
@@ -33,7 +39,11 @@ def local_bundle(root: str) -> str:
 
 def shared_sources(bundle: str) -> dict[str, SharedSource]:
     """Where each shared bundle in the settings of `bundle` comes from, by name."""
-    sources = bundle_settings(bundle).get("shared", {})
+    return sources_in(bundle_settings(bundle))
+
+
+def sources_in(settings: BundleSettings) -> dict[str, SharedSource]:
+    sources = settings.get("shared", {})
     if not _are_valid_sources(sources):
         raise CannotRun(
             f'"shared" in {SETTINGS} must map each name to {{"path": FOLDER}} '

@@ -21,6 +21,7 @@ class SharedSource(TypedDict, total=False):
     git: str  # a URL
     commit: str  # a full hash
     folder: str  # the bundle's, within that commit
+    checks: str  # "yes" if it had checks when it was added, so that guard cannot pass without it
 
 
 class BundleSettings(TypedDict, total=False):
@@ -44,13 +45,13 @@ class UserChoices(TypedDict, total=False):
 
 def bundle_settings(bundle: str) -> BundleSettings:
     text = read_text(bundle, SETTINGS)
-    settings: BundleSettings = _parse_settings(os.path.join(bundle, SETTINGS), text)
+    settings: BundleSettings = parse_settings(os.path.join(bundle, SETTINGS), text)
     return settings
 
 
 def user_choices() -> UserChoices:
     file = os.path.join(data_folder(), _CHOICES)
-    choices: UserChoices = _parse_settings(file, read_any_text(file))
+    choices: UserChoices = parse_settings(file, read_any_text(file))
     return choices
 
 
@@ -67,7 +68,7 @@ def settings_text(settings: BundleSettings | UserChoices) -> str:
     return json.dumps({"format": _FORMAT, **settings}, indent=2, ensure_ascii=False) + "\n"
 
 
-def _parse_settings(path: str, text: str) -> Any:
+def parse_settings(path: str, text: str) -> Any:
     """The JSON object in a file of settings or choices. A blank file holds an empty one."""
     if not text.strip():
         return {}

@@ -8,7 +8,7 @@ from okf_memory.format.text import escape_markdown
 from okf_memory.requests.writes import CreateRequest
 from okf_memory.write.field_values import requested_fields
 from okf_memory.write.free_ids import check_id_is_free
-from okf_memory.write.results import CreateResult, describe_written, ref_warnings
+from okf_memory.write.results import CreateResult, describe_checked, ref_warnings
 from okf_memory.write.transaction import Write
 
 
@@ -29,7 +29,8 @@ def create(write: Write, request: CreateRequest) -> CreateResult:
     warnings = ref_warnings(write, concept)
     if similar:
         warnings.append(f"Similar: {', '.join(similar)}. Keep each fact in one, and relate them.")
-    return {"op": "create", **describe_written(write, concept, warnings), "similar": similar}
+    written = describe_checked(write, None, concept, warnings)
+    return {"op": "create", **written, "similar": similar}
 
 
 def _new_frontmatter(write: Write, request: CreateRequest) -> Frontmatter:

@@ -6,7 +6,15 @@ import re
 from okf_memory import limits
 from okf_memory.disk.spelling import stored_path
 from okf_memory.errors import Refusal
-from okf_memory.format.concept import STATUSES, TIERS, Concept, Frontmatter, as_list, as_text
+from okf_memory.format.concept import (
+    CHECKS_KEY,
+    STATUSES,
+    TIERS,
+    Concept,
+    Frontmatter,
+    as_list,
+    as_text,
+)
 from okf_memory.format.refs import is_exclusion, parse_ref, ref_fault, ref_for_path
 from okf_memory.format.times import format_time, parse_time_or_duration
 from okf_memory.format.yaml_nodes import plain_value
@@ -19,7 +27,7 @@ from okf_memory.requests.writes import ConceptFields, UpdateRequest
 from okf_memory.write.transaction import Write
 
 # The frontmatter keys that have arguments of their own.
-_NAMED_KEYS = [name for name in ConceptFields._fields if name not in ("body", "set")]
+_NAMED_KEYS = [name for name in ConceptFields._fields if name not in ("body", "checks", "set")]
 _CHOICES = {"status": STATUSES, "governance": TIERS}
 _TOP_LEVEL_KEY = r"\w[\w-]*"  # such as x-okf-progress, but not a.b
 _QUOTED_REF_CHARACTERS = 80  # how much of a bad ref a refusal repeats
@@ -34,7 +42,11 @@ def requested_fields(
     agree.
     """
     own_arguments = {key: value for key, value in given_values(given).items() if key in _NAMED_KEYS}
-    set_keys = given.set or {}
+    set_keys = dict(given.set or {})
+    if given.checks is not None and set_keys.setdefault(CHECKS_KEY, given.checks) != given.checks:
+        raise Refusal(f"The checks are given both by themselves and as {CHECKS_KEY}. Keep one.")
+    if before and "checks" in unset and "checks" not in before.fields:
+        unset = [*unset, CHECKS_KEY]
     for key in [*set_keys, *unset]:
         _check_key(key)
 
@@ -80,6 +92,8 @@ def _check_key(key: str) -> None:
 def _value_to_store(write: Write, key: str, value: object, before: Concept | None) -> object:
     """The value in the form that its key takes, or None if the key is to be removed."""
     _check_fits_in_yaml(key, value, limits.YAML_DEPTH)
+    if key == CHECKS_KEY:
+        return as_list(value) or None
     if key not in _NAMED_KEYS:
         return value
     if key == "tags":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict
 
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.refs import is_exclusion, parse_refs
 from okf_memory.store.package_refs import ref_from_package
 from okf_memory.write.transaction import Write
@@ -17,6 +17,8 @@ class WrittenConcept(TypedDict):
     title: str
     hash: str
     warning: NotRequired[str]
+    offences: NotRequired[int]  # how many the code has today, after a write that changes checks
+    checks: NotRequired[str]  # the same in words, with the first places
 
 
 class CreateResult(WrittenConcept):
@@ -74,9 +76,21 @@ def describe_written(
     return written
 
 
+def describe_checked(
+    write: Write, before: Concept | None, after: Concept, warnings: Sequence[str]
+) -> WrittenConcept:
+    """As `describe_written`, for a write that may change checks. Refuses those that cannot work."""
+    written = describe_written(write, after, warnings)
+    if CHECKS_KEY in after.fields or (before and CHECKS_KEY in before.fields):
+        from okf_memory.write.written_checks import try_checks  # most writes do without
+
+        try_checks(write, before, after, written)
+    return written
+
+
 def ref_warnings(write: Write, concept: Concept) -> list[str]:
     """A warning if the concept is a rule with no refs, or has a ref that matches no file."""
-    if concept.governance != "context" and not concept.refs:
+    if concept.governance != "context" and not concept.refs and not concept.has_checks:
         return [f"A {concept.governance} reaches an edit only through code_refs, and it has none."]
     refs = parse_refs(concept.refs)
     if concept.refs and all(map(is_exclusion, concept.refs)):

@@ -145,7 +145,7 @@ class Write(Staging):
         if concept.problem:
             raise Refusal(f"{path} would be unreadable: {concept.problem.message}.")
         if not self.author.is_person:
-            reserved_change = change_needing_person(before, concept)
+            reserved_change = change_needing_person(before, concept, self.bundle.path)
             if reserved_change:
                 raise NeedsPerson(reserved_change)
         refuse_unearned_progress(self.bundle, self.touched, before, concept)

@@ -13,7 +13,7 @@ from okf_memory.requests.advice import suggest
 from okf_memory.requests.writes import ConfirmRequest, UpdateRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.write.field_values import requested_fields
-from okf_memory.write.results import UpdateResult, describe_written, ref_warnings
+from okf_memory.write.results import UpdateResult, describe_checked, describe_written, ref_warnings
 from okf_memory.write.transaction import Write
 
 
@@ -53,7 +53,7 @@ def update(write: Write, request: UpdateRequest) -> UpdateResult:
     unlinked = _linked_ids(write.bundle, before) - _linked_ids(write.bundle, after)
     if unlinked:
         warnings.append(f"It no longer links to {', '.join(sorted(unlinked))}.")
-    return {"op": "update", **describe_written(write, after, warnings), "changed": True}
+    return {"op": "update", **describe_checked(write, before, after, warnings), "changed": True}
 
 
 def _keep_related_section(body: str, old_body: str) -> str:

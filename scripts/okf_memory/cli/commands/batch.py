@@ -89,4 +89,6 @@ def _result_line(result: WriteResult) -> str:
         line += f" -> {result['target']}"
     if "warning" in result:
         line += f"  {result['warning']}"
+    if "checks" in result:
+        line += f"  {result['checks']}"
     return line.rstrip()

@@ -1,17 +1,20 @@
-"""`okf guard`: check a commit or pull request against the holds, or print CODEOWNERS lines."""
+"""`okf guard`: check a commit or pull request against the rules, or print CODEOWNERS lines."""
 
 import os
 import shlex
 
+from okf_memory.cli.annotations import annotations_of, inert_in_log
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
 from okf_memory.format.text import one_line
 from okf_memory.governance.code_owners import code_owners
-from okf_memory.governance.guard import GuardReport, NewVerification, Violation, guard
+from okf_memory.governance.guard import guard
+from okf_memory.governance.guard_report import GuardReport, NewVerification, Place, Violation
 
 _LABEL_WIDTH = 9
 _REASON_CHARACTERS = 300
 _FILE_LIST_CHARACTERS = 400
+_MOST_PLACES = 20
 
 
 def add_arguments(parser: Parser) -> None:
@@ -26,7 +29,7 @@ def add_arguments(parser: Parser) -> None:
         action="append",
         default=[],
         metavar="ID",
-        help="let this hold through, or 'all'",
+        help="let this hold or rule through, or 'all'",
     )
 
 
@@ -38,19 +41,40 @@ def run(args: Arguments) -> Reply:
     approved.discard("")
     # Without a base, it checks what is staged.
     report = guard(".", args.bundle, args.base, approved)
+    for warning in report["warnings"]:
+        print_warning(inert_in_log(one_line(warning)))
+    lines = _describe_report(report)
+    if report["passed"]:
+        lines.append("No hold stands in the way. No check does either.")
+    else:
+        lines += _advise(report, approved, args.staged)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        lines = [*map(inert_in_log, lines), *annotations_of(report)]
+    return Reply(report, "\n".join(lines), status=int(not report["passed"]))
+
+
+def _describe_report(report: GuardReport) -> list[str]:
     lines = []
     for violation in report["violations"]:
         lines += _describe_violation(violation)
+    for exception in report["new_exceptions"]:
+        where = _describe_place(exception)
+        lines.append(_labelled("marked", f"New exception to {exception['address']}, {where}"))
     for verification in report["new_human_verifications"]:
         lines.append(_describe_verification(verification))
-    if report["passed"]:
-        lines.append("No hold stands in the way.")
-        return Reply(report, "\n".join(lines))
+    return lines
+
+
+def _advise(report: GuardReport, approved: set[str], staged: bool) -> list[str]:
+    lines = []
     if unused := _unused_approvals(report, approved):
         lines.append(f"This change touches no hold named {one_line(', '.join(unused))}.")
-    how = _how_to_approve(report, args.staged)
-    lines.append(f"A person must approve this change. If you are that person, {how}.")
-    return Reply(report, "\n".join(lines), status=1)
+    opening = "A person must approve this change."
+    kinds = {violation["kind"] for violation in report["violations"] if not violation["approved"]}
+    if kinds <= {"offence", "not-run"}:
+        opening = "Mend this, or else a person must approve the change."
+    lines.append(f"{opening} If you are that person, {_how_to_approve(report, staged)}.")
+    return lines
 
 
 def _print_code_owners(args: Arguments) -> Reply:
@@ -61,13 +85,26 @@ def _print_code_owners(args: Arguments) -> Reply:
 
 
 def _describe_violation(violation: Violation) -> list[str]:
-    label = "approved" if violation["approved"] else "hold"
+    label = "approved" if violation["approved"] else violation["kind"]
     reason = one_line(violation["reason"], _REASON_CHARACTERS)
     files = one_line(", ".join(violation["files"]), _FILE_LIST_CHARACTERS)
-    return [
-        _labelled(label, f"{violation['address']}: {reason}"),
-        _labelled("", f"This {violation['what']}: {files}"),  # "This changes held files: a.py"
-    ]
+    lines = [_labelled(label, f"{one_line(violation['address'])}: {reason}")]
+    if "places" not in violation:
+        # "This changes held files: a.py"
+        return [*lines, _labelled("", f"This {one_line(violation['what'])}: {files}")]
+    places = violation["places"]
+    lines += [_labelled("", _describe_place(place)) for place in places[:_MOST_PLACES]]
+    if len(places) > _MOST_PLACES:
+        lines.append(_labelled("", f"and {len(places) - _MOST_PLACES:,} more; --json has them all"))
+    return lines
+
+
+def _describe_place(place: Place) -> str:
+    """For example "at src/a.js:3: breaks forbid `TODO`: // TODO"."""
+    where = place["file"]
+    if place["line"]:
+        where += f":{place['line']}"
+    return one_line(f"at {where}: {place['what']}")
 
 
 def _describe_verification(verification: NewVerification) -> str:

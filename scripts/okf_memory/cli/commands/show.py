@@ -65,8 +65,9 @@ def _header_rows(concept: ShownConcept) -> list[tuple[str, object]]:
         rows.append(("Governance", concept["governance"]))
     inbound = [(link["source"], link["rel"]) for link in concept.get("backlinks", [])]
     outbound = [(link["target"], link["rel"]) for link in concept.get("links", [])]
+    rows.append(("Code refs", concept.get("code_refs")))
+    rows += [("Check", check) for check in concept.get("checks", [])]
     rows += [
-        ("Code refs", concept.get("code_refs")),
         ("Trust Tier", trust_text(concept)),
         ("Freshness", freshness_text(concept)),
         ("Hash", concept["hash"]),

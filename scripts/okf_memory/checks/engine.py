@@ -1,0 +1,300 @@
+"""Judging a change or a command by the rules' checks. Nothing here reads the repository.
+
+    rules = rules_of(memory.bundles())
+    verdict = check_edits(rules, [ChangedFile("src/a.js", text_before, text_after)])
+
+Every path starts at the repository root.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from okf_memory import limits
+from okf_memory.checks.code_patterns import language_name
+from okf_memory.checks.matches import Match, marked_at_top, without_old
+from okf_memory.checks.rules import CheckedRule, NotRun, Offence, Verdict
+from okf_memory.checks.searching import Answers, Search, Source, search_all
+from okf_memory.format.checks import Check, Kind
+from okf_memory.format.refs import parse_ref
+from okf_memory.format.text import decode_any
+
+if TYPE_CHECKING:
+    from okf_memory.shell.script import Dialect
+
+_FORBIDDING: tuple[Kind, ...] = ("forbid", "forbid_code")
+_LFS_POINTER = b"version https://git-lfs"
+_BYTES_SNIFFED = 8_000  # as git does
+# A pattern with one of these is about how commands are joined, such as `curl .*\| *sh`.
+_NAMES_OPERATOR = r"\\\||\[\|\]|[;&]"
+
+_Governing = dict[str, list[CheckedRule]]  # by path
+
+
+class ChangedFile(NamedTuple):
+    """A file at the two ends of a change. None is for no file, or one without text.
+
+    A rename is two of these: one that is None after, and one that is None before.
+    """
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+def text_of(content: bytes | None) -> str | None:
+    """A file's text with line feeds for line ends. None for a missing or binary file."""
+    if content is None or content.startswith(_LFS_POINTER):
+        return None
+    start = content[:_BYTES_SNIFFED]
+    if b"\0" in start and "\0" in decode_any(start):  # UTF-16 has NUL bytes too
+        return None
+    return _with_line_feeds(decode_any(content))
+
+
+def check_change(
+    rules: list[CheckedRule], files: list[ChangedFile], seconds: float = limits.HOOK_SECONDS
+) -> Verdict:
+    """The verdict of all four checks on files, for a whole commit or pull request."""
+    edits = check_edits(rules, files, seconds)
+    finished = check_finished(rules, files, seconds)
+    not_run = list(dict.fromkeys(edits.not_run + finished.not_run))
+    return Verdict(edits.offences + finished.offences, edits.marks + finished.marks, not_run)
+
+
+def check_edits(
+    rules: list[CheckedRule], files: list[ChangedFile], seconds: float = limits.HOOK_SECONDS
+) -> Verdict:
+    """The offences against `forbid` and `forbid_code` that the files did not have before.
+
+    An old offence may move between the files, so pass all those of one change together.
+    """
+    verdict = Verdict([], [], [])
+    governing = _rules_by_path(rules, files, verdict)
+    after = [_source(file.path, file.after, governing, _FORBIDDING) for file in files]
+    found = _matches_by_rule(after, governing, seconds, verdict)
+    if not found:
+        return verdict
+    wanted = {check for _, check in found}
+    before = []
+    for file in files:
+        source = _source(file.path, file.before, governing, _FORBIDDING)
+        searches = [search for search in source.searches if search.check in wanted]
+        before.append(source._replace(searches=searches))
+    unread = Verdict([], [], [])
+    found_before = _matches_by_rule(before, governing, seconds, unread)
+    for (rule, check), matches in found.items():
+        earlier = found_before.get((rule, check), [])
+        _judge(rule, check, matches, earlier, verdict)
+    verdict.not_run.extend(unread.not_run)
+    return verdict
+
+
+def check_finished(
+    rules: list[CheckedRule], files: list[ChangedFile], seconds: float = limits.HOOK_SECONDS
+) -> Verdict:
+    """The unmet `require` and `change_with` checks, which only a finished change can answer.
+
+    `files` must be all that changed. Those that no `require` governs need no text.
+    """
+    verdict = Verdict([], [], [])
+    governing = _rules_by_path(rules, files, verdict)
+    _check_required(_with_new_text(files, governing), governing, seconds, verdict)
+    for rule in rules:
+        verdict.offences.extend(_lacking_companions(rule, governing))
+    return verdict
+
+
+def check_command(rules: list[CheckedRule], command: str, dialect: "Dialect" = "bash") -> Verdict:
+    """The offences of a shell command against `forbid_command`, at most one for each check."""
+    verdict = Verdict([], [], [])
+    for rule in rules:
+        if not rule.refs:  # then whatever is mistyped was meant for commands
+            verdict.not_run.extend(NotRun(rule, "", fault) for fault in rule.faults)
+    wanted = [(rule, each) for rule in rules for each in searches_of(rule, ["forbid_command"])]
+    if not wanted:
+        return verdict
+    from okf_memory.checks.commands import forms_of  # an edit does without the shell's modules
+
+    forms = forms_of(command, dialect)
+    searches = list(dict.fromkeys(search for _, search in wanted))
+    texts = [*forms.simple, forms.whole, forms.as_typed]
+    sources = [Source("", text, searches) for text in texts]
+    answers = search_all(sources, limits.HOOK_SECONDS)
+    for rule, search in wanted:
+        given = [answers.get((position, search)) for position in range(len(texts))]
+        if why := next((answer for answer in given if isinstance(answer, str)), None):
+            verdict.not_run.append(NotRun(rule, "", f"{search.check} {why}"))
+            continue
+        *in_simple, in_whole, in_typed = given
+        counted = next(filter(None, in_simple), None)
+        if not counted and in_whole and re.search(_NAMES_OPERATOR, search.check.pattern):
+            counted = in_whole
+        if not counted and in_typed and _needs_typed_form(search, dialect):
+            counted = in_typed
+        if isinstance(counted, list):
+            verdict.offences.append(Offence(rule, search.check, "", 0, counted[0].shown))
+    return verdict
+
+
+def standing_offences(governing: _Governing, texts: dict[str, str]) -> Verdict:
+    """Every offence in the files, old or new, given the rules and the text of each by its path."""
+    verdict = Verdict([], [], [])
+    sources = [_source(path, text, governing, _FORBIDDING) for path, text in texts.items()]
+    found = _matches_by_rule(sources, governing, float("inf"), verdict)
+    for (rule, check), matches in found.items():
+        _judge(rule, check, matches, [], verdict)
+    files = [ChangedFile(path, None, text) for path, text in texts.items()]
+    _check_required(files, governing, float("inf"), verdict)
+    return verdict
+
+
+def searches_of(rule: CheckedRule, kinds: Collection[Kind]) -> list[Search]:
+    """The searches for those of a rule's checks that are of these kinds."""
+    searches = []
+    for check in rule.checks:
+        if check.kind == "forbid_code" and check.kind in kinds:
+            searches.append(Search(check, _languages_named_by(rule)))
+        elif check.kind in kinds:
+            searches.append(Search(check))
+    return searches
+
+
+def _languages_named_by(rule: CheckedRule) -> tuple[str, ...]:
+    """The languages that the endings of the rule's refs give. Empty if any ref gives none."""
+    names = {language_name(pattern) for ref in rule.refs for pattern in ref.without_braces()}
+    if "" in names:
+        return ()
+    return tuple(sorted(names))
+
+
+def _rules_by_path(
+    rules: list[CheckedRule], files: list[ChangedFile], verdict: Verdict
+) -> _Governing:
+    """The rules over each file. Those with mistyped checks are noted in `verdict`."""
+    governing: _Governing = {file.path: [] for file in files}
+    for rule in rules:
+        paths = list(filter(rule.governs, governing))
+        for path in paths:
+            governing[path].append(rule)
+        if paths:
+            verdict.not_run.extend(NotRun(rule, paths[0], fault) for fault in rule.faults)
+    return governing
+
+
+def _source(path: str, text: str | None, governing: _Governing, kinds: Collection[Kind]) -> Source:
+    if text is None:
+        return Source(path, "", [])
+    if not language_name(path):
+        kinds = [kind for kind in kinds if kind != "forbid_code"]
+    searches = [search for rule in governing[path] for search in searches_of(rule, kinds)]
+    return Source(path, _with_line_feeds(text), list(dict.fromkeys(searches)))
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _matches_by_rule(
+    sources: list[Source], governing: _Governing, seconds: float, verdict: Verdict
+) -> dict[tuple[CheckedRule, Check], list[Match]]:
+    answers = search_all(sources, seconds)
+    _note_not_run(sources, answers, governing, verdict)
+    found: dict[tuple[CheckedRule, Check], list[Match]] = {}
+    for (position, search), answer in answers.items():
+        if isinstance(answer, list):
+            for rule in _rules_asking(search, governing[sources[position].path]):
+                found.setdefault((rule, search.check), []).extend(answer)
+    return found
+
+
+def _note_not_run(
+    sources: list[Source], answers: Answers, governing: _Governing, verdict: Verdict
+) -> None:
+    """Add each reason why a rule's check did not run, once, with the first file."""
+    noted: dict[tuple[CheckedRule, str], NotRun] = {}
+    for (position, search), answer in answers.items():
+        if isinstance(answer, str):
+            path = sources[position].path
+            why = f"{search.check} {answer}"
+            for rule in _rules_asking(search, governing[path]):
+                noted.setdefault((rule, why), NotRun(rule, path, why))
+    verdict.not_run.extend(noted.values())
+
+
+def _rules_asking(search: Search, rules: list[CheckedRule]) -> list[CheckedRule]:
+    return [rule for rule in rules if search in searches_of(rule, [search.check.kind])]
+
+
+def _check_required(
+    files: list[ChangedFile], governing: _Governing, seconds: float, verdict: Verdict
+) -> None:
+    sources = [_source(file.path, file.after, governing, ["require"]) for file in files]
+    answers = search_all(sources, seconds)
+    _note_not_run(sources, answers, governing, verdict)
+    for position, file in enumerate(files):
+        for rule in governing[file.path]:
+            for search in searches_of(rule, ["require"]):
+                if (position, search) in answers:
+                    continue
+                offence = Offence(rule, search.check, file.path, 0, "")
+                if not _names(rule, marked_at_top(file.after or "")):
+                    verdict.offences.append(offence)
+                elif not _names(rule, marked_at_top(file.before or "")):
+                    verdict.marks.append(offence)
+
+
+def _judge(
+    rule: CheckedRule, check: Check, now: list[Match], earlier: list[Match], verdict: Verdict
+) -> None:
+    """Add the new offences and the new marks among the matches `now`."""
+    marked = [match for match in now if _names(rule, match.marked_for)]
+    unmarked = [match for match in now if not _names(rule, match.marked_for)]
+    marked_earlier = [match for match in earlier if _names(rule, match.marked_for)]
+    new_marks = without_old(marked, marked_earlier)
+    # A line that has kept its mark cannot also account for a copy without one.
+    kept_marks = set(marked) - set(new_marks)
+    earlier = without_old(earlier, list(kept_marks))
+    for match in without_old(unmarked, earlier):
+        verdict.offences.append(Offence(rule, check, match.path, match.line, match.shown))
+    for match in new_marks:
+        verdict.marks.append(Offence(rule, check, match.path, match.line, match.shown))
+
+
+def _names(rule: CheckedRule, names: tuple[str, ...]) -> bool:
+    return rule.concept_id in names or rule.address in names
+
+
+def _with_new_text(files: list[ChangedFile], governing: _Governing) -> list[ChangedFile]:
+    """The governed files that have text, without those that were only renamed."""
+    governed = [file for file in files if governing[file.path]]
+    removed = [file.before for file in governed if file.after is None]
+    rewritten = []
+    for file in governed:
+        if file.after is None or file.after == file.before:
+            continue
+        if file.before is None and file.after in removed:
+            removed.remove(file.after)
+        else:
+            rewritten.append(file)
+    return rewritten
+
+
+def _lacking_companions(rule: CheckedRule, governing: _Governing) -> Iterator[Offence]:
+    """An offence for each `change_with` that is unmet, at the first file that called for it."""
+    for check in rule.checks:
+        if check.kind != "change_with" or any(map(parse_ref(check.pattern).matches, governing)):
+            continue
+        if path := next((path for path, rules in governing.items() if rule in rules), None):
+            yield Offence(rule, check, path, 0, "")
+
+
+def _needs_typed_form(search: Search, dialect: "Dialect") -> bool:
+    """Whether the check's example is caught only as typed, as when it is about a message."""
+    from okf_memory.checks.commands import forms_of
+
+    forms = forms_of(search.check.example, dialect)
+    texts = forms.simple
+    if re.search(_NAMES_OPERATOR, search.check.pattern):
+        texts = [*texts, forms.whole]
+    return not search_all([Source("", text, [search]) for text in texts], limits.SEARCH_SECONDS)

@@ -1,0 +1,113 @@
+"""A rule with its checks and the files that they cover, and what running them gives."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from okf_memory.checks.code_patterns import language_name
+from okf_memory.codebase.symlinks import ref_spellings
+from okf_memory.format.checks import Check, checks_in_force, faults_of
+from okf_memory.format.concept import BUNDLE_NAMES, Concept, is_markdown
+from okf_memory.format.refs import Ref, parse_refs
+from okf_memory.store.bundle import Bundle
+
+NO_LANGUAGE = "forbid_code cannot parse the language of its files; use forbid"
+# What an install puts in a repository.
+_INSTALLED = (".agents/scripts/okf", "/skills/okf-memory/", "/commands/okf-")
+
+
+class CheckedRule(NamedTuple):
+    """A constraint or hold that has checks."""
+
+    concept_id: str
+    address: str  # as a command names it, such as "@team/no-console"
+    reason: str
+    checks: tuple[Check, ...]
+    faults: tuple[str, ...]  # what is mistyped in them, so that some cannot run
+    refs: tuple[Ref, ...]
+    bundle_folder: str  # from the repository root
+
+    def governs(self, path: str) -> bool:
+        return any(ref.matches(path) for ref in self.refs) and not self.leaves_out(path)
+
+    def leaves_out(self, path: str) -> bool:
+        """Whether the file is memory or okf itself, either of which quotes what rules forbid."""
+        if path.startswith(f"{self.bundle_folder}/") or any(part in path for part in _INSTALLED):
+            return True
+        if not is_markdown(path):
+            return False
+        folders = posixpath.dirname(path).split("/")
+        return self.bundle_folder == "." or any(name in folders for name in BUNDLE_NAMES)
+
+
+class Offence(NamedTuple):
+    rule: CheckedRule
+    check: Check
+    path: str  # empty for a command
+    line: int  # 0 for a command, or for the file as a whole
+    text: str  # the line or command at fault, cut short; it is the user's, so quote it
+
+    @property
+    def what(self) -> str:
+        """A phrase that follows the place, such as "lacks a match for require `SPDX`"."""
+        if self.check.kind == "require":
+            return f"lacks a match for {self.check}"
+        if self.check.kind == "change_with":
+            return f"changes without {self.check}"
+        return f"breaks {self.check}: {self.text}"
+
+
+class NotRun(NamedTuple):
+    """A check that gave no answer. That is never a pass."""
+
+    rule: CheckedRule
+    path: str  # the first file on which it failed, or empty for a command
+    why: str  # it names the check, and ends with the fix
+
+
+class Verdict(NamedTuple):
+    offences: list[Offence]
+    marks: list[Offence]  # offences that a new mark makes deliberate exceptions
+    not_run: list[NotRun]
+
+
+def checked_rule(
+    concept: Concept, address: str, root: str, bundle_folder: str, package: str = ""
+) -> CheckedRule:
+    """A concept that `has_checks`, as a rule of the repository at `root`."""
+    refs: set[Ref] = set()
+    for ref in parse_refs(concept.refs).values():
+        refs.update(ref_spellings(root, ref.in_package(package)))
+    checks = checks_in_force(concept)
+    faults = faults_of(concept)
+    has_code_check = any(check.kind == "forbid_code" for check in checks)
+    if has_code_check and refs and all(_names_no_code(root, ref) for ref in refs):
+        faults.append(NO_LANGUAGE)
+    return CheckedRule(
+        concept_id=concept.id,
+        address=address,
+        reason=concept.description or concept.title,
+        checks=tuple(checks),
+        faults=tuple(faults),
+        refs=tuple(sorted(refs)),
+        bundle_folder=bundle_folder,
+    )
+
+
+def rule_in(bundle: Bundle, concept: Concept) -> CheckedRule:
+    """As `checked_rule`, for a concept of a bundle on disk."""
+    address = bundle.address(concept.id)
+    return checked_rule(concept, address, bundle.root, bundle.folder, bundle.package)
+
+
+def rules_of(bundles: list[Bundle]) -> list[CheckedRule]:
+    """Every rule with checks in the bundles, whether it has refs or not. No YAML is read."""
+    return [rule_in(bundle, each) for bundle in bundles for each in bundle.cache.checked_concepts()]
+
+
+def _names_no_code(root: str, ref: Ref) -> bool:
+    """Whether the ref is for files that cannot be parsed, as `**/*.sql` and `Dockerfile` are."""
+    if any(map(language_name, ref.without_braces())):
+        return False
+    has_ending = "*." in posixpath.basename(ref.pattern) and not ref.pattern.endswith("*")
+    return has_ending or os.path.isfile(f"{root}/{ref.pattern}")

@@ -1,0 +1,134 @@
+"""Running on a commit or pull request the checks that its base has."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from okf_memory.checks.engine import ChangedFile, check_change, check_edits, text_of
+from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule
+from okf_memory.errors import CannotRun
+from okf_memory.format.concept import Concept
+from okf_memory.format.parse import parse_file
+from okf_memory.git.run import read_blob, read_blobs
+from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base
+from okf_memory.store.bundle import Bundle
+from okf_memory.store.database import retry_without_cache
+from okf_memory.store.scope_folders import shared_bundle, sources_in
+from okf_memory.store.settings import SETTINGS, SharedSource, parse_settings
+
+# A file with checks has one of these, however the key above them is spelled.
+_SIGNS_OF_CHECKS = (b"okf-checks", b"forbid", b"require", b"change_with")
+
+
+class SharedChecks(NamedTuple):
+    """The concepts with checks that one shared bundle has, at the base and after the change."""
+
+    name: str  # without the @
+    folder: str  # from the repository root
+    at_base: list[Concept]
+    after: list[Concept] | None  # None if the change leaves its source as it is
+    fault: str  # why it cannot be read, with the fix
+    has_checks: bool  # as its source records, which is known even if it cannot be read
+
+
+def concepts_with_checks(files: dict[str, bytes]) -> list[Concept]:
+    """The concepts with checks in force among a bundle's files. Few others are parsed."""
+    concepts = []
+    for name, blob in files.items():
+        text = blob.replace(b"\0", b"")  # UTF-16 has a NUL beside each letter
+        frontmatter, _, _ = text.lstrip().partition(b"\n---")
+        if any(sign in frontmatter for sign in _SIGNS_OF_CHECKS):
+            concept, _ = parse_file(name, blob)
+            if concept.has_checks:
+                concepts.append(concept)
+    return concepts
+
+
+def shared_checks(change: GuardedChange, folder: str) -> list[SharedChecks]:
+    """What the shared bundles have that the bundle `folder` names at the base."""
+    sources = _sources_at(change, change.holds_from, folder)
+    sources_before = sources_after = sources
+    if f"{folder}/{SETTINGS}" in change.paths:
+        sources_before = _sources_at(change, change.before, folder)
+        sources_after = _sources_at(change, change.after, folder)
+    found = []
+    for name, source in sources.items():
+        at_base, fault = _read_shared(change, name, source)
+        after: list[Concept] | None = None
+        if sources_after.get(name) != sources_before.get(name):
+            after = []
+            if name in sources_after:
+                after, _ = _read_shared(change, name, sources_after[name])
+        place = posixpath.normpath(source.get("path", ".."))
+        found.append(SharedChecks(name, place, at_base, after, fault, "checks" in source))
+    return found
+
+
+def shared_rules(change: GuardedChange, shared: SharedChecks) -> list[CheckedRule]:
+    rules = []
+    for concept in shared.at_base:
+        address = f"@{shared.name}/{concept.id}"
+        rules.append(checked_rule(concept, address, change.root, shared.folder))
+    return rules
+
+
+def judge(change: GuardedChange, rules: list[CheckedRule]) -> Verdict:
+    """The verdict on the change. Each search has its bound, but all of them may take any time."""
+    if not rules:
+        return Verdict([], [], [])
+    with_patterns = [rule for rule in rules if _reads_files(rule)]
+    governed = [path for path in change.paths if any(rule.governs(path) for rule in with_patterns)]
+    texts = _read_texts(change, governed)
+    files = []
+    for path in change.paths:
+        before, after = change.blobs.get(path, ("", ""))
+        files.append(ChangedFile(path, texts.get(before), texts.get(after)))
+    if not change.merged:
+        return check_change(rules, files, float("inf"))
+    # What either side of a merge had is old, and each side was finished where it was committed.
+    theirs = read_blobs(change.root, [f"{change.merged}:{path}" for path in governed])
+    for path, blob in zip(governed, theirs, strict=True):
+        files.append(ChangedFile(path, text_of(blob), None))
+    return check_edits(rules, files, float("inf"))
+
+
+def _reads_files(rule: CheckedRule) -> bool:
+    return any(check.kind not in ("change_with", "forbid_command") for check in rule.checks)
+
+
+def _read_texts(change: GuardedChange, paths: list[str]) -> dict[str, str | None]:
+    """The text of both versions of each file, by the id of its blob."""
+    blob_ids = [each for path in paths for each in change.blobs.get(path, ()) if each]
+    texts = {}
+    for blob_id, blob in zip(blob_ids, read_blobs(change.root, blob_ids), strict=True):
+        if blob is None:
+            raise CannotRun("git cannot read a changed file to check it. Run git fsck to see why.")
+        texts[blob_id] = text_of(blob)
+    return texts
+
+
+def _sources_at(change: GuardedChange, revision: str, folder: str) -> dict[str, SharedSource]:
+    file = f"{folder}/{SETTINGS}"
+    try:
+        text = text_of(read_blob(change.root, f"{revision}:{file}"))
+        return sources_in(parse_settings(file, text or ""))
+    except CannotRun:
+        return {}  # faulty settings must not stop the change that mends them
+
+
+def _read_shared(
+    change: GuardedChange, name: str, source: SharedSource
+) -> tuple[list[Concept], str]:
+    """A shared bundle's concepts with checks, or else why they cannot be read."""
+    folder = posixpath.normpath(source.get("path", ".."))
+    is_inside = not folder.startswith("..") and not os.path.isabs(folder)
+    if is_inside and (files := read_bundle_at_base(change, folder)):  # a submodule gives none
+        return concepts_with_checks(files), ""
+    try:
+        path = shared_bundle(change.root, name, source)
+    except CannotRun as error:
+        return [], str(error)
+    concepts = retry_without_cache(
+        lambda: Bundle(path, f"@{name}", change.root).cache.checked_concepts()
+    )
+    return concepts, ""

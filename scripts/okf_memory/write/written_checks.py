@@ -1,0 +1,58 @@
+"""Trying the checks that a write gives a concept, and saying what they find today."""
+
+from okf_memory.checks.rules import rule_in
+from okf_memory.checks.standing import count_standing, faults_in_checks
+from okf_memory.errors import Refusal
+from okf_memory.format.checks import checks_of
+from okf_memory.format.concept import CHECKS_KEY, Concept
+from okf_memory.format.refs import parse_ref
+from okf_memory.format.text import one_line
+from okf_memory.write.results import WrittenConcept
+from okf_memory.write.transaction import Write
+
+
+def try_checks(
+    write: Write, before: Concept | None, after: Concept, written: WrittenConcept
+) -> None:
+    """Refuse checks that cannot work, and add to `written` what the others find.
+
+    A write that leaves the checks and their reach alone is not held to them.
+    """
+    if before is not None and _reach_of(before) == _reach_of(after):
+        return
+    faults = [fault for _, fault in faults_in_checks(write.bundle, [after])]
+    if faults:
+        raise Refusal(f"Nothing was written. In {after.path}, {'. Also, '.join(faults)}.")
+    sentences = _sentences_on_checks(write, before, after)
+    rule = rule_in(write.bundle, after)
+    if after.has_checks and (standing := count_standing(write.bundle.code, [rule]).get(rule)):
+        if standing.not_run:
+            raise Refusal(f"Nothing was written: {standing.not_run[0]}.")
+        written["offences"] = standing.total
+        sentence = f"The code has {one_line(str(standing))} today."
+        if standing.total:
+            sentence += " Only new ones fail. If these are no offences, narrow the check."
+        sentences.insert(0, sentence)
+    if sentences:
+        written["checks"] = " ".join(sentences)
+
+
+def _reach_of(concept: Concept) -> tuple[object, ...]:
+    return concept.fields.get(CHECKS_KEY), concept.refs, concept.governance, concept.deprecated
+
+
+def _sentences_on_checks(write: Write, before: Concept | None, after: Concept) -> list[str]:
+    sentences = []
+    checks = checks_of(after)
+    for check in checks:
+        if check.kind == "change_with" and not _exists(write, check.pattern):
+            sentences.append(f"Nothing matches {check} yet.")
+    if before is not None:
+        kept = {check.pattern for check in checks}
+        if dropped := [str(check) for check in checks_of(before) if check.pattern not in kept]:
+            sentences.append(f"It no longer has {', '.join(dropped)}.")
+    return sentences
+
+
+def _exists(write: Write, ref_text: str) -> bool:
+    return bool(write.bundle.code.matching(parse_ref(ref_text)))

@@ -1,0 +1,232 @@
+"""What counts as a new offence."""
+
+import threading
+
+import pytest
+
+from okf_memory import dependencies, limits
+from okf_memory.checks import searching
+from okf_memory.checks.engine import ChangedFile, check_change, check_command, check_edits, text_of
+from okf_memory.checks.rules import CheckedRule
+from okf_memory.format.checks import Check
+from okf_memory.format.refs import parse_refs
+
+LOG = Check("forbid", r"console\.log\(", "console.log(a)")
+ANY = Check("forbid", r": any\b", "a: any")
+UNWRAP = Check("forbid", r"\.unwrap\(\)", "a.unwrap()")
+FETCH = Check("forbid_code", "fetch($$$)", "fetch('/x')")
+RUNAWAY = Check("forbid", "(a+)+$", "aa")
+
+
+def rule(*checks, refs=(".",), name="rules/a"):
+    parsed = tuple(parse_refs(refs).values())
+    return CheckedRule(name, name, "Because.", checks, (), parsed, "knowledge")
+
+
+def new_lines(check, before, after, path="a.ts"):
+    verdict = check_edits([rule(check)], [ChangedFile(path, before, after)])
+    assert verdict.not_run == []
+    return [offence.line for offence in verdict.offences]
+
+
+@pytest.mark.parametrize(
+    ("check", "before", "after", "lines"),
+    [
+        (LOG, None, "a\nconsole.log(a)\n", [2]),
+        (LOG, "console.log(a)\nb\n", "b\nif (c) {\n\tconsole.log(a)\n}\n", []),
+        (LOG, "console.log('a', b)\n", 'console.log(\n  "a",\n  b,\n);\n', []),
+        (LOG, "console.log(a)\n", "\ufeffx\r\nconsole.log(a)\r\n", []),
+        (LOG, "x = 1; console.log(a)\n", "x = 2; console.log(a) // why\n", []),
+        (LOG, "console.log(a)\n", "console.log(b)\n", [1]),
+        (LOG, "console.log(\n  a\n)\n", "console.log(\n  b\n)\n", [1]),
+        (LOG, "x\nconsole.log(a)\ny\n", "console.log(a)\nx\nconsole.log(a)\ny\n", [1]),
+        (LOG, "x\nconsole.log(a)\ny\n", "x\nconsole.log(a)\ny\nconsole.log(a)\n", [4]),
+        (ANY, "function f(a: any, b: B) {\n", "function f(\n  a: any,\n  b: B,\n) {\n", []),
+        (ANY, "let a: any\n", "let b: any\n", [1]),
+        (UNWRAP, "let a = b.c().unwrap();\n", "let a = b\n  .c()\n  .unwrap();\n", []),
+        (UNWRAP, "a\n  .unwrap();\n", "b\n  .unwrap();\n", [2]),
+        (Check("forbid", r"^\s*print", "print"), "", "a\n\n\n  print\n", [4]),
+        (Check("forbid", r" +$", "a "), "a \n", "a \r\nb \r\n", [2]),
+        (FETCH, "", "// fetch(a)\n'é fetch(a)'\nfetch(b)\n", [3]),
+        (FETCH, "a = fetch('/a')", "b = await fetch(\n  `/a`,\n);", []),
+        (FETCH, "fetch('/a')", "fetch('/b')", [1]),
+        (FETCH, "fetch(a, {\nb,\nc,\nd,\n})", "fetch(a, {\nb,\nC,\nd,\n})", []),
+    ],
+)
+def test_only_what_a_change_adds_is_an_offence(check, before, after, lines):
+    assert new_lines(check, before, after) == lines
+
+
+def test_an_offence_may_move_between_governed_files_but_not_be_copied():
+    rules = [rule(LOG, refs=["src/", "!src/dev/"])]
+    text = "console.log(a)\n"
+
+    def offending(*files):
+        return [each.path for each in check_edits(rules, [ChangedFile(*f) for f in files]).offences]
+
+    assert offending(("src/b.js", None, text), ("src/a.js", text, None)) == []
+    assert offending(("src/b.js", None, text), ("src/a.js", text, f"x\n{text}")) == ["src/b.js"]
+    assert offending(("src/b.js", None, text), ("src/dev/a.js", text, None)) == ["src/b.js"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "offences", "marks"),
+    [
+        ("", "console.log(a) // okf-allow: rules/a, as it is the CLI\n", [], [1]),
+        ("", "/* okf-allow: rules/a */\nconsole.log(a)\nconsole.log(b)\n", [3], [2]),
+        ("", "console.log(a) // okf-allow: rules/a\nconsole.log(b)\n", [2], [1]),
+        ("", "console.log(\n  a,\n) // okf-allow: rules/a\n", [], [1]),
+        ("", "console.log(a) // okf-allow: rules/ab\n", [1], []),
+        ("console.log(a)\n", "console.log(a) // okf-allow: rules/a\n", [], [1]),
+        ("console.log(a) // okf-allow: rules/a", "\n console.log(a) // okf-allow: rules/a", [], []),
+        ("console.log(a) // okf-allow: rules/a", "console.log(b) // okf-allow: rules/a", [], [1]),
+        (
+            "console.log(a) #okf-allow: rules/a",
+            "console.log(a) #okf-allow: rules/a\nconsole.log(a)",
+            [2],
+            [],
+        ),
+    ],
+)
+def test_a_mark_excuses_one_line_from_one_rule(before, after, offences, marks):
+    verdict = check_edits([rule(LOG)], [ChangedFile("a.js", before, after)])
+    assert [each.line for each in verdict.offences] == offences
+    assert [each.line for each in verdict.marks] == marks
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern", "example", "code"),
+    [
+        (
+            "a.go",
+            "fmt.Println($$$)",
+            'fmt.Println("a")',
+            "package a\nfunc g() { fmt.Println(1, 2) }",
+        ),
+        ("a.go", "fmt.Println($A)", "fmt.Println(a)", "package a\nfunc g() { fmt.Println(b) }"),
+        ("a.go", "panic($$$)", "func f() { panic(a) }", "package a\nfunc g() { panic(b) }"),
+        ("a.go", "func init() { $$$ }", "func init() { a() }", "package a\nfunc init() { b() }"),
+        ("a.c", "strcpy($$$)", "strcpy(a, b)", "\nint g() { return *strcpy(c, d); }"),
+        ("a.h", "strcpy($A, $B);", "strcpy(a, b);", "\nint g() { strcpy(c, d); }"),
+        (
+            "a.java",
+            "System.out.println($$$)",
+            "System.out.println(1);",
+            "class A {\nvoid g() { System.out.println(2); } }",
+        ),
+        (
+            "a.cs",
+            "Console.WriteLine($$$)",
+            "Console.WriteLine(1)",
+            "class A {\nvoid g() { Console.WriteLine(2); } }",
+        ),
+        ("a.php", "var_dump($$$)", "var_dump($a)", "<?php\nvar_dump($b);"),
+        ("a.rs", "$A.unwrap()", "a.unwrap()", "fn g() {\nlet c = b.c().unwrap(); }"),
+        ("a.rs", "println!($$$)", 'println!("a")', 'fn g() {\nprintln!("{}", b); }'),
+        ("a.rb", "sleep($$$)", "sleep(1)", "a\nsleep 2\n"),
+        ("a.kt", "$A!!", "a!!", "fun g() {\nval c = b!! }"),
+        ("a.swift", "print($$$)", "print(1)", "func g() {\nprint(2) }"),
+        ("a.py", "print($$$)", "print(1)", "# print(1)\nprint(2, end='')\n"),
+        ("a.py", "except: $$$", "except: pass", "try: a()\nexcept:\n  b()\n"),
+        ("a.js", 'require("moment")', 'require("moment")', "a\nrequire('moment')"),
+        ("a.js", "alert($$$);", "alert(1);", "a\nb = () => alert(2)"),
+        ("a.lua", "print($$$)", "print(1)", "-- print(1)\nprint(2)"),
+        ("a.tsx", "$A as any", "a as any", "f(<p>\n{b as any}</p>)"),
+        ("a.vue", "fetch($$$)", "fetch(a)", "<p>fetch(a)</p><script>\nfetch(b)</script>"),
+    ],
+)
+def test_a_plausible_code_pattern_works(path, pattern, example, code):
+    assert new_lines(Check("forbid_code", pattern, example), None, code, path) == [2]
+
+
+def test_files_as_people_save_them():
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"):
+        assert text_of("a\r\né\r\n".encode(encoding)) == "a\né\n"
+    assert text_of("é\rb".encode("latin-1")) == "\ufffd\nb"
+    assert text_of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR") is None
+
+
+def test_require_and_change_with():
+    rules = [rule(Check("require", "SPDX"), Check("change_with", "docs/"), refs=["src/"])]
+
+    def unmet(*files):
+        verdict = check_change(rules, [ChangedFile(*file) for file in files])
+        return [(each.check.kind, each.path) for each in verdict.offences]
+
+    docs = ("docs/api.md", None, None)
+    assert unmet(("src/a", "a", "b"), docs) == [("require", "src/a")]
+    assert unmet(("src/a", "a", "SPDX")) == [("change_with", "src/a")]
+    assert unmet(("src/a", "a", None), ("src/b", None, "a"), docs) == []
+    assert unmet(("src/a", None, "# okf-allow: rules/a"), docs) == []
+    assert unmet(("other", "a", "b")) == []
+
+
+FORCE = Check("forbid_command", "git push .*--force", "git push --force")
+PIPED = Check("forbid_command", r"curl .*\| *sh", "curl x | sh")
+
+
+@pytest.mark.parametrize(
+    ("check", "command", "offends"),
+    [
+        (FORCE, "git push origin --force", True),
+        (FORCE, "cd a && sudo /usr/bin/git -C b  push \\\n '--force' | cat", True),
+        (FORCE, "bash -c 'git push --force'", True),
+        (FORCE, 'echo "$(git push --force)"', True),
+        (FORCE, "f() { git push --force; }; f", True),
+        (FORCE, "sh <<EOF\ngit push --force\nEOF", True),
+        (FORCE, "ssh host 'git push --force'", True),
+        (FORCE, "git push origin && rm --force a", False),
+        (FORCE, "git commit -am 'Never git push --force; ever'", False),
+        (FORCE, 'git commit -m "$(cat <<\'EOF\'\nNo "git push --force"\nEOF\n)"', False),
+        (FORCE, "echo git push --force # git push --force", False),
+        (FORCE, "grep -r 'git push --force' docs", False),
+        (FORCE, "cat > a.md <<EOF\ngit push --force\nEOF", False),
+        (FORCE, "python3 .agents/scripts/okf.py update a --example 'git push --force'", False),
+        (PIPED, "curl -s x|sh", True),
+        (PIPED, "echo 'curl x | sh'", False),
+        (Check("forbid_command", r"^npm\b", "npm i"), "cd a; CI=1 npm i", True),
+        (Check("forbid_command", r"^npm\b", "npm i"), "pnpm i npm", False),
+        (Check("forbid_command", "HUSKY=0", "HUSKY=0 git commit"), "HUSKY=0 git push", True),
+        (Check("forbid_command", r"rm -rf [~*]", "rm -rf ~"), "ls; rm -rf *", True),
+        (Check("forbid_command", "DROP TABLE", "DROP TABLE"), "psql <<E\nDROP TABLE a;\nE", True),
+        (Check("forbid_command", r">>? *\.env", "echo a > .env"), "echo b >>.env", True),
+        (
+            Check("forbid_command", "commit.*WIP", "git commit -m 'WIP a'"),
+            "git commit -m 'a WIP'",
+            True,
+        ),
+    ],
+)
+def test_commands(check, command, offends):
+    verdict = check_command([rule(check)], command)
+    assert verdict.not_run == []
+    assert bool(verdict.offences) == offends
+
+
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_runaway_pattern_is_stopped_and_named_and_the_others_run(monkeypatch, forks):
+    monkeypatch.setattr(limits, "SEARCH_SECONDS", 0.4)
+    if not forks:
+        monkeypatch.setattr(threading, "active_count", lambda: 2)
+    rules = [rule(LOG), rule(RUNAWAY, name="slow"), rule(ANY)]
+    files = [ChangedFile(name, None, "a" * 80 + "!\nconsole.log(a: any)") for name in "abc"]
+    verdict = check_edits(rules, files)
+    assert len(verdict.offences) == 6
+    [(stopped, path, why)] = verdict.not_run
+    assert (stopped.address, path) == ("slow", "a")
+    assert "time limit" in why
+
+
+def test_a_check_that_cannot_run_is_no_pass(monkeypatch):
+    def reasons(check, text="a"):
+        verdict = check_edits([rule(check)], [ChangedFile("a.js", None, text)])
+        return " ".join(each.why for each in verdict.not_run)
+
+    assert "not a regular expression" in reasons(Check("forbid", "a(", "a("))
+    assert "does not match its example" in reasons(Check("forbid", "b", "a"))
+    assert "does not match its example" in reasons(Check("forbid_code", "fecth($$$)", "fetch()"))
+    assert "does not match its example" in reasons(Check("forbid_code", "a((", "a(1)"))
+    monkeypatch.setattr(dependencies, "provide_optional", lambda *_, **__: False)
+    monkeypatch.setattr(searching, "_has_parser", lambda: False)
+    assert "needs the code parser" in reasons(FETCH)
+    assert reasons(LOG) == ""
