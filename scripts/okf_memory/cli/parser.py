@@ -10,6 +10,10 @@ from okf_memory.locations import okf_command
 
 Arguments = argparse.Namespace
 
+# okf speaks only English, and looking for translations of argparse's words takes a fortieth of a
+# search's time. There is no public way to switch that off.
+argparse._ = str  # type: ignore[attr-defined]
+
 
 class Reply(NamedTuple):
     """A command's result: `data` for --json, and `text` otherwise."""

@@ -2,7 +2,7 @@
 
 import os
 
-from okf_memory.format.refs import Ref
+from okf_memory.format.refs import Ref, folders_above
 from okf_memory.locations import is_inside, relative_path
 
 
@@ -14,6 +14,8 @@ def ref_spellings(root: str, ref: Ref) -> set[Ref]:
     folder = ref.fixed_folder
     if folder == "." or "\0" in ref.pattern:
         return {ref}
+    if not ref.exclusions and not _may_lead_elsewhere(root, folder):
+        return {ref}
     real_folder = os.path.realpath(os.path.join(root, folder))
     if not is_inside(real_folder, root):
         return {ref}
@@ -22,3 +24,10 @@ def ref_spellings(root: str, ref: Ref) -> set[Ref]:
     for exclusion in ref.exclusions:
         exclusions.update(ref_spellings(root, exclusion))
     return {ref, ref._replace(pattern=real_pattern, exclusions=tuple(exclusions))}
+
+
+def _may_lead_elsewhere(root: str, path: str) -> bool:
+    """Each edit asks this for every hold, and `realpath` would look at the root's folders too."""
+    if os.name != "posix" or ".." in path:  # Windows has junctions as well as links.
+        return True
+    return any(os.path.islink(f"{root}/{part}") for part in [*folders_above(path), path])

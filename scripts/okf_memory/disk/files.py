@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from okf_memory import limits
 from okf_memory.errors import Refusal
-from okf_memory.format.text import decode_utf8
+from okf_memory.format.text import BOM, decode_utf8
 from okf_memory.locations import is_inside
 
 # Windows will not replace or remove a file while a hook or a virus scanner is reading it.
@@ -52,7 +52,7 @@ def read_text(bundle: str, path: str) -> str:
     Bytes that are not UTF-8 are replaced, so do not write this text back.
     """
     content = read_bytes(bundle, path) or b""
-    return content.decode("utf-8-sig", errors="replace")
+    return content.decode(errors="replace").removeprefix(BOM)
 
 
 def decode_or_refuse(path: str, data: bytes) -> str:

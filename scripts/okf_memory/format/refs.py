@@ -7,8 +7,7 @@ concept's refs are read together, by `parse_refs`.
 import posixpath
 import re
 import sys
-import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,6 +24,8 @@ _FILE_AND_PLACE = (
 )
 _GLOB_SIGN = r"[*?\[{]"
 _ABSOLUTE_PATH = r"/|~/|[A-Za-z]:/"
+# The `src/api/` of `src/api/*.py`: folders whose names every reading of a ref leaves as they are.
+_PLAIN_FOLDERS = r"(?:[A-Za-z0-9_-]+/)*"
 
 # A pattern split at its slashes, such as ["src", "**", "*.py"].
 _Glob = list[str]
@@ -164,6 +165,24 @@ def any_ref_matches(texts: Sequence[str], paths: Collection[str]) -> bool:
     return any(ref.matches(path) for ref in parse_refs(texts).values() for path in paths)
 
 
+def quick_test_for(paths: Collection[str]) -> Callable[[Sequence[str]], bool]:
+    """A test of `code_refs` that parses none. It fails only if no ref matches one of `paths`."""
+    leading_folders = re.compile(_PLAIN_FOLDERS)
+    places = {""}
+    for path in paths:
+        folded = comparable_form(path).lower()
+        places.update(f"{place}/" for place in [*folders_above(folded), folded])
+
+    def may_match(texts: Sequence[str]) -> bool:
+        for text in texts:
+            folders = leading_folders.match(text)
+            if folders is None or folders[0].lower() in places or ".." in text:
+                return True
+        return False
+
+    return may_match
+
+
 def _lies_within(ref: Ref, exclusion: Ref) -> bool:
     names_excluded_file = not ref.is_glob and exclusion.matches(ref.pattern)
     return names_excluded_file or exclusion.includes(ref)
@@ -225,6 +244,8 @@ def _has_glob_sign(text: str) -> bool:
 def comparable_form(path: str) -> str:
     """One spelling for all the paths that open the same file on this system."""
     if not path.isascii():
+        import unicodedata  # deferred: every hook loads this module
+
         path = unicodedata.normalize("NFC", path)
     if FOLDS_CASE:
         return path.lower()

@@ -6,7 +6,7 @@ from functools import partial
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
-from okf_memory.format.refs import FOLDS_CASE, Ref, parse_refs
+from okf_memory.format.refs import FOLDS_CASE, Ref, parse_refs, quick_test_for
 from okf_memory.governance.tiers import tier_of
 from okf_memory.governance.vanished_places import followable_refs, has_vanished
 from okf_memory.locations import is_inside, relative_path
@@ -45,11 +45,14 @@ def concepts_governing(
 
     If the paths name a `folder`, the concepts bound to something inside it are included.
     """
+    may_match = quick_test_for(paths)
 
     def matches(ref: Ref) -> bool:
         return any(ref.matches(path) or (folder and ref.may_match_in(path)) for path in paths)
 
     def applies(bundle: Bundle, texts: list[str]) -> bool:
+        if not folder and not may_match(texts):
+            return False
         for ref in parse_refs(texts).values():
             # Only a match needs the package, which takes a look at the disk.
             if matches(ref) and matches(ref.in_package(bundle.package)):

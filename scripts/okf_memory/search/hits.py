@@ -26,19 +26,24 @@ class SearchHit(Summary, LinkedIds, _Explanation):
     origin: str  # its scope
 
 
-def hit_for(candidate: Candidate, shown: Concept, ranking: Ranking, *, by_path: bool) -> SearchHit:
+def hit_for(
+    candidate: Candidate, shown: Concept, ranking: Ranking, *, by_path: bool, with_links: bool
+) -> SearchHit:
     """The hit for a candidate. `shown` is its own concept, or the one that has superseded it."""
     bundle = candidate.bundle
     matched_on = ranking.fields_matched(candidate)
     if by_path:
         matched_on.insert(0, "code_refs")
+    linked: LinkedIds = {}
+    if with_links:
+        linked = linked_ids_of(bundle, shown, MOST_LISTED)
     return {
         **summary_of(bundle, shown),
         "score": _shorten_score(candidate.score),
         "matched_on": matched_on,
         "priority": _PRIORITY_BY_SCOPE.get(bundle.scope, _SHARED_PRIORITY),
         "origin": bundle.scope,
-        **linked_ids_of(bundle, shown, MOST_LISTED),
+        **linked,
         **_explain(candidate, shown, ranking, matched_on),
     }
 

@@ -28,14 +28,14 @@ _EXACT_REF_BONUS = 2  # for a ref that is the path itself, and not a folder abov
 _ATTEMPTS = 3
 
 
-def search(memory: Memory, request: SearchRequest) -> list[SearchHit]:
-    """The concepts that `request` asks for, best first."""
+def search(memory: Memory, request: SearchRequest, *, with_links: bool = True) -> list[SearchHit]:
+    """The concepts that `request` asks for, best first, with the ids linked to each if wanted."""
     request = request._replace(query=request.query.strip())
     _check_request(request)
     bundles = _bundles_to_search(memory, request)
     if not request.query:
         with _reading(bundles):
-            return _find_hits(memory, bundles, request, Ranking(bundles, []))
+            return _find_hits(memory, bundles, request, Ranking(bundles, []), with_links)
     # Indexing has to write, so it comes before the read lock. If another process changes a
     # concept in between, the search starts again.
     for _ in range(_ATTEMPTS):
@@ -45,7 +45,7 @@ def search(memory: Memory, request: SearchRequest) -> list[SearchHit]:
             ranking = ranker.rank(request.query)
             if meanings:
                 meanings.fuse_into(ranking, request.query)
-            hits = _find_hits(memory, bundles, request, ranking)
+            hits = _find_hits(memory, bundles, request, ranking, with_links)
             if ranker.scorer.is_current:
                 break
     return hits
@@ -92,7 +92,11 @@ def _meanings_if_chosen(memory: Memory, ranker: Ranker, query: str) -> "Meanings
 
 
 def _find_hits(
-    memory: Memory, bundles: list[Bundle], request: SearchRequest, ranking: Ranking
+    memory: Memory,
+    bundles: list[Bundle],
+    request: SearchRequest,
+    ranking: Ranking,
+    with_links: bool,
 ) -> list[SearchHit]:
     candidates: Iterable[Candidate]
     if request.for_path:
@@ -102,12 +106,15 @@ def _find_hits(
     else:
         candidates = _every_concept(bundles)
     limit = min(request.limit, limits.SEARCH_HITS)
+    by_path = bool(request.for_path)
     hits: dict[str, SearchHit] = {}
     for candidate, shown in _select(candidates, request):
         # A successor may come up twice: for itself, and for what it replaced.
         address = candidate.bundle.address(shown.id)
         if address not in hits:
-            hits[address] = hit_for(candidate, shown, ranking, by_path=bool(request.for_path))
+            hits[address] = hit_for(
+                candidate, shown, ranking, by_path=by_path, with_links=with_links
+            )
         if len(hits) >= limit:
             break
     return list(hits.values())

@@ -10,14 +10,16 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.format.concept import Concept, Problem, Tier
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.store.database import Database, decode_json
 from okf_memory.store.memo import Memo
 from okf_memory.store.sweep import Sweep
-from okf_memory.store.term_table import TermTable
+
+if TYPE_CHECKING:
+    from okf_memory.store.term_table import TermTable
 
 _REF_SEPARATOR = "\0"
 _MENTIONS_CHECKS = """instr(record, '"x-okf-checks"')"""  # just as the index `checked` has it
@@ -38,10 +40,16 @@ class ConceptCache:
     def __init__(self, bundle: str) -> None:
         self._database = Database(bundle)
         self.memo = Memo(self._database)
-        self.terms = TermTable(self._database)
         self._files = Sweep()
         self._untyped_ids: set[str] | None = None
         self._binding_rows: list[tuple[int, Tier, str]] | None = None
+
+    @property
+    def terms(self) -> "TermTable":
+        """The tables of the search index."""
+        from okf_memory.store.term_table import TermTable  # Most hooks do without it.
+
+        return TermTable(self._database)
 
     def reading(self) -> AbstractContextManager[None]:
         """Within this block the cache cannot change, and many queries share one lock."""

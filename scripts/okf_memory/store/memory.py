@@ -19,7 +19,7 @@ from okf_memory.store.scope_folders import SHARED_NAME, Scope
 T = TypeVar("T")
 
 PERSONAL_SCOPES: tuple[Scope, ...] = ("local", "user")
-_SCOPE_ARGUMENT = f"all|project|user|local|shared|@{SHARED_NAME}"
+_SCOPE_WORDS = ("all", "project", "user", "local", "shared")
 # What comes before the id in an address such as "user:a" or "@team/a".
 _SCOPE_PREFIX = f"(?P<own>user|local|project):|(?P<shared>@{SHARED_NAME})/"
 
@@ -123,7 +123,7 @@ class Memory:
 
     def bundles(self, scope: str = "all") -> list[Bundle]:
         """The bundles of `scope` that exist. One that cannot be read is named in a warning."""
-        if not re.fullmatch(_SCOPE_ARGUMENT, scope):
+        if scope not in _SCOPE_WORDS and not re.fullmatch(f"@{SHARED_NAME}", scope):
             from okf_memory.store.packages import package_named
 
             if package := package_named(self, scope):

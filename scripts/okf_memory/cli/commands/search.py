@@ -25,11 +25,11 @@ def run(args: Arguments) -> Reply:
     if args.for_path or args.filter or args.stale_within:
         shift_lone_bundle(args, "query")
     request = request_from(args, SearchRequest)
-    return on_memory(args, lambda memory: _answer(memory, request))
+    return on_memory(args, lambda memory: _answer(memory, request, args.json))
 
 
-def _answer(memory: Memory, request: SearchRequest) -> Reply:
-    hits = search(memory, request)
+def _answer(memory: Memory, request: SearchRequest, as_json: bool) -> Reply:
+    hits = search(memory, request, with_links=as_json)  # The text does not show them.
     if not hits:
         return Reply([], f"No matching concepts found for {_subject_of(request)}")
     paragraphs = [_heading(memory, request, hits)]
