@@ -131,10 +131,10 @@ def test_a_narrowed_ref_watches_one_definition(project, symbol, old, new, expect
 
 
 def test_a_narrowed_ref_in_another_language_watches_the_file(project):
-    project.write("a.go", "func A() {}\n")
-    bind(project, "a.go#A")
+    project.write("a.sh", "a() { :; }\n")
+    bind(project, "a.sh#a")
     assert freshness(project) == "fresh"
-    project.write("a.go", "func A() {}\nfunc B() {}\n")
+    project.write("a.sh", "a() { :; }\nb() { :; }\n")
     assert freshness(project) == "changed"
 
 

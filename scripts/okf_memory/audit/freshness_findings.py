@@ -7,8 +7,9 @@ from okf_memory.audit import rules
 from okf_memory.audit.idle_rules import rule_without_files
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import is_exclusion, parse_refs, ref_fault
+from okf_memory.format.refs import Ref, is_exclusion, parse_refs, ref_fault
 from okf_memory.freshness.assess import freshness_of
+from okf_memory.freshness.baselines import covers
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
@@ -63,11 +64,13 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
             continue  # It may leave out files that are yet to be made.
         if ref.is_glob and concept.governance != "context":
             continue  # A hold or constraint may govern files that are yet to be made.
+        if ref.symbol and _is_in_baseline(bundle, concept, ref):
+            continue  # Freshness tells if it has gone, and parses no untouched file for that.
         if not bundle.code.lacks(ref):
             continue
         advice = "mend or drop it"
         if ref.symbol:
-            advice = "name a definition that is there"
+            advice = _advice_for_definition(bundle, ref)
         if meant := ref_from_package(bundle, text):
             advice = f"write it as {meant}"
         if concept.holds:
@@ -79,3 +82,16 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
             fix=f"{advice}; paths start at the repository root",
             subject=text,
         )
+
+
+def _is_in_baseline(bundle: Bundle, concept: Concept, ref: Ref) -> bool:
+    baselines = bundle.ledger.baselines(concept.id).values()
+    return any(covers(ref, key) for baseline in baselines for key in baseline.files)
+
+
+def _advice_for_definition(bundle: Bundle, ref: Ref) -> str:
+    from okf_memory.codebase.nearest_definitions import nearest_refs  # seldom needed
+
+    if nearest := nearest_refs(bundle.code, ref):
+        return f"name a definition that is there, such as {nearest[0]}"
+    return "name a definition that is there"

@@ -4,6 +4,7 @@ Baselines store hashes of these tokens, so a change to the result needs a new ha
 """
 
 import re
+from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from okf_memory.codebase.formatter_noise import Part, parts_of, plain_number, string_parts
@@ -18,6 +19,8 @@ _STRINGS = re.compile(r"(\w+_)?string(_literal|_expression)?|char(acter)?_litera
 _NUMBERS = re.compile(r"(\w+_)?(number|integer|int|float|real|floating_point|hex)(_literal)?")
 _CONSTANTS = {"true", "false", "null", "nil", "none", "nullptr", "undefined"}
 _WORD = re.compile(r"[@$]*[^\W\d][\w$]*[?!]?")
+# gofmt and rustfmt put these in order.
+_SORTED_IMPORTS = {"import_spec", "use_declaration"}
 _CLOSERS = {")", "]", "}", ">", "</", "/>"}
 
 
@@ -48,8 +51,10 @@ def node_tokens(parsed: Parsed, node: "SgNode") -> list[Token]:
         kind = item.kind()
         if "comment" in kind or kind == "line_continuation":
             reader.skip(item.text())
-        elif _is_string(item, kind):
+        elif _is_string(kind) and item.is_named():  # unlike the type `string`
             waiting += reversed(string_parts(item, parsed.language.name))
+        elif kind in _SORTED_IMPORTS:
+            reader.read_import(item.text())
         elif item.is_leaf():
             reader.read_leaf(item, kind)
         else:
@@ -58,10 +63,9 @@ def node_tokens(parsed: Parsed, node: "SgNode") -> list[Token]:
     return reader.tokens
 
 
-def _is_string(node: "SgNode", kind: str) -> bool:
-    if not _STRINGS.fullmatch(kind) or kind == "concatenated_string":
-        return False
-    return node.is_named()  # unlike the type `string`
+@cache
+def _is_string(kind: str) -> bool:
+    return bool(_STRINGS.fullmatch(kind)) and kind != "concatenated_string"
 
 
 class _Reader:
@@ -77,6 +81,7 @@ class _Reader:
         self._position = 0
         self._line = node.range().start.line + 1
         self._follows_string = False
+        self._imported: list[Token] = []
 
     def read_leaf(self, node: "SgNode", kind: str) -> None:
         text = node.text()
@@ -96,8 +101,21 @@ class _Reader:
         line = self.skip(part.source)
         if part.role == "string":
             self._add_string(part.text, line)
+        elif part.role == "words":
+            for word in part.text.split():
+                self._add("literal", word, line)
         elif part.role != "noise":
             self._add(part.role, part.text, line)
+
+    def read_import(self, text: str) -> None:
+        """Imports in a row become their words, in order of spelling."""
+        line = self.skip(text)
+        code = re.sub(r"//.*", "", text)
+        self._imported += [Token("name", word, line) for word in re.findall(r"[\w*]+", code)]
+
+    def _add_imported(self) -> None:
+        self.tokens += sorted(self._imported)
+        self._imported = []
 
     def skip(self, text: str) -> int:
         """Go past the next `text`, and return the line on which it starts."""
@@ -111,6 +129,7 @@ class _Reader:
 
     def finish(self) -> None:
         self._read_gap(len(self._text))
+        self._add_imported()
 
     def _read_gap(self, end: int) -> None:
         gap = self._text[self._position : end]
@@ -129,6 +148,8 @@ class _Reader:
 
     def _add(self, kind: TokenKind, text: str, line: int) -> None:
         self._follows_string = False
+        if self._imported:
+            self._add_imported()
         if kind == "other" and text in _CLOSERS and self.tokens:
             last = self.tokens[-1]
             if last.kind == "other" and last.text == ",":

@@ -2,11 +2,11 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING
 
-from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.definitions import Memo, content_hash, definition_hash
 from okf_memory.codebase.path_kinds import may_hold_code
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
@@ -26,13 +26,6 @@ _PATHS_PER_GIT_COMMAND = 200
 # How `git ls-files -t --stage` marks a file outside a sparse checkout, and a submodule.
 _SPARSE_TAG = "S"
 _SUBMODULE_MODE = " 160000 "
-
-
-class Memo(Protocol):
-    """JSON values that are kept from one request to the next."""
-
-    def get(self, key: str) -> Any: ...
-    def put(self, key: str, value: object) -> None: ...
 
 
 class CodeTree:
@@ -55,7 +48,7 @@ class CodeTree:
         self._git_answers: dict[tuple[str, ...], list[str]] = {}
         self._folders_asked: set[str] = set()
         self._matches_by_ref: dict[Ref, list[str]] = {}
-        self._hashes: dict[tuple[str, str], str | None] = {}
+        self._hashes: dict[str, str | None] = {}
 
     # What git says
 
@@ -289,20 +282,29 @@ class CodeTree:
         except OSError:
             return None
 
-    def hash(self, path: str, symbol: str = "") -> str | None:
-        """The content hash of a file, or of one definition in it. None if it is not there."""
-        if (path, symbol) not in self._hashes:
-            self._hashes[path, symbol] = self._recall_or_compute_hash(path, symbol)
-        return self._hashes[path, symbol]
+    def hash(self, path: str, symbol: str = "", recorded: Collection[str] = ()) -> str | None:
+        """The content hash of a file, or of one definition in it. None if it is not there.
 
-    def _recall_or_compute_hash(self, path: str, symbol: str) -> str | None:
+        To compare a definition with a baseline, give the `recorded` hashes. If it is unchanged, the
+        result is one of them.
+        """
+        if path not in self._hashes:
+            self._hashes[path] = self._recall_or_compute_hash(path)
+        file_hash = self._hashes[path]
+        if not symbol or file_hash is None:
+            return file_hash
+        return definition_hash(
+            self.memo, path, symbol, recorded, file_hash, lambda: self.read(path)
+        )
+
+    def _recall_or_compute_hash(self, path: str) -> str | None:
         """The hash from the memo if the file's fingerprint is as it was, or else a new one."""
         try:
             status = os.stat(os.path.join(self.root, path))
         except OSError:
             return None
         fingerprint = fingerprint_of(status)
-        memo_key = f"hash {path!a} {symbol}"
+        memo_key = f"hash {path!a} "
         remembered: tuple[int, str | None] | None = self.memo.get(memo_key)
         if remembered:
             remembered_fingerprint, remembered_digest = remembered
@@ -313,7 +315,7 @@ class CodeTree:
         data = self.read(path)
         digest = None
         if data is not None:
-            digest = content_hash(path, data, symbol)
+            digest = content_hash(data)
         if can_remember:
             self.memo.put(memo_key, [fingerprint, digest])
         return digest

@@ -18,9 +18,11 @@ from okf_memory import limits
 FOLDS_CASE = sys.platform in ("darwin", "win32")
 
 # A file and a place in it: `a.py#L10-L20`, `a.py:10-20` or `a.py#Class.method`. A name may
-# hold `$` or `#`, as in JavaScript, and `::`, `-`, `?` or `!`, as in Rust, CSS or Ruby.
+# hold `$` or `#`, as in JavaScript, and `::`, `~`, `-`, `?`, `!` or `=`, as in C++, CSS or Ruby.
+# A key in a data file may hold anything, as `package.json#dependencies.@types/node` does.
 _FILE_AND_PLACE = (
-    r"(?P<file>.*?\.\w+)(?:#L\d+(?:-L?\d+)?|:\d+(?:-\d+)?|#(?P<symbol>[\w.$#:-]+[?!]?))"
+    r"(?P<file>.*?\.\w+)(?:#L\d+(?:-L?\d+)?|:\d+(?:-\d+)?|#(?P<symbol>[\w.$#:~-]+[?!=]?"
+    r"|(?:(?<=\.json#|\.toml#|\.yaml#)|(?<=\.jsonc#)|(?<=\.yml#)).*[^/]))"
 )
 _GLOB_SIGN = r"[*?\[{]"
 _ABSOLUTE_PATH = r"/|~/|[A-Za-z]:/"

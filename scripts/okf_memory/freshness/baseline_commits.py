@@ -5,7 +5,7 @@ history may have been rewritten since.
 """
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.definitions import hash_in_version
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.freshness.baselines import is_folder_key, parse_key
 from okf_memory.git.run import git, read_blobs
@@ -56,6 +56,8 @@ def _first_that_matches(
     recorded_hashes = baseline.files.get(key, set())
     blobs = read_blobs(tree.root, [f"{commit}:{path}" for commit in commits])
     for commit, blob in zip(commits, blobs, strict=True):
-        if blob is not None and content_hash(path, blob, symbol) in recorded_hashes:
+        if blob is None:
+            continue
+        if hash_in_version(tree.memo, path, blob, symbol, recorded_hashes) in recorded_hashes:
             return commit
     return None

@@ -11,7 +11,9 @@ A baseline keeps a hash under a *key* for each thing that a concept's refs match
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from okf_memory import dependencies
 from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import has_token_hash
 from okf_memory.codebase.word_search import files_with_any_text
 from okf_memory.format.baseline_file import Baseline, is_group_key
 from okf_memory.format.concept import Concept
@@ -121,7 +123,16 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
             quoted = sorted(names_quoted_by(concept, body))
             yield from filter(ref.matches, files_with_any_text(tree, quoted, ref.fixed_folder))
 
-    hashes = hashes_of(concept, files_matching, tree.hash, hashes_if_broad)
+    def hash_of(path: str, symbol: str) -> str | None:
+        digest = tree.hash(path, symbol)
+        if symbol and base and not has_token_hash([digest or ""]):
+            # A confirm with no parser keeps what a teammate's parser recorded, while that holds.
+            recorded = base.files.get(file_key(path, symbol), set())
+            if has_token_hash(recorded):
+                return tree.hash(path, symbol, recorded)
+        return digest
+
+    hashes = hashes_of(concept, files_matching, hash_of, hashes_if_broad)
     paths = (path for ref in refs for path in files_to_search(ref))
     names = locate_quoted_names(concept, body, paths, tree.read)
     if base and len(base.files.keys() - hashes.keys()) > MOST_FILES_LISTED:
@@ -134,6 +145,16 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
         files=_hash_changes(old, hashes),
         names=_name_changes(old, names),
     )
+
+
+def wait_for_parser(concept: Concept) -> None:
+    """Give the parser time to install, if it is missing and the concept's refs need it."""
+    paths = [ref.pattern for ref in parse_refs(concept.refs).values() if ref.symbol]
+    if paths:
+        from okf_memory.codebase.languages import language_of
+
+        if any(map(language_of, paths)):
+            dependencies.provide_optional(dependencies.CODE_PARSER, waits=True)
 
 
 def why_code_is_unseen(tree: CodeTree, concept: Concept) -> str:

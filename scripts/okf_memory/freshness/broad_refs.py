@@ -165,7 +165,7 @@ class _Comparison:
             for path, old_id, blob in zip(batch, old_ids, blobs, strict=True):
                 old_hash = old_id and _UNKNOWN
                 if blob is not None:
-                    old_hash = content_hash(path, blob) or ""
+                    old_hash = content_hash(blob)
                 if old_hash != (self._tree.hash(path) or ""):
                     old_hashes[path] = old_hash
         return old_hashes, False

@@ -52,7 +52,7 @@ def diff_since(
         new = _Side(new_path, tree.read(new_path) or b"")
         # Each file gets a share, so that one large change does not hide the others.
         share = (most - len(diff)) // (len(keys) - position)
-        diff += _cut_to_fit(_diff_file(old, new, symbol, redact), share)
+        diff += _cut_to_fit(_diff_file(tree, old, new, symbol, redact), share)
     return diff
 
 
@@ -66,13 +66,13 @@ def _content_in_baseline(tree: CodeTree, baseline: Baseline, key: str) -> bytes 
     return read_blob(tree.root, f"{commit}:{parse_ref(key).pattern}")
 
 
-def _diff_file(old: _Side, new: _Side, symbol: str, redact: Redact) -> str:
+def _diff_file(tree: CodeTree, old: _Side, new: _Side, symbol: str, redact: Redact) -> str:
     """The diff of one file or, with a `symbol`, of one definition in it."""
     if not (_can_compare(old.data) and _can_compare(new.data)):
         return f"{new.path}: binary or too large to compare\n"
     lines = unified_diff(
-        _redacted_lines(old, symbol, redact),
-        _redacted_lines(new, symbol, redact),
+        _redacted_lines(tree, old, symbol, redact),
+        _redacted_lines(tree, new, symbol, redact),
         fromfile=file_key(old.path, symbol),
         tofile=file_key(new.path, symbol),
         n=_CONTEXT_LINES,
@@ -84,8 +84,8 @@ def _can_compare(data: bytes) -> bool:
     return b"\0" not in data and len(data) <= _LARGEST_FILE_BYTES
 
 
-def _redacted_lines(side: _Side, symbol: str, redact: Redact) -> list[str]:
-    part = named_part(side.path, side.data, symbol) or b""
+def _redacted_lines(tree: CodeTree, side: _Side, symbol: str, redact: Redact) -> list[str]:
+    part = named_part(tree.memo, side.path, side.data, symbol) or b""
     # Secrets go before the diff is made, as its marks would hide a key that spans lines.
     text = redact(part.decode(errors="replace"))
     return [line.rstrip() + "\n" for line in text.splitlines()]

@@ -12,6 +12,7 @@ from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.freshness.baselines import (
     PRESENT,
     covers,
+    file_key,
     folder_key,
     hashes_of,
     is_folder_key,
@@ -75,7 +76,8 @@ class _KeyChanges:
         recorded = {key for key in recorded if not is_group_key(key)}
         files_matching = partial(tree.each_match, likely=recorded)
         narrowed_hashes = partial(_narrowed_hashes, tree, baseline)
-        hashes = hashes_of(concept, files_matching, tree.hash, narrowed_hashes)
+        hash_of = partial(_hash_against, tree, baseline)
+        hashes = hashes_of(concept, files_matching, hash_of, narrowed_hashes)
         # Baselines leave out what git ignores, so that must not count as added.
         new_keys = [key for key in hashes.keys() - recorded if not is_folder_key(key)]
         ignored = _keys_in_ignored_files(tree, new_keys)
@@ -101,6 +103,10 @@ class _KeyChanges:
         self.added -= memory_keys
         self.edited -= memory_keys
         self.missing = sorted(missing - memory_keys)
+
+
+def _hash_against(tree: CodeTree, baseline: Baseline, path: str, symbol: str) -> str | None:
+    return tree.hash(path, symbol, baseline.files.get(file_key(path, symbol), ()))
 
 
 def _narrowed_hashes(tree: CodeTree, baseline: Baseline, ref: Ref) -> dict[str, str] | None:

@@ -139,8 +139,8 @@ class FileGroups:
         place = os.path.join(self._tree.root, path)
         with suppress(OSError):
             if os.path.islink(place):
-                return content_hash(path, os.fsencode(os.readlink(place))) or ""
+                return content_hash(os.fsencode(os.readlink(place)))
             if os.path.isfile(place):
                 with open(place, "rb") as file:
-                    return content_hash(path, file.read()) or ""
+                    return content_hash(file.read())
         return ""

@@ -7,7 +7,7 @@ import os
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.definitions import content_hash, hash_in_version
 from okf_memory.codebase.ref_selection import select
 from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
 from okf_memory.format.concept import BUNDLE_NAMES, Concept
@@ -67,7 +67,10 @@ def _recall_or_read_bundle_versions(tree: CodeTree) -> FileVersions:
 def _recall_or_build_baseline(tree: CodeTree, concept: Concept, versions: list[str]) -> str:
     """The baseline in the form of its file, or "" if there is none: from the memo, if it can be."""
     newest_version = versions[0]
-    inputs = [newest_version, len(versions), concept.hash]
+    # A definition is hashed only once its file has changed.
+    narrow_refs = [ref for ref in parse_refs(concept.refs).values() if ref.symbol]
+    file_hashes = [tree.hash(path) for ref in narrow_refs for path in tree.each_match(ref)]
+    inputs = [newest_version, len(versions), concept.hash, *file_hashes]
     memo_key = f"history {concept.id}"
     remembered: tuple[object, str] | None = tree.memo.get(memo_key)
     if remembered:
@@ -121,7 +124,14 @@ def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Base
         return [path for path in paths_by_ref.get(ref, []) if path in contents]
 
     def hash_of(path: str, symbol: str) -> str | None:
-        return content_hash(path, contents[path], symbol)
+        file_hash = content_hash(contents[path])
+        if not symbol:
+            return file_hash
+        from okf_memory.codebase.narrowing import is_mentioned
+
+        if file_hash == tree.hash(path) and is_mentioned(path, contents[path], symbol):
+            return file_hash  # an untouched file is not parsed
+        return hash_in_version(tree.memo, path, contents[path], symbol)
 
     def hashes_if_broad(ref: Ref) -> dict[str, str] | None:
         if not is_broad(ref, paths_by_ref[ref]):

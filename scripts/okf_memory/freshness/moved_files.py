@@ -5,11 +5,18 @@ hashes, and last a comparison of lines.
 """
 
 import posixpath
+import re
 from collections import Counter
 from functools import cached_property
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import Language, content_hash, language_of, named_part
+from okf_memory.codebase.definitions import (
+    content_hash,
+    has_token_hash,
+    hash_in_version,
+    named_part,
+)
+from okf_memory.codebase.languages import Language, language_of
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import files_with_word, has_word
 from okf_memory.format.baseline_file import Baseline
@@ -21,6 +28,7 @@ from okf_memory.git.run import read_blob, read_blobs
 _MOST_HASHED = 5_000
 # Comparing lines costs far more than comparing hashes.
 _MOST_COMPARED = 50
+_MOST_PARSED = 300
 # Two texts are alike if they have more than this share of their lines in common.
 _ALIKE_SHARE = 0.5
 
@@ -49,7 +57,7 @@ def find_untracked_moves(tree: CodeTree, place: str) -> dict[str, str]:
     baseline.commit = tree.head
     blobs = read_blobs(tree.root, [f"HEAD:{path}" for path in paths])
     for path, blob in zip(paths, blobs, strict=True):
-        baseline.files[path] = {content_hash(path, blob or b"") or ""}
+        baseline.files[path] = {content_hash(blob or b"")}
     return find_moves(tree, baseline, paths)
 
 
@@ -90,19 +98,19 @@ class _MoveSearch:
         ref = parse_ref(key)
         path, symbol = ref.pattern, ref.symbol
         renamed = self._git_renames.get(path)
-        if renamed and self._tree.hash(renamed, symbol):
+        old_hashes = self._baseline.files[key]
+        if renamed and self._tree.hash(renamed, symbol, old_hashes):
             return file_key(renamed, symbol)
         # Git cannot see a move to an untracked file, or one from a commit that it lacks.
-        old_hashes = self._baseline.files[key]
-        language = language_of(path)
-        if symbol and language:
-            candidates = self._files_defining(symbol, language)
+        is_narrow = has_token_hash(old_hashes) or (symbol and path.endswith((".py", ".pyi")))
+        if is_narrow:
+            candidates = self._files_defining(path, symbol, old_hashes)
             new_path = self._find_same_definition(symbol, old_hashes, candidates)
         else:
             candidates = self._new_files
             new_path = self._find_same_file(path, old_hashes)
         if new_path is None and compare_lines:
-            new_path = self._find_most_alike(path, symbol, candidates)
+            new_path = self._find_most_alike(path, symbol if is_narrow else "", candidates)
         if new_path is None:
             return None
         return file_key(new_path, symbol)
@@ -141,22 +149,42 @@ class _MoveSearch:
                 paths_by_hash.setdefault(self._tree.hash(path), []).append(path)
         return paths_by_hash
 
-    def _files_defining(self, symbol: str, language: Language) -> list[str]:
-        """The source files of `language` that have a definition of `symbol`."""
-        _, _, name = symbol.rpartition(".")
+    def _files_defining(self, old_path: str, symbol: str, old_hashes: set[str]) -> list[str]:
+        """The files to which the definition of `symbol` may have gone, the nearest first."""
+        language = language_of(old_path)
+        if language:
+            paths = self._files_with_name(old_path, symbol, language)
+        else:  # a key moves only with its file, since many files have the same keys
+            paths = [path for path in self._new_files if path.endswith(_extension_of(old_path))]
+        paths.sort(key=lambda path: -len(posixpath.commonpath([path, old_path])))
+        paths = [path for path in paths[:_MOST_PARSED] if self._tree.hash(path, symbol, old_hashes)]
+        if has_token_hash(old_hashes):
+            return [path for path in paths if not self._defined_before(path, symbol)]
+        return paths
+
+    def _files_with_name(self, old_path: str, symbol: str, language: Language) -> list[str]:
+        name = re.split(r"[.:#]", symbol)[-1]
         paths = []
         for path in files_with_word(self._tree, name):
-            may_define = is_source(path) and path.endswith(language.source_endings)
-            if may_define and self._tree.hash(path, symbol):
+            other = language_of(path)
+            # A namesake in a test is a stand-in, unless the definition was in a test itself.
+            if other and other.is_kin_of(language) and (is_source(path) or not is_source(old_path)):
                 paths.append(path)
         return paths
+
+    def _defined_before(self, path: str, symbol: str) -> bool:
+        """Whether `path` has had its own `symbol` all along, as many files have a `main`."""
+        if path not in self._old_files:
+            return False
+        old_data = read_blob(self._tree.root, f"{self._old_commit}:{path}") or b""
+        return has_token_hash([hash_in_version(self._tree.memo, path, old_data, symbol) or ""])
 
     def _find_same_definition(
         self, symbol: str, old_hashes: set[str], candidates: list[str]
     ) -> str | None:
         """The first of the `candidates` that defines `symbol` exactly as before."""
         for path in candidates:
-            if self._tree.hash(path, symbol) in old_hashes:
+            if self._tree.hash(path, symbol, old_hashes) in old_hashes:
                 return path
         return None
 
@@ -174,21 +202,34 @@ class _MoveSearch:
 
     def _find_most_alike(self, old_path: str, symbol: str, candidates: list[str]) -> str | None:
         """The candidate that has the most lines in common with the old text, if it has enough."""
+        if not candidates:
+            return None
         if old_path not in self._old_files:
             return self._find_namesake(old_path, candidates)
         old_data = read_blob(self._tree.root, f"{self._old_commit}:{old_path}")
-        old_lines = _distinct_lines(old_path, old_data, symbol)
-        extension = _extension_of(old_path)
-        same_kind = [path for path in candidates if path.endswith(extension)]
+        # Many definitions are one line, which changes as it gains an `export`.
+        by_words = has_token_hash(self._baseline.files.get(file_key(old_path, symbol), ()))
+        old_pieces = self._distinct_pieces(old_path, old_data, symbol, by_words)
+        if not by_words:
+            candidates = [path for path in candidates if path.endswith(_extension_of(old_path))]
         best_path = None
         best_share = _ALIKE_SHARE
-        for path in same_kind[:_MOST_COMPARED]:
-            new_lines = _distinct_lines(path, self._tree.read(path), symbol)
-            share = len(old_lines & new_lines) / max(len(old_lines), len(new_lines), 1)
+        for path in candidates[:_MOST_COMPARED]:
+            new_pieces = self._distinct_pieces(path, self._tree.read(path), symbol, by_words)
+            share = len(old_pieces & new_pieces) / max(len(old_pieces), len(new_pieces), 1)
             if share > best_share:
                 best_path = path
                 best_share = share
         return best_path
+
+    def _distinct_pieces(
+        self, path: str, data: bytes | None, symbol: str, by_words: bool
+    ) -> set[bytes]:
+        """The words of a file or definition, or else its lines, without indentation or blanks."""
+        part = named_part(self._tree.memo, path, data or b"", symbol) or b""
+        if by_words:
+            return set(re.findall(rb"\w+", part))
+        return {line.strip() for line in part.splitlines()} - {b""}
 
     def _find_namesake(self, old_path: str, candidates: list[str]) -> str | None:
         """The only candidate with the old file's name, if it has the names quoted from that file.
@@ -232,11 +273,3 @@ def _extension_of(path: str) -> str:
 
 def _have_same_name(path: str, other_path: str) -> bool:
     return posixpath.basename(path) == posixpath.basename(other_path)
-
-
-def _distinct_lines(path: str, data: bytes | None, symbol: str) -> set[bytes]:
-    """The lines of a file or definition, without their indentation and without blank ones."""
-    part = named_part(path, data or b"", symbol) or b""
-    lines = {line.strip() for line in part.splitlines()}
-    lines.discard(b"")
-    return lines

@@ -24,10 +24,12 @@ def undo_reverted_confirms(tree: CodeTree, baseline: Baseline) -> None:
             continue
         ref = parse_ref(key)
         path, symbol = ref.pattern, ref.symbol
-        current_hash = tree.hash(path, symbol) or _NO_FILE
         confirmed_hashes = baseline.files.get(key, set())
-        is_as_confirmed = current_hash in (confirmed_hashes or {_NO_FILE})
-        if is_as_confirmed or current_hash not in former_hashes:
+        current_hash = tree.hash(path, symbol, confirmed_hashes) or _NO_FILE
+        if current_hash in (confirmed_hashes or {_NO_FILE}):
+            continue
+        current_hash = tree.hash(path, symbol, former_hashes - {_NO_FILE}) or _NO_FILE
+        if current_hash not in former_hashes:
             continue
         # The confirm's entry names the hash that it recorded or, for a removed file, replaced.
         if was_confirm_reverted(tree, path, confirmed_hashes or former_hashes):

@@ -160,10 +160,10 @@ def _hashes_at(tree: CodeTree, revision: str | None, paths: list[str]) -> Hashes
     if not revision:
         return {}
     blobs = read_blobs(tree.root, [f"{revision}:{path}" for path in paths])
-    hashes = {}
+    hashes: dict[str, str | None] = {}
     for path, blob in zip(paths, blobs, strict=True):
         if blob is not None:
-            hashes[path] = content_hash(path, blob)
+            hashes[path] = content_hash(blob)
     return hashes
 
 

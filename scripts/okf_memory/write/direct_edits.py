@@ -73,7 +73,8 @@ def _record_new_text(write: Write, concept: Concept, *, existed: bool) -> None:
         write.record("Update", concept.id, f"Updated concept `{concept.path}`.", note=_NOTE)
     else:
         line = creation_line(concept)
-        write.record("Creation", concept.id, line, note=_NOTE, snapshot=write.snapshot(draft))
+        snapshot = write.snapshot(draft, in_hook=True)
+        write.record("Creation", concept.id, line, note=_NOTE, snapshot=snapshot)
 
 
 def _has_entries(bundle: Bundle, concept_id: str) -> bool:

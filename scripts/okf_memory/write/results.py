@@ -95,10 +95,20 @@ def ref_warnings(write: Write, concept: Concept) -> list[str]:
     refs = parse_refs(concept.refs)
     if concept.refs and all(map(is_exclusion, concept.refs)):
         return ["Its refs only exclude files. Add one that names files, such as '**'."]
-    unmatched = [text for text, ref in refs.items() if write.bundle.code.lacks(ref)]
+    code = write.bundle.code
+    warnings = []
+    unmatched = []
+    for text, ref in refs.items():
+        if ref.symbol and code.is_file(ref.pattern):
+            from okf_memory.write.definition_warnings import definition_warning  # seldom needed
+
+            if warning := definition_warning(code, ref):
+                warnings.append(warning)
+        elif code.lacks(ref):
+            unmatched.append(text)
     if not unmatched:
-        return []
-    warnings = [f"Nothing matches {', '.join(unmatched)} yet."]
+        return warnings
+    warnings.append(f"Nothing matches {', '.join(unmatched)} yet.")
     meant = [found for text in unmatched if (found := ref_from_package(write.bundle, text))]
     if meant:
         warnings.append(f"Refs start at the repository root. Did you mean {', '.join(meant)}?")

@@ -151,7 +151,9 @@ class Write(Staging):
         refuse_unearned_progress(self.bundle, self.touched, before, concept)
         return Draft(concept, body, text)
 
-    def snapshot(self, draft: Draft, *, confirming: bool = False) -> Snapshot | None:
+    def snapshot(
+        self, draft: Draft, *, confirming: bool = False, in_hook: bool = False
+    ) -> Snapshot | None:
         """The state of the code that the concept is bound to, or None if it has no baseline.
 
         A rewrite takes the code in full; a confirm takes only what differs from the baseline.
@@ -159,6 +161,8 @@ class Write(Staging):
         concept = draft.concept
         if not concept.refs or self.bundle.scope == "user":
             return None
+        if not in_hook:
+            baselines.wait_for_parser(concept)
         baseline = None
         if confirming:
             recorded = self.bundle.ledger.baselines(concept.id)
