@@ -134,7 +134,8 @@ def give_up(problem: str) -> None:
     """Exit. A hook tells the person and the agent, and turns back the conversation's first edit."""
     message = f"okf cannot run, so holds are not being enforced. {problem}"
     if sys.argv[1:2] != ["hook"]:
-        print(f"okf: {message}", file=sys.stderr)
+        shown = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in message)
+        print(f"okf: {shown}", file=sys.stderr)
         sys.exit(2)
     import json
 

@@ -34,9 +34,10 @@ def _run(words: list[str]) -> int:
 
         answer_hook()
         return 0
-    from okf_memory.cli.main import main, print_as_utf8, report_failure
+    from okf_memory.cli.main import main, report_failure
+    from okf_memory.cli.output import guard_output
 
-    print_as_utf8()  # before the packages, whose messages name folders
+    guard_output()  # before the packages, whose messages name folders
     if words in ([], ["help"]):
         words = ["--help"]
     command = words[0]

@@ -9,6 +9,8 @@ import sys
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 _launcher = ""
+# The bundles that this process has opened. What is cleared in one is no secret in its output.
+OPENED_BUNDLES: "set[str]" = set()
 
 
 def pack_folder() -> str:

@@ -15,13 +15,15 @@ def with_progress(items: Collection[T], doing: str) -> Iterator[T]:
     """Yield `items`, with a running count on a terminal and a single line elsewhere."""
     next_report = time.monotonic() + 1
     on_terminal = sys.stderr.isatty()
+    # On `sys.stderr`, our own control characters would be escaped like any others.
+    stream = sys.__stderr__ if on_terminal else sys.stderr
     reported = False
     for done, item in enumerate(items):
         if time.monotonic() > next_report and (on_terminal or not reported):
             end = "\r" if on_terminal else "\n"
-            print(f"okf: {doing} {done:,}/{len(items):,}", end=end, file=sys.stderr, flush=True)
+            print(f"okf: {doing} {done:,}/{len(items):,}", end=end, file=stream, flush=True)
             next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
             reported = True
         yield item
     if reported and on_terminal:
-        print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+        print(_ERASE_LINE, end="", file=stream, flush=True)

@@ -1,28 +1,10 @@
-"""What only a person may do, and secrets."""
+"""What only a person may do."""
 
 import os
 
 import pytest
 
 from hook_events import add_rules
-from okf_memory.governance.secrets import find_secrets, redact_secrets
-from support import public_data
-
-# Built from parts, so that no scanner takes this file for a leak.
-SECRETS = [
-    "-----BEGIN RSA " + "PRIVATE KEY-----\n" + "MIIEow1BAAKCAQEA7b" * 3,
-    "AKIA" + "Q3EGRT5YZ7KD2MNB",
-    "ghp_" + "a1B2" * 9,
-    "github_pat_" + "a1B2_" * 12,
-    "glpat-" + "a1B2" * 5,
-    "xoxb-" + "1234567890-a1B2c3D4e5F6g7",
-    "sk-ant-" + "api03-" + "a1B2" * 12,
-    "sk_live_" + "a1B2" * 6,
-    "AIza" + "a1B2c" * 7,
-    "postgres://app:" + "hunter2" + "@db.internal/app",
-    "postgres://app:" + "%40Xk9vTq2Lm" + "@db",
-    "redis://:" + "12345678" + "@cache:6379",
-]
 
 
 def at_terminal(project, *words, answer):
@@ -105,41 +87,3 @@ def test_a_hold_may_be_widened_by_anyone_and_lifted_by_a_person(project):
     status, shown = at_terminal(project, "deprecate", "holds/billing", answer="y")
     assert (status, "weakens the hold" in shown) == (0, True)
     assert project.json("search", "--for-path", "billing/ledger.py") == []
-
-
-@pytest.mark.parametrize("secret", SECRETS)
-@pytest.mark.parametrize("flag", ["--body", "--desc", "--change-note"])
-def test_a_secret_is_refused_without_being_echoed(project, secret, flag):
-    before = project.files()
-    result = project.okf("create", "leak", flag, f"Use {secret} here", "--json", status=1)
-    assert "Line " in result.err
-    assert secret[-18:] not in result.out + result.err + redact_secrets(f"Use {secret} here")
-    assert project.files() == before
-
-
-def test_validate_finds_a_secret_that_came_another_way(project):
-    project.write("knowledge/leak.md", f"---\ntype: Fact\n---\n\n{SECRETS[2]}\n")
-    out = project.okf("validate", status=1).out
-    assert "leak.md:5" in out
-    assert SECRETS[2] not in out
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Keys open with -----BEGIN PRIVATE KEY----- and live in the vault.",
-        "AKIAIOSFODNN7EXAMPLE and ghp_" + "x" * 36,
-        "postgres://user:password@host, mysql://a:${DB_PASS}@h, amqp://a:<secret>@h, x://demo:demo@h",
-        "https://x-access-token:GITHUB_TOKEN@github.com and http://localhost:8080/a@b",
-        "docker://alpine:3.18@sha256:0123abcd",
-        "the task-based-scheduling-of-long-running-jobs-in-2024-Q1 note",
-    ],
-)
-def test_prose_and_placeholders_pass(text):
-    assert list(find_secrets(text)) == []
-
-
-def test_no_false_alarm_on_the_public_bundles():
-    files = list(public_data("bundles").rglob("*.md"))
-    assert len(files) > 2_000
-    assert [file for file in files if list(find_secrets(file.read_text("utf-8")))] == []

@@ -48,7 +48,7 @@ def test_a_secret_in_any_file_of_an_edit_denies_the_whole(origin):
     token = "ghp_" + "a1B2" * 9
     decision = edit(origin, "billing/ledger.py", "knowledge/new.md", effect=token)
     assert decision.verdict == "deny"
-    assert "into memory" in decision.reason
+    assert "would hold a GitHub token" in decision.reason
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ LAYERS = [
     {"freshness", "checks"},
     {"store", "shell"},
     {"codebase"},
-    {"dependencies", "requests"},
+    {"dependencies", "requests", "secrets"},
     {"git", "disk"},
     {"format"},
     {"findings", "limits", "locations", "progress"},

@@ -23,8 +23,8 @@ from okf_memory.format.text import (
     has_lone_returns,
     line_number,
 )
-from okf_memory.governance.secrets import find_secrets
 from okf_memory.locations import okf_command
+from okf_memory.secrets.finding import find_secrets
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import conflicted_tables
 
@@ -82,7 +82,8 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
             continue
         findings = list(_findings_in_text(bundle, path, data))
         yield from findings
-        if path in hash_by_path and not findings:
+        # A value that is cleared today may not be tomorrow.
+        if path in hash_by_path and not findings and not cache.has_secret(path):
             clean_now.add(hashlib.sha256(data).hexdigest())
     if clean_now != clean_before:
         cache.memo.put(_CLEAN_HASHES_KEY, sorted(clean_now))
@@ -91,13 +92,13 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
 def _findings_in_text(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
     is_index_or_log = path not in bundle.files.fingerprints
     text, undecodable_line = decode_utf8(data.removeprefix(BOM.encode()))
-    for secret in find_secrets(text):
+    for secret in find_secrets(text, [bundle.path]):
         yield Finding(
             rules.SECRET,
             f"holds {secret.kind}",
             path,
             secret.line,
-            fix="revoke it, and write where it is kept instead",
+            fix=f"revoke it, and write where it is kept; if it is none, run {okf_command('allow')}",
             subject=str(secret.line),
         )
     conflict_offset = first_conflict(text)

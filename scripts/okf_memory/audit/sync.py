@@ -12,7 +12,6 @@ from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.code_diffs import diff_since
 from okf_memory.freshness.states import FLAGGED_STATES, Freshness, FreshnessState
 from okf_memory.git.run import git, git_paths, resolve_commit
-from okf_memory.governance.secrets import redact_likely_secrets
 from okf_memory.progress import with_progress
 from okf_memory.recall.summary import MOST_LISTED, is_captured
 from okf_memory.requests.advice import name_argument
@@ -118,7 +117,7 @@ def _work_items(listed: list[_Flagged], budget: int) -> list[WorkItem]:
         baseline, _claims = baseline_of(bundle, concept)
         diff = ""
         if baseline and share:
-            diff = diff_since(bundle.code, baseline, freshness, share, redact_likely_secrets)
+            diff = diff_since(bundle.code, baseline, freshness, share)
         budget -= len(diff)
         items.append(_work_item(bundle, concept, freshness, diff))
     return items

@@ -30,6 +30,7 @@ GROUPS = {
         "validate": "check conformance to OKF",
         "index": "fold pending entries, repair indexes",
         "guard": "fail a change to held files",
+        "allow": "clear a false alarm about a secret",
         "agents": "lint and link AGENTS.md",
         "scan": "the repository's shape",
     },

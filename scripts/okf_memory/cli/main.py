@@ -1,15 +1,15 @@
 """The entry point, and the one place where a failure becomes a message and an exit status."""
 
 import importlib
-import io
 import json
 import os
 import sys
 
 from okf_memory.cli.catalog import COMMANDS, overview
+from okf_memory.cli.output import guard_output, stop_redacting_stdout
 from okf_memory.cli.parser import Parser, Reply
 from okf_memory.errors import CannotRun, OkfError, Refusal
-from okf_memory.locations import okf_command
+from okf_memory.locations import OPENED_BUNDLES, okf_command
 
 _ALIASES = {"--version": "version", "--help": "help", "-help": "help", "-h": "help"}
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -19,7 +19,8 @@ def main(words: list[str] | None = None) -> int:
     """Run the command that `words` give, by default the process's own, and return its status."""
     if words is None:
         words = sys.argv[1:]
-    print_as_utf8()
+    guard_output()
+    OPENED_BUNDLES.clear()
     wants_json = "--json" in words or "-json" in words
     try:
         return _run_command(words)
@@ -45,18 +46,10 @@ def main(words: list[str] | None = None) -> int:
         return report_failure(failure, wants_json)
 
 
-def print_as_utf8() -> None:
-    """Have stdout and stderr write UTF-8 and line feeds, whatever the system's habit."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Windows would add a CR to each line, and so spoil `show --raw` and diffs.
-            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-
-
 def report_failure(error: OkfError, wants_json: bool) -> int:
     """Print an expected failure, and return its exit status."""
     if wants_json:
-        print(json.dumps(error.as_json(), ensure_ascii=False, indent=2))
+        _print_json(error.as_json())
     print(f"okf: {error}", file=sys.stderr)
     return error.exit_status
 
@@ -80,9 +73,20 @@ def _run_command(words: list[str]) -> int:
     command.add_arguments(parser)
     args = parser.read(rest)
     reply: Reply = command.run(args)
+    if reply.is_redacted:
+        stop_redacting_stdout()
     if args.json and reply.data is not None:
-        print(json.dumps(reply.data, ensure_ascii=False, indent=2))
+        _print_json(reply.data, reply.is_redacted)
     elif reply.text:
         print(reply.text)
     sys.stdout.flush()
     return reply.status
+
+
+def _print_json(data: object, is_redacted: bool = False) -> None:
+    if not is_redacted:
+        from okf_memory.secrets.redaction import redact_data  # a search does without
+
+        data = redact_data(data)
+    stop_redacting_stdout()
+    print(json.dumps(data, ensure_ascii=False, indent=2))

@@ -21,6 +21,7 @@ class Reply(NamedTuple):
     data: object
     text: str
     status: int = 0
+    is_redacted: bool = False  # all of it comes from the cache, and so need not be scanned again
 
 
 class Parser(argparse.ArgumentParser):

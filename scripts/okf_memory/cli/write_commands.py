@@ -89,10 +89,13 @@ def is_at_terminal() -> bool:
 
 def require_yes(question: str) -> None:
     """Ask the person at the terminal, and refuse unless they agree."""
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline().strip().lower()
-    if answer not in ("y", "yes"):
+    if not says_yes(question):
         raise Refusal("Nothing was written.")
+
+
+def says_yes(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _describe_result(result: WriteResult) -> str:

@@ -13,6 +13,8 @@ Edit = tuple[int, int, str]
 
 _LINE = r"[^\n]*\n|[^\n]+"
 _CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f]"
+# Those too, but for tabs and line ends; and the marks that reorder the text after them.
+_MISLEADING = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)"
 # The `<` of `<a`, `</a`, `<!--` or `<?`, and the backslashes before it.
 _TAG_OPENING = r"(?<!\\)(\\*+)<(?=[!?/a-zA-Z])"
 # The second character of `](`, `][` or `[[`.
@@ -121,6 +123,13 @@ def one_line(text: str, width: int | None = None) -> str:
     if width is None or len(flat) <= width:
         return flat
     return flat[: width - 1] + "…"
+
+
+def escape_controls(text: str) -> str:
+    """`text` for a terminal, with each control character as JSON would escape it."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_MISLEADING, lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def display_width(text: str) -> int:

@@ -1,6 +1,5 @@
 """A diff of the code that a concept describes, from its baseline to now."""
 
-from collections.abc import Callable
 from difflib import unified_diff
 from typing import NamedTuple
 
@@ -12,9 +11,7 @@ from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, is_folder_key
 from okf_memory.freshness.states import Freshness
 from okf_memory.git.run import read_blob
-
-# Takes text, and gives it back without its secrets.
-Redact = Callable[[str], str]
+from okf_memory.secrets.source_files import redact_code
 
 _LARGEST_FILE_BYTES = 400_000
 _MOST_FILES = 30
@@ -29,9 +26,7 @@ class _Side(NamedTuple):
     data: bytes
 
 
-def diff_since(
-    tree: CodeTree, baseline: Baseline, freshness: Freshness, most: int, redact: Redact
-) -> str:
+def diff_since(tree: CodeTree, baseline: Baseline, freshness: Freshness, most: int) -> str:
     """A unified diff of the files that `freshness` names, in at most `most` characters.
 
     A file whose old text is in no commit of this clone is left out.
@@ -52,7 +47,7 @@ def diff_since(
         new = _Side(new_path, tree.read(new_path) or b"")
         # Each file gets a share, so that one large change does not hide the others.
         share = (most - len(diff)) // (len(keys) - position)
-        diff += _cut_to_fit(_diff_file(tree, old, new, symbol, redact), share)
+        diff += _cut_to_fit(_diff_file(tree, old, new, symbol), share)
     return diff
 
 
@@ -66,13 +61,13 @@ def _content_in_baseline(tree: CodeTree, baseline: Baseline, key: str) -> bytes 
     return read_blob(tree.root, f"{commit}:{parse_ref(key).pattern}")
 
 
-def _diff_file(tree: CodeTree, old: _Side, new: _Side, symbol: str, redact: Redact) -> str:
+def _diff_file(tree: CodeTree, old: _Side, new: _Side, symbol: str) -> str:
     """The diff of one file or, with a `symbol`, of one definition in it."""
     if not (_can_compare(old.data) and _can_compare(new.data)):
         return f"{new.path}: binary or too large to compare\n"
     lines = unified_diff(
-        _redacted_lines(tree, old, symbol, redact),
-        _redacted_lines(tree, new, symbol, redact),
+        _redacted_lines(tree, old, symbol),
+        _redacted_lines(tree, new, symbol),
         fromfile=file_key(old.path, symbol),
         tofile=file_key(new.path, symbol),
         n=_CONTEXT_LINES,
@@ -84,10 +79,10 @@ def _can_compare(data: bytes) -> bool:
     return b"\0" not in data and len(data) <= _LARGEST_FILE_BYTES
 
 
-def _redacted_lines(tree: CodeTree, side: _Side, symbol: str, redact: Redact) -> list[str]:
+def _redacted_lines(tree: CodeTree, side: _Side, symbol: str) -> list[str]:
     part = named_part(tree.memo, side.path, side.data, symbol) or b""
     # Secrets go before the diff is made, as its marks would hide a key that spans lines.
-    text = redact(part.decode(errors="replace"))
+    text = redact_code(part.decode(errors="replace"), side.path)
     return [line.rstrip() + "\n" for line in text.splitlines()]
 
 

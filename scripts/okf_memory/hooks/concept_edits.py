@@ -9,21 +9,18 @@ from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.parse import parse_file
 from okf_memory.format.text import decode_any
 from okf_memory.governance.authority import change_needing_person
-from okf_memory.governance.secrets import find_secrets
 from okf_memory.recall.quoting import escape_tags
+from okf_memory.secrets.new_text import objection_to
 
 
 def check_concept_edit(
     edit: Edit, change: FileChange, real_path: str, bundle: str, path_in_bundle: str
 ) -> Decision:
-    """Deny a new secret, and ask about a change that only a person may make."""
+    """Deny a new secret or a redacted copy, and ask about a change that only a person may make."""
     old_text = _read_as_the_agent_does(real_path)
     new_text = change.text_after(old_text)
-    if new_text is not None:
-        for secret in find_secrets(new_text):
-            if new_text[secret.start : secret.end] not in old_text:
-                problem = f"Line {secret.line} would put {secret.kind} into memory."
-                return Decision("deny", f"{problem} Say where it is kept.")
+    if objection := objection_to(new_text or "", old_text, path_in_bundle, bundle):
+        return Decision("deny", escape_tags(objection))
     if posixpath.basename(path_in_bundle) in RESERVED:
         return SILENCE
 

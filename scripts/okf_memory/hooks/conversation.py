@@ -22,6 +22,7 @@ class Conversation:
         self._agent = file_name_for(origin.agent)
         self._sent = f"sent-{self._agent}"
         self._unread = f"unread-{self._agent}"
+        self.pages_just_changed: list[str] = []  # the Markdown files that this event has noted
 
     @property
     def save_failure(self) -> OSError | None:
@@ -99,6 +100,8 @@ class Conversation:
     def note_change(self, path: str, commit: str) -> None:
         """`commit` is where HEAD stood before the change. Only the turn's first is kept."""
         self._notes.put_if_new("changed", path, [path, commit])
+        if path.lower().endswith(".md"):
+            self.pages_just_changed.append(path)
 
     def take_changes(self) -> dict[str, str]:
         """Each file changed in this turn, with the commit from before."""

@@ -34,8 +34,21 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
         decision = _decide_with_packages(event, client)
     except Exception as error:
         decision = _answer_after_failure(event, Conversation(event.origin, client), error)
+    if decision != SILENCE:
+        decision = _made_safe(decision)
     if reply := client.encode(payload, decision):
         print(json.dumps(reply))
+
+
+def _made_safe(decision: Decision) -> Decision:
+    """The decision without secrets or control characters. A client shows it on a terminal."""
+    try:
+        from okf_memory.format.text import escape_controls
+        from okf_memory.secrets.redaction import redact
+    except Exception:  # the program is damaged, and the decision only says so
+        return decision
+    verdict, *texts = decision
+    return Decision(verdict, *(escape_controls(redact(text)) for text in texts))
 
 
 def _decide_with_packages(event: Event, client: HookClient) -> Decision:
@@ -84,7 +97,7 @@ def decide(event: Event, client: HookClient) -> Decision:
         case events.EditDone():
             from okf_memory.hooks.after_edit import after_edit
 
-            return after_edit(event, conversation)
+            return _warn_of_secrets(after_edit(event, conversation), conversation)
         case events.Shell():
             from okf_memory.hooks.shell_commands import before_command
 
@@ -93,7 +106,7 @@ def decide(event: Event, client: HookClient) -> Decision:
         case events.ShellDone():
             from okf_memory.hooks.shell_commands import after_command
 
-            return after_command(event, conversation)
+            return _warn_of_secrets(after_command(event, conversation), conversation)
         case events.BatchDone():
             conversation.note_batch_done()
             return SILENCE
@@ -101,6 +114,14 @@ def decide(event: Event, client: HookClient) -> Decision:
             from okf_memory.hooks.stop import at_stop
 
             return at_stop(event, conversation)
+
+
+def _warn_of_secrets(decision: Decision, conversation: Conversation) -> Decision:
+    if not conversation.pages_just_changed:
+        return decision
+    from okf_memory.hooks.written_secrets import add_secret_warning
+
+    return add_secret_warning(decision, conversation)
 
 
 def _answer_after_failure(event: Event, conversation: Conversation, error: Exception) -> Decision:

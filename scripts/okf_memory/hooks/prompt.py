@@ -65,8 +65,8 @@ def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> d
 
 def _keep_for_capture(prompt: str, conversation: Conversation) -> None:
     # Its patterns take time to compile, and capture is off for most people.
-    from okf_memory.governance.secrets import redact_likely_secrets
+    from okf_memory.secrets.source_files import redact_code
 
     # A turn that the person interrupted has left its prompt behind.
-    prompts = [conversation.take_prompt(), redact_likely_secrets(prompt)]
+    prompts = [conversation.take_prompt(), redact_code(prompt)]
     conversation.keep_prompt("\n\n".join(text for text in prompts if text))

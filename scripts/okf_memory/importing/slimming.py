@@ -5,11 +5,11 @@ from typing import Literal, TypedDict
 
 from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.governance.secrets import redact_secrets
 from okf_memory.importing.compared_lines import comparable_line
 from okf_memory.importing.machine_paths import without_machine_paths
 from okf_memory.importing.reader import Reader
 from okf_memory.importing.source_file import read_source_text
+from okf_memory.secrets.redaction import redact
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
@@ -40,7 +40,7 @@ def check_slimming(memory: Memory, original_name: str, draft_name: str) -> Slimm
 
     in_concepts = _lines_in_concepts(_bundles_that_count(memory, original_name))
     removed = _removed_lines(original, draft)
-    redacted = redact_secrets(original)
+    redacted = redact(original)
     lost = []
     for number, line in removed.items():
         if _was_imported(line, in_concepts, memory):

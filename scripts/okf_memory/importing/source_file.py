@@ -13,7 +13,8 @@ from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.salvage import salvage_fields
 from okf_memory.format.text import BOM, one_line
 from okf_memory.format.yaml_nodes import YamlError, parse_yaml
-from okf_memory.governance.secrets import Secret, find_secrets, redact_secrets
+from okf_memory.secrets.finding import Secret, find_secrets
+from okf_memory.secrets.redaction import redact
 
 # Half a concept's limit, as rewritten links make a concept longer than its source.
 _MOST_BYTES = limits.CONCEPT_BYTES // 2
@@ -65,8 +66,8 @@ def read_source_text(file: str, label: str) -> str:
 
 def parse_source(file: str, path: str, name: str, text: str) -> Source:
     """The `Source` for a file's text, with its secrets redacted."""
-    secrets = list(find_secrets(text))
-    head, body = _split_frontmatter(redact_secrets(text))
+    secrets = find_secrets(text)
+    head, body = _split_frontmatter(redact(text))
     return Source(file, path, name, head, _read_fields(head), body, secrets)
 
 

@@ -22,6 +22,7 @@ from okf_memory.requests.advice import answering
 from okf_memory.requests.declaration import Request
 from okf_memory.requests.lookups import SearchRequest
 from okf_memory.requests.writes import CreateRequest
+from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.memory import Memory
 
 _INSTRUCTIONS = "This repository's memory. Call okf_search before you design, edit or record."
@@ -78,9 +79,12 @@ class Workspace:
             with answering("mcp"):
                 result = self._run(read_call(name, TOOLS[name], arguments))
         except OkfError as error:
-            return _tool_result(str(error), error.as_json(), is_error=True)
+            return _failure(error)
         except OSError as error:
-            return _tool_result(str(error), CannotRun(str(error)).as_json(), is_error=True)
+            return _failure(CannotRun(str(error)))
+        # Hits come from the cache, which has redacted them.
+        if name != "okf_search" or "results" not in result:
+            result = redact_data(result)
         shown: object = result
         if name == "okf_search":
             # As from the Go tool, the text of a search is the bare list.
@@ -157,6 +161,11 @@ def _require_packages() -> None:
     except CannotRun as error:
         warning = "okf cannot run, so holds are not being enforced. Tell the user."
         raise CannotRun(f"{warning} {error}") from None
+
+
+def _failure(error: OkfError) -> Message:
+    data = redact_data(error.as_json())
+    return _tool_result(str(data["error"]), data, is_error=True)
 
 
 def _tool_result(text: str, data: Mapping[str, object], *, is_error: bool) -> Message:

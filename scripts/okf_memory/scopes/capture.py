@@ -6,8 +6,8 @@ from itertools import count
 from okf_memory import limits
 from okf_memory.format.splice import compose_concept
 from okf_memory.format.text import escape_markdown
-from okf_memory.governance.secrets import redact_likely_secrets
 from okf_memory.recall.summary import CAPTURE_FOLDER
+from okf_memory.secrets.source_files import redact_code
 from okf_memory.store.memory import Memory
 from okf_memory.write.transaction import Author, Write, open_write
 
@@ -52,7 +52,7 @@ def _new_file_text(write: Write, day: str) -> str:
 def _quote(text: str) -> str:
     """The text as a Markdown quotation, without its secrets and cut to the limit."""
     valid_text = text.encode(errors="replace").decode()
-    kept = redact_likely_secrets(valid_text)
+    kept = redact_code(valid_text)
     if len(kept) > _MOST_CHARACTERS:
         kept = f"{kept[:_MOST_CHARACTERS]} [cut]"
     lines = kept.splitlines() or [""]

@@ -4,10 +4,10 @@ import os
 import re
 
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.governance.secrets import find_secrets
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.requests.sharing import ScopesRequest
 from okf_memory.scopes.checkouts import keep_checkout, temporary_checkout
+from okf_memory.secrets.finding import find_secrets
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.discovery import resolve_bundle
@@ -34,7 +34,7 @@ def add_shared(memory: Memory, request: ScopesRequest) -> None:
     """
     if not re.fullmatch(scope_folders.SHARED_NAME, request.name):
         raise Refusal(f"'{request.name}' cannot name a bundle. Use letters, digits, - and _.")
-    if any(find_secrets(request.source)) or re.match(_URL_WITH_LOGIN, request.source):
+    if find_secrets(request.source) or re.match(_URL_WITH_LOGIN, request.source):
         raise Refusal("The URL holds a credential and would be committed. Use a credential helper.")
     if request.commit or re.match(_GIT_URL, request.source):
         _add_repository(memory, request)

@@ -9,7 +9,7 @@ from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.locations import is_inside, relative_path
+from okf_memory.locations import OPENED_BUNDLES, is_inside, relative_path
 from okf_memory.store.bundle_signs import JOURNAL
 from okf_memory.store.cache import ConceptCache
 from okf_memory.store.discovery import find_bundle, package_of, place_in_repository
@@ -64,6 +64,7 @@ class Bundle:
         deadline: float = NO_DEADLINE,
     ) -> None:
         self.path = path
+        OPENED_BUNDLES.add(path)
         self.scope = scope  # "project", "user", "local" or "@name"
         # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
         self.prefix = ""

@@ -1,7 +1,8 @@
 """A bundle's parsed files, kept in SQLite so that a command need not parse them again.
 
 A "doc" is the cache's number for one version of one file. cache_update.py brings the cache in
-step with the files.
+step with the files. A concept or a body is handed out without its secrets, so that nothing which
+is cut from it or copied from it can hold one. To change a concept, read its file.
 """
 
 import json
@@ -10,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import lru_cache
+from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.format.concept import Concept, Problem, Tier
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 _REF_SEPARATOR = "\0"
 _MENTIONS_CHECKS = """instr(record, '"x-okf-checks"')"""  # just as the index `checked` has it
+_WITH_BODIES = "concepts JOIN bodies USING (doc)"
 _BINDINGS = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
 
 
@@ -38,11 +41,13 @@ class ConceptCache:
     """All that is cached of one bundle: its concepts, its search index and a memo."""
 
     def __init__(self, bundle: str) -> None:
+        self._bundle = bundle
         self._database = Database(bundle)
         self.memo = Memo(self._database)
         self._files = Sweep()
         self._untyped_ids: set[str] | None = None
         self._binding_rows: list[tuple[int, Tier, str]] | None = None
+        self._redacted: dict[int, tuple[Concept, str]] = {}  # by doc
 
     @property
     def terms(self) -> "TermTable":
@@ -111,23 +116,48 @@ class ConceptCache:
         return [concept for concept in concepts if concept.has_checks]
 
     def _select(self, condition: str, *parameters: object) -> Iterator[Concept]:
-        query = f"SELECT record FROM concepts WHERE {condition}"
-        return map(concept_from, self._database.values(query, *parameters))
+        query = f"SELECT doc, record, has_secret FROM concepts WHERE {condition}"
+        return starmap(self._concept_in, self._database.execute(query, parameters).fetchall())
+
+    def _concept_in(self, doc: int, record: str, has_secret: bool) -> Concept:
+        if has_secret:
+            return self.concept_and_body(doc)[0]
+        return concept_from(record)
 
     # Parts of concepts
 
     def body(self, concept_id: str) -> str:
-        query = "SELECT body FROM bodies JOIN concepts USING (doc) WHERE id = ?"
-        return self._database.value(query, concept_id) or ""
+        return self._bodies("id = ?", concept_id).get(concept_id, "")
 
     def bodies(self) -> dict[str, str]:
         """Every body by id, at a fraction of the cost of asking for each."""
-        return dict(self._database.execute("SELECT id, body FROM concepts JOIN bodies USING (doc)"))
+        return self._bodies("true")
+
+    def _bodies(self, condition: str, *parameters: object) -> dict[str, str]:
+        query = f"SELECT id, doc, body, has_secret FROM {_WITH_BODIES} WHERE {condition}"
+        rows = self._database.execute(query, parameters).fetchall()
+        bodies = {}
+        for concept_id, doc, body, has_secret in rows:
+            bodies[concept_id] = self.concept_and_body(doc)[1] if has_secret else body
+        return bodies
 
     def concept_and_body(self, doc: int) -> tuple[Concept, str]:
-        query = "SELECT record, body FROM concepts JOIN bodies USING (doc) WHERE doc = ?"
-        record, body = self._database.execute(query, [doc]).fetchone()
-        return concept_from(record), body
+        if doc in self._redacted:
+            return self._redacted[doc]
+        query = f"SELECT record, body, has_secret FROM {_WITH_BODIES} WHERE doc = ?"
+        record, body, has_secret = self._database.execute(query, [doc]).fetchone()
+        if not has_secret:
+            return concept_from(record), body
+        # Redacted as it is read, so that clearing a value outdates nothing in the cache.
+        from okf_memory.secrets.redaction import redact_concept
+
+        self._redacted[doc] = redact_concept(concept_from(record), body, self._bundle)
+        return self._redacted[doc]
+
+    def has_secret(self, path: str) -> bool:
+        """Whether something in the file looks like a secret, be it cleared or not."""
+        query = "SELECT has_secret FROM concepts WHERE id = ?"
+        return bool(self._database.value(query, path.removesuffix(".md")))
 
     def doc_of(self, concept_id: str) -> int:
         """The concept's doc number, or 0 if it has none."""
@@ -195,6 +225,7 @@ class ConceptCache:
         self._files = files
         self._untyped_ids = None
         self._binding_rows = None
+        self._redacted = {}
 
     def is_up_to_date(self) -> bool:
         """Whether the cache holds just the files that it follows, as they are now."""
@@ -230,8 +261,10 @@ class ConceptCache:
 
     def put(self, concept: Concept, body: str) -> None:
         """Store a parsed file under a new doc number, in place of any earlier version."""
+        from okf_memory.secrets.redaction import holds_secret  # a warm cache does without
+
         self._delete_rows(concept.id)
-        doc = self._insert_concept(concept)
+        doc = self._insert_concept(concept, holds_secret((concept.fields, body)))
         self._database.execute("INSERT INTO bodies VALUES (?, ?)", (doc, body))
         if concept.is_concept:
             self._insert_links(doc, concept)
@@ -246,7 +279,7 @@ class ConceptCache:
             for table in ("concepts", "bodies", "links"):
                 self._database.execute(f"DELETE FROM {table} WHERE doc = ?", [doc])
 
-    def _insert_concept(self, concept: Concept) -> int | None:
+    def _insert_concept(self, concept: Concept, has_secret: bool) -> int | None:
         is_live = concept.is_concept and not concept.deprecated
         row = (
             concept.id,
@@ -258,8 +291,9 @@ class ConceptCache:
             _REF_SEPARATOR.join(concept.refs) or None,
             concept.type.casefold(),
             json.dumps(concept),
+            has_secret,
         )
-        statement = "INSERT INTO concepts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        statement = "INSERT INTO concepts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         return self._database.execute(statement, row).lastrowid
 
     def _insert_links(self, doc: int | None, concept: Concept) -> None:

@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 18
+_REVISION = 19
 _UNUSED_SECONDS = 30 * 24 * 3600
 # After this, the work is done in memory. A client lets an edit pass if its hook takes too long.
 _LOCK_WAIT_SECONDS = 3
@@ -30,7 +30,8 @@ CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS fingerprints (digest INTEGER, seal INTEGER, by_path TEXT);
 CREATE TABLE IF NOT EXISTS concepts (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, name TEXT, hash TEXT,
-    is_concept INTEGER, live INTEGER, governance TEXT, refs TEXT, type TEXT, record TEXT);
+    is_concept INTEGER, live INTEGER, governance TEXT, refs TEXT, type TEXT, record TEXT,
+    has_secret INTEGER);
 CREATE INDEX IF NOT EXISTS concepts_by_type ON concepts (type);
 CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name);
 CREATE INDEX IF NOT EXISTS bound ON concepts (governance, refs) WHERE live AND refs IS NOT NULL;

@@ -14,6 +14,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.locations import display_path, pack_folder
+from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.viewer.page_data import PageEntry, page_entries
 
@@ -85,7 +86,7 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
 def _fill_template(data: _PageData) -> bytes:
     script = "\n".join(_read_template(name) for name in _SCRIPTS)
     style = _read_template("style.css")
-    data_json = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    data_json = json.dumps(redact_data(data), ensure_ascii=False, separators=(",", ":"))
     parts = {
         "title": html.escape(data["name"]),
         "script": script,

@@ -9,9 +9,9 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.trust import claims_human, is_actor
 from okf_memory.git.worktrees import may_be_sparse
 from okf_memory.governance.authority import NeedsPerson
-from okf_memory.governance.secrets import find_secrets
 from okf_memory.requests.advice import suggest
 from okf_memory.requests.lookups import ShowRequest
+from okf_memory.secrets.new_text import objection_to
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import is_bundle
 from okf_memory.store.settings import bundle_settings
@@ -26,7 +26,7 @@ def check_may_write(bundle: Bundle, actor: str, *, is_person: bool) -> None:
         raise NeedsPerson(f"writes as {actor}")
     if not is_actor(actor):
         raise Refusal(f"{actor!r} is not an actor. Use producer/version or scheme:id.")
-    refuse_secrets("the actor", actor)
+    refuse_secrets(bundle, "the actor", actor)
     bundle_settings(bundle.path)  # refuses a format that we do not know
 
 
@@ -53,21 +53,17 @@ def check_size(path: str, text: str) -> None:
     limits.enforce(f"The size of {path}", size, limits.CONCEPT_BYTES, "Split the concept.")
 
 
-def check_new_text(path: str, text: str, old_text: str) -> None:
+def check_new_text(bundle: Bundle, path: str, text: str, old_text: str) -> None:
     """Refuse NUL bytes and secrets in a concept. What `old_text` has already may stay."""
     if "\0" in text and "\0" not in old_text:
         raise Refusal(f"{path} would hold NUL bytes, as UTF-16 text does. Pass it as UTF-8.")
-    refuse_secrets(path, text, old_text)
+    refuse_secrets(bundle, path, text, old_text)
 
 
-def refuse_secrets(place: str, text: str, old_text: str = "") -> None:
-    """Refuse a secret that is in `text` and not in `old_text`. `place` says what the text is."""
-    for secret in find_secrets(text):
-        if text[secret.start : secret.end] not in old_text:
-            raise Refusal(
-                f"Line {secret.line} of {place} would hold {secret.kind}, so nothing was written. "
-                "Say where the secret is kept, or use a placeholder such as <token>."
-            )
+def refuse_secrets(bundle: Bundle, place: str, text: str, old_text: str = "") -> None:
+    """Refuse a secret that `old_text` lacks, or a redacted copy. `place` says what the text is."""
+    if objection := objection_to(text, old_text, place, bundle.path):
+        raise Refusal(objection)
 
 
 def refuse_if_not_checked_out(bundle: Bundle) -> None:

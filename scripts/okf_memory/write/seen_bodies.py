@@ -30,7 +30,8 @@ def refuse_unseen_change(write: Write, request: WriteRequest, seen: SeenBodies) 
     if not seen_digest:
         return
     stored = bundle.get(request.concept_id)
-    if stored and body_digest(bundle.body(stored.id)) != seen_digest:
+    # Not the cache's copy, which is redacted.
+    if stored and _digest_body_of(write.stored(stored.path) or b"") != seen_digest:
         read_again = suggest(ShowRequest(bundle.address(request.concept_id)))
         raise Refusal(
             f"The body of {stored.path} has changed since you read it. Nothing was written. "
@@ -66,4 +67,4 @@ def _ids_given_a_body(requests: Sequence[WriteRequest]) -> set[str]:
 
 
 def _digest_body_of(file_content: bytes) -> str:
-    return body_digest(body_of(file_content.decode()))
+    return body_digest(body_of(file_content.decode(errors="replace")))

@@ -9,6 +9,7 @@ from okf_memory.disk.files import decode_or_refuse, read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.text import LONE_RETURNS, has_lone_returns, newline_of
+from okf_memory.secrets.redaction import redact, redact_concept
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import OWN_FOLDER
 from okf_memory.store.journal import Replacement
@@ -117,13 +118,15 @@ class Staging:
         return concept
 
     def concepts(self) -> dict[str, Concept]:
-        """Every concept that the bundle will have, by id. A misnamed file waits to be renamed."""
+        """Every concept that the bundle will have, by id, and without its secrets.
+
+        A misnamed file waits to be renamed.
+        """
         concepts = {concept.id: concept for concept in self.bundle.concepts() if concept.ending}
-        for concept_id in self.touched:
+        for concept_id, parsed in self.touched.items():
             concepts.pop(concept_id, None)
-            concept = self.current(concept_id)
-            if concept:
-                concepts[concept_id] = concept
+            if parsed and self.current(concept_id):
+                concepts[concept_id], _ = redact_concept(*parsed, self.bundle.path)
         return concepts
 
     @contextmanager
@@ -139,14 +142,14 @@ class Staging:
             raise
 
     def diff(self) -> str:
-        """The staged changes to Markdown files, as a unified diff."""
+        """The staged changes to Markdown files, as a unified diff without secrets."""
         # Deferred: only a dry run needs difflib.
         from okf_memory.format.diff import file_diff
 
         diffs = []
         for path, (old, new) in self.replacements.items():
             if path.endswith(".md"):
-                diffs.append(file_diff(path, _decode(old), _decode(new)))
+                diffs.append(file_diff(path, _shown(old), _shown(new)))
         return "".join(diffs)
 
     def _load(self, path: str) -> None:
@@ -162,7 +165,8 @@ def _is_bookkeeping(path: str) -> bool:
     return path.startswith(f"{OWN_FOLDER}/") or posixpath.basename(path) in RESERVED
 
 
-def _decode(content: bytes | None) -> str | None:
+def _shown(content: bytes | None) -> str | None:
+    """A file's text for a diff. It is redacted whole, as a hunk may hold only part of a key."""
     if content is None:
         return None
-    return content.decode()
+    return redact(content.decode())

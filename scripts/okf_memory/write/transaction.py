@@ -33,6 +33,7 @@ from okf_memory.format.times import format_time, now
 from okf_memory.freshness import baselines
 from okf_memory.governance.authority import NeedsPerson, change_needing_person
 from okf_memory.locations import okf_command
+from okf_memory.secrets.redaction import redact_concept
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
@@ -137,7 +138,9 @@ class Write(Staging):
         old_text = ""
         if before:
             old_text = self.read(before.path) or ""
-        safeguards.check_new_text(path, text, old_text)
+        if before is None or before.id != concept_id:
+            safeguards.refuse_secrets(self.bundle, "the id", concept_id)
+        safeguards.check_new_text(self.bundle, path, text, old_text)
         self.put(path, text)
         parsed = self.touched[concept_id]
         assert parsed  # it was put just now
@@ -167,7 +170,9 @@ class Write(Staging):
         if confirming:
             recorded = self.bundle.ledger.baselines(concept.id)
             baseline = recorded.get(concept.claims) or Baseline()
-        snapshot = baselines.take_snapshot(self.bundle.code, concept, draft.body, baseline)
+        # A baseline keeps some of the concept's words.
+        concept, body = redact_concept(concept, draft.body, self.bundle.path)
+        snapshot = baselines.take_snapshot(self.bundle.code, concept, body, baseline)
         if obstacle := baselines.why_code_is_unseen(self.bundle.code, concept):
             if confirming:
                 raise Refusal(f"{concept.path} cannot be checked against the code. {obstacle}")
@@ -186,7 +191,7 @@ class Write(Staging):
         snapshot: Snapshot | None = None,
     ) -> None:
         """Add a pending entry. `before` is the concept as it was, under the id it had."""
-        log_text = _log_text(text, note)
+        log_text = _log_text(self.bundle, text, note)
         if not self.options.logs:
             log_text = ""
         moved_from = ""
@@ -291,12 +296,13 @@ def _commit(writes: list[Write]) -> None:
             notice_bundle(write.bundle.root, write.bundle.folder)
 
 
-def _log_text(text: str, note: str) -> str:
+def _log_text(bundle: Bundle, text: str, note: str) -> str:
     """The text of a log line, followed by the writer's note if there is one."""
     limits.enforce("The note's length", len(note), limits.QUERY_CHARACTERS, "Shorten it.")
+    safeguards.refuse_secrets(bundle, "the log line", note)
+    safeguards.refuse_secrets(bundle, "the log line", text)
     if note.strip():
         text += f" — {escape_markdown(note)}"
-    safeguards.refuse_secrets("the log line", text)
     return text
 
 

@@ -1,5 +1,6 @@
 """`okf hook`: answer one of a client's hook events."""
 
+from okf_memory.cli.output import stop_redacting_stdout
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.hooks.dispatch import answer_hook
 
@@ -9,5 +10,6 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(args: Arguments) -> Reply:
+    stop_redacting_stdout()  # the reply is redacted before it becomes JSON
     answer_hook()
     return Reply(None, "")

@@ -35,7 +35,7 @@ def _answer(memory: Memory, request: SearchRequest, as_json: bool) -> Reply:
     paragraphs = [_heading(memory, request, hits)]
     for number, hit in enumerate(hits, start=1):
         paragraphs.append(_hit_text(number, hit))
-    return Reply(hits, "\n\n".join(paragraphs))
+    return Reply(hits, "\n\n".join(paragraphs), is_redacted=True)
 
 
 def _subject_of(request: SearchRequest) -> str:

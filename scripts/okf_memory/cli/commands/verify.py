@@ -1,7 +1,6 @@
 """`okf verify`: record a review of a concept. A person's review is given at a terminal."""
 
 import getpass
-import re
 import sys
 
 from okf_memory.cli.open_memory import on_memory
@@ -21,9 +20,6 @@ from okf_memory.recall.show import show
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.requests.writes import VerifyRequest
 from okf_memory.write.transaction import Author
-
-# All but the tab and the line feed. They could hide text from the reviewer.
-_CONTROL_CODES = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def add_arguments(parser: Parser) -> None:
@@ -58,6 +54,6 @@ def _ask_for_review(args: Arguments, concept_id: str, actor: str) -> str:
     if not is_at_terminal():
         raise NeedsPerson("records a human review")
     concept = on_memory(args, lambda memory: show(memory, ShowRequest(concept_id)))
-    print(re.sub(_CONTROL_CODES, "", concept["raw_content"]), file=sys.stderr)
+    print(concept["raw_content"], file=sys.stderr)
     require_yes(f"Record that {actor} has reviewed this text?")
     return concept["hash"]

@@ -1,0 +1,54 @@
+"""Finding the secrets in a text, but for the values that a person has cleared."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from okf_memory.format.text import short_hash
+from okf_memory.locations import OPENED_BUNDLES
+from okf_memory.secrets.named import named_secrets
+from okf_memory.secrets.shapes import shaped_secrets
+
+# In a bundle: a file for each cleared value, named by its digest, so that branches never conflict.
+CLEARED = ".okf-memory/not-secret"
+
+
+class Secret(NamedTuple):
+    """Where a credential is in a text. It never carries the value."""
+
+    kind: str  # such as "a GitHub token"
+    line: int
+    start: int  # `text[start:end]` is the value
+    end: int
+
+
+def find_secrets(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> list[Secret]:
+    """The credentials in `text`, in order. Those cleared in any of `bundles` are passed over."""
+    # Unlike `text.lower()`, this keeps every character in its place.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    spans = [*shaped_secrets(text, lowered), *named_secrets(text, lowered)]
+    if not spans:
+        return []
+    cleared = _cleared_digests(bundles)
+    secrets: list[Secret] = []
+    line = 1
+    counted_to = 0
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if cleared and short_hash(text[start:end]) in cleared:
+            continue
+        if secrets and start < secrets[-1].end:  # overlapping ones go as one
+            secrets[-1] = secrets[-1]._replace(end=max(end, secrets[-1].end))
+            continue
+        line += text.count("\n", counted_to, start)
+        counted_to = start
+        secrets.append(Secret(kind, line, start, end))
+    return secrets
+
+
+def _cleared_digests(bundles: Iterable[str]) -> set[str]:
+    digests = set()
+    for bundle in bundles:
+        with suppress(OSError):
+            digests.update(os.listdir(os.path.join(bundle, CLEARED)))
+    return digests

@@ -1,0 +1,100 @@
+"""Blanking secrets. Whatever okf prints, replies or copies passes through here."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeVar, cast
+
+from okf_memory.format.concept import CHECKS_KEY, Concept, Problem
+from okf_memory.format.text import apply_edits
+from okf_memory.locations import OPENED_BUNDLES
+from okf_memory.secrets.finding import Secret, find_secrets
+
+T = TypeVar("T")
+
+REDACTED = "[redacted]"
+# A value that is known as a secret is blanked wherever else it stands. That takes a pass for each.
+_MOST_REPEATED_VALUES = 20
+_SHORTEST_REPEATED_VALUE = 8
+
+
+def redact(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> str:
+    """`text` with "[redacted]" in place of each secret. Its lines keep their numbers."""
+    secrets = find_secrets(text, bundles)
+    return _without_values(_blank(text, secrets), _values_of(text, secrets))
+
+
+def holds_secret(data: object) -> bool:
+    """Whether any text in JSON-like data looks like a secret, cleared or not."""
+    return bool(find_secrets("\n".join(_lines_in(data)), bundles=()))
+
+
+def redact_data(data: T, bundles: Iterable[str] = OPENED_BUNDLES) -> T:
+    """JSON-like data without its secrets. A key counts as its value's name. Tuples become lists."""
+    whole = "\n".join(_lines_in(data))
+    secrets = find_secrets(whole, bundles)
+    if not secrets:
+        return data
+    values = _values_of(whole, secrets)
+
+    def clean(item: object, label: str = "") -> object:
+        if isinstance(item, str):
+            labelled = label + item
+            found = [each for each in find_secrets(labelled, bundles) if each.start >= len(label)]
+            return _without_values(_blank(labelled, found).removeprefix(label), values)
+        if isinstance(item, dict):
+            return {clean(key): clean(value, f"{key}: ") for key, value in item.items()}
+        if isinstance(item, list | tuple):
+            return [clean(each) for each in item]
+        if label and isinstance(item, int) and find_secrets(f"{label}{item}", bundles):
+            return REDACTED
+        return item
+
+    return cast(T, clean(data))
+
+
+def redact_concept(concept: Concept, body: str, bundle: str) -> tuple[Concept, str]:
+    """A concept and its body without their secrets. It still governs and checks the same code."""
+    problems = [concept.problem, concept.cut_short, *concept.slips]
+    messages = [problem.message if problem else "" for problem in problems]
+    fields, body, messages = redact_data((concept.fields, body, messages), [bundle])
+    for key in ("code_refs", CHECKS_KEY):
+        if key in fields:
+            fields[key] = concept.fields[key]
+    problem, cut_short, *slips = [
+        Problem(old.line, message) if old else None
+        for old, message in zip(problems, messages, strict=True)
+    ]
+    redacted = concept._replace(fields=fields, problem=problem, cut_short=cut_short)
+    return redacted._replace(slips=tuple(filter(None, slips))), body
+
+
+def _lines_in(data: object, label: str = "") -> Iterator[str]:
+    """Each text or number in the data, as a line of YAML would have it."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from _lines_in(value, f"{key}: ")
+    elif isinstance(data, list | tuple):
+        for item in data:
+            yield from _lines_in(item)
+    elif isinstance(data, str | int):
+        yield f"{label}{data}"
+
+
+def _blank(text: str, secrets: list[Secret]) -> str:
+    edits = []
+    for _, _, start, end in secrets:
+        edits.append((start, end, re.sub(r"\S[^\r\n]*", REDACTED, text[start:end])))
+    return apply_edits(text, edits)
+
+
+def _values_of(text: str, secrets: list[Secret]) -> list[str]:
+    """The values to blank wherever they stand, longest first, as one may hold another."""
+    values = dict.fromkeys(text[secret.start : secret.end] for secret in secrets)
+    long_values = [value for value in values if len(value) >= _SHORTEST_REPEATED_VALUE]
+    return sorted(long_values[:_MOST_REPEATED_VALUES], key=len, reverse=True)
+
+
+def _without_values(text: str, values: list[str]) -> str:
+    for value in values:
+        text = text.replace(value, REDACTED)
+    return text

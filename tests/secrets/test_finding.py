@@ -1,0 +1,84 @@
+"""What counts as a secret."""
+
+import pytest
+
+from okf_memory.secrets.finding import find_secrets
+from okf_memory.secrets.redaction import redact, redact_data
+from okf_memory.secrets.source_files import redact_code
+from secret_texts import HARMLESS, KEY_LINE, PASSWORD, PRIVATE_KEY, SENTENCES, SETTINGS
+from support import public_data
+
+
+@pytest.mark.parametrize("value", [PASSWORD, "hunter2Xq9z", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"])
+def test_a_named_value_is_blanked_and_nothing_else(value):
+    for form in SETTINGS + SENTENCES:
+        assert redact(form.replace("§", value)) == form.replace("§", "[redacted]")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "hunter2",
+        "Summer2024!",
+        "Tr0ub4dor&3",
+        "S3cr3tP@ss",
+        "xK9#mP2$vL",
+        "aB3(x)k9;Qz",
+        "Zx!qw@rtUv",
+        "xKqPzLmWvTbN",
+        "84921733",
+        "correct-horse-battery-staple",
+        "Größe7-tür",
+        "dGhpcyBpcyBh/c2VjcmV0+Zm9v==",
+        "q7Lm" * 300,
+    ],
+)
+def test_passwords_as_people_choose_them(value):
+    for form in ("DB_PASSWORD=§", 'password: "§"', "The password is §."):
+        assert redact(form.replace("§", value)) == form.replace("§", "[redacted]")
+
+
+def test_an_at_sign_in_a_url_password_leaves_nothing_behind():
+    assert redact("postgres://app:Xk2@9fjq@db/app") == "postgres://app:[redacted]@db/app"
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_prose_placeholders_and_development_values_pass(text):
+    assert redact(text) == text
+
+
+def test_no_false_alarm_on_the_public_bundles():
+    files = list(public_data("bundles").rglob("*.md"))
+    assert len(files) > 2_000
+    assert [file for file in files if find_secrets(file.read_text("utf-8"))] == []
+
+
+def test_a_value_is_blanked_where_it_is_repeated_and_lines_keep_their_numbers():
+    text = f"Try {PASSWORD}.\n{PRIVATE_KEY}\npassword={PASSWORD}"
+    assert redact(text) == "Try [redacted].\n" + "[redacted]\n" * 11 + "password=[redacted]"
+    assert [secret.line for secret in find_secrets(text)] == [2, 13]
+
+
+def test_a_key_names_its_value_in_data():
+    data = {"a": [{"password": PASSWORD, "pwd": 84921733}], "b": f"try {PASSWORD}", "c": True}
+    assert redact_data(data) == {
+        "a": [{"password": "[redacted]", "pwd": "[redacted]"}],
+        "b": "try [redacted]",
+        "c": True,
+    }
+
+
+@pytest.mark.parametrize(
+    "form", ["DB_PASSWORD=§", 'password = "§"', "  password: §", "PASSWORD: §"]
+)
+def test_in_code_a_plain_word_is_blanked_too(form):
+    assert redact_code(form.replace("§", "swordfish"), "a.yml") == form.replace("§", "[redacted]")
+
+
+def test_in_code_a_random_value_needs_no_name():
+    assert redact_code(f"{KEY_LINE}\nSIGNER={KEY_LINE}") == "[redacted]\nSIGNER=[redacted]"
+
+
+def test_code_that_handles_secrets_stays_readable():
+    code = 'def login(password: str, token=None):\n    token = make(password)\n    kind = "token"\n'
+    assert redact_code(code) == code

@@ -1,0 +1,48 @@
+"""Looking for secrets takes time in proportion to the text, whatever the text is."""
+
+import time
+
+import pytest
+
+from okf_memory.secrets.source_files import redact_code
+
+HOSTILE = [
+    "password=",
+    "password is ",
+    "password for a ",
+    "password=Xk2fj9qL ",
+    'password="',
+    "x1 is the password ",
+    "PASSWORD=(",
+    "PASSWORD=aaaa",
+    "login a ",
+    "Bearer ",
+    "Bearer-",
+    "authorization:",
+    "://a:b",
+    "://a:b@",
+    "mysql ",
+    "curl -u a:",
+    "sk-",
+    "eyJ.eyJ",
+    "hooks.slack.com/services/T",
+    "-----BEGIN PRIVATE KEY-----\na: b\n",
+    "| password |\n|--|\n",
+    "password|--",
+    "password\n--|\n",
+    "A_",
+    " ",
+]
+
+
+def seconds_for(text):
+    start = time.process_time()
+    redact_code(text, "a.env")
+    return time.process_time() - start
+
+
+@pytest.mark.parametrize("piece", HOSTILE)
+def test_ten_times_the_text_takes_about_ten_times_as_long(piece):
+    short = piece * (10_000 // len(piece))
+    seconds_for(short)  # compiles the patterns
+    assert seconds_for(short * 10) < 30 * seconds_for(short) + 0.05
