@@ -9,7 +9,8 @@ from support import Project
 
 SETTINGS = "knowledge/.okf-memory/settings.json"
 MEANT_TO_BE_COMMITTED = (
-    r"knowledge/(?!\.).*\.md|knowledge/\.okf-memory/(settings\.json|listed\.txt|\.gitattributes"
+    r"knowledge/((?!\.).*\.md|\.gitattributes|.*/\.gitkeep)"
+    r"|knowledge/\.okf-memory/(settings\.json|listed\.txt|\.gitattributes"
     r"|(folded|moves|baselines/.*)\.jsonl|pending/(\.keep|[\w-]+\.entry))"
 )
 

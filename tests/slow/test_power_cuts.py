@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace
 
 NAMING_CALLS = ("rename", "unlink", "mkdir", "rmdir", "symlink")
 # What only an unfinished write needs.
-MAY_BE_LOST = r"/\.git(/|$)|/work/(lock|written|\.gitignore|\d+\.old)"
+MAY_BE_LOST = r"/work/(lock|written|\.gitignore|\d+\.old)"
 
 
 class Disk:

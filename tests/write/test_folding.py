@@ -157,6 +157,7 @@ def test_a_generated_file_that_is_not_utf8_delays_the_fold_but_not_the_write(pro
 def test_index_resolves_real_conflicts_in_every_generated_file(team, style, branch):
     """Two clones that both fold, then merge on the default branch or off it."""
     team.git("config", "merge.conflictStyle", style)
+    team.write(".git/info/attributes", "* merge=text\n")
     add_linked(team, "old-one")
     add_linked(team, "old-two")
     start = team.commit("entries that both sides will fold")

@@ -2,6 +2,7 @@
 
 from okf_memory.format.json_rows import read_rows, write_rows
 from okf_memory.format.pending_entries import HashChange, Snapshot
+from okf_memory.format.text import short_hash
 
 _ROW_WIDTH = 4  # the digest of claims, the kind of row, a key and a value
 _NO_FILE = ""  # stands for the hash of a file that did not exist
@@ -23,6 +24,8 @@ class Baseline:
         self.names: dict[str, str] = {}
         # The hashes that a file's last confirm replaced, in case git reverts it.
         self.former: dict[str, set[str]] = {}
+        # By kind of row and key, the latest changes as baseline_changes.py stores them.
+        self.changes: dict[tuple[str, str], set[str]] = {}
         # Never stored: by each broad ref's pattern, those of its files that may have changed.
         self.narrowed: dict[str, list[str]] = {}
 
@@ -70,12 +73,19 @@ def write_baseline(claims: str, baseline: Baseline) -> str:
     rows += _hash_rows(claims, "former", baseline.former)
     for name, path in sorted(baseline.names.items()):
         rows.append([claims, "name", name, path])
-    return write_rows(rows)
+    change_rows = []
+    for (kind, key), texts in sorted(baseline.changes.items()):
+        change_rows += [[claims, kind, key, text] for text in sorted(texts)]
+    # These go first, since 0.1.0 takes any row that it does not know for the commit's.
+    text = write_rows(change_rows + rows)
+    # Both sides of a merge change this row, so a merged file has it twice.
+    return write_rows([[claims, "version", "", short_hash(text)]]) + text
 
 
 def read_baselines(text: str) -> dict[str, Baseline]:
     """The baselines in a file, by digest of claims. There are several only after a merge."""
     baselines: dict[str, Baseline] = {}
+    versions: list[str] = []  # claims, once for each version of their baseline
     for claims, kind, key, value in read_rows(text, _ROW_WIDTH):
         baseline = baselines.setdefault(claims, Baseline())
         if kind == "file":
@@ -84,8 +94,17 @@ def read_baselines(text: str) -> dict[str, Baseline]:
             baseline.former.setdefault(key, set()).add(value)
         elif kind == "name":
             baseline.names[key] = value
+        elif kind == "version":
+            versions.append(claims)
+        elif kind.startswith("changed-"):
+            baseline.changes.setdefault((kind, key), set()).add(value)
         else:
             baseline.commit = key
+    if len(versions) > 1:
+        from okf_memory.format.baseline_changes import redo_changes  # only after a merge
+
+        for claims in set(versions):
+            redo_changes(baselines[claims])
     return baselines
 
 

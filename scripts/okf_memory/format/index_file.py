@@ -173,7 +173,7 @@ def _update_copies(
         if listing := contents.listing_of(entry.path):
             if reworded := _reword_if_outdated(entry, listing, contents, style):
                 _replace_entry(lines, entry, reworded)
-        elif contents.is_gone(entry.path) and _is_only_a_copy(entry, contents):
+        elif contents.is_gone(entry.path) and is_only_a_copy(entry, contents):
             _remove_lines(lines, entry.lines)
     return bom + "".join(lines)
 
@@ -206,7 +206,7 @@ def _is_copy(path: str, shown: str, contents: Contents) -> bool:
     return any(contents.is_copy(path, spelling) for spelling in earlier_spellings(shown))
 
 
-def _is_only_a_copy(entry: IndexEntry, contents: Contents) -> bool:
+def is_only_a_copy(entry: IndexEntry, contents: Contents) -> bool:
     """Whether removing `entry` would lose nothing that a person wrote."""
     if entry.has_more:
         return False
@@ -230,7 +230,7 @@ def _drop_departed_entries(
             continue
         was_here = posixpath.dirname(entry.path) == folder
         is_here = posixpath.dirname(new_path) == folder
-        if was_here and not is_here and _is_only_a_copy(entry, contents):
+        if was_here and not is_here and is_only_a_copy(entry, contents):
             _remove_lines(lines, entry.lines)
     return bom + "".join(lines)
 

@@ -13,6 +13,7 @@ from okf_memory.format.list_style import OUR_STYLE, ListStyle, style_of
 from okf_memory.format.text import BOM, line_or_empty, lines_of, short_hash, split_bom
 
 HEADER = "# Update Log\n"
+FIRST_OP = "Initialization"
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _DATE_LENGTH = len("2026-09-28")
@@ -122,13 +123,18 @@ def with_entries(text: str, entries: Iterable[LogEntry], usual: ListStyle = OUR_
         return text
     if not log:
         log = HEADER.replace("\n", style.newline)
+    return bom + with_listings(log, listings, style)
+
+
+def with_listings(log: str, listings: dict[str, str], style: ListStyle) -> str:
+    """The log with the lines for each date at the top of that date's section."""
     lines = lines_of(log)
     insertions = _plan_insertions(lines, _find_dated_headings(log), listings, style)
     at_end = insertions.get(len(lines), "")
     if at_end and not log.endswith("\n"):
         at_end = style.newline + at_end
     pieces = [insertions.get(number, "") + line for number, line in enumerate(lines)]
-    return bom + "".join(pieces) + at_end
+    return "".join(pieces) + at_end
 
 
 def _list_by_date(
@@ -271,7 +277,7 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
         time = _OUR_TIME.search(item)
         if time and times[time[0]] > 1 and (digest := _folded_digest(item, folded)):
             seen[digest] += 1
-            if seen[digest] > folded[digest]:
+            if seen[digest] > max(folded[digest], 1):
                 continue
         kept.append(item)
     return "".join(kept)
@@ -280,6 +286,8 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
 def _folded_digest(item: str, folded: Container[str]) -> str | None:
     """The digest in `folded` of the entry in a list's `item`, if a fold wrote it."""
     entry = _parse_entry(item_text(item) or "", heading_date="")
+    if entry.op == FIRST_OP:  # which has no pending entry
+        return line_hash(log_line(entry))
     if found := as_folded(entry, folded):
         _, digest = found
         return digest

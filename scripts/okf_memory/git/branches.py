@@ -1,76 +1,79 @@
 """Which branch is checked out, and which is the repository's default branch."""
 
-from typing import NamedTuple
+import os
+from functools import cached_property
 
-from okf_memory.git.run import git
+from okf_memory.git.run import git, git_bytes
 
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _COMMITS_READ_FOR_AUTHORS = 1000
 
 
-class Branches(NamedTuple):
-    current: str  # empty when HEAD is detached, as during a rebase
-    default: str  # empty when it cannot be told
-    default_refs: list[str]  # the default branch here and on each remote
-    has_remote: bool
+class Branches:
+    """A repository's branches. One git call lists them, and the rest is asked only if needed."""
 
+    def __init__(self, root: str) -> None:
+        self._root = root
+        # Empty when HEAD is detached, as during a rebase, and before the branch's first commit.
+        self.current = ""
+        self.name_by_ref: dict[str, str] = {}  # the branches here and on each remote
+        self._targets: dict[str, str] = {}  # as "refs/remotes/origin/HEAD" has one
+        line_format = "--format=%(refname) %(symref) %(HEAD)"
+        listing = git(root, "for-each-ref", line_format, "refs/heads", "refs/remotes") or ""
+        for line in filter(None, listing.split("\n")):
+            ref, target, mark = line.split(" ", 2)
+            if target:
+                self._targets[ref] = target
+            else:
+                self.name_by_ref[ref] = _branch_name(ref)
+            if mark == "*":
+                self.current = _branch_name(ref)
 
-def read_branches(root: str, default: str | None = None) -> Branches:
-    """The branches of the repository at `root`. The default branch is guessed unless given."""
-    targets = _read_ref_targets(root)
-    name_by_ref = {ref: _branch_name(ref) for ref in targets if not ref.endswith("/HEAD")}
-    names = set(name_by_ref.values())
-    current = _branch_name(git(root, "symbolic-ref", "-q", "HEAD") or "")
-    has_remote = bool(git(root, "remote"))
-    if not default:
-        default = _default_of_remote(targets) or _guess_default(root, names, current, has_remote)
-    default_refs = [ref for ref, name in name_by_ref.items() if name == default]
-    return Branches(current, default, default_refs, has_remote)
+    @cached_property
+    def has_remote(self) -> bool:
+        if any(ref.startswith("refs/remotes/") for ref in self.name_by_ref):
+            return True
+        return bool(git(self._root, "remote"))
+
+    def guess_default(self) -> str:
+        """The likeliest default branch. Empty when it cannot be told."""
+        origin_target = self._targets.get("refs/remotes/origin/HEAD", "")
+        for target in [origin_target, *self._targets.values()]:
+            if target:
+                return _branch_name(target)
+        names = set(self.name_by_ref.values())
+        for name in USUAL_DEFAULTS:
+            if name in names:
+                return name
+        configured = git(self._root, "config", "init.defaultBranch")
+        if configured and configured in names:
+            return configured
+        # A lone branch with a remote proves nothing, as this may be a clone of just that branch.
+        if names <= {self.current} and not self.has_remote:
+            return self.current
+        return ""
+
+    def refs_of(self, name: str) -> list[str]:
+        """The refs of the branch called `name`, here and on each remote."""
+        return [ref for ref, its_name in self.name_by_ref.items() if its_name == name]
+
+    def having(self, folder: str, refs: list[str]) -> set[str]:
+        """The names of those `refs` that have committed `folder`. "HEAD" stands for itself."""
+        question = "".join(f"{ref}:./{folder}\n" for ref in refs)
+        command = ["cat-file", "--batch-check=%(objecttype)"]
+        answers = git_bytes(self._root, *command, stdin=os.fsencode(question)) or b""
+        found = zip(refs, answers.split(b"\n"), strict=False)
+        return {_branch_name(ref) for ref, answer in found if answer == b"tree"}
 
 
 def has_single_author(root: str) -> bool:
-    """Whether the recent commits, if there are any, all come from one email address."""
-    addresses = git(root, "log", "-n", str(_COMMITS_READ_FOR_AUTHORS), "--format=%aE") or ""
-    return len(set(addresses.lower().split())) <= 1
+    """Whether the recent commits, if there are any, all come from one email address.
 
-
-def _read_ref_targets(root: str) -> dict[str, str]:
-    """Each local and remote branch's ref, with the ref that it points to, or "" for a plain one.
-
-    For example, "refs/remotes/origin/HEAD" may point to "refs/remotes/origin/main".
+    Those of the remote's branch count where there is one, so that every clone answers alike.
     """
-    line_format = "--format=%(refname) %(symref)"
-    listing = git(root, "for-each-ref", line_format, "refs/heads", "refs/remotes")
-    if not listing:
-        return {}
-    targets = {}
-    for line in listing.split("\n"):
-        ref, _, target = line.partition(" ")
-        targets[ref] = target
-    return targets
-
-
-def _default_of_remote(targets: dict[str, str]) -> str:
-    """The branch that a remote's HEAD points to, trying origin first. Empty if there is none."""
-    origin_target = targets.get("refs/remotes/origin/HEAD", "")
-    for target in [origin_target, *targets.values()]:
-        if target:
-            return _branch_name(target)
-    return ""
-
-
-def _guess_default(root: str, names: set[str], current: str, has_remote: bool) -> str:
-    """The likeliest default among the branches called `names`. Empty when it cannot be told."""
-    for name in _USUAL_DEFAULTS:
-        if name in names:
-            return name
-    configured = git(root, "config", "init.defaultBranch")
-    if configured and configured in names:
-        return configured
-    # A lone branch with a remote proves nothing, as this may be a clone of just that branch.
-    if names <= {current} and not has_remote:
-        return current
-    return ""
+    command = ["log", "-n", str(_COMMITS_READ_FOR_AUTHORS), "--format=%aE"]
+    addresses = git(root, *command, "@{upstream}", "--") or git(root, *command) or ""
+    return len(set(addresses.lower().split())) <= 1
 
 
 def _branch_name(ref: str) -> str:

@@ -1,5 +1,6 @@
 """The events in a bundle's pending entries and in its logs."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from okf_memory.disk.files import read_text
@@ -33,9 +34,11 @@ def _pending_events(bundle: Bundle) -> Iterator[LogEvent]:
 
 def _events_in_logs(bundle: Bundle) -> Iterator[LogEvent]:
     origins_by_hash = _origins_of_folded_lines(bundle)
+    line_counts = Counter(folded.line_hash for folded in bundle.ledger.folded_entries)
     log_paths = sorted(path for path in bundle.files.reserved if path.endswith("log.md"))
     for log_path in log_paths:
-        for entry in log_file.read_log(read_text(bundle.path, log_path)):
+        log = log_file.without_repeats(read_text(bundle.path, log_path), line_counts)
+        for entry in log_file.read_log(log):
             origins = []
             if found := log_file.as_folded(entry, origins_by_hash):
                 entry, digest = found

@@ -85,7 +85,8 @@ class Ledger:
     @cached_property
     def folded_entries(self) -> list[FoldedEntry]:
         rows = read_rows(self._read(FOLDED), len(FoldedEntry._fields))
-        return [FoldedEntry._make(row) for row in rows]
+        # A merge can repeat a row.
+        return list(dict.fromkeys(FoldedEntry._make(row) for row in rows))
 
     @property
     def moves(self) -> list[tuple[str, str]]:
@@ -134,14 +135,19 @@ class Ledger:
                     entries.append(entry)
         return sorted(entries, key=lambda entry: entry.id)
 
-    def baselines(self, concept_id: str) -> dict[str, Baseline]:
-        """The concept's baselines by digest of claims, the latest last."""
+    def folded_baselines(self, concept_id: str) -> dict[str, Baseline]:
+        """The concept's baselines by digest of claims, as the last fold left them."""
         baselines: dict[str, Baseline] = {}
         tenures = list(self.lineage.tenures(concept_id))
         for tenure in reversed(tenures):
             # The file under an id belongs to whichever concept had the id at the last fold.
             if self._covers_last_fold(tenure):
                 baselines |= read_baselines(self._read(baseline_path(tenure.id)))
+        return baselines
+
+    def baselines(self, concept_id: str) -> dict[str, Baseline]:
+        """The concept's baselines by digest of claims, the latest last."""
+        baselines = self.folded_baselines(concept_id)
         for entry in self.pending_for(concept_id):
             if snapshot := entry.snapshot:
                 # Taken out and put back, so that it comes last.

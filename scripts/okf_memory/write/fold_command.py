@@ -5,6 +5,7 @@ from typing import Literal, TypedDict
 from okf_memory.store.ledger import conflicted_tables
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import bundles_in_area
+from okf_memory.write.emptied_folders import keep_emptied_folders
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import fold, resolve_conflicts
 from okf_memory.write.transaction import Author, WriteOptions, open_writes
@@ -36,7 +37,8 @@ def fold_or_repair(memory: Memory, *, check: bool = False, reword: bool = False)
                 pending += waiting
                 folds_everywhere = False
             else:
-                fold(write, whole=True, reword=reword)
+                memory.warnings += fold(write, whole=True, reword=reword)
+                keep_emptied_folders(write)
                 folded += waiting
             rewritten = [path for path in write.replacements if path.endswith(".md")]
             changed += map(bundle.shown_path, sorted(rewritten + conflicted))

@@ -1,16 +1,17 @@
 """When a bundle's pending entries are folded.
 
-A fold rewrites files that every branch shares, so it waits for a place where it cannot cause a
-merge conflict. docs/teams.md has the table.
+A fold rewrites files that every branch shares. Git merges those, but GitHub does not, so a branch
+that may become a pull request does not fold. docs/teams.md has the table.
 """
 
 from enum import Enum
 
 from okf_memory.errors import CannotRun
-from okf_memory.git.branches import Branches, read_branches
-from okf_memory.git.run import git
+from okf_memory.git.branches import USUAL_DEFAULTS, Branches
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.settings import SETTINGS, bundle_settings
+
+_OTHER_LONG_LIVED = ("development", "dev", "next", "integration", "staging")
 
 
 class Folding(Enum):
@@ -26,21 +27,32 @@ def folding_of(bundle: Bundle) -> Folding:
     fold_setting, default_branch = _read_fold_settings(bundle)
     if not bundle.in_git:
         return Folding.ON_WRITE
-    branches = read_branches(bundle.root, default_branch)
-    if not _default_branch_has_bundle(bundle, branches):
-        return Folding.ON_WRITE
-    if not branches.current or branches.current != branches.default:
-        return Folding.NEVER
+    branches = Branches(bundle.root)
+    default = default_branch or branches.guess_default()
+    if not branches.name_by_ref:
+        return Folding.ON_WRITE  # nothing has been committed
+    if not default or branches.current != default:
+        return _folding_off_default_branch(bundle, branches, default)
     if fold_setting == "on-write" or not branches.has_remote:
         return Folding.ON_WRITE
-    return Folding.ON_INDEX
+    if branches.having(bundle.folder, branches.refs_of(default)):
+        return Folding.ON_INDEX
+    return Folding.ON_WRITE
 
 
-def _default_branch_has_bundle(bundle: Bundle, branches: Branches) -> bool:
-    """Whether the bundle has been committed to the default branch, here or on a remote."""
+def _folding_off_default_branch(bundle: Bundle, branches: Branches, default: str) -> Folding:
+    """Until the bundle reaches the default branch, the branch that has it takes that one's part."""
     # Where the default branch cannot be seen, as in a one-branch clone, the bundle may be on it.
-    revisions = branches.default_refs or ["HEAD"]
-    return any(git(bundle.root, "ls-tree", revision, "--", bundle.folder) for revision in revisions)
+    if branches.having(bundle.folder, branches.refs_of(default) or ["HEAD"]):
+        return Folding.NEVER
+    holders = branches.having(bundle.folder, list(branches.name_by_ref))
+    if holders <= {branches.current}:
+        return Folding.ON_WRITE
+    # It has spread, so a pull request may join two of these branches. Only its base may fold.
+    long_lived = [name for name in (*USUAL_DEFAULTS, *_OTHER_LONG_LIVED) if name in holders]
+    if long_lived[:1] == [branches.current]:
+        return Folding.ON_WRITE
+    return Folding.NEVER
 
 
 def _read_fold_settings(bundle: Bundle) -> tuple[str, str]:

@@ -1,17 +1,21 @@
 """Folding pending entries into the log, the indexes and the baselines."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable
 
+from okf_memory.disk.files import read_text
 from okf_memory.format import log_file
-from okf_memory.format.baseline_file import write_baseline
+from okf_memory.format.baseline_changes import note_changes
+from okf_memory.format.baseline_file import Baseline, write_baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.conflicts import keep_both_sides
 from okf_memory.format.json_rows import write_rows
 from okf_memory.format.pending_entries import PendingEntry
-from okf_memory.format.text import lines_of
+from okf_memory.format.text import lines_of, short_hash
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.journal import was_written_here
 from okf_memory.store.ledger import (
     FOLDED,
     MOVES,
@@ -20,6 +24,7 @@ from okf_memory.store.ledger import (
     baseline_path,
     conflicted_tables,
 )
+from okf_memory.store.settings import SETTINGS
 from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.index_rebuild import rebuild_indexes, repair_indexes
@@ -28,19 +33,22 @@ from okf_memory.write.staging import Staging
 
 _ROOT_LOG = "log.md"  # the one log that we add lines to
 _CONFLICT_END = b"\n>>>>>>>"
+_REMOVED_ID = r"Removed\s+concept\s+`(.+?)\.md`"  # in the log
 
 
-def fold(staging: Staging, *, whole: bool, reword: bool = False) -> None:
-    """Fold every pending entry, and remove its file.
+def fold(staging: Staging, *, whole: bool, reword: bool = False) -> list[str]:
+    """Fold every pending entry, and remove its file. Returns any warnings.
 
     With `whole`, every index is rebuilt and conflicts in our own files are resolved. Without it,
     only the indexes of the entries' own folders are rebuilt. `reword` also replaces index entries
-    that were worded by hand.
+    that were worded by hand. Either way, what a merge has left behind is tidied.
     """
     ledger = staging.bundle.ledger
     concepts = staging.concepts()
     entries = sorted(ledger.pending, key=lambda entry: entry.id)
     affected_ids = _ids_in_pending_entries(ledger)
+
+    after_merge = _may_have_been_merged(staging)
 
     add_missing_own_files(staging)
     if whole:
@@ -55,15 +63,24 @@ def fold(staging: Staging, *, whole: bool, reword: bool = False) -> None:
     folded = _all_folded(ledger, entries)
     _update_logs(staging, folded, [entry.log_entry for entry in entries if entry.text])
 
+    if after_merge:
+        _put_days_in_order(staging)
+
     folders = None
     if not whole:
         folders = {posixpath.dirname(concept_id) for concept_id in affected_ids}
-    rebuild_indexes(staging, concepts, folders, reword=reword)
+    rebuild_indexes(staging, concepts, folders, reword=reword, after_merge=after_merge)
 
     _put_table(staging, MOVES, ledger.arrivals)
     _put_table(staging, FOLDED, folded)
     for path in ledger.files:
         staging.put(path, None)
+    if not after_merge:
+        return []
+
+    from okf_memory.write.merged_prose import prose_warnings
+
+    return prose_warnings(staging)
 
 
 def resolve_conflicts(staging: Staging) -> None:
@@ -78,11 +95,29 @@ def awaiting_fold(bundle: Bundle) -> set[str]:
     """The paths of the concepts whose index entries may lag until the next fold."""
     ledger = bundle.ledger
     ids = _ids_in_pending_entries(ledger)
+    # A merge can bring back the entry of a concept that one side had moved or removed.
+    ids.update(old_id for old_id, _ in ledger.moves if bundle.get(old_id) is None)
+    ids.update(re.findall(_REMOVED_ID, read_text(bundle.path, _ROOT_LOG)))
     if ledger.folded_entries and folding_of(bundle) is not Folding.ON_WRITE:
         # A revert takes a change back without leaving a pending entry.
         ids.update(entry.concept for entry in ledger.folded_entries)
         ids.update(old_id for old_id, _ in ledger.moves)
     return {f"{concept_id}.md" for concept_id in ids}
+
+
+def _may_have_been_merged(staging: Staging) -> bool:
+    """Whether something other than okf has changed the log, as a pull does."""
+    bundle = staging.bundle
+    log = staging.stored(_ROOT_LOG)
+    if not log or bundle.scope != "project" or staging.stored(SETTINGS) is None:
+        return False
+    return bundle.in_git and not was_written_here(bundle.path, short_hash(log))
+
+
+def _put_days_in_order(staging: Staging) -> None:
+    from okf_memory.format.log_days import with_days_in_order  # deferred: few writes follow a merge
+
+    staging.put(_ROOT_LOG, with_days_in_order(staging.read(_ROOT_LOG) or ""))
 
 
 def _ids_in_pending_entries(ledger: Ledger) -> set[str]:
@@ -99,7 +134,8 @@ def _ids_in_pending_entries(ledger: Ledger) -> set[str]:
 def _fold_baseline(staging: Staging, concept: Concept) -> None:
     """Stage the concept's baseline file as its pending entries leave it."""
     path = baseline_path(concept.id)
-    baselines = staging.bundle.ledger.baselines(concept.id)
+    ledger = staging.bundle.ledger
+    baselines = ledger.baselines(concept.id)
     if not baselines:
         staging.put(path, None)  # any file there is that of the id's last concept
         return
@@ -107,7 +143,12 @@ def _fold_baseline(staging: Staging, concept: Concept) -> None:
     if claims not in baselines:
         # One made for other text is kept only when it is all there is: it marks a hand edit.
         claims = list(baselines)[-1]
-    staging.put_own(path, write_baseline(claims, baselines[claims]))
+    baseline = ledger.folded_baselines(concept.id).get(claims) or Baseline()
+    for entry in ledger.pending_for(concept.id):
+        if entry.snapshot and entry.snapshot.claims == claims:
+            note_changes(baseline, entry.snapshot)
+            baseline.apply(entry.snapshot)
+    staging.put_own(path, write_baseline(claims, baseline))
 
 
 def _all_folded(ledger: Ledger, new_entries: list[PendingEntry]) -> list[FoldedEntry]:

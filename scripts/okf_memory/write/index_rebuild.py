@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from contextlib import suppress
 
+from okf_memory.errors import Refusal
 from okf_memory.format import index_file
 from okf_memory.format.concept import Concept
 from okf_memory.format.conflicts import keep_both_sides
@@ -13,6 +15,7 @@ from okf_memory.format.refs import folders_above
 from okf_memory.format.table_layout import realign_tables
 from okf_memory.store.ledger import LISTED
 from okf_memory.write.bundle_style import bundle_style
+from okf_memory.write.emptied_folders import may_be_in_use_elsewhere
 from okf_memory.write.staging import Staging
 
 # A line of the COPIED file, such as "0123456789abcdef". It passes over conflict markers.
@@ -91,8 +94,12 @@ def rebuild_indexes(
     folders: set[str] | None,
     *,
     reword: bool = False,
+    after_merge: bool = False,
 ) -> None:
-    """Rebuild the indexes of `folders` and of those above them, or with None every index."""
+    """Rebuild the indexes of `folders` and of those above them, or with None every index.
+
+    `after_merge`, the other indexes gain no entry, but lose those that are repeated or outdated.
+    """
     pending = staging.bundle.ledger.pending
     contents = _StagedContents(staging, concepts, reword)
     # `--no-index` keeps a concept out only until every index is rebuilt.
@@ -108,6 +115,13 @@ def rebuild_indexes(
     if folders is not None and not has_moves:
         to_rebuild &= _with_folders_above(folders)
 
+    if after_merge:
+        # A line from before an earlier move may have come back.
+        has_moves = bool(staging.bundle.ledger.moves)
+        tidied = _drop_leftovers(staging, contents)
+        listings = {folder: listings.get(folder, {}) for folder in to_rebuild}
+        to_rebuild |= tidied
+
     # Deepest first, as a folder that loses its index loses its entry in the one above.
     for folder in sorted(to_rebuild, key=len, reverse=True):
         _rebuild_index(staging, contents, folder, listings.get(folder, {}), has_moves=has_moves)
@@ -121,6 +135,21 @@ def repair_indexes(staging: Staging, paths: list[str]) -> None:
         text = keep_both_sides(staging.read(path) or "")
         style = style_of(text, contents.usual_style)
         staging.put(path, index_file.refresh_entries(path, text, {}, contents, style))
+
+
+def _drop_leftovers(staging: Staging, contents: _StagedContents) -> set[str]:
+    """Take out of every index what a merge has doubled. Returns the folders of those indexes."""
+    from okf_memory.format.index_leftovers import without_leftovers  # few writes follow a merge
+
+    folders = set()
+    for folder in _folders_with_index(staging):
+        path = posixpath.join(folder, "index.md")
+        # One that cannot be rewritten must not hold up a write to another folder.
+        with suppress(Refusal):
+            if text := staging.read(path):
+                staging.put(path, without_leftovers(path, keep_both_sides(text), contents))
+                folders.add(folder)
+    return folders
 
 
 def _rebuild_index(
@@ -141,7 +170,7 @@ def _rebuild_index(
         text = realign_tables(old_text, text)
 
     became_blank = text != old_text and text.split() == blank_index.split()
-    if folder and became_blank and not _is_linked_to(path, contents.concepts):
+    if folder and became_blank and not _is_still_needed(staging, path, contents.concepts):
         contents.emptied_folders.add(folder)
         staging.put(path, None)
     else:
@@ -186,10 +215,10 @@ def _with_folders_above(folders: set[str]) -> set[str]:
     return found
 
 
-def _is_linked_to(path: str, concepts: dict[str, Concept]) -> bool:
-    """Whether any concept links to the file at `path`."""
+def _is_still_needed(staging: Staging, path: str, concepts: dict[str, Concept]) -> bool:
+    """Whether a concept links to the index at `path`, or another branch may be adding to it."""
     for concept in concepts.values():
         for link in concept.links:
             if target_path(concept.id, link.href) == path:
                 return True
-    return False
+    return may_be_in_use_elsewhere(staging.bundle, path)

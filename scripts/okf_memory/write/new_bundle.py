@@ -71,7 +71,7 @@ def _stage_missing_files(write: Write, name: str | None) -> None:
         rebuild_indexes(write, write.concepts(), folders=None)
     if not write.exists("log.md"):
         timestamp = format_time(write.moment)
-        first_entry = log_file.LogEntry(timestamp, "Initialization", "Created the bundle.")
+        first_entry = log_file.LogEntry(timestamp, log_file.FIRST_OP, "Created the bundle.")
         write.put("log.md", log_file.with_entries("", [first_entry], bundle_style(write.bundle)))
     if not write.exists(SETTINGS):
         write.put(SETTINGS, _first_settings_text(write.bundle))
@@ -79,7 +79,7 @@ def _stage_missing_files(write: Write, name: str | None) -> None:
 
 
 def _first_settings_text(bundle: Bundle) -> str:
-    """Someone who works alone conflicts with nobody, so their bundle folds with each write."""
+    """Someone who works alone has no workflow to fold for them, so each write does."""
     if bundle.in_git and has_single_author(bundle.root):
         return settings_text({"fold": "on-write"})
     return settings_text({})

@@ -1,4 +1,4 @@
-"""The files that every bundle has in our own folder, whatever has been written to it.
+"""The files that every bundle has for okf and git, whatever has been written to it.
 
 They get the same bytes on every branch, so that two branches which add them merge.
 """
@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of, split_bom
-from okf_memory.git.attributes import is_attribute_turned_off
+from okf_memory.git.attributes import attribute_values
 from okf_memory.store.bundle_signs import OWN_FOLDER
-from okf_memory.store.ledger import FOLDED, PENDING
+from okf_memory.store.ledger import FOLDED, LISTED, PENDING
 from okf_memory.store.settings import SETTINGS, settings_text
 from okf_memory.write.staging import Staging
 
@@ -24,6 +24,18 @@ _GENERATED_MARKS = """\
 /listed.txt linguist-generated gitlab-generated
 /moves.jsonl linguist-generated gitlab-generated
 """
+_OFF = {"unset", "false"}  # as git reports `-name` and `name=false`
+
+_BUNDLE_ATTRIBUTES = ".gitattributes"
+_NO_OTHER_DRIVER = {"unspecified", "union"}
+_UNION_HEADING = "# okf-memory: git keeps both sides of these files, and the next write tidies up."
+_UNION_RULES = f"""\
+{_UNION_HEADING}
+index.md merge=union
+/log.md merge=union
+/{OWN_FOLDER}/**/*.jsonl merge=union
+/{LISTED} merge=union
+"""
 
 
 def add_missing_own_files(staging: Staging) -> None:
@@ -37,6 +49,21 @@ def add_missing_own_files(staging: Staging) -> None:
         # A file of the user's that we cannot rewrite is no reason to refuse their write.
         with suppress(Refusal):
             _mark_as_generated(staging)
+        with suppress(Refusal):
+            _have_git_keep_both_sides(staging)
+
+
+def _have_git_keep_both_sides(staging: Staging) -> None:
+    """Let two folds merge, unless the user has chosen another way to merge these files."""
+    bom, rules = split_bom(staging.read(_BUNDLE_ATTRIBUTES) or "")
+    if _UNION_HEADING in rules:
+        return
+    bundle = staging.bundle
+    paths = [f"{bundle.folder}/{sample}" for sample in ("index.md", "log.md", FOLDED, LISTED)]
+    if bundle.in_git and attribute_values(bundle.root, ["merge"], paths) - _NO_OTHER_DRIVER:
+        return
+    union_rules = _UNION_RULES.replace("\n", newline_of(rules))
+    staging.put(_BUNDLE_ATTRIBUTES, bom + union_rules + rules)
 
 
 def _mark_as_generated(staging: Staging) -> None:
@@ -48,7 +75,7 @@ def _mark_as_generated(staging: Staging) -> None:
     # Our file would overrule theirs in any folder above.
     samples = [FOLDED, f"{PENDING}/any.entry", f"{OWN_FOLDER}/baselines/any.jsonl"]
     paths = [f"{bundle.folder}/{sample}" for sample in samples]
-    if bundle.in_git and is_attribute_turned_off(bundle.root, _GENERATED, paths):
+    if bundle.in_git and attribute_values(bundle.root, _GENERATED, paths) & _OFF:
         return
     # Ours go first, since a later line wins.
     marks = _GENERATED_MARKS.replace("\n", newline_of(rules))

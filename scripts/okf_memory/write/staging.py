@@ -161,8 +161,9 @@ class Staging:
 
 
 def _is_bookkeeping(path: str) -> bool:
-    """Whether the file is an index, a log or one in our own folder, and so no concept."""
-    return path.startswith(f"{OWN_FOLDER}/") or posixpath.basename(path) in RESERVED
+    """Whether the file is an index, a log, git's or in our own folder, and so no concept."""
+    name = posixpath.basename(path)
+    return path.startswith(f"{OWN_FOLDER}/") or name in RESERVED or name.startswith(".git")
 
 
 def _shown(content: bytes | None) -> str | None:

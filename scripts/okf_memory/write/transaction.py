@@ -42,6 +42,7 @@ from okf_memory.store.discovery import notice_bundle
 from okf_memory.store.ledger import PENDING
 from okf_memory.store.memory import Memory
 from okf_memory.write import safeguards
+from okf_memory.write.emptied_folders import keep_emptied_folders
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import fold
 from okf_memory.write.own_files import add_missing_own_files
@@ -222,12 +223,13 @@ class Write(Staging):
         if not self.folded:
             for entry in self.entries:
                 self.put(f"{PENDING}/{entry.id}.entry", write_entry(entry))
+        keep_emptied_folders(self)
 
     def _try_to_fold(self) -> None:
         """A log or index that cannot be rewritten leaves the entries pending; the write stands."""
         try:
             with self.unstaging_on_failure():
-                fold(self, whole=False)
+                self.memory.warnings += fold(self, whole=False)
             self.folded = True
         except Refusal as refusal:
             self.memory.warnings.append(f"{refusal} Then run: {okf_command('index')}")
