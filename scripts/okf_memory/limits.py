@@ -4,6 +4,7 @@ from okf_memory.errors import Refusal
 
 CONCEPT_BYTES = 2 * 2**20
 GENERATED_FILE_BYTES = 32 * 2**20
+SOURCE_BYTES = 8 * 2**20  # a larger file is hashed and searched, but never held in memory
 YAML_DEPTH = 32
 YAML_NODES = 50_000
 ID_DEPTH = 8

@@ -45,7 +45,7 @@ def _existing_path(bundle: Bundle, concept: Concept, citation: str) -> str | Non
             continue
         ref = parse_ref(path)
         is_code = ref.pattern != "." and bundle.code.is_code(f"{ref.pattern}/")
-        if is_code and bundle.code.matching(ref):
+        if is_code and bundle.code.some_match(ref):
             return ref_for_path(ref.pattern)
     return None
 

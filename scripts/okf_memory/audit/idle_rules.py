@@ -31,7 +31,7 @@ def rule_without_files(bundle: Bundle, concept: Concept) -> Finding | None:
     refs = [ref for text, ref in parse_refs(concept.refs).items() if not is_exclusion(text)]
     if not refs or not all(ref.is_glob for ref in refs):
         return None
-    if any(any(bundle.code.each_match(ref)) for ref in refs):
+    if any(bundle.code.some_match(ref) for ref in refs):
         return None
     if any(ref.matches(path) for path in bundle.code.not_checked_out for ref in refs):
         return None

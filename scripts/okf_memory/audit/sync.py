@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter
 from typing import NamedTuple, TypedDict
 
-from okf_memory.audit.uncovered_code import covered_files, program_files
+from okf_memory.audit.uncovered_code import covered_among, program_files
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import is_at_or_below
@@ -146,7 +146,8 @@ def _uncovered_areas(memory: Memory, bundles: list[Bundle], since: str) -> list[
     changed = [path for path in _changed_files(bundles, since) if is_at_or_below(path, area)]
     for bundle in bundles:
         changed = [path for path in changed if bundle.code.is_code(path)]
-    uncovered = sorted(set(program_files(changed)) - covered_files(memory))
+    changed = program_files(changed)
+    uncovered = sorted(set(changed) - covered_among(memory, changed))
     count_by_folder = Counter(posixpath.dirname(path) for path in uncovered)
     areas: list[UncoveredArea] = []
     for folder, count in count_by_folder.most_common(_MOST_AREAS):

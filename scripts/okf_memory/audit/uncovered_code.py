@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from okf_memory.audit import rules
+from okf_memory.codebase.listing import Listing
 from okf_memory.codebase.path_kinds import is_product_source
 from okf_memory.findings import Finding
 from okf_memory.format.refs import Ref, folders_above, is_at_or_below, parse_refs
@@ -26,17 +27,20 @@ def program_files(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if _PROGRAM_EXTENSION.search(path) and is_product_source(path)]
 
 
-def covered_files(memory: Memory) -> set[str]:
-    """The files that some live concept's refs match, in any of the project's bundles in view."""
-    bundles = memory.bundles("project")
+def covered_among(memory: Memory, paths: list[str]) -> set[str]:
+    """Those of `paths` that a live concept matches, in any of the project's bundles in view."""
     refs: set[Ref] = set()
-    for bundle in bundles:
+    for bundle in memory.bundles("project"):
         for _doc, _tier, ref_texts in bundle.cache.bindings():
             refs.update(parse_refs(ref_texts).values())
-    files = set()
+    listing = Listing(paths)
+    covered: set[str] = set()
     for ref in refs:
-        files.update(bundles[0].code.matching(ref))
-    return files
+        if ref.pattern in listing and ref.matches(ref.pattern):
+            covered.add(ref.pattern)
+        else:
+            covered.update(listing.matching(ref))
+    return covered
 
 
 def coverage_findings(memory: Memory, bundles: list[Bundle]) -> Iterator[tuple[Bundle, Finding]]:
@@ -44,12 +48,14 @@ def coverage_findings(memory: Memory, bundles: list[Bundle]) -> Iterator[tuple[B
 
     A project whose memory is bound to no code has none.
     """
-    covered = covered_files(memory)
+    if not any(bundle.cache.bindings() for bundle in memory.bundles("project")):
+        return
+    covered = covered_among(memory, bundles[0].code.files)
     if not covered:
         return
     covered_folders = set()
-    for path in covered:
-        covered_folders.update(folders_above(path))
+    for parent in {path.rpartition("/")[0] for path in covered} - {""}:
+        covered_folders.update(folders_above(f"{parent}/"))
     area = area_of(memory)
     files = program_files(path for path in bundles[0].code.files if is_at_or_below(path, area))
     count_by_folder: Counter[str] = Counter()

@@ -1,20 +1,24 @@
 """The files that refs match, as they are in the work tree now."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
+from io import BufferedReader
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from okf_memory.codebase.definitions import Memo, content_hash, definition_hash
+from okf_memory import limits
+from okf_memory.codebase.definitions import Memo, definition_hash
 from okf_memory.codebase.path_kinds import may_hold_code
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.format.refs import Ref
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, find_git, git, git_bytes, split_fields
-from okf_memory.git.worktrees import may_be_sparse
+from okf_memory.git.worktrees import git_folder, may_be_sparse
 from okf_memory.locations import is_inside, relative_path
 
 if TYPE_CHECKING:
+    from okf_memory.codebase.listing import Listing
     from okf_memory.git.file_versions import FileVersions
 
 # Past this many files and folders, asking git is quicker than walking the disk.
@@ -28,13 +32,35 @@ _SPARSE_TAG = "S"
 _SUBMODULE_MODE = " 160000 "
 
 
+class GitAnswers:
+    """What git has said of one worktree during a request. All its bundles share this."""
+
+    def __init__(self) -> None:
+        self.by_question: dict[tuple[str, ...], list[str]] = {}
+        self.listings: dict[str, Listing] = {}  # by folder; "." is the whole worktree
+        self.head: str | None = None
+        self.uncommitted: dict[str, str] | None = None
+        self.has_listed = False  # so git works here
+
+
 class CodeTree:
     """The files of a repository, by their paths from its root.
 
     A tree lives for one request, so it remembers what the disk and git have told it.
     """
 
-    def __init__(self, root: str, in_git: bool, bundle_folder: str, memo: Memo) -> None:
+    def __init__(
+        self,
+        root: str,
+        in_git: bool,
+        bundle_folder: str,
+        memo: Memo,
+        answers: dict[str, GitAnswers] | None = None,
+    ) -> None:
+        """Trees that are given the same `answers`, by root, ask git each question once."""
+        if answers is None:
+            answers = {}
+        self._answers = answers.setdefault(root, GitAnswers())
         self.root = root
         self._in_worktree = in_git
         self.bundle_folder = bundle_folder
@@ -42,11 +68,7 @@ class CodeTree:
         # freshness/history_baselines.py reads this on first need, and keeps it here.
         self.bundle_versions: FileVersions | None = None
         self.known_git_fault = ""  # what `git_fault` has found, if it was asked
-        self._has_git_answered = False
-        self._files: list[str] | None = None
         self._remotes: str | None = None
-        self._git_answers: dict[tuple[str, ...], list[str]] = {}
-        self._folders_asked: set[str] = set()
         self._matches_by_ref: dict[Ref, list[str]] = {}
         self._hashes: dict[str, str | None] = {}
 
@@ -57,17 +79,17 @@ class CodeTree:
         """Whether git can be asked. Where it is not installed, the disk is walked instead."""
         return self._in_worktree and find_git() is not None
 
-    @cached_property
+    @property
     def head(self) -> str:
         """The commit that is checked out. Empty outside git, and before the first commit."""
-        if not self.in_git:
-            return ""
-        return git(self.root, "rev-parse", "-q", "--verify", "HEAD") or ""
+        if self._answers.head is None and self.in_git:
+            self._answers.head = git(self.root, "rev-parse", "-q", "--verify", "HEAD") or ""
+        return self._answers.head or ""
 
     @cached_property
     def git_fault(self) -> str:
         """Why git cannot list the files, so that what is there or ignored is unknown. Or ""."""
-        if self._in_worktree and not self._has_git_answered:
+        if self._in_worktree and not self._answers.has_listed:
             from okf_memory.git.faults import git_fault  # seldom needed
 
             self.known_git_fault = git_fault(self.root)
@@ -76,8 +98,15 @@ class CodeTree:
     def _list_with_git(self, command: str, *arguments: str) -> list[str]:
         output = git_bytes(self.root, command, "-z", *arguments)
         if output is not None and command == "ls-files":
-            self._has_git_answered = True
+            self._answers.has_listed = True
         return split_fields(output or b"")
+
+    @cached_property
+    def index_mark(self) -> int:
+        """A number that changes whenever git's index does. 0 if there is none."""
+        with suppress(OSError):
+            return fingerprint_of(os.stat(os.path.join(git_folder(self.root), "index")))
+        return 0
 
     def remotes(self) -> str:
         """What `git remote -v` prints, in lower case. Git is asked once."""
@@ -90,9 +119,9 @@ class CodeTree:
         if not self.in_git:
             return []
         question = (command, *arguments)
-        if question not in self._git_answers:
-            self._git_answers[question] = self._list_with_git(command, *arguments)
-        return self._git_answers[question]
+        if question not in self._answers.by_question:
+            self._answers.by_question[question] = self._list_with_git(command, *arguments)
+        return self._answers.by_question[question]
 
     @cached_property
     def not_checked_out(self) -> list[str]:
@@ -107,12 +136,14 @@ class CodeTree:
                 paths.append(path)
         return paths
 
-    @cached_property
+    @property
     def uncommitted(self) -> dict[str, str]:
         """The files that differ from HEAD, each with git's id for it there, or "" if it is new."""
         from okf_memory.git.blob_changes import uncommitted_paths  # only broad refs need it
 
-        return (self.in_git and uncommitted_paths(self.root)) or {}
+        if self._answers.uncommitted is None and self.in_git:
+            self._answers.uncommitted = uncommitted_paths(self.root)
+        return self._answers.uncommitted or {}
 
     @cached_property
     def files_in_submodules(self) -> list[str]:
@@ -131,8 +162,8 @@ class CodeTree:
         if not self.in_git:
             return set()
         # A listed file is not ignored, which spares a long write one git process per concept.
-        if self._files is not None:
-            paths = [path for path in paths if not _is_in_sorted(self._files, path)]
+        for listing in self._answers.listings.values():
+            paths = [path for path in paths if path not in listing]
         command = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")
         ignored: set[str] = set()
         for start in range(0, len(paths), _PATHS_PER_GIT_COMMAND):
@@ -142,12 +173,25 @@ class CodeTree:
 
     # Listing files
 
-    @property
+    @cached_property
     def files(self) -> list[str]:
         """The tracked and untracked files, sorted. Some may have been deleted since."""
-        if self._files is None:
-            self._files = self._sort_listed(self._list_everything())
-        return self._files
+        return list(filter(self.is_listed, self._listing_of(".").paths))
+
+    def _listing_of(self, folder: str) -> "Listing":
+        """A listing that has all of `folder`. In a large repository, a small one is far quicker."""
+        from okf_memory.codebase.listing import Listing  # a ref to a file needs none
+
+        listings = self._answers.listings
+        is_worth_asking = "." not in listings and len(listings) < _MOST_FOLDERS_ASKED
+        if folder not in listings and folder != ".":
+            if not (is_worth_asking and self.in_git and not self._has_submodules()):
+                return self._listing_of(".")
+            paths = self._list_with_git("ls-files", *TRACKED_AND_UNTRACKED, "--", folder)
+            listings[folder] = Listing(paths)
+        elif folder not in listings:
+            listings[folder] = Listing(self._list_everything())
+        return listings[folder]
 
     def _list_everything(self) -> list[str]:
         if not self.in_git:
@@ -159,9 +203,6 @@ class CodeTree:
 
     def _has_submodules(self) -> bool:
         return self.is_file(".gitmodules")
-
-    def _sort_listed(self, paths: list[str]) -> list[str]:
-        return sorted({path for path in paths if self.is_listed(path)})
 
     def is_code(self, path: str) -> bool:
         """Whether `path` is outside the bundle."""
@@ -186,7 +227,23 @@ class CodeTree:
 
     def has(self, ref: Ref) -> bool:
         """Whether `ref` matches any file or, for `file.py#name`, that definition."""
-        return any(self.hash(path, ref.symbol) for path in self.each_match(ref))
+        if ref.symbol:
+            return any(self.hash(path, ref.symbol) for path in self.each_match(ref))
+        if self.is_file(ref.pattern):
+            return any(map(self.hash, self.each_match(ref)))
+        return bool(self.some_match(ref))
+
+    def some_match(self, ref: Ref) -> list[str]:
+        """One file that `ref` matches, or none. It is remembered until git's index changes."""
+        memo_key = f"match {ref!a}"
+        mark = self.index_mark
+        remembered_mark, path = self.memo.get(memo_key) or (None, "")
+        if remembered_mark == mark and self.is_file(path) and not self.is_file(ref.pattern):
+            return [path]
+        found = list(islice(self.each_match(ref), 1))
+        if found and found != [ref.pattern]:
+            self.memo.put(memo_key, [mark, found[0]])
+        return found
 
     def lacks(self, ref: Ref) -> bool:
         """Whether `ref` is known to match nothing, here or in a full checkout."""
@@ -212,7 +269,8 @@ class CodeTree:
         if ref not in self._matches_by_ref:
             few_matches = self._find_without_git(ref, likely)
             if few_matches is None:
-                return filter(self.is_file, self._listed_matches(ref))
+                listed = self._listing_of(ref.fixed_folder).matching(ref)
+                return filter(self.is_file, filter(self.is_listed, listed))
             self._matches_by_ref[ref] = few_matches
         return iter(self._matches_by_ref[ref])
 
@@ -222,16 +280,11 @@ class CodeTree:
             return []
         if self.is_file(ref.pattern) and ref.matches(ref.pattern):
             return [ref.pattern]
-        if self._files is None:
+        if "." not in self._answers.listings:
             expected = sorted(path for path in likely if ref.matches(path) and path[-1] != "/")
             if expected and expected == self._matches_on_disk(ref):
                 return expected
         return None
-
-    def _listed_matches(self, ref: Ref) -> Iterator[str]:
-        from okf_memory.codebase.ref_selection import select
-
-        return select(ref, self._files_below(ref.fixed_folder))
 
     def _matches_on_disk(self, ref: Ref) -> list[str] | None:
         """Every file that `ref` matches, ignored or not. None if git would be quicker."""
@@ -245,42 +298,26 @@ class CodeTree:
             paths += [prefix + name for name in names]
         return sorted(path for path in paths if ref.matches(path) and self.is_file(path))
 
-    def _files_below(self, folder: str) -> list[str]:
-        """Those of `files` that are in `folder`, at any depth."""
-        if folder == ".":
-            return self.files
-        self._folders_asked.add(folder)
-        if self._should_list_folders_singly():
-            listed = self.ask_git("ls-files", *TRACKED_AND_UNTRACKED, "--", folder)
-            paths = self._sort_listed(listed)
-        else:
-            paths = self.files
-        # "0" is the character after "/", so the paths below the folder sort between these two.
-        start = bisect_left(paths, folder + "/")
-        end = bisect_left(paths, folder + "0")
-        return paths[start:end]
-
-    def _should_list_folders_singly(self) -> bool:
-        """Listing a large repository takes long, so git is first asked about single folders."""
-        if self._files is not None or len(self._folders_asked) > _MOST_FOLDERS_ASKED:
-            return False
-        return self.in_git and not self._has_submodules()
-
     # Reading one file
 
     def is_file(self, path: str) -> bool:
         return os.path.isfile(os.path.join(self.root, path))
 
-    def read(self, path: str) -> bytes | None:
-        """A file's content. None if it is missing, unreadable or outside the repository."""
+    def open(self, path: str) -> BufferedReader | None:
+        """A file to read and close. None if it is missing, unreadable or outside the repository."""
         real_path = os.path.realpath(os.path.join(self.root, path))
-        if not (is_inside(real_path, self.root) and os.path.isfile(real_path)):
-            return None
-        try:
-            with open(real_path, "rb") as file:
-                return file.read()
-        except OSError:
-            return None
+        if is_inside(real_path, self.root) and os.path.isfile(real_path):
+            with suppress(OSError):
+                return open(real_path, "rb")
+        return None
+
+    def read(self, path: str, largest: float = limits.SOURCE_BYTES) -> bytes | None:
+        """A file's content. None if `open` gives none, or it is too large to be source code."""
+        if file := self.open(path):
+            with suppress(OSError), file:
+                if os.fstat(file.fileno()).st_size <= largest:
+                    return file.read()
+        return None
 
     def hash(self, path: str, symbol: str = "", recorded: Collection[str] = ()) -> str | None:
         """The content hash of a file, or of one definition in it. None if it is not there.
@@ -294,7 +331,7 @@ class CodeTree:
         if not symbol or file_hash is None:
             return file_hash
         return definition_hash(
-            self.memo, path, symbol, recorded, file_hash, lambda: self.read(path)
+            self.memo, path, symbol, recorded, file_hash, lambda: self.read(path, largest=float("inf"))
         )
 
     def _recall_or_compute_hash(self, path: str) -> str | None:
@@ -312,15 +349,16 @@ class CodeTree:
                 return remembered_digest
         # This is asked before the read, so that a change during the read is not remembered.
         can_remember = is_settled(status)
-        data = self.read(path)
-        digest = None
-        if data is not None:
-            digest = content_hash(data)
+        digest = self._compute_hash(path)
         if can_remember:
             self.memo.put(memo_key, [fingerprint, digest])
         return digest
 
+    def _compute_hash(self, path: str) -> str | None:
+        # Deferred, as a warm search hashes nothing.
+        from okf_memory.codebase.content_digest import file_digest, pieces_of
 
-def _is_in_sorted(paths: list[str], path: str) -> bool:
-    position = bisect_left(paths, path)
-    return position < len(paths) and paths[position] == path
+        if file := self.open(path):
+            with suppress(OSError), file:
+                return file_digest(pieces_of(file))
+        return None

@@ -7,8 +7,6 @@ search loads this module, so what needs a parser is in definition_hashes.py.
 from collections.abc import Callable, Collection
 from typing import Any, Protocol
 
-from okf_memory.format.text import short_hash
-
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 # Marks a hash of tokens. It must be raised if unchanged code would give other tokens.
 TOKEN_SCHEME = "t1:"
@@ -22,13 +20,10 @@ class Memo(Protocol):
 
 
 def content_hash(data: bytes) -> str:
-    """The hash of a file or a part of one.
+    """The hash of a file or a part of one. Line ends and trailing space do not count."""
+    from okf_memory.codebase.content_digest import file_digest  # a warm search hashes nothing
 
-    Line ends and trailing space do not count. Users' baselines store these hashes, so any change
-    to the result would flag their concepts.
-    """
-    lines = [line.rstrip() for line in data.removeprefix(BYTE_ORDER_MARK).splitlines()]
-    return short_hash(b"\n".join(lines).rstrip())
+    return file_digest([data])
 
 
 def has_token_hash(recorded: Collection[str]) -> bool:

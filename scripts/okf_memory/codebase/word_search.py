@@ -1,8 +1,11 @@
 """Looking for a name or a flag in the code, as a whole word."""
 
 import re
+from contextlib import suppress
 
 from okf_memory.codebase.code_tree import CodeTree
+
+_PIECE_BYTES = 2**20
 
 
 def has_word(data: bytes, word: str) -> bool:
@@ -19,7 +22,13 @@ def has_word(data: bytes, word: str) -> bool:
 
 def file_has_word(tree: CodeTree, path: str, word: str) -> bool:
     """Whether the file at `path` has `word` on its own. False if it cannot be read."""
-    return has_word(tree.read(path) or b"", word)
+    if file := tree.open(path):
+        with suppress(OSError), file:
+            # Each piece is read on to the end of its line, so that no word is cut in two.
+            while piece := file.read(_PIECE_BYTES) + file.readline(_PIECE_BYTES):
+                if has_word(piece, word):
+                    return True
+    return False
 
 
 def files_with_word(tree: CodeTree, word: str) -> list[str]:

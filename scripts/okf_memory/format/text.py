@@ -20,7 +20,7 @@ _TAG_OPENING = r"(?<!\\)(\\*+)<(?=[!?/a-zA-Z])"
 # The second character of `](`, `][` or `[[`.
 _LINK_OPENING = r"(?<=\])[(\[]|(?<=\[)\["
 _LETTERS_AND_DIGITS = r"[^\W_]+"
-_DIGEST_LENGTH = 16
+DIGEST_LENGTH = 16
 _SLUG_LENGTH = 60
 
 
@@ -174,7 +174,7 @@ def short_hash(content: str | bytes) -> str:
 
     if isinstance(content, str):
         content = content.encode(errors="replace")
-    return hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]
+    return hashlib.sha256(content).hexdigest()[:DIGEST_LENGTH]
 
 
 def slug(text: str) -> str:

@@ -4,11 +4,14 @@ That need not be the baseline's own commit: the code may have been uncommitted a
 history may have been rewritten since.
 """
 
+from functools import partial
+
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import hash_in_version
+from okf_memory.codebase.definitions import definition_hash
+from okf_memory.codebase.committed_hashes import committed_hashes
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.freshness.baselines import is_folder_key, parse_key
-from okf_memory.git.run import git, read_blobs
+from okf_memory.git.run import git, read_blob
 
 _MOST_COMMITS_TRIED = 30
 
@@ -54,10 +57,12 @@ def _first_that_matches(
     ref = parse_key(key)
     path, symbol = ref.pattern, ref.symbol
     recorded_hashes = baseline.files.get(key, set())
-    blobs = read_blobs(tree.root, [f"{commit}:{path}" for commit in commits])
-    for commit, blob in zip(commits, blobs, strict=True):
-        if blob is None:
-            continue
-        if hash_in_version(tree.memo, path, blob, symbol, recorded_hashes) in recorded_hashes:
+    names = [f"{commit}:{path}" for commit in commits]
+    hashes = committed_hashes(tree.root, names)
+    for commit, name, digest in zip(commits, names, hashes, strict=True):
+        if digest and symbol:
+            read = partial(read_blob, tree.root, name)
+            digest = definition_hash(tree.memo, path, symbol, recorded_hashes, digest, read)
+        if digest in recorded_hashes:
             return commit
     return None

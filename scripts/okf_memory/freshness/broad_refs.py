@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.committed_hashes import committed_hashes
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import Ref
 from okf_memory.format.text import short_hash
@@ -17,7 +17,7 @@ from okf_memory.freshness.baselines import PRESENT, folder_key, group_key
 from okf_memory.freshness.file_groups import MODULUS, FileGroups
 from okf_memory.freshness.reverted_confirms import was_confirm_reverted
 from okf_memory.git.blob_changes import BlobChanges
-from okf_memory.git.run import WITHOUT_FETCHING, git_bytes, read_blobs
+from okf_memory.git.run import WITHOUT_FETCHING, git_bytes
 
 _MOST_FILES_NAMED = 200
 _MOST_COMMITS_SEARCHED = 2_000
@@ -161,11 +161,9 @@ class _Comparison:
                 return old_hashes, True
             batch = paths[start : start + _MOST_FILES_NAMED]
             old_ids = [changes[path][0] for path in batch]
-            blobs = read_blobs(self._tree.root, old_ids, may_fetch=False)
-            for path, old_id, blob in zip(batch, old_ids, blobs, strict=True):
-                old_hash = old_id and _UNKNOWN
-                if blob is not None:
-                    old_hash = content_hash(blob)
+            hashes = committed_hashes(self._tree.root, old_ids, may_fetch=False)
+            for path, old_id, digest in zip(batch, old_ids, hashes, strict=True):
+                old_hash = old_id and (digest or _UNKNOWN)
                 if old_hash != (self._tree.hash(path) or ""):
                     old_hashes[path] = old_hash
         return old_hashes, False

@@ -3,6 +3,7 @@
 from difflib import unified_diff
 from typing import NamedTuple
 
+from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import named_part
 from okf_memory.format.baseline_file import Baseline
@@ -14,6 +15,7 @@ from okf_memory.git.run import read_blob
 from okf_memory.secrets.source_files import redact_code
 
 _LARGEST_FILE_BYTES = 400_000
+_STAND_IN_FOR_HUGE_FILE = b"\0"  # as binary data, it is named and not compared
 _MOST_FILES = 30
 _CONTEXT_LINES = 2
 _CUT_MARK = "\n[cut]\n"
@@ -37,14 +39,18 @@ def diff_since(tree: CodeTree, baseline: Baseline, freshness: Freshness, most: i
     keys = keys[:_MOST_FILES]
     diff = ""
     for position, key in enumerate(keys):
-        old_data = _content_in_baseline(tree, baseline, key)
-        if old_data is None:
-            continue
         ref = parse_ref(key)
         old_path, symbol = ref.pattern, ref.symbol
         new_path = parse_ref(moves.get(key, key)).pattern
+        new_data = tree.read(new_path)
+        if new_data is None and tree.hash(new_path):
+            old_data = new_data = _STAND_IN_FOR_HUGE_FILE
+        elif (in_baseline := _content_in_baseline(tree, baseline, key)) is not None:
+            old_data = in_baseline
+        else:
+            continue
         old = _Side(old_path, old_data)
-        new = _Side(new_path, tree.read(new_path) or b"")
+        new = _Side(new_path, new_data or b"")
         # Each file gets a share, so that one large change does not hide the others.
         share = (most - len(diff)) // (len(keys) - position)
         diff += _cut_to_fit(_diff_file(tree, old, new, symbol), share)
@@ -58,7 +64,7 @@ def _content_in_baseline(tree: CodeTree, baseline: Baseline, key: str) -> bytes 
     commit = find_baseline_commit(tree, baseline, key)
     if not commit:
         return None
-    return read_blob(tree.root, f"{commit}:{parse_ref(key).pattern}")
+    return read_blob(tree.root, f"{commit}:{parse_ref(key).pattern}", largest=limits.SOURCE_BYTES)
 
 
 def _diff_file(tree: CodeTree, old: _Side, new: _Side, symbol: str) -> str:

@@ -74,7 +74,13 @@ class _KeyChanges:
     ) -> None:
         recorded = {key for key in baseline.files if any(covers(ref, key) for ref in refs)}
         recorded = {key for key in recorded if not is_group_key(key)}
-        files_matching = partial(tree.each_match, likely=recorded)
+        is_rule = concept.governance != "context"
+
+        def files_matching(ref: Ref) -> Iterable[str]:
+            if folder_key(ref) in recorded and (is_rule or ref.pattern in baseline.narrowed):
+                return tree.some_match(ref)
+            return tree.each_match(ref, likely=recorded)
+
         narrowed_hashes = partial(_narrowed_hashes, tree, baseline)
         hash_of = partial(_hash_against, tree, baseline)
         hashes = hashes_of(concept, files_matching, hash_of, narrowed_hashes)

@@ -16,7 +16,7 @@ from hashlib import sha256
 from zlib import crc32
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.content_digest import file_digest, pieces_of
 from okf_memory.codebase.ref_selection import select
 from okf_memory.format.refs import Ref
 from okf_memory.freshness.other_bundles import paths_in_other_bundles
@@ -139,8 +139,8 @@ class FileGroups:
         place = os.path.join(self._tree.root, path)
         with suppress(OSError):
             if os.path.islink(place):
-                return content_hash(os.fsencode(os.readlink(place)))
+                return file_digest([os.fsencode(os.readlink(place))])
             if os.path.isfile(place):
                 with open(place, "rb") as file:
-                    return content_hash(file.read())
+                    return file_digest(pieces_of(file))
         return ""

@@ -6,7 +6,9 @@ It holds the files as of the last commit that changed what the concept says.
 import os
 from typing import NamedTuple
 
+from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.committed_hashes import committed_hashes
 from okf_memory.codebase.definitions import content_hash, hash_in_version
 from okf_memory.codebase.ref_selection import select
 from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
@@ -115,15 +117,19 @@ def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Base
         # Of a broad ref, a few files are read so that some of the quoted names are found.
         if is_broad(ref, paths):
             paths = paths[:MOST_FILES_LISTED]
-        blobs = read_blobs(tree.root, [f"{rewrite.commit}:{path}" for path in paths])
+        names = [f"{rewrite.commit}:{path}" for path in paths]
+        blobs = read_blobs(tree.root, names, largest=limits.SOURCE_BYTES)
         contents |= {
             path: blob for path, blob in zip(paths, blobs, strict=True) if blob is not None
         }
 
     def files_matching(ref: Ref) -> list[str]:
-        return [path for path in paths_by_ref.get(ref, []) if path in contents]
+        return paths_by_ref.get(ref, [])
 
     def hash_of(path: str, symbol: str) -> str | None:
+        if path not in contents:  # too large to hold, so all of it is watched
+            [digest] = committed_hashes(tree.root, [f"{rewrite.commit}:{path}"])
+            return digest
         file_hash = content_hash(contents[path])
         if not symbol:
             return file_hash

@@ -9,13 +9,10 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import (
-    content_hash,
-    has_token_hash,
-    hash_in_version,
-    named_part,
-)
+from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.definitions import has_token_hash, hash_in_version, named_part
 from okf_memory.codebase.languages import Language, language_of
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import files_with_word, has_word
@@ -23,7 +20,7 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, is_folder_key, parse_key
-from okf_memory.git.run import read_blob, read_blobs
+from okf_memory.git.run import read_blob
 
 _MOST_HASHED = 5_000
 # Comparing lines costs far more than comparing hashes.
@@ -55,9 +52,9 @@ def find_untracked_moves(tree: CodeTree, place: str) -> dict[str, str]:
         return {}
     baseline = Baseline()
     baseline.commit = tree.head
-    blobs = read_blobs(tree.root, [f"HEAD:{path}" for path in paths])
-    for path, blob in zip(paths, blobs, strict=True):
-        baseline.files[path] = {content_hash(blob or b"")}
+    hashes = committed_hashes(tree.root, [f"HEAD:{path}" for path in paths])
+    for path, digest in zip(paths, hashes, strict=True):
+        baseline.files[path] = {digest or ""}
     return find_moves(tree, baseline, paths)
 
 
@@ -206,7 +203,8 @@ class _MoveSearch:
             return None
         if old_path not in self._old_files:
             return self._find_namesake(old_path, candidates)
-        old_data = read_blob(self._tree.root, f"{self._old_commit}:{old_path}")
+        old_name = f"{self._old_commit}:{old_path}"
+        old_data = read_blob(self._tree.root, old_name, largest=limits.SOURCE_BYTES)
         # Many definitions are one line, which changes as it gains an `export`.
         by_words = has_token_hash(self._baseline.files.get(file_key(old_path, symbol), ()))
         old_pieces = self._distinct_pieces(old_path, old_data, symbol, by_words)

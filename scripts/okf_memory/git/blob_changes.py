@@ -2,7 +2,7 @@
 
 import os
 
-from okf_memory.git.run import git, git_bytes, split_fields
+from okf_memory.git.run import IN_LITTLE_MEMORY, git, git_bytes, split_fields
 
 # For each path, its id before and after. An id is empty where there is no file.
 BlobChanges = dict[str, tuple[str, str]]
@@ -32,7 +32,7 @@ def changes_between(root: str, old_commit: str, new_commit: str) -> BlobChanges 
 def uncommitted_paths(root: str) -> dict[str, str] | None:
     """The files that differ from HEAD, each with its id there. None if git fails."""
     options = ("--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
-    output = git_bytes(root, "status", *options)
+    output = git_bytes(root, *IN_LITTLE_MEMORY, "status", *options)
     if output is None:
         return None
     head_ids: dict[str, str] = {}
@@ -60,7 +60,7 @@ def ids_on_disk(root: str, paths: list[str]) -> dict[str, str]:
     if not plain:
         return {}
     lines = b"".join(os.fsencode(f"./{path}\n") for path in plain)
-    output = git_bytes(root, "hash-object", "--stdin-paths", stdin=lines) or b""
+    output = git_bytes(root, *IN_LITTLE_MEMORY, "hash-object", "--stdin-paths", stdin=lines) or b""
     return dict(zip(plain, output.decode().split(), strict=False))
 
 

@@ -1,13 +1,21 @@
 """Running git and reading what it prints."""
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 TRACKED_AND_UNTRACKED = ("--cached", "--others", "--exclude-standard")  # for ls-files
 WITHOUT_FETCHING = ("-c", "protocol.allow=never")  # a partial clone would fetch what it lacks
+# With these, git reads a large file piece by piece, and does not compress what it only hashes.
+IN_LITTLE_MEMORY = (
+    *("-c", "core.bigFileThreshold=8m", "-c", "pack.compression=0"),
+    *("-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m"),
+)
+_PIECE_BYTES = 2**18
 _PROGRAM = "git.exe" if os.name == "nt" else "git"
 # Each overrides a setting of the user's that would change what git prints, or make it fail.
 _SETTINGS = (
@@ -63,17 +71,23 @@ def _run(
 ) -> "CompletedProcess[bytes] | None":
     import subprocess  # slow to load, and most searches and hooks never run git
 
+    command = _command_line(arguments)
+    if command is None:
+        return None
+    try:
+        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, env=environment)
+    except OSError:  # no such folder, or no git that can be run
+        return None
+
+
+def _command_line(arguments: tuple[str, ...]) -> list[str] | None:
     program = find_git()
     if program is None:
         return None
     command = [program, "--no-optional-locks", "--literal-pathspecs"]
     for setting in _SETTINGS:
         command += ["-c", setting]
-    command += arguments
-    try:
-        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, env=environment)
-    except OSError:  # no such folder, or no git that can be run
-        return None
+    return [*command, *arguments]
 
 
 def git_bytes(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
@@ -110,48 +124,75 @@ def resolve_commit(root: str, revision: str) -> str | None:
     return git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
 
-def read_blob(root: str, name: str) -> bytes | None:
+def read_blob(root: str, name: str, *, largest: int | None = None) -> bytes | None:
     """The content of one `revision:path`, or None if there is no such file."""
-    [blob] = read_blobs(root, [name])
+    [blob] = read_blobs(root, [name], largest=largest)
     return blob
 
 
-def read_blobs(root: str, names: list[str], *, may_fetch: bool = True) -> list[bytes | None]:
-    """The content of each `revision:path`, or None where there is no such file.
+def read_blobs(
+    root: str, names: list[str], *, may_fetch: bool = True, largest: int | None = None
+) -> list[bytes | None]:
+    """The content of each `revision:path`. None if it is missing, or has over `largest` bytes."""
+    blobs: list[bytes | None] = []
+    for size, pieces in stream_blobs(root, names, may_fetch=may_fetch):
+        if size is None or (largest is not None and size > largest):
+            blobs.append(None)
+        else:
+            blobs.append(b"".join(pieces))
+    return blobs
 
-    A partial clone fetches what it lacks, one file at a time, unless it may not.
+
+def stream_blobs(
+    root: str, names: list[str], *, may_fetch: bool = True
+) -> Iterator[tuple[int | None, Iterator[bytes]]]:
+    """The size of each `revision:path`, or None if there is no such file, and its content.
+
+    The pieces of one can be read until the next is asked for. A partial clone fetches what it
+    lacks, one file at a time, unless it may not.
     """
-    if not names:
-        return []
-    # Git reads one name from each line, so one with a line end is spoilt and found missing.
-    lines = [os.fsencode(name.replace("\n", "?")) + b"\n" for name in names]
-    command = ["cat-file", "--batch"]
+    import subprocess
+
+    arguments: tuple[str, ...] = (*IN_LITTLE_MEMORY, "cat-file", "--batch")
     if not may_fetch:
-        command = [*WITHOUT_FETCHING, *command]
-    output = git_bytes(root, *command, stdin=b"".join(lines))
-    if not output:
-        return [None] * len(names)
-    return _split_blobs(output, len(names))
+        arguments = (*WITHOUT_FETCHING, *arguments)
+    answered = 0
+    if names and (command := _command_line(arguments)):
+        pipe = subprocess.PIPE
+        with (
+            suppress(OSError),  # git could not start, or has given up
+            subprocess.Popen(
+                command, cwd=root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            ) as process,
+        ):
+            assert process.stdin and process.stdout
+            for name in names:
+                # Git reads one name from each line, so one with a line end is found missing.
+                process.stdin.write(os.fsencode(name.replace("\n", "?")) + b"\n")
+                process.stdin.flush()
+                answered += 1
+                yield from _read_answer(process.stdout)
+    for _ in names[answered:]:
+        yield None, iter(())
 
 
-def _split_blobs(output: bytes, count: int) -> list[bytes | None]:
-    """The `count` answers of `git cat-file --batch`, with None for each that is not a file.
+def _read_answer(output: IO[bytes]) -> Iterator[tuple[int | None, Iterator[bytes]]]:
+    """Yield one answer of `git cat-file --batch`, and then pass over what was left unread of it.
 
     An answer is the line "ID KIND SIZE" followed by the content and a line end, or else a single
     line such as "NAME missing".
     """
-    blobs: list[bytes | None] = []
-    position = 0
-    for _ in range(count):
-        header_end = output.index(b"\n", position)
-        header = output[position:header_end]
-        position = header_end + 1
-        blob = None
-        if header[-1:].isdigit():
-            _, kind, size = header.split(b" ")
-            content_end = position + int(size)
-            if kind == b"blob":
-                blob = output[position:content_end]
-            position = content_end + 1
-        blobs.append(blob)
-    return blobs
+    header = output.readline().rstrip()
+    if not header[-1:].isdigit():
+        yield None, iter(())
+        return
+    _, kind, digits = header.split(b" ")
+    size = int(digits)
+    pieces = (output.read(min(_PIECE_BYTES, left)) for left in range(size, 0, -_PIECE_BYTES))
+    if kind == b"blob":
+        yield size, pieces
+    else:
+        yield None, iter(())
+    for _ in pieces:
+        pass
+    output.readline()

@@ -6,14 +6,13 @@ What one of git's moves brings in does not count: see shell/git_steps.py.
 import os
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.committed_hashes import committed_hashes
 from okf_memory.errors import CannotRun
 from okf_memory.format.refs import Ref
-from okf_memory.git.run import git, git_bytes, git_paths, read_blobs, split_fields
+from okf_memory.git.run import IN_LITTLE_MEMORY, git, git_bytes, git_paths, split_fields
 from okf_memory.hooks.rule_finder import BundleRefs
 from okf_memory.shell.reading import Reach
 
@@ -50,7 +49,7 @@ def observe_worktree(
     """The worktree as it is now. `places` are files and folders to watch whatever git ignores."""
     status = None
     if tree.in_git:
-        status = git_bytes(tree.root, *_STATUS.split())
+        status = git_bytes(tree.root, *IN_LITTLE_MEMORY, *_STATUS.split())
     if status is None:
         paths = [*tree.walk("."), *places]
         for place in places:
@@ -159,12 +158,8 @@ def _hashes_at(tree: CodeTree, revision: str | None, paths: list[str]) -> Hashes
     """The hashes of those of `paths` that `revision` has."""
     if not revision:
         return {}
-    blobs = read_blobs(tree.root, [f"{revision}:{path}" for path in paths])
-    hashes: dict[str, str | None] = {}
-    for path, blob in zip(paths, blobs, strict=True):
-        if blob is not None:
-            hashes[path] = content_hash(blob)
-    return hashes
+    hashes = committed_hashes(tree.root, [f"{revision}:{path}" for path in paths])
+    return {path: digest for path, digest in zip(paths, hashes, strict=True) if digest}
 
 
 def _files_committed(
@@ -222,10 +217,7 @@ def _untouched_conflicts(tree: CodeTree, paths: set[str]) -> set[str]:
     for side in (":2", ":3"):
         hashes = _hashes_at(tree, side, sorted(paths))
         untouched.update(path for path in paths if hashes.get(path) == tree.hash(path))
-    for path in filter(tree.is_file, paths):
-        with suppress(OSError), open(os.path.join(tree.root, path), "rb") as file:
-            if re.search(_CONFLICT_MARKER, file.read()):
-                untouched.add(path)
+    untouched.update(path for path in paths if re.search(_CONFLICT_MARKER, tree.read(path) or b""))
     return untouched
 
 

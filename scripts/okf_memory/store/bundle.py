@@ -16,7 +16,7 @@ from okf_memory.store.discovery import find_bundle, package_of, place_in_reposit
 from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
-    from okf_memory.codebase.code_tree import CodeTree
+    from okf_memory.codebase.code_tree import CodeTree, GitAnswers
     from okf_memory.store.cache_update import CacheUpdate
     from okf_memory.store.ledger import Ledger
 
@@ -97,6 +97,7 @@ class Bundle:
         self.is_partial = self._is_past_deadline() and not self.cache.is_up_to_date()
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
+        self.git_answers: dict[str, GitAnswers] = {}  # by root; a Memory's bundles share them
 
     def _is_past_deadline(self) -> bool:
         return time.process_time() >= self._deadline
@@ -152,7 +153,9 @@ class Bundle:
             # A hook for an ungoverned edit does without this and the git modules that it loads.
             from okf_memory.codebase.code_tree import CodeTree
 
-            self._code = CodeTree(self.root, self.in_git, self.folder, self.cache.memo)
+            self._code = CodeTree(
+                self.root, self.in_git, self.folder, self.cache.memo, self.git_answers
+            )
         return self._code
 
     @property

@@ -292,4 +292,6 @@ class Memory:
             bundle = Bundle(path, scope, root, self.deadline)
             self._open[scope, path] = bundle
         bundle.prefix = ""
+        if self._in_use:
+            bundle.git_answers = next(iter(self._in_use.values())).git_answers
         return bundle
