@@ -30,6 +30,7 @@ class BundleRefs:
         self.bundle = bundle
         self.held: list[Ref] = []
         self.binding: list[Ref] = []  # those of holds and of constraints
+        self.all: list[Ref] = []
         self._by_place: dict[str, list[tuple[Ref, int]]] = {}
         package = bundle.package
         for doc, tier, texts in bundle.cache.bindings():
@@ -39,6 +40,7 @@ class BundleRefs:
                 self.held += refs
             if tier != "context":
                 self.binding += refs
+            self.all += refs
             for ref in refs:
                 self._by_place.setdefault(fold_name(ref.fixed_folder), []).append((ref, doc))
 

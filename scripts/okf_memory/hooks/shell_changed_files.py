@@ -11,13 +11,14 @@ from typing import NamedTuple
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.committed_hashes import committed_hashes
 from okf_memory.errors import CannotRun
-from okf_memory.format.refs import Ref
+from okf_memory.format.refs import FOLDS_CASE, Ref
 from okf_memory.git.run import IN_LITTLE_MEMORY, git, git_bytes, git_paths, split_fields
 from okf_memory.hooks.rule_finder import BundleRefs
 from okf_memory.shell.reading import Reach
 
 _STATUS = (
-    "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall --ignore-submodules=all"
+    "--no-literal-pathspecs status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall "
+    "--ignore-submodules=all"
 )
 # By the first sign of an entry in that status, the number of fields before its path.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -45,11 +46,12 @@ def observe_worktree(
     places: list[str],
     held: list[Ref],
     reach: Reach,
+    within: list[str],
 ) -> WorktreeState:
-    """The worktree as it is now. `places` are files and folders to watch whatever git ignores."""
+    """The worktree as it is now, `within` some folders. `places` count whatever git ignores."""
     status = None
     if tree.in_git:
-        status = git_bytes(tree.root, *IN_LITTLE_MEMORY, *_STATUS.split())
+        status = git_bytes(tree.root, *IN_LITTLE_MEMORY, *_STATUS.split(), *_pathspecs(within))
     if status is None:
         paths = [*tree.walk("."), *places]
         for place in places:
@@ -124,6 +126,15 @@ def ignored_held_files(bundles: list[BundleRefs]) -> list[str]:
     return files
 
 
+def _pathspecs(places: list[str]) -> list[str]:
+    if places == ["."]:
+        return []
+    magic = "literal"
+    if FOLDS_CASE:
+        magic += ",icase"
+    return ["--", *(f":({magic}){place}" for place in places)]
+
+
 def _files_of_ignored_places(tree: CodeTree, places: list[str]) -> list[str]:
     """The files of those `places` that git ignores as a whole.
 
@@ -145,8 +156,11 @@ def _files_hidden_from_status(tree: CodeTree, held: list[Ref]) -> list[str]:
         folders = ["."]
     if not folders:
         return []
-    listed = git_bytes(tree.root, "ls-files", "-v", "-z", "--", *folders) or b""
-    marked = map(os.fsdecode, re.findall(_MARKED_ENTRY, b"\0" + listed))
+    inputs, marked = tree.memo.get("marked files") or (None, [])
+    if inputs != [tree.index_mark, folders]:  # the marks are kept in git's index
+        listed = git_bytes(tree.root, "ls-files", "-v", "-z", "--", *folders) or b""
+        marked = list(map(os.fsdecode, re.findall(_MARKED_ENTRY, b"\0" + listed)))
+        tree.memo.put("marked files", [[tree.index_mark, folders], marked])
     return [path for path in marked if tree.is_file(path)]
 
 

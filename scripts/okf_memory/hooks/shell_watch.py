@@ -15,11 +15,12 @@ from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_changed_files import WorktreeState
+from okf_memory.hooks.shell_scope import Scope
 from okf_memory.hooks.shell_worktrees import (
     Changes,
     governed_submodules,
     linked_worktrees_around,
-    observe,
+    observe_before,
     worktrees_around,
 )
 from okf_memory.locations import is_inside, relative_path
@@ -37,7 +38,7 @@ class Before(NamedTuple):
     """How things stood before the command. It is kept as JSON, which makes lists of tuples."""
 
     reach: Reach
-    worktrees: dict[str, WorktreeState]  # by root
+    worktrees: dict[str, tuple[WorktreeState, Scope]]  # by root
     submodules: list[str]  # those of the roots that are submodules
     guarded: dict[str, list[str]]  # by bundle, the concepts that only a person may weaken
     to_come: list[str]  # the folders that the command may make, and that may be new worktrees
@@ -54,7 +55,7 @@ def look_before(
     submodules = []
     for root in roots:
         submodules += governed_submodules(finder, root)
-    worktrees = {root: observe(finder, root, reach, []) for root in {*roots, *submodules}}
+    worktrees = {root: observe_before(finder, root, reach) for root in {*roots, *submodules}}
     guarded = {}
     for bundle in finder.opened():
         # A copy of what is not checked out changes only as git's index does.
@@ -69,8 +70,8 @@ def look_after(
     """The alarm, if there is cause for one, and the changed files that have rules."""
     before = Before(*kept)
     changes = Changes(finder, Reach(*before.reach), list(before.guarded))
-    for root, state in before.worktrees.items():
-        changes.add_worktree(root, WorktreeState(*state), root in before.submodules)
+    for root, (state, scope) in before.worktrees.items():
+        changes.add_worktree(root, WorktreeState(*state), Scope(*scope), root in before.submodules)
     for root in linked_worktrees_around(before.to_come) - before.worktrees.keys():
         changes.add_new_worktree(root)
 

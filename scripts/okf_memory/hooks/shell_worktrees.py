@@ -16,6 +16,7 @@ from okf_memory.hooks.shell_changed_files import (
     held_places,
     observe_worktree,
 )
+from okf_memory.hooks.shell_scope import Scope, scope_of
 from okf_memory.locations import is_inside
 from okf_memory.shell.reading import Reach
 from okf_memory.store.discovery import repository_bundles
@@ -33,14 +34,16 @@ class Changes:
         self._reach = reach
         self._bundles = bundles
 
-    def add_worktree(self, root: str, before: WorktreeState, is_submodule: bool) -> None:
+    def add_worktree(
+        self, root: str, before: WorktreeState, scope: Scope, is_submodule: bool
+    ) -> None:
         is_gone = not os.path.isdir(root) or (bool(before.head) and worktree_root(root) != root)
         if is_gone and is_submodule:
             self._add_lost_submodule(root)
         elif is_gone and not is_inside(os.path.realpath(self._finder.cwd), root):
             self._moved_roots.append(root)  # a spare clone or worktree
         else:
-            self._compare(root, before)
+            self._compare(root, before, scope)
 
     def add_new_worktree(self, root: str) -> None:
         """Compare a worktree that the command added with the commit at which it began."""
@@ -48,15 +51,15 @@ class Changes:
         if is_checked_out:
             heads = git(root, "reflog", "--format=%H") or _tree_of(self._finder, root).head
             _, _, first_head = heads.rpartition("\n")
-            self._compare(root, WorktreeState(first_head, {}, [], [], []))
+            self._compare(root, WorktreeState(first_head, {}, [], [], []), Scope())
 
     def are_explained_by_git(self, path: str) -> bool:
         if path in self.own or path in self.stashed:
             return False
         return any(is_inside(path, root) for root in self._moved_roots)
 
-    def _compare(self, root: str, before: WorktreeState) -> None:
-        after = observe(self._finder, root, self._reach, self._bundles)
+    def _compare(self, root: str, before: WorktreeState, scope: Scope) -> None:
+        after = _observe(self._finder, root, self._reach, self._bundles, scope, scope.after)
         for path in files_changed(_tree_of(self._finder, root), self._reach, before, after):
             self.own[_joined(root, path)] = before.head or ""
         if self._reach.moves or after.head != before.head:
@@ -117,7 +120,15 @@ def governed_submodules(finder: RuleFinder, root: str) -> list[str]:
     return found
 
 
-def observe(finder: RuleFinder, root: str, reach: Reach, bundles: list[str]) -> WorktreeState:
+def observe_before(finder: RuleFinder, root: str, reach: Reach) -> tuple[WorktreeState, Scope]:
+    """The state of a worktree before a command, and how much of it is looked at."""
+    scope = scope_of(finder, _tree_of(finder, root), reach)
+    return _observe(finder, root, reach, [], scope, scope.before), scope
+
+
+def _observe(
+    finder: RuleFinder, root: str, reach: Reach, bundles: list[str], scope: Scope, within: list[str]
+) -> WorktreeState:
     """The state of every file that a concept is bound to, and of the bundles' Markdown.
 
     That includes `bundles`, which may have been removed.
@@ -132,6 +143,8 @@ def observe(finder: RuleFinder, root: str, reach: Reach, bundles: list[str]) -> 
             places.append(refs.bundle.folder)
 
     def is_watched(path: str) -> bool:
+        if not scope.may_have_changed(root, path):
+            return False
         real_path = _joined(root, path)
         if finder.governing_real_path(real_path).concepts:
             return True
@@ -139,7 +152,7 @@ def observe(finder: RuleFinder, root: str, reach: Reach, bundles: list[str]) -> 
         return is_markdown(path) and any(is_inside(real_path, each) for each in bundles + near)
 
     held = [ref for refs in own_refs for ref in refs.held]
-    return observe_worktree(tree, is_watched, places, held, reach)
+    return observe_worktree(tree, is_watched, places, held, reach, within)
 
 
 def _tree_of(finder: RuleFinder, root: str) -> CodeTree:

@@ -34,6 +34,19 @@ _MATCHERS = {
     "PostToolBatch": "",
     "Stop": "",
 }
+# Claude Code ends a hook that takes longer than this, and goes on as if it had said nothing. Any
+# hook may wait 20 seconds for our packages. Those that enforce holds get the most time, as ending
+# one lets a change through, and Stop may also wait a minute for another writer.
+_TIMEOUT_SECONDS = {
+    "SessionStart": 60,
+    "SubagentStart": 60,
+    "UserPromptSubmit": 30,
+    "PreToolUse": 180,
+    "PostToolUse": 180,
+    "PostToolUseFailure": 180,
+    "PostToolBatch": 30,
+    "Stop": 120,
+}
 
 # Sets $d to the nearest folder, from the launch folder up, with our launcher or a .git. It uses
 # only shell built-ins, as it runs before every tool call.
@@ -134,5 +147,5 @@ def _make_group(event: str, early_exit: str, launcher: str) -> JsonObject:
     group: JsonObject = {}
     if _MATCHERS[event]:
         group["matcher"] = _MATCHERS[event]
-    group["hooks"] = [{"type": "command", "command": command}]
+    group["hooks"] = [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS[event]}]
     return group

@@ -1,0 +1,41 @@
+"""In a large repository, git is asked about less around a command."""
+
+import time
+
+import pytest
+
+from hook_events import Session, add_rules
+from okf_memory.hooks import shell_scope
+
+
+@pytest.fixture
+def session(project, monkeypatch):
+    monkeypatch.setattr(shell_scope, "LARGE_INDEX_BYTES", 0)
+    add_rules(project)
+    return Session(project)
+
+
+def test_earlier_changes_are_not_laid_to_a_command(project, session):
+    project.write("billing/ledger.py", "earlier = 1\n")
+    project.write("api/routes.py", "earlier = 1\n")
+    (project / "core/auth.py").unlink()
+    time.sleep(0.02)
+    assert session.script("touch billing/ledger.py; echo 1 > plain.py") == {}
+    assert session.send("Stop") == {}
+
+
+def test_a_change_of_each_tier_is_seen(project, session):
+    project.write("billing/ledger.py", "earlier = 1\n")
+    undo = "git show HEAD:billing/ledger.py > billing/ledger.py"
+    assert "puts on hold" in session.script(undo)["systemMessage"]
+    assert "problem documents" in session.script("echo 1 > api/new.py")["additionalContext"]
+    session.script("rm core/auth.py")
+    assert "decisions/sessions" in str(session.send("Stop"))
+
+
+def test_the_hold_of_a_bundle_below_the_root_is_watched(project, session):
+    hold = "---\ntype: Rule\ngovernance: hold\ncode_refs: ['**/*.sql']\n---\nFrozen.\n"
+    project.write("examples/shop/knowledge/schema.md", hold)
+    project.write("examples/shop/a.sql", "select 1\n")
+    project.commit()
+    assert "puts on hold" in session.script("echo 2 > examples/shop/a.sql")["systemMessage"]
