@@ -406,4 +406,4 @@ def test_asking_about_one_folder_finds_what_the_whole_listing_does(project, ref)
     singly, whole = (Memory(start=project.root).run(lambda m: m.project.code) for _ in range(2))
     assert "src/new/a.py" in whole.files
     assert singly.matching(parse_ref(ref)) == whole.matching(parse_ref(ref))
-    assert (singly._files is not None) is (ref == "a*b/")
+    assert ("." in singly._answers.listings) is (ref == "a*b/")
