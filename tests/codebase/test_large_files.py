@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hook_events import Session
 from okf_memory import limits
-from okf_memory.codebase.content_digest import text_digest
+from okf_memory.codebase.content_digest import file_digest
 from okf_memory.codebase.listing import Listing
 from okf_memory.format.refs import parse_ref
 
@@ -18,7 +18,7 @@ PIECE = st.lists(st.sampled_from([b"a", b" ", b"\t", b"\n", b"\r"]), min_size=1,
 @given(st.lists(PIECE.map(b"".join), max_size=6))
 def test_the_digest_is_the_released_one_wherever_the_content_is_cut(pieces):
     lines = [line.rstrip() for line in b"".join(pieces).splitlines()]
-    assert text_digest(pieces) == hashlib.sha256(b"\n".join(lines).rstrip()).hexdigest()[:16]
+    assert file_digest(pieces) == hashlib.sha256(b"\n".join(lines).rstrip()).hexdigest()[:16]
 
 
 def test_a_large_file_under_a_ref_is_never_held_in_memory(project):

@@ -331,7 +331,12 @@ class CodeTree:
         if not symbol or file_hash is None:
             return file_hash
         return definition_hash(
-            self.memo, path, symbol, recorded, file_hash, lambda: self.read(path, largest=float("inf"))
+            self.memo,
+            path,
+            symbol,
+            recorded,
+            file_hash,
+            lambda: self.read(path, largest=float("inf")),
         )
 
     def _recall_or_compute_hash(self, path: str) -> str | None:

@@ -1,7 +1,7 @@
 """The hash of content in which line ends and trailing space do not count, in little memory."""
 
-from collections.abc import Iterable, Iterator
 from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from io import BufferedIOBase
 from itertools import chain

@@ -7,8 +7,8 @@ history may have been rewritten since.
 from functools import partial
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import definition_hash
 from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.definitions import definition_hash
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.freshness.baselines import is_folder_key, parse_key
 from okf_memory.git.run import git, read_blob
