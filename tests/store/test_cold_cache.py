@@ -110,6 +110,11 @@ def test_a_skimmed_file_is_not_read_again_until_it_changes(wiki):
     assert Session(wiki).edit("plain.py")["permissionDecision"] == "ask"
 
 
+def test_a_command_that_lifts_a_hold_is_noticed_though_the_file_is_only_skimmed(wiki):
+    reply = Session(wiki).script("cp knowledge/notes/n0.md knowledge/holds/billing.md")
+    assert "weakens the hold holds/billing (makes it context)" in reply["systemMessage"]
+
+
 def test_a_skimmed_concept_is_parsed_when_it_is_asked_for(wiki):
     bundle = Memory(start=wiki.root, deadline=RULES_ONLY).project
     assert bundle.get("notes/n3").type == "Fact"

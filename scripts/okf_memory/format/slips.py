@@ -26,7 +26,8 @@ _DESCRIBING_KEYS = ("type", "title", "description")
 _CONSTRAINT = r"cons?tr?a?i?a?n+t?s?|constrained"
 # Any word that `meant_tier` takes for a tier.
 _TIER_WORD = rf"(?<![a-z])(?:on)?(?:(?:{'|'.join(HOLD_SPELLINGS)})s?|{_CONSTRAINT})(?![a-z])"
-_SIGNS_OF_CHECKS = (r"che?c?k", r"okfch|forbid|changewith|require")
+# Among the letters of a frontmatter, what `_lists_checks` needs beside the key.
+_SIGN_OF_OUR_CHECKS = r"okfch|forbid|changewith|require"
 
 
 def meant_tier(value: object) -> Tier | None:
@@ -61,7 +62,7 @@ def may_spell_rule(source: str) -> bool:
     letters = _letters_of(source)
     if re.search(_REFS_KEY, letters):
         return True
-    if all(re.search(sign, letters) for sign in _SIGNS_OF_CHECKS):
+    if re.search(_SIGN_OF_OUR_CHECKS, letters) and re.search(_CHECKS_KEY, letters):
         return True
     return bool(re.search(_TIER_KEY, letters) and re.search(_TIER_WORD, source.lower()))
 

@@ -65,7 +65,7 @@ def _sample_of(cache: str) -> list[tuple[str, str]]:
     with closing(_connect(cache)) as connection:
         docs = connection.execute("SELECT doc FROM concepts INDEXED BY concepts_by_name").fetchall()
         step = len(docs) // _SAMPLED_FILES + 1
-        query = "SELECT id || '.md', coalesce(hash, '') FROM concepts WHERE doc = ?"
+        query = "SELECT id || '.md', hash FROM concepts WHERE doc = ? AND id NOTNULL"
         sample: list[tuple[str, str]] = []
         for doc in docs[::step]:
             sample += connection.execute(query, doc)
