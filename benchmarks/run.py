@@ -24,7 +24,7 @@ TIMED = {
     "commands": timing.commands,
     "first": timing.first,
 }
-ON_WIKI = {"cold": cold}
+ON_WIKI = {"cold": cold, "audit": timing.audit}
 SCORED = {"quality": quality.quality, "semantic": quality.semantic}
 
 

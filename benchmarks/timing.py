@@ -19,6 +19,7 @@ Costs = dict[int, dict[str, float]]
 BARE, SEARCH, CHANGED = "Bare Python start", "`okf search`", "`okf search` after one file changed"
 BASELINE, CTX, RETRIEVE = "Baseline", "okf-ctx", "okf-retrieve"
 CREATE, VALIDATE, CHECK = "`okf create`", "`okf validate`", "`okf check`"
+RECHECK = "`okf check` after one file changed"
 HOOK, FIRST = "`okf hook`, ungoverned edit", "First `okf search`, no cache"
 _SLOW_ROUNDS = 3
 
@@ -50,15 +51,24 @@ def commands(repositories: list[Repository], rounds: int) -> list[Target]:
         # Apart from the reads, which would otherwise pay for indexing what it wrote.
         costs[repository.size] |= interleaved(_create_case(repository), some)
         repository.restore()
-    audits = {str(r.size): _check_case(r) for r in repositories}
-    for size, ms in interleaved(audits, min(rounds, _SLOW_ROUNDS)).items():
-        costs[int(size)][CHECK] = ms
+        costs[repository.size] |= interleaved(_check_cases(repository), min(rounds, _SLOW_ROUNDS))
+        repository.restore()
     _print("Other commands, ms", costs)
     return [
         Target(f"{name}, 1,000: bare starts", costs[1_000][name] / costs[1_000][BARE], bound)
-        for name, bound in {HOOK: 3.5, CREATE: 20, VALIDATE: 20}.items()
+        for name, bound in {HOOK: 3.5, CREATE: 20, VALIDATE: 20, CHECK: 35, RECHECK: 35}.items()
         if 1_000 in costs
-    ] + _growth(CHECK, costs, 15)
+    ] + _growth(RECHECK, costs, 15)
+
+
+def audit(wiki: Repository, rounds: int) -> list[Target]:
+    cases: Cases = {BARE: lambda n: Run([str(wiki.python), "-c", "pass"], wiki.root)}
+    ms = interleaved(cases | _check_cases(wiki), min(rounds, _SLOW_ROUNDS))
+    wiki.restore()
+    _print("Audit of the wiki, ms", {wiki.size: ms})
+    return [
+        Target(f"{name}, wiki: bare starts", ms[name] / ms[BARE], 300) for name in (CHECK, RECHECK)
+    ]
 
 
 def first(repositories: list[Repository], rounds: int) -> list[Target]:
@@ -93,9 +103,7 @@ def _search_cases(repository: Repository) -> Cases:
         os.rename(f"{index}.partial", index)
 
     def after_change(n: int) -> Run:
-        with open(repository.concept_path(n % repository.size), "a") as file:
-            file.write(f"\nChanged in round {n}.\n")
-        time.sleep(0.1)  # A file changed just now would be read again by the next search too.
+        _change_concept(repository, n)
         return Run(repository.okf("search", "--", queries[n]), root)
 
     return {
@@ -121,8 +129,20 @@ def _read_cases(repository: Repository) -> Cases:
     }
 
 
-def _check_case(repository: Repository) -> Callable[[int], Run]:
-    return lambda n: Run(repository.okf("check"), repository.root, statuses=(0, 1))
+def _check_cases(repository: Repository) -> Cases:
+    check = Run(repository.okf("check"), repository.root, statuses=(0, 1), expected="finding(s)")
+
+    def after_change(n: int) -> Run:
+        _change_concept(repository, n)
+        return check
+
+    return {RECHECK: after_change, CHECK: lambda n: check}
+
+
+def _change_concept(repository: Repository, n: int) -> None:
+    with open(repository.concept_path(n % repository.size), "a") as file:
+        file.write(f"\nChanged in round {n}.\n")
+    time.sleep(0.1)  # A file changed just now would be read again by the next command too.
 
 
 def _create_case(repository: Repository) -> Cases:

@@ -1,6 +1,8 @@
 import pytest
 
 from hook_events import add_rules
+from okf_memory.audit import rules
+from okf_memory.findings import Rule
 
 QUEUE = "Failed webhooks are retried from the queue, never inline, since the sender times out."
 
@@ -20,6 +22,9 @@ def findings(project, rule):
         ("We renamed Ledger to Journal on June 16.", True),
         ("On 2026-03-01 the queue was replaced by cron.", True),
         ("- 2026-03-01: switched to Postgres", True),
+        ("The cache was dropped in Sept. 2026.", True),
+        ("Update (3 May): it is quick.", True),
+        ("The cache was dropped last week.", True),
         ("The certificate expires on 2027-06-16.", False),
         ("The v1 API will be removed on June 16.", False),
         ("```\nrenamed a to b on June 16\n```", False),
@@ -54,6 +59,33 @@ def test_pairs(project, first, second, rule):
     assert (finding["file"], "two.md" in finding["message"]) == ("knowledge/one.md", True)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["---\ntitle: A\n---\nText.\n", "Text.\n", "---\ntype:\ncode_refs: ['*.py']\n---\n"],
+)
+def test_a_file_without_a_type_fails_check_as_it_does_validate(project, text):
+    project.write("knowledge/a.md", text)
+    project.write("knowledge/README.md", "Not meant as a concept.\n")
+    project.okf("validate", status=1)
+    report = project.json("check", "--rule", "no-type", status=1)
+    assert [found["file"] for found in report["findings"]] == ["knowledge/a.md"]
+
+
+def test_whatever_fails_validate_fails_check():
+    for rule in vars(rules).values():
+        if isinstance(rule, Rule) and rule.in_validate == "error":
+            assert rule.severity == "error"
+
+
+def test_sentences_contradict_across_endings_and_until_one_is_mended(project):
+    concept(project, "one", "On vans.", "Intro.\n\nSo. The worker retries failed uploads daily.")
+    concept(project, "two", "On tax.", "The workers don’t retry a failed upload daily!")
+    for _ in range(2):
+        assert [found["line"] for found in findings(project, "contradiction")] == [8]
+    concept(project, "two", "On tax.", "The workers retry a failed upload daily!")
+    assert findings(project, "contradiction") == []
+
+
 def test_a_copied_paragraph_is_found(project):
     concept(
         project, "one", "About deliveries.", f"Unlike text on parcels and vans.\n\n{QUEUE} {QUEUE}"
@@ -71,8 +103,8 @@ def test_findings_are_ranked_capped_and_keep_their_ids(project):
     concept(project, "torn", body="<<<<<<< a\nx\n=======\ny\n>>>>>>> b")
     (project / "core/auth.py").unlink()
     report = project.json("check", status=1)
-    rules = list(dict.fromkeys(found["rule"] for found in report["findings"]))
-    assert rules == ["conflict", "broken", "broken-link", "uncovered", "oversized", "orphan"]
+    ranked = list(dict.fromkeys(found["rule"] for found in report["findings"]))
+    assert ranked == ["conflict", "broken", "broken-link", "uncovered", "oversized", "orphan"]
     assert report["left_out"]["broken-link"] == 4
     assert all(found["fix"] for found in report["findings"])
     concept(project, "n0", body="Moved down.\n\n[gone](gone.md)")
@@ -153,7 +185,7 @@ def test_a_limit_of_nought_gives_only_the_counts(project):
     ("words", "cause"),
     [
         ("check --fix --rule nope", "There is no rule 'nope'"),
-        ("check --fix --rule no-type", "There is no rule 'no-type'"),
+        ("check --fix --rule legacy", "There is no rule 'legacy'"),
         ("check --fix --limit -1", "--limit is -1"),
         ("sync --limit 0", "--limit is 0"),
         ("sync --budget -1", "--budget is -1"),

@@ -6,15 +6,14 @@ from typing import TypedDict
 
 from okf_memory.audit import rules
 from okf_memory.audit.check_findings import offence_findings
-from okf_memory.audit.concept_text import read_concept_text
 from okf_memory.audit.freshness_findings import expiry_findings, freshness_findings
-from okf_memory.audit.overlap import overlap_findings
 from okf_memory.audit.package_findings import package_findings
-from okf_memory.audit.repairs import Repair, repair, upgrade_findings
+from okf_memory.audit.prose_findings import prose_findings
 from okf_memory.audit.structural_findings import structural_findings
 from okf_memory.audit.uncovered_code import coverage_findings
+from okf_memory.audit.upgrades import Repair, upgrade_findings
 from okf_memory.audit.vocabulary_findings import vocabulary_findings
-from okf_memory.audit.wording import is_record, wording_findings
+from okf_memory.audit.wording import is_record
 from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding, Severity
@@ -58,6 +57,8 @@ def check(memory: Memory, request: CheckRequest) -> CheckReport:
     bundles = bundles_in_area(memory, afresh=True)
     repaired = []
     if request.fix:
+        from okf_memory.audit.repairs import repair  # loads yaml, and all that a write needs
+
         repaired = repair(memory, bundles)
     if memory.given:
         # The commands that findings suggest name no bundle, so their ids must.
@@ -94,15 +95,12 @@ def _refuse_bad_arguments(request: CheckRequest) -> None:
 
 
 def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
-    texts = [read_concept_text(bundle, concept) for concept in concepts if not concept.deprecated]
     yield from _structural_findings_for_check(bundle, concepts)
     yield from freshness_findings(bundle, concepts)
     yield from offence_findings(bundle, concepts)
     yield from package_findings(bundle, concepts)
     yield from expiry_findings(concepts)
-    yield from overlap_findings(bundle, texts)
-    for text in texts:
-        yield from wording_findings(text)
+    yield from prose_findings(bundle, concepts)
     yield from vocabulary_findings(bundle, concepts)
     yield from upgrade_findings(bundle, concepts)
 

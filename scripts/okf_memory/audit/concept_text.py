@@ -1,23 +1,44 @@
 """A concept together with its body, for the rules that read prose."""
 
-from typing import NamedTuple
+import os
+from functools import cached_property
 
-from okf_memory.disk.files import read_bytes
+from okf_memory.audit.stance import Stance
+from okf_memory.disk.files import read_limited
+from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import Concept
 from okf_memory.store.bundle import Bundle
 
 
-class ConceptText(NamedTuple):
-    concept: Concept
-    body: str
-    first_line: int  # the line of the file on which the body starts
+class ConceptText:
+    def __init__(self, bundle: Bundle, concept: Concept, body: str) -> None:
+        self._bundle = bundle
+        self.concept = concept
+        self.body = body
+        self.prose = without_code_blocks(body)  # has the same offsets
+
+    @cached_property
+    def stance(self) -> Stance:
+        """That of the description."""
+        return Stance(self.concept.description)
+
+    def line_at(self, offset: int) -> int:
+        """The line of the file that holds this offset of the body."""
+        return self._first_line + self.body.count("\n", 0, offset)
+
+    @cached_property
+    def _first_line(self) -> int:
+        """The line on which the body starts. In a file that does not parse, that is line 1."""
+        if self.concept.problem:
+            return 1
+        path = self.concept.path
+        data = read_limited(os.path.join(self._bundle.path, path), path) or b""
+        lines_before = max(data.count(b"\n") - self.body.count("\n"), 0)
+        return lines_before + 1
 
 
-def read_concept_text(bundle: Bundle, concept: Concept) -> ConceptText:
-    """The concept with its body. In a file that does not parse, the body counts from line 1."""
-    body = bundle.body(concept.id)
-    if concept.problem:
-        return ConceptText(concept, body, first_line=1)
-    data = read_bytes(bundle.path, concept.path) or b""
-    lines_before = max(data.count(b"\n") - body.count("\n"), 0)
-    return ConceptText(concept, body, first_line=lines_before + 1)
+def live_texts(bundle: Bundle, concepts: list[Concept]) -> list[ConceptText]:
+    """The text of each concept that is not deprecated."""
+    bodies = bundle.cache.bodies()
+    live = [concept for concept in concepts if not concept.deprecated]
+    return [ConceptText(bundle, concept, bodies.get(concept.id, "")) for concept in live]

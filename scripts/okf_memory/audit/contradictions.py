@@ -1,115 +1,125 @@
 """Concepts that may disagree: they make the same claim but for a number or a "not"."""
 
 import re
+import string
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 from okf_memory.audit import rules
 from okf_memory.audit.concept_text import ConceptText
+from okf_memory.audit.stance import SIGN_OF_STANCE, STANCE_WORDS, Stance
 from okf_memory.findings import Finding
-from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
-from okf_memory.search.tokens import terms_of
+from okf_memory.progress import with_progress
+from okf_memory.search.tokens import STOP_WORDS
 
 # A shorter sentence shares its subject with others by chance.
 _FEWEST_SUBJECT_TERMS = 4
 # A sentence that recurs more often comes from a template.
 _MOST_CLAIMS_ON_A_SUBJECT = 3
+_SHORTEST_CLAIM = 2 * _FEWEST_SUBJECT_TERMS  # in characters
 _QUOTED_CHARACTERS = 120
 
-_DENIAL = re.compile(r"(?i)\b(?:not|never|no|cannot|without|avoid)\b|n't\b")
-_ALWAYS = r"(?i)\balways\b"
 # A Markdown link, a wiki link or a web address.
-_LINK = re.compile(r"\]\(|\]\]|://")
-# The 15 of "15 minutes", but not the digits of "v2", "#12" or "utf-8".
-_NUMBER = re.compile(r"(?<![\w.#-])\d+(?:[.,]\d+)*")
-# The "3. " that opens an item of a numbered list.
-_ITEM_NUMBER = r"^\W*\d+[.)] "
-_SPACE_AFTER_SENTENCE = r"(?<=[.!?])\s+"
+_LINK = r"\]\(|\]\]|://"
+_HEADING_OR_TABLE_ROW = r"\n[#|].*"
+_TYPOGRAPHIC_MARKS = "‘’“”–—…→\xa0"
+_MARKS_TO_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+# Without these, "expires after 15" and "expired after 60" are spelled alike.
+_DIGITS_AND_LETTERS_OF_ENDINGS = b"0123456789sediyng"
 
 
 class _Claim(NamedTuple):
-    concept: Concept
-    line: int  # 0 in the description
+    text: ConceptText
     sentence: str
 
 
 def sentence_contradictions(texts: list[ConceptText]) -> Iterator[Finding]:
     """Findings on sentences of two concepts with the same words, but for a number or a "not"."""
-    # Keyed by the subject's hash, so that not every sentence's terms stay in memory.
-    claims_by_subject: dict[int, list[_Claim]] = {}
-    for text in texts:
-        for claim in _claims_in(text):
-            subject = _subject_of(claim.sentence)
-            if len(subject) >= _FEWEST_SUBJECT_TERMS:
-                claims_by_subject.setdefault(hash(subject), []).append(claim)
-    for claims in claims_by_subject.values():
-        if len(claims) > _MOST_CLAIMS_ON_A_SUBJECT:
-            continue
-        for one, other in combinations(claims, 2):
-            if one.concept is other.concept or not _differ_in_stance(one.sentence, other.sentence):
-                continue
-            if not _titles_differ_in_numbers(one.concept, other.concept):
-                yield _contradiction_finding(one, other)
+    for claims in _roughly_alike_claims(texts):
+        stances = {sentence: Stance(sentence) for sentence in {claim.sentence for claim in claims}}
+        claims_by_subject: dict[frozenset[str], list[_Claim]] = {}
+        for claim in claims:
+            claims_by_subject.setdefault(stances[claim.sentence].subject, []).append(claim)
+        for subject, rivals in claims_by_subject.items():
+            if len(subject) >= _FEWEST_SUBJECT_TERMS and len(rivals) <= _MOST_CLAIMS_ON_A_SUBJECT:
+                yield from _findings_among(rivals, stances)
 
 
-def description_contradiction(one: Concept, other: Concept) -> Finding | None:
+def description_contradiction(one: ConceptText, other: ConceptText) -> Finding | None:
     """A finding if the two descriptions have much the same subject, and differ on it."""
-    if not _differ_in_stance(one.description, other.description):
+    if not one.stance.differs_from(other.stance) or not _share_subject(one.stance, other.stance):
         return None
-    if not _share_subject(one.description, other.description) or _titles_differ_in_numbers(
-        one, other
-    ):
+    if _titles_differ_in_numbers(one.concept, other.concept):
         return None
     return _contradiction_finding(
-        _Claim(one, line=0, sentence=one.description),
-        _Claim(other, line=0, sentence=other.description),
+        _Claim(one, one.concept.description), _Claim(other, other.concept.description)
     )
 
 
-def _claims_in(text: ConceptText) -> Iterator[_Claim]:
-    """The sentences of the description and the body, but not of code, headings or tables."""
-    lines = [(0, text.concept.description)]
-    lines += enumerate(without_code_blocks(text.body).split("\n"), text.first_line)
-    for number, line in lines:
-        if not line or line.startswith(("#", "|")):
+def _findings_among(claims: list[_Claim], stances: dict[str, Stance]) -> Iterator[Finding]:
+    for one, other in combinations(claims, 2):
+        if one.text is other.text:
             continue
-        for sentence in re.split(_SPACE_AFTER_SENTENCE, line):
-            # A citation differs from another in its numbers, and claims nothing.
-            if not _LINK.search(sentence):
-                yield _Claim(text.concept, number, sentence)
+        if not stances[one.sentence].differs_from(stances[other.sentence]):
+            continue
+        if not _titles_differ_in_numbers(one.text.concept, other.text.concept):
+            yield _contradiction_finding(one, other)
 
 
-def _subject_of(sentence: str) -> frozenset[str]:
-    """The terms of a sentence, without its numbers and words such as "always" and "never"."""
-    bare = re.sub(_ALWAYS, "", sentence)
-    bare = _DENIAL.sub(" ", bare)
-    bare = _NUMBER.sub(" ", bare)
-    return frozenset(terms_of(bare))
+def _roughly_alike_claims(texts: list[ConceptText]) -> Iterator[list[_Claim]]:
+    """Groups of claims that may have one subject, and are not all the same sentence.
+
+    Stemming every sentence would take most of an audit's time, so this compares outlines of words.
+    """
+    ignored = frozenset(_outline(" ".join([*STOP_WORDS, *STANCE_WORDS])).split())
+    # Keyed by a hash, so that not every sentence's words stay in memory.
+    first_claims: dict[int, tuple[ConceptText, str]] = {}
+    groups: dict[int, list[tuple[ConceptText, str]]] = {}
+    for text in with_progress(texts, "comparing"):
+        lines = _one_sentence_a_line(text)
+        outlines = _outline(lines).split(b"\n")
+        for sentence, outline in zip(lines.split("\n"), outlines, strict=True):
+            if len(sentence) < _SHORTEST_CLAIM or "](" in sentence or sentence.isspace():
+                continue
+            key = hash(frozenset(outline.split()) - ignored)
+            if key not in first_claims:
+                first_claims[key] = (text, sentence)
+            else:
+                groups.setdefault(key, [first_claims[key]]).append((text, sentence))
+    for group in groups.values():
+        wordings = {sentence for _, sentence in group}
+        if len(wordings) == 1 or not re.search(SIGN_OF_STANCE, " ".join(wordings).lower()):
+            continue
+        # A citation differs from another in its numbers, and claims nothing.
+        citations = set(filter(re.compile(_LINK).search, wordings))
+        if len(wordings) - len(citations) > 1:
+            yield [_Claim(text, sentence) for text, sentence in group if sentence not in citations]
 
 
-def _share_subject(one: str, other: str) -> bool:
+def _one_sentence_a_line(text: ConceptText) -> str:
+    """The sentences of the description and the body, but not of code, headings or tables."""
+    lines = re.sub(_HEADING_OR_TABLE_ROW, "", f"\n{text.concept.description}\n{text.prose}")
+    for mark in ".!?":
+        lines = lines.replace(f"{mark} ", f"{mark}\n")
+    return lines
+
+
+def _outline(text: str) -> bytes:
+    """`text` without case, punctuation, digits, or the letters that English endings change."""
+    for mark in _TYPOGRAPHIC_MARKS:
+        text = text.replace(mark, " ")
+    encoded = text.lower().encode(errors="replace")
+    return encoded.translate(_MARKS_TO_SPACES, _DIGITS_AND_LETTERS_OF_ENDINGS)
+
+
+def _share_subject(one: Stance, other: Stance) -> bool:
     """Whether at least half of the terms of two sentences are in both."""
-    one_subject = _subject_of(one)
-    other_subject = _subject_of(other)
-    in_both = len(one_subject & other_subject)
-    in_either = len(one_subject | other_subject)
+    in_both = len(one.subject & other.subject)
+    in_either = len(one.subject | other.subject)
     return in_either > 0 and 2 * in_both >= in_either
-
-
-def _differ_in_stance(one: str, other: str) -> bool:
-    """Whether just one of two sentences is a denial, or they give different numbers."""
-    return _is_denial(one) != _is_denial(other) or _numbers_in(one) != _numbers_in(other)
-
-
-def _is_denial(sentence: str) -> bool:
-    return _DENIAL.search(sentence) is not None
-
-
-def _numbers_in(sentence: str) -> list[str]:
-    return _NUMBER.findall(re.sub(_ITEM_NUMBER, "", sentence))
 
 
 def _titles_differ_in_numbers(one: Concept, other: Concept) -> bool:
@@ -124,11 +134,15 @@ def _titles_differ_in_numbers(one: Concept, other: Concept) -> bool:
 def _contradiction_finding(one: _Claim, other: _Claim) -> Finding:
     one_quote = one_line(one.sentence, _QUOTED_CHARACTERS)
     other_quote = one_line(other.sentence, _QUOTED_CHARACTERS)
+    line = 0  # stands for the description
+    if one.sentence not in one.text.concept.description:
+        line = one.text.line_at(one.text.prose.find(one.sentence))
+    other_path = other.text.concept.path
     return Finding(
         rules.CONTRADICTION,
-        f'says "{one_quote}", but {other.concept.path} says "{other_quote}"',
-        one.concept.path,
-        one.line,
+        f'says "{one_quote}", but {other_path} says "{other_quote}"',
+        one.text.concept.path,
+        line,
         fix="if they disagree, check the code and keep the true one",
-        subject=other.concept.path,
+        subject=other_path,
     )

@@ -15,7 +15,6 @@ from okf_memory.format.inline_marks import without_marks
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
-from okf_memory.write.folding import awaiting_fold
 
 # What one index says of each path that it links to: the text of every entry or line that does.
 _Wordings = dict[str, set[str]]
@@ -30,6 +29,8 @@ def index_findings(bundle: Bundle, concepts: list[Concept], *, with_drift: bool)
     # Learning what awaits a fold takes git, so it is left until there is something to excuse.
     if not findings:
         return []
+    from okf_memory.write.folding import awaiting_fold  # loads all that a write needs
+
     excused_paths = awaiting_fold(bundle)
     if not excused_paths:
         return findings

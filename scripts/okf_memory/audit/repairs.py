@@ -1,34 +1,21 @@
 """`okf check --fix`: repairs that change no meaning, so authorship and baselines stay in force."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import TypedDict
 
-from okf_memory.audit import rules
 from okf_memory.audit.cited_paths import cited_paths
 from okf_memory.audit.moved_refs import follow_moved_files
+from okf_memory.audit.upgrades import Repair, authorship_from_timestamp
 from okf_memory.errors import Refusal
-from okf_memory.findings import Finding, Rule
 from okf_memory.format.concept import Concept, Frontmatter
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.links import candidate_ids
 from okf_memory.format.parse import parse_file
 from okf_memory.format.salvage import quote_broken_values
 from okf_memory.format.splice import set_fields
-from okf_memory.format.times import format_time, parse_time
-from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 from okf_memory.write.move import repair_links
 from okf_memory.write.transaction import Author, Write, open_writes
-
-# OKF 0.1 did not record who wrote a concept.
-_UNKNOWN_AUTHOR = "process:unknown"
-
-
-class Repair(TypedDict):
-    path: str
-    repair: str  # such as "quoted broken YAML, added code_refs"
 
 
 def repair(memory: Memory, bundles: list[Bundle]) -> list[Repair]:
@@ -45,23 +32,6 @@ def repair(memory: Memory, bundles: list[Bundle]) -> list[Repair]:
     return repairs
 
 
-def upgrade_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
-    """What --fix would bring up to date. That is one finding for each rule, not for each file."""
-    unbound = [concept for concept in concepts if cited_paths(bundle, concept)]
-    if unbound:
-        fault = "cite repository files without code_refs, so their drift goes unseen"
-        yield _one_finding_for_all(rules.UNBOUND, unbound, fault)
-    with_timestamp = [concept for concept in concepts if _authorship_from_timestamp(concept)]
-    if with_timestamp:
-        fault = "have `timestamp`, which OKF 0.2 calls `generated`"
-        yield _one_finding_for_all(rules.TIMESTAMP, with_timestamp, fault)
-
-
-def _one_finding_for_all(rule: Rule, concepts: list[Concept], fault: str) -> Finding:
-    fix = f"run {okf_command('check', '--fix')}"
-    return Finding(rule, f"{len(concepts)} concept(s) {fault}", concepts[0].path, fix=fix)
-
-
 def _repair_concept(write: Write, concept: Concept) -> str:
     """Stage each repair that the concept needs. Returns them in words, or "" if there are none."""
     bundle = write.bundle
@@ -72,7 +42,7 @@ def _repair_concept(write: Write, concept: Concept) -> str:
         if concept.problem:
             _quote_broken_yaml(write, concept)
             done.append("quoted broken YAML")
-        if authorship := _authorship_from_timestamp(concept):
+        if authorship := authorship_from_timestamp(concept):
             _stage_fields(write, concept, {"timestamp": None, "generated": authorship})
             done.append("timestamp to generated")
         if paths := cited_paths(bundle, concept):
@@ -105,14 +75,6 @@ def _quote_broken_yaml(write: Write, concept: Concept) -> None:
     if mended.problem or not governs_the_same:
         raise Refusal(f"Quoting does not mend {concept.path}.")
     write.save(concept.id, text, mended)
-
-
-def _authorship_from_timestamp(concept: Concept) -> dict[str, str] | None:
-    """The value for `generated` that replaces OKF 0.1's `timestamp`, if the concept needs one."""
-    written_at = parse_time(concept.text("timestamp"))
-    if not written_at or concept.fields.get("generated"):
-        return None
-    return {"by": _UNKNOWN_AUTHOR, "at": format_time(written_at)}
 
 
 def _stage_fields(write: Write, concept: Concept, fields: Frontmatter) -> None:

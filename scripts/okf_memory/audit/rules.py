@@ -23,6 +23,7 @@ def _rule(
 SECRET = _rule("secret", check="error", validate="gate")
 CONFLICT = _rule("conflict", check="error", validate="error")
 UNREADABLE = _rule("unreadable", check="error", validate="error")
+NO_TYPE = _rule("no-type", check="error", validate="error")
 BROKEN = _rule("broken", check="error", key="code_refs")
 EXPIRED = _rule("expired", check="error", key="stale_after")
 BAD_TIER = _rule("bad-tier", check="error", validate="gate", key="governance")
@@ -53,7 +54,6 @@ OVERSIZED = _rule("oversized", check="note")
 ORPHAN = _rule("orphan", check="note", validate="gate")
 
 # Matters of form alone, which `check` leaves to `validate`.
-NO_TYPE = _rule("no-type", check=None, validate="error")
 LEGACY = _rule("legacy", check=None, validate="gate")
 BAD_FIELD = _rule("bad-field", check=None, validate="gate")
 ODD_VALUE = _rule("odd-value", check=None)

@@ -142,6 +142,11 @@ def field_bits_in(packed: bytes, doc: int) -> int:
     return int(field_bits)
 
 
+def counts_in(packed: bytes) -> dict[int, float]:
+    """A term's weighted count in each doc that has it, given its postings."""
+    return {doc: count for doc, count, _, _ in POSTING.iter_unpack(packed)}
+
+
 def _has_other_stems(state: _IndexState) -> bool:
     return state["stemmer"] != STEMMER_VERSION
 

@@ -4,6 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
+from itertools import repeat
+from operator import mul
 from typing import NamedTuple
 
 from okf_memory.format.concept import Concept
@@ -17,9 +20,14 @@ _JUST_SHORT_OF_DUPLICATE = DUPLICATE - 0.01
 _ONE_SIDED_DISCOUNT = 0.15  # when only the summaries are alike, or only the wholes
 # Term weights in a tiny bundle are noise, so it is treated as if it had this many more concepts.
 _PRIOR_CONCEPTS = 20
-_LINK_TARGET = r"\]\([^)\n]*\)"  # the "](a.md)" of "[text](a.md)"
+LINK_TARGET = r"\]\([^)\n]*\)"  # the "](a.md)" of "[text](a.md)"
 
-Vector = dict[str, float]  # the weight of each term, scaled to a length of 1
+Weights = dict[str, float]  # by term
+
+
+class Vector(NamedTuple):
+    weights: Weights
+    length: float
 
 
 class TermCounts(NamedTuple):
@@ -38,7 +46,7 @@ class Profile(NamedTuple):
 
 def term_counts(concept: Concept, body: str) -> TermCounts:
     in_summary = Counter(terms_of(f"{concept.title} {concept.description}"))
-    prose = re.sub(_LINK_TARGET, "]", body)
+    prose = re.sub(LINK_TARGET, "]", body)
     in_body = Counter(terms_of(prose))
     return TermCounts(summary=in_summary, whole=in_summary + in_summary + in_body)
 
@@ -47,18 +55,41 @@ def profile_of(
     concept: Concept, terms: TermCounts, count: int, having: Callable[[str], int]
 ) -> Profile:
     """The profile of a concept in a bundle of `count`, of which `having(term)` have a term."""
+    summary = _weights_of(terms.summary, count, having)
+    whole = _weights_of(terms.whole, count, having)
+    return weighted_profile(concept.title, summary, whole)
+
+
+def weighted_profile(title: str, summary: Weights, whole: Weights) -> Profile:
+    """The profile of a concept whose terms each weigh their `emphasis` times their `rarity`."""
     return Profile(
-        summary=_vector_of(terms.summary, count, having),
-        whole=_vector_of(terms.whole, count, having),
-        title_terms=frozenset(terms_of(concept.title) or [concept.title]),
-        title_numbers=frozenset(re.findall(r"\d+", concept.title)),
+        summary=Vector(summary, math.hypot(*summary.values())),
+        whole=Vector(whole, math.hypot(*whole.values())),
+        title_terms=frozenset(terms_of(title) or [title]),
+        title_numbers=frozenset(re.findall(r"\d+", title)),
     )
+
+
+@cache
+def emphasis(repeats: float) -> float:
+    """The TF of TF-IDF, for a term that a concept has so many times."""
+    return 1 + math.log(repeats)
+
+
+def rarity(count: int, having: int) -> float:
+    """The IDF of TF-IDF, for a term that `having` of `count` concepts have."""
+    return math.log(1 + (count + _PRIOR_CONCEPTS) / (having + 1))
 
 
 def likeness(one: Profile, other: Profile) -> float:
     """How alike two concepts are, from 0 to 1."""
-    of_summaries = _cosine(one.summary, other.summary)
-    of_wholes = _cosine(one.whole, other.whole)
+    of_summaries = cosine(one.summary, other.summary)
+    of_wholes = cosine(one.whole, other.whole)
+    return likeness_given(one, other, of_summaries, of_wholes)
+
+
+def likeness_given(one: Profile, other: Profile, of_summaries: float, of_wholes: float) -> float:
+    """The likeness, given the two cosines. It never falls as either rises."""
     mean = (of_summaries + of_wholes) / 2
     # The same summary over another body, or the reverse, is nearly as bad as both.
     one_sided = max(of_summaries, of_wholes) - _ONE_SIDED_DISCOUNT
@@ -77,15 +108,18 @@ def _are_in_series(one: Profile, other: Profile) -> bool:
     return bool(only_in_one) and bool(only_in_other)
 
 
-def _vector_of(terms: Counter[str], count: int, having: Callable[[str], int]) -> Vector:
-    """The terms weighted by TF-IDF."""
+def _weights_of(terms: Counter[str], count: int, having: Callable[[str], int]) -> Weights:
     weights = {}
     for term, repeats in terms.items():
-        rarity = math.log(1 + (count + _PRIOR_CONCEPTS) / (having(term) + 1))
-        weights[term] = (1 + math.log(repeats)) * rarity
-    length = math.hypot(*weights.values())
-    return {term: weight / length for term, weight in weights.items()}
+        weights[term] = emphasis(repeats) * rarity(count, having(term))
+    return weights
 
 
-def _cosine(one: Vector, other: Vector) -> float:
-    return sum(one[term] * other[term] for term in one.keys() & other.keys())
+def cosine(one: Vector, other: Vector) -> float:
+    if len(one.weights) > len(other.weights):
+        one, other = other, one
+    if not one.weights:
+        return 0
+    in_other = map(other.weights.get, one.weights, repeat(0.0))
+    total: float = sum(map(mul, one.weights.values(), in_other))
+    return total / (one.length * other.length)

@@ -26,7 +26,7 @@ _DAMAGE_MARK = "-was-damaged"
 # memo.py uses the first table, term_table.py the last two, and cache.py the rest.
 _SCHEMA = """
 BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS fingerprints (digest INTEGER, seal INTEGER, by_path TEXT);
 CREATE TABLE IF NOT EXISTS concepts (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, name TEXT, hash TEXT,

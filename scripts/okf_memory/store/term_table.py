@@ -1,7 +1,7 @@
 """The tables of a bundle's search index. search/postings.py decides what goes in them."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from struct import Struct
 
 from okf_memory.store.database import Database
@@ -31,10 +31,14 @@ class TermTable:
                 f"SELECT term, packed FROM (VALUES {rows}) CROSS JOIN postings ON term = column1"
             )
             for term, packed in self._database.execute(query, batch):
-                if not isinstance(packed, bytes) or len(packed) % POSTING.size:
-                    raise sqlite3.DatabaseError("cached postings are damaged")
-                found[term] = packed
+                found[term] = _checked(packed)
         return found
+
+    def all_postings(self) -> Iterator[tuple[str, bytes]]:
+        """Each term and its packed postings, in order of term."""
+        query = "SELECT term, packed FROM postings ORDER BY term"
+        for term, packed in self._database.execute(query):
+            yield term, _checked(packed)
 
     def count_having(self, term: str) -> int:
         """How many concepts have `term`."""
@@ -73,10 +77,20 @@ class TermTable:
 
     def remove_doc(self, doc: int) -> list[str]:
         """Forget that a doc is indexed. Returns the terms whose postings still name it."""
-        terms: str = self._database.value("SELECT terms FROM indexed WHERE doc = ?", doc)
+        terms = self.terms_of(doc)
         self._database.execute("DELETE FROM indexed WHERE doc = ?", [doc])
+        return terms
+
+    def terms_of(self, doc: int) -> list[str]:
+        terms: str = self._database.value("SELECT terms FROM indexed WHERE doc = ?", doc)
         return terms.split()
 
     def clear(self) -> None:
         self._database.execute("DELETE FROM indexed")
         self._database.execute("DELETE FROM postings")
+
+
+def _checked(packed: object) -> bytes:
+    if not isinstance(packed, bytes) or len(packed) % POSTING.size:
+        raise sqlite3.DatabaseError("cached postings are damaged")
+    return packed

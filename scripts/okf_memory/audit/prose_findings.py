@@ -1,0 +1,35 @@
+"""The findings that come from reading every concept's prose, which is most of an audit's work."""
+
+from okf_memory.audit import rules
+from okf_memory.audit.concept_text import live_texts
+from okf_memory.audit.overlap import overlap_findings
+from okf_memory.audit.wording import wording_findings
+from okf_memory.findings import Finding
+from okf_memory.format.concept import Concept
+from okf_memory.format.text import short_hash
+from okf_memory.locations import okf_command
+from okf_memory.search.tokens import STEMMER_VERSION
+from okf_memory.store.bundle import Bundle
+
+_MEMO_KEY = "prose findings"
+
+
+def prose_findings(bundle: Bundle, concepts: list[Concept]) -> list[Finding]:
+    """The findings on overlap and wording.
+
+    They are kept until a concept changes, since `check --rule` often follows `check`. So a
+    change to these rules needs a new cache revision.
+    """
+    versions = [concept.path + concept.hash for concept in concepts]
+    # A fix spells out a command and an address, which depend on where okf was started.
+    inputs = short_hash(ascii([versions, okf_command(), bundle.address(""), STEMMER_VERSION]))
+    known_inputs, rows = bundle.cache.memo.get(_MEMO_KEY) or ("", [])
+    if known_inputs == inputs:
+        return [Finding(rules.CHECK_RULES[rule_id], *rest) for rule_id, *rest in rows]
+    texts = live_texts(bundle, concepts)
+    findings = list(overlap_findings(bundle, texts))
+    for text in texts:
+        findings += wording_findings(text)
+    rows = [(rule.id, *rest) for rule, *rest in findings]
+    bundle.cache.memo.put(_MEMO_KEY, (inputs, rows))
+    return findings
