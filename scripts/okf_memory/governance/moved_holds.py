@@ -9,7 +9,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, is_at_or_below
 from okf_memory.git.run import git, git_paths
 from okf_memory.git.worktrees import git_folder
-from okf_memory.governance.vanished_places import followable_refs, has_vanished
+from okf_memory.governance.vanished_places import followable_refs, vanished_among
 from okf_memory.store.bundle import Bundle
 
 # The new path of each file or folder that was renamed, by its old one, earliest rename first.
@@ -38,7 +38,7 @@ def moved_in_worktree(bundle: Bundle, hold: Concept, vanished: list[Ref]) -> set
     places = sorted({ref.fixed_folder for ref in vanished})
     moves, checked_out = _recall_or_read_history(bundle, hold, places)
     for place in checked_out:
-        if has_vanished(bundle, place):
+        if vanished_among(bundle, {place}):
             moves = moves + _uncommitted_moves(bundle, place)
     return _follow(vanished, moves)
 

@@ -8,7 +8,7 @@ from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.refs import FOLDS_CASE, Ref, parse_refs, quick_test_for
 from okf_memory.governance.tiers import tier_of
-from okf_memory.governance.vanished_places import followable_refs, has_vanished
+from okf_memory.governance.vanished_places import followable_refs, held_places, vanished_among
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
@@ -80,7 +80,9 @@ def refs_of_hold(root: str, bundle: Bundle, hold: Concept) -> set[Ref]:
 
 def renamed_refs(bundle: Bundle, hold: Concept) -> set[Ref]:
     """The further refs that a hold has because its files or folders were renamed."""
-    vanished = _vanished_refs(bundle, hold.refs)
+    refs = followable_refs(parse_refs(hold.refs).values())
+    places = vanished_among(bundle, {ref.fixed_folder for ref in refs})
+    vanished = [ref for ref in refs if ref.fixed_folder in places]
     if not vanished:
         return set()
     from okf_memory.governance.moved_holds import moved_in_worktree  # it runs git
@@ -90,11 +92,13 @@ def renamed_refs(bundle: Bundle, hold: Concept) -> set[Ref]:
 
 def _holds_by_other_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
     """The holds whose ref is a link to one of `paths` or a folder above it, or was renamed so."""
+    vanished = vanished_among(bundle, held_places(bundle))
 
     def leads_elsewhere(texts: list[str]) -> bool:
         refs = parse_refs(texts).values()
-        has_link = any(len(ref_spellings(bundle.root, ref)) > 1 for ref in refs)
-        return has_link or bool(_vanished_refs(bundle, texts))
+        if vanished and any(ref.fixed_folder in vanished for ref in followable_refs(refs)):
+            return True
+        return any(len(ref_spellings(bundle.root, ref)) > 1 for ref in refs)
 
     holds = []
     for hold in bundle.concepts_with_ref(leads_elsewhere, "hold"):
@@ -102,14 +106,6 @@ def _holds_by_other_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
         if any(ref.matches(path) for ref in refs for path in paths):
             holds.append(hold)
     return holds
-
-
-def _vanished_refs(bundle: Bundle, texts: list[str]) -> list[Ref]:
-    """The refs whose file or folder is not there. Only this repository's own are looked for."""
-    if bundle.scope not in ("project", "local") or not bundle.in_git:
-        return []
-    refs = followable_refs(parse_refs(texts).values())
-    return [ref for ref in refs if has_vanished(bundle, ref.fixed_folder)]
 
 
 def tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:

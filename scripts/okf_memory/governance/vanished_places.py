@@ -27,24 +27,42 @@ def followable_refs(refs: Iterable[Ref]) -> list[Ref]:
     return followable
 
 
-def has_vanished(bundle: Bundle, place: str) -> bool:
-    """Whether no file that git tracks at `place` is on the disk."""
+def vanished_among(bundle: Bundle, places: set[str]) -> set[str]:
+    """The places at which no file that git tracks is on the disk.
+
+    Only this repository's own bundles have any.
+    """
+    if not places or bundle.scope not in ("project", "local") or not bundle.in_git:
+        return set()
     try:
         index = fingerprint_of(os.stat(os.path.join(git_folder(bundle.root), "index")))
     except OSError:
-        return False  # Git has tracked nothing yet, so nothing was renamed.
-    memo = bundle.cache.memo
-    remembered_index, witness = memo.get(f"witness {place}") or (None, "")
-    if remembered_index == index and (not witness or _exists(bundle, witness)):
-        return not witness
+        return set()  # Git has tracked nothing yet, so nothing was renamed.
+    witnesses = _remembered_witnesses(bundle, places, index)
+    if witnesses is not None:
+        return {place for place in places if not witnesses[place]}
     # One run of git answers for every hold.
-    witnesses = _find_witnesses(bundle, {place, *_held_places(bundle)})
-    for each_place, each_witness in witnesses.items():
-        memo.put(f"witness {each_place}", [index, each_witness])
-    return not witnesses[place] or not _exists(bundle, witnesses[place])
+    witnesses = _find_witnesses(bundle, places | held_places(bundle))
+    for place, witness in witnesses.items():
+        bundle.cache.memo.put(f"witness {place}", [index, witness])
+    found = {place for place in places if witnesses[place] and _exists(bundle, witnesses[place])}
+    return places - found
 
 
-def _held_places(bundle: Bundle) -> set[str]:
+def _remembered_witnesses(bundle: Bundle, places: set[str], index: int) -> dict[str, str] | None:
+    """The witness of each place, or None if one is unknown or has gone."""
+    witnesses = {}
+    with bundle.cache.reading():  # One lock is far quicker than one for each place.
+        for place in places:
+            remembered_index, witness = bundle.cache.memo.get(f"witness {place}") or (None, "")
+            if remembered_index != index or (witness and not _exists(bundle, witness)):
+                return None
+            witnesses[place] = witness
+    return witnesses
+
+
+def held_places(bundle: Bundle) -> set[str]:
+    """The files and folders that the bundle's holds name, and that could be renamed."""
     places: set[str] = set()
     for binding in bundle.cache.bindings("hold"):
         refs = followable_refs(parse_refs(binding.refs).values())
