@@ -15,13 +15,14 @@ if TYPE_CHECKING:
 
 Value = object  # dicts and lists, which end in values that `_scalar_text` can write
 
-_JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
+_JSON_STRING = r'"(?:[^"\\]|\\.)*+"?'
 # tsconfig.json and its like have comments, and commas after last items.
 _JSON_COMMENT = rf"({_JSON_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _JSON_LAST_COMMA = rf"({_JSON_STRING})|,(?=\s*+[\]}}])"
 _YAML_TAG = "tag:yaml.org,2002:"
 # Aliases can make a short YAML file stand for a vast one.
 _MOST_YAML_VALUES = 300_000
+_DEEPEST_YAML = 100
 
 
 class _Documents(list[Value]):
@@ -75,9 +76,16 @@ def _load_yaml(text: str) -> Value:
             return value
         return {node.tag: value}
 
-    # Not the C loader: deep nesting overflows its stack.
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        return _Documents(convert(node) for node in yaml.compose_all(text, yaml.SafeLoader))
+        # Events come first, since deep nesting would overflow the stack as C makes the nodes.
+        depth = 0
+        for event in yaml.parse(text, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _DEEPEST_YAML:
+                raise ValueError("too deep")
+        return _Documents(convert(node) for node in yaml.compose_all(text, loader))
     except yaml.YAMLError as error:
         raise ValueError(error) from None
 

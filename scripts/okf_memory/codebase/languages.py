@@ -31,6 +31,7 @@ class Language(NamedTuple):
     owner: str = ""  # the path to a function's type, if the function stands outside that
     only_if: str = ""  # `kind=pattern`: such a node is a definition only if its text starts so
     blanked: str = ""  # a pattern for text that would mislead the grammar
+    misread: str = ""  # `kind=pattern`: such a node shows that the grammar was misled
     family: str = ""  # a definition can move between the languages of a family
 
     def is_kin_of(self, other: "Language") -> bool:
@@ -111,6 +112,8 @@ LANGUAGES = (
         others="class_declaration:type_identifier object_declaration:type_identifier "
         "type_alias:type_identifier enum_entry:simple_identifier class_parameter:simple_identifier",
         owner="receiver_type",
+        # It can take `internal open class Name {}` for a call of `open`.
+        misread=r"infix_expression=^[a-z\s]*\b(class|interface|object)\s+\w",
     ),
     Language(
         "php",
@@ -165,8 +168,16 @@ class Parsed(NamedTuple):
         """Whether the grammar could not read some part. Valid code can have that too."""
         if not self.root.text().strip():
             return False
-        # Where a token such as a closing brace is missing, the parser supplies an empty one.
-        return self.root.find(any=[{"kind": "ERROR"}, {"regex": "^$"}]) is not None
+        kind, _, pattern = self.language.misread.partition("=")
+        if kind and self.root.find(kind=kind, regex=pattern):
+            return True
+        return self.root.find(kind="ERROR") is not None or lacks_token(self.root)
+
+
+def lacks_token(node: "SgNode") -> bool:
+    """Whether the parser had to supply an empty token, as it does for a missing brace."""
+    # Swift's grammar puts an empty `bang` after some sound attributes.
+    return any(empty.kind() != "bang" for empty in node.find_all(regex="^$"))
 
 
 def language_of(path: str) -> Language | None:

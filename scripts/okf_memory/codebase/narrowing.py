@@ -4,13 +4,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.codebase import data_keys
 from okf_memory.codebase.code_tokens import Token, node_tokens
-from okf_memory.codebase.languages import MOST_BYTES_PARSED, Parsed, language_of, parse, source_text
+from okf_memory.codebase.languages import (
+    MOST_BYTES_PARSED,
+    Parsed,
+    lacks_token,
+    language_of,
+    parse,
+    source_text,
+)
 from okf_memory.codebase.outline import list_definitions, nodes_defining, split_symbol
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 Span = tuple[int, int]  # a first and a last line, counted from 1
+# In characters. The tokens of a longer definition could take seconds to list.
+_LONGEST_DEFINITION = 200_000
 
 
 class Definition(NamedTuple):
@@ -40,6 +49,8 @@ def find_definition(path: str, data: bytes, symbol: str) -> Definition | None:
         raise CannotNarrow("the parser cannot read all of it")
     if not nodes:
         return None
+    if sum(len(node.text()) for node in nodes) > _LONGEST_DEFINITION:
+        raise CannotNarrow("the definition is too large to parse")
     tokens = [token for node in nodes for token in node_tokens(parsed, node)]
     return Definition(tokens, [_span_of(node) for node in nodes])
 
@@ -90,7 +101,7 @@ def _is_whole(parsed: Parsed, nodes: "list[SgNode]", symbol: str) -> bool:
         following = node.next()
         if following and following.kind() == "ERROR":
             return False
-        if text.count("{") != text.count("}") or node.find(regex="^$"):
+        if text.count("{") != text.count("}") or lacks_token(node):
             return False
     return True
 
