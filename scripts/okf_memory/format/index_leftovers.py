@@ -89,7 +89,8 @@ def first_doubtful_line(path: str, base: str, ours: str, theirs: str, merged: st
     in_base, in_ours, in_theirs = versions
     in_merged = Counter(lines.values())
     # The lines that came back though one side had removed them, or that came twice.
-    expected = (in_ours + in_theirs - in_base) & (in_ours | in_theirs)
+    with_both_changes = (in_ours + in_theirs - in_base) & (in_ours | in_theirs)
+    expected = with_both_changes | (in_ours & in_theirs)  # both may have made the same change
     doubtful = (in_merged - expected).keys() & (in_ours | in_theirs).keys()
     # Two new wordings of one line.
     replaced_by_both = in_base - in_ours - in_theirs
