@@ -34,6 +34,7 @@ _ENTRY_PREFIX = (
 # The time in an entry that we wrote.
 _OUR_TIME = re.compile(rf"{_DATE}T[\d:]+Z")
 _ESCAPED_TIME = rf"\*\* \\\[{_OUR_TIME.pattern}\\\]:"
+_MARKS_AND_SPACES = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 class LogEntry(NamedTuple):
@@ -271,11 +272,12 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
     """
     seen: Counter[str] = Counter()
     kept = []
-    times = Counter(_OUR_TIME.findall(text))
-    for item in split_into_items(lines_of(text)):
-        # Reading an entry is slow, and one with a time to itself cannot be a copy.
-        time = _OUR_TIME.search(item)
-        if time and times[time[0]] > 1 and (digest := _folded_digest(item, folded)):
+    items = split_into_items(lines_of(text))
+    # Reading an entry is slow, and one whose letters and digits no other has cannot be a copy.
+    skeletons = [item.encode().translate(None, _MARKS_AND_SPACES) for item in items]
+    counts = Counter(skeletons)
+    for item, skeleton in zip(items, skeletons, strict=True):
+        if skeleton and counts[skeleton] > 1 and (digest := _folded_digest(item, folded)):
             seen[digest] += 1
             if seen[digest] > max(folded[digest], 1):
                 continue

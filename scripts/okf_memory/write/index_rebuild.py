@@ -107,20 +107,21 @@ def rebuild_indexes(
     if folders is not None:
         unlisted_ids = {entry.concept for entry in pending if entry.unlisted}
     listed = [concept for concept in concepts.values() if concept.id not in unlisted_ids]
-    listings = _listings_by_folder(listed)
+    filled_folders = _with_folders_above({"", *map(_folder_of, listed)})
 
-    to_rebuild = set(listings) | _folders_with_index(staging)
+    to_rebuild = filled_folders | _folders_with_index(staging)
     # Any index may link to a concept that has moved.
     has_moves = any(entry.moved_from for entry in pending)
     if folders is not None and not has_moves:
         to_rebuild &= _with_folders_above(folders)
+    in_those_folders = [concept for concept in listed if _folder_of(concept) in to_rebuild]
+    listings = _listings_by_folder(in_those_folders, filled_folders)
 
     if after_merge:
         # A line from before an earlier move may have come back.
         has_moves = bool(staging.bundle.ledger.moves)
-        tidied = _drop_leftovers(staging, contents)
         listings = {folder: listings.get(folder, {}) for folder in to_rebuild}
-        to_rebuild |= tidied
+        to_rebuild |= _drop_leftovers(staging, contents)
 
     # Deepest first, as a folder that loses its index loses its entry in the one above.
     for folder in sorted(to_rebuild, key=len, reverse=True):
@@ -181,20 +182,25 @@ def _record_copies(staging: Staging, contents: _StagedContents, folders: set[str
     """Remember the wording that these folders' indexes got, to tell it later from a person's."""
     hashes = set(contents.copy_hashes)
     for concept in contents.concepts.values():
-        if posixpath.dirname(concept.id) in folders:
+        if _folder_of(concept) in folders:
             hashes.add(copy_hash(concept.path, concept.title))
             hashes.add(copy_hash(concept.path, concept.description))
     if hashes:
         staging.put_own(LISTED, "\n".join(sorted(hashes)) + "\n")
 
 
-def _listings_by_folder(concepts: list[Concept]) -> dict[str, _Listings]:
-    """For each folder, the concepts and folders that its index should list."""
+def _folder_of(concept: Concept) -> str:
+    folder, _, _ = concept.id.rpartition("/")
+    return folder
+
+
+def _listings_by_folder(concepts: list[Concept], folders: set[str]) -> dict[str, _Listings]:
+    """For each folder, those of the `concepts` and `folders` that its index should list."""
     listings: dict[str, _Listings] = {"": {}}
     for concept in concepts:
-        in_folder = listings.setdefault(posixpath.dirname(concept.path), {})
+        in_folder = listings.setdefault(_folder_of(concept), {})
         in_folder[concept.path] = Listing(concept.title, concept.description)
-    for folder in _with_folders_above(set(listings)):
+    for folder in folders:
         if folder:
             in_parent = listings.setdefault(posixpath.dirname(folder), {})
             in_parent[folder] = Listing(index_file.folder_title(folder), "")
