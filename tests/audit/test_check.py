@@ -3,6 +3,9 @@ import pytest
 from hook_events import add_rules
 from okf_memory.audit import rules
 from okf_memory.findings import Rule
+from okf_memory.search.ranking import Ranker
+from okf_memory.store.bundle import Bundle
+from okf_memory.write import duplicates
 
 QUEUE = "Failed webhooks are retried from the queue, never inline, since the sender times out."
 
@@ -167,6 +170,18 @@ def test_create_refuses_a_near_duplicate_and_mentions_the_similar(project):
     near = "--title", "Webhook queue", "--desc", "The queue for failed webhooks holds a day's work."
     assert project.json("create", "near", *near)["similar"] == ["retries"]
     project.okf(*again, "--allow-duplicate")
+
+
+def test_create_finds_a_duplicate_by_its_rarest_words(project, monkeypatch):
+    monkeypatch.setattr(duplicates, "_MOST_MATCHES", 0)
+    monkeypatch.setattr(duplicates, "_FEWEST_QUERY_WORDS", 2)
+    concept(project, "retries", QUEUE)
+    for number in range(8):
+        concept(project, f"n{number}", "Failed webhooks wait in the queue.")
+    scorer = Ranker([Bundle(str(project / "knowledge"))]).scorer
+    query = "Failed webhooks unheard inline queue sender"
+    assert duplicates._without_common_words(query, scorer) == "unheard inline sender"
+    assert project.json("create", "again", "--desc", QUEUE, status=1)["duplicate_of"] == "retries"
 
 
 @pytest.mark.parametrize("rule", ["bad-axiom", "undeclared-relation"])

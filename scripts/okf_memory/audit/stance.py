@@ -8,6 +8,8 @@ from okf_memory.search.tokens import terms_of
 STANCE_WORDS = ("not", "never", "no", "cannot", "without", "avoid", "always")
 # Every sentence with a number or one of those words has this, in lower case.
 SIGN_OF_STANCE = r"\d|not?\b|n['’]t|never|without|avoid|always"
+# Anything longer is data, on which the patterns below could take quadratic time.
+_LONGEST_SENTENCE = 1_000
 
 # The "no" of `--no-verify` or "no-op" is part of a name.
 _DENIAL = r"(?<![\w-])(?:not|never|no|cannot|without|avoid)(?![\w-])|n['’]t\b"
@@ -51,7 +53,7 @@ class Stance:
         self.is_denial = False
         self.numbers: list[str] = []
         self.rest = sentence
-        if re.search(SIGN_OF_STANCE, sentence.lower()):
+        if len(sentence) <= _LONGEST_SENTENCE and re.search(SIGN_OF_STANCE, sentence.lower()):
             self.rest = re.sub(_STANCE, self._take, sentence)
 
     def _take(self, match: re.Match[str]) -> str:

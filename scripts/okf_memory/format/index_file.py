@@ -195,6 +195,8 @@ def _reword_if_outdated(
 
 
 def _is_outdated_copy(path: str, shown: str, current: str, contents: Contents) -> bool:
+    if shown == current:
+        return False
     wording = plain_wording(current)
     if any(plain_wording(spelling) == wording for spelling in earlier_spellings(shown)):
         return False

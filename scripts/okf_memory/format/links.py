@@ -13,16 +13,18 @@ from okf_memory.format.text import add_backslashes, one_line
 _TARGET = r"<([^<>\n]*)>|((?:[^\s()\\]|\\.|\([^\s()]*\))++)"
 _TITLE = r"""(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?"""
 # Each form is matched as a lookahead, since a link's text may hold an image. Exactly one group
-# takes part in a match, and it holds the target.
+# takes part in a match, and it holds the target. Each form starts with its bracket, and looks back
+# from there, as that lets `re` skip to the next bracket.
 _LINK = (
     # [text](a.md "title")
-    rf"(?<!\\)\[(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\([ \t]*(?:{_TARGET}){_TITLE}[ \t]*\))"
+    rf"\[(?<!\\\[)(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\([ \t]*(?:{_TARGET}){_TITLE}[ \t]*\))"
     # [name]: a.md "title"
-    rf"|^ {{0,3}}\[(?=(?!\^)[^\[\]\n]+\]:[ \t]*(?:{_TARGET}){_TITLE}[ \t\r]*$)"
+    r"|\[(?:(?<=^\[)|(?<=^ \[)|(?<=^  \[)|(?<=^   \[))"
+    rf"(?=(?!\^)[^\[\]\n]+\]:[ \t]*(?:{_TARGET}){_TITLE}[ \t\r]*$)"
     # [[a|text]]
-    r"|(?<!\\)\[\[(?=(?P<wiki>[^\[\]\n|#\\]++)[^\[\]\n]*+\]\])"
+    r"|\[(?<!\\\[)\[(?=(?P<wiki>[^\[\]\n|#\\]++)[^\[\]\n]*+\]\])"
     # <a href="a.md"> or <img src="a.png">
-    r"""|(?<!\\)<(?=(?:a|img)\s[^<>]*?(?<=\s)(?:href|src)=(?:"([^"<>\n]+)"|'([^'<>\n]+)'))"""
+    r"""|<(?<!\\<)(?=(?:a|img)\s[^<>]*?(?<=\s)(?:href|src)=(?:"([^"<>\n]+)"|'([^'<>\n]+)'))"""
 )
 _SIGNS_OF_LINK = ("](", "[[", "href=", "src=")
 _MAYBE_DEFINITION = r"(?m)^ {0,3}\[.*\]:"

@@ -20,7 +20,7 @@ _JUST_SHORT_OF_DUPLICATE = DUPLICATE - 0.01
 _ONE_SIDED_DISCOUNT = 0.15  # when only the summaries are alike, or only the wholes
 # Term weights in a tiny bundle are noise, so it is treated as if it had this many more concepts.
 _PRIOR_CONCEPTS = 20
-LINK_TARGET = r"\]\([^)\n]*\)"  # the "](a.md)" of "[text](a.md)"
+LINK_TARGET = r"\]\([^)\]\n]*+\)"  # the "](a.md)" of "[text](a.md)"
 
 Weights = dict[str, float]  # by term
 

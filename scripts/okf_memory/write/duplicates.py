@@ -15,11 +15,15 @@ from okf_memory.search.similarity import (
     profile_of,
     term_counts,
 )
+from okf_memory.search.tokens import word_terms, words_of
 from okf_memory.write.transaction import Draft, Write
 
 _CANDIDATES = 6
 _MOST_NAMED = 3
 _QUERY_CHARACTERS = 1_500
+# A query keeps this many of its rarest words, and more until they have so many matches in all.
+_FEWEST_QUERY_WORDS = 12
+_MOST_MATCHES = 10_000
 
 
 def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str]:
@@ -56,6 +60,7 @@ def _find_rivals(write: Write, draft: Draft, ranker: Ranker) -> list[tuple[Conce
     """
     new = draft.concept
     query = f"{new.title} {new.description} {draft.body}"[:_QUERY_CHARACTERS]
+    query = _without_common_words(query, ranker.scorer)
     by_id: dict[str, tuple[Concept, str] | None] = {}
     for match in ranker.rank(query, forgiving=False).top(_CANDIDATES):
         by_id[match.concept.id] = (match.concept, write.bundle.body(match.concept.id))
@@ -68,6 +73,24 @@ def _find_rivals(write: Write, draft: Draft, ranker: Ranker) -> list[tuple[Conce
         if concept.id != new.id and not concept.deprecated:
             rivals.append((concept, body))
     return rivals
+
+
+def _without_common_words(query: str, scorer: Scorer) -> str:
+    """`query` without the words that, in a large bundle, cost most to rank and tell least."""
+    matches_by_word = {}
+    for word in words_of(query):
+        matches_by_word[word] = sum(map(scorer.count_having, word_terms(word)))
+    kept: list[str] = []
+    known_words = 0
+    matches = 0
+    for word in sorted(matches_by_word, key=matches_by_word.__getitem__):
+        matches += matches_by_word[word]
+        if matches > _MOST_MATCHES and known_words >= _FEWEST_QUERY_WORDS:
+            return " ".join(kept)
+        kept.append(word)
+        if matches_by_word[word]:
+            known_words += 1
+    return query
 
 
 def _profile_of(write: Write, scorer: Scorer, concept: Concept, body: str) -> Profile:
