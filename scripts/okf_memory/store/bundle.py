@@ -93,8 +93,10 @@ class Bundle:
         if not self._is_cached_enough():
             self._cache_update(self._deadline).update_all()
             self._note_far_rules()
-        # If so, only `get` finds the concepts that are no rules and were not parsed.
-        self.is_partial = self._is_past_deadline() and not self.cache.is_up_to_date()
+        # In a partial bundle, only `get` finds the concepts that were skimmed.
+        self.is_partial = False
+        if self._is_past_deadline():
+            self.is_partial = not self.cache.fingerprints.has_parsed(self.files)
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
         self.git_answers: dict[str, GitAnswers] = {}  # by root; a Memory's bundles share them
@@ -104,8 +106,8 @@ class Bundle:
 
     def _is_cached_enough(self) -> bool:
         if self._is_past_deadline():
-            return self.cache.has_all_rules()
-        return self.cache.is_up_to_date()
+            return self.cache.fingerprints.has_parsed_or_skimmed(self.files)
+        return self.cache.fingerprints.has_parsed(self.files)
 
     def _cache_update(self, deadline: float) -> "CacheUpdate":
         from okf_memory.store.cache_update import CacheUpdate  # loads hashlib

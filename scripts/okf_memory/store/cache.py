@@ -10,13 +10,13 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from functools import lru_cache
 from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.format.concept import Concept, Problem, Tier
 from okf_memory.format.links import Link, candidate_ids
 from okf_memory.store.database import Database, decode_json
+from okf_memory.store.fingerprint_table import FingerprintTable
 from okf_memory.store.memo import Memo
 from okf_memory.store.sweep import Sweep
 
@@ -44,6 +44,7 @@ class ConceptCache:
         self._bundle = bundle
         self._database = Database(bundle)
         self.memo = Memo(self._database)
+        self.fingerprints = FingerprintTable(self._database)
         self._files = Sweep()
         self._untyped_ids: set[str] | None = None
         self._binding_rows: list[tuple[int, Tier, str]] | None = None
@@ -227,37 +228,10 @@ class ConceptCache:
         self._binding_rows = None
         self._redacted = {}
 
-    def is_up_to_date(self) -> bool:
-        """Whether the cache holds just the files that it follows, as they are now."""
-        return self._stored_digest() == self._files.digest
-
-    def has_all_rules(self) -> bool:
-        """Whether it is up to date but for skimmed files, which are known to be no rules."""
-        return self._stored_digest() in (self._files.digest, as_skimmed(self._files.digest))
-
-    def _stored_digest(self) -> int | None:
-        # Asked each time: another process may have cached other text, as across two checkouts.
-        digest: int | None = self._database.value("SELECT digest FROM fingerprints")
-        return digest
-
-    def fingerprints(self) -> dict[str, int]:
-        """By path, the fingerprint that each file had when it was last read."""
-        stored = self._database.value("SELECT by_path FROM fingerprints")
-        if not stored:
-            return {}
-        return _decode_fingerprints(stored).copy()
-
     def set_fingerprints(self, by_path: dict[str, int]) -> None:
-        """Record which versions of the files are cached, and whether that is all of them."""
-        digest = None
-        on_disk = self._files.fingerprints
-        if by_path == on_disk:
-            digest = self._files.digest
-        elif _differ_only_in_skimming(by_path, on_disk):
-            digest = as_skimmed(self._files.digest)
-        statement = "REPLACE INTO fingerprints (rowid, digest, seal, by_path) VALUES (1, ?, ?, ?)"
+        """Record which versions of the files are cached, and seal the bindings as they are."""
         seal = _seal_of(self._database.execute(_BINDINGS).fetchall())
-        self._database.execute(statement, (digest, seal, json.dumps(by_path)))
+        self.fingerprints.store(by_path, self._files, seal)
 
     def put(self, concept: Concept, body: str) -> None:
         """Store a parsed file under a new doc number, in place of any earlier version."""
@@ -335,25 +309,6 @@ def concept_from(record: str) -> Concept:
         is_undecodable,
         ending,
     )
-
-
-def as_skimmed(fingerprint: int) -> int:
-    """What is stored in place of a fingerprint, for a file that was read but not parsed."""
-    return ~fingerprint
-
-
-def _differ_only_in_skimming(cached: dict[str, int], on_disk: dict[str, int]) -> bool:
-    if cached.keys() != on_disk.keys():
-        return False
-    return all(cached[path] in (each, as_skimmed(each)) for path, each in on_disk.items())
-
-
-@lru_cache(maxsize=1)  # An update reads them twice: before it takes the lock, and after.
-def _decode_fingerprints(stored: str) -> dict[str, int]:
-    by_path = decode_json(stored)
-    if not isinstance(by_path, dict):
-        raise sqlite3.DatabaseError("the cached fingerprints are damaged")
-    return by_path
 
 
 def _seal_of(bindings: list[tuple[int, Tier, str]]) -> int:

@@ -10,7 +10,8 @@ from okf_memory import limits
 from okf_memory.disk.fingerprints import is_settled
 from okf_memory.format.concept import Concept, Problem
 from okf_memory.progress import with_progress
-from okf_memory.store.cache import ConceptCache, as_skimmed
+from okf_memory.store.cache import ConceptCache
+from okf_memory.store.fingerprint_table import as_skimmed
 
 # Stored in place of a fingerprint that cannot be relied on, so that the file is read again.
 _LOOK_AGAIN = 0
@@ -34,7 +35,7 @@ class CacheUpdate:
         self._deadline = deadline
 
     def update_all(self) -> None:
-        cached = self._cache.fingerprints()
+        cached = self._cache.fingerprints.by_path()
         changed = [path for path in self._on_disk if self._is_due(path, cached)]
         removed = cached.keys() - self._on_disk.keys()
         if not changed and not removed:
@@ -50,7 +51,7 @@ class CacheUpdate:
         cache = self._cache
         with cache.writing():
             cache.checked_binding_rows()  # or damage would be sealed in with the new rows
-            cached = cache.fingerprints()
+            cached = cache.fingerprints.by_path()
             for path in paths:
                 if not self._is_due(path, cached):
                     continue  # Another process has seen to it.

@@ -23,7 +23,7 @@ _LOCK_WAIT_SECONDS = 3
 # from another cache, so the next one is built from the bundle alone.
 _DAMAGE_MARK = "-was-damaged"
 # A "doc" is the number of one version of one file. A changed file gets a new, higher number.
-# memo.py uses the first table, term_table.py the last two, and cache.py the rest.
+# memo.py, fingerprint_table.py and term_table.py use their own tables, and cache.py the rest.
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, value);
