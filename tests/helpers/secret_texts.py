@@ -78,6 +78,8 @@ SETTINGS = [
     "authorization: token §",
     'curl -H "Authorization: Basic §"',
     "X-Api-Key: §",
+    "PASSWORD_ADMIN=§",
+    'get(url, auth=("admin", "§"))',
 ]
 SENTENCES = [
     "The staging database password is §",
@@ -105,6 +107,10 @@ SENTENCES = [
     "Password:\n\n```\n§\n```",
     "user: admin, pass: §",
     "pw: §",
+    "The password (§) expires soon.",
+    "The password they gave me is <code>§</code>",
+    "## Password\n\n§",
+    "パスワードは§です",
     "Credentials: admin / §",
     "The API key is §.",
     "The deploy token is `§`",
@@ -139,5 +145,7 @@ HARMLESS = [
     "mysql -u root -p shop2024 && docker run -p 8080:80 mongo && mkdir -p build2024",
     "| Password | required |\n\n| Token | Value |\n|---|---|\n| gray-100 | #a1b2c3 |",
     '"jsonwebtoken": "^9.0.2", "password": "Enter your password", max_token: 128000',
+    "password: str = Field(min_length=8, max_length=40), password: userPass[2], pass: 1200ms",
+    "postgres://shop:shop_dev@db, DB_PASSWORD=shop_dev_2024, next_page_token: CiAKGjBpNDd2Nmp2",
     "パスワード password: 8文字以上のpasswordを使う",
 ]

@@ -27,6 +27,9 @@ def test_a_named_value_is_blanked_and_nothing_else(value):
         "Zx!qw@rtUv",
         "xKqPzLmWvTbN",
         "84921733",
+        "xkqpzlmwvtbn",
+        "Plum.kettle7",
+        "Plum_Kettle!",
         "correct-horse-battery-staple",
         "Größe7-tür",
         "dGhpcyBpcyBh/c2VjcmV0+Zm9v==",
@@ -38,8 +41,14 @@ def test_passwords_as_people_choose_them(value):
         assert redact(form.replace("§", value)) == form.replace("§", "[redacted]")
 
 
-def test_an_at_sign_in_a_url_password_leaves_nothing_behind():
-    assert redact("postgres://app:Xk2@9fjq@db/app") == "postgres://app:[redacted]@db/app"
+@pytest.mark.parametrize("value", ["Xk2@9fjq", "Xk29/fjqLm"])
+def test_a_url_password_that_is_not_encoded_leaves_nothing_behind(value):
+    assert redact(f"postgres://app:{value}@db/app") == "postgres://app:[redacted]@db/app"
+
+
+@pytest.mark.parametrize("value", ["purple monkey dishwasher lamp", "Plum7 kettle 42x"])
+def test_a_quoted_password_may_have_spaces(value):
+    assert redact(f'PASSWORD="{value}"') == 'PASSWORD="[redacted]"'
 
 
 @pytest.mark.parametrize("text", HARMLESS)
@@ -73,6 +82,10 @@ def test_a_key_names_its_value_in_data():
 )
 def test_in_code_a_plain_word_is_blanked_too(form):
     assert redact_code(form.replace("§", "swordfish"), "a.yml") == form.replace("§", "[redacted]")
+
+
+def test_in_settings_the_rest_of_the_line_goes():
+    assert redact_code("A=1\nDB_PASSWORD=open sesame\n", ".env") == "A=1\nDB_PASSWORD=[redacted]\n"
 
 
 def test_in_code_a_random_value_needs_no_name():

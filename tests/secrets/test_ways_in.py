@@ -80,6 +80,13 @@ def test_what_was_shown_cannot_be_written_back_but_the_secret_can_be_removed(pro
     assert PASSWORD not in project.read("knowledge/db.md")
 
 
+def test_the_mark_is_refused_only_where_it_replaces_the_value(project):
+    text = f"---\ntype: Fact\ndescription: {STATED}\n---\nTry {PASSWORD}.\n"
+    project.write("knowledge/db.md", text)
+    project.okf("update", "db", "--body", project.json("show", "db")["body"], status=1)
+    project.okf("update", "db", "--body", f"Try {PASSWORD}. Logs say [redacted].")
+
+
 def test_the_same_holds_over_mcp(project, monkeypatch):
     project.write("knowledge/db.md", LEAK)
     monkeypatch.chdir(project.root)

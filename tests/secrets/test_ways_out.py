@@ -95,6 +95,28 @@ def test_no_hook_or_tool_replies_with_one(leaky, monkeypatch):
         assert leaks_in(json.dumps(reply)) == []
 
 
+def test_a_line_that_is_cut_to_fit_keeps_no_part_of_one(project):
+    lines = [f"{'x ' * length}{TOKEN}" for length in range(20, 120, 5)]
+    notes = "".join(f"* **Note**: {line}\n" for line in lines)
+    project.write("knowledge/log.md", f"# Log\n\n## 2026-01-02\n{notes}")
+    rule = "type: Rule\ngovernance: constraint\ncode_refs: [a.py]\nx-okf-checks:\n"
+    project.write("knowledge/rule.md", f"---\n{rule}  - forbid: '^x'\n    example: x\n---\n")
+    project.commit()
+    project.write("a.py", "\n".join(lines[6:9]))
+    project.git("add", "a.py")
+    shown = project.okf("log").out + project.okf("guard", "--staged", status=1).out
+    assert "a.py:1" in shown
+    assert leaks_in(shown) == []
+
+
+def test_validate_finds_one_in_a_comment_or_a_name(project):
+    project.write("knowledge/a.md", f"---\ntype: Fact\n# password: {PASSWORD}\n---\n")
+    project.write(f"knowledge/{TOKEN}.md", "---\ntype: Fact\n---\n")
+    out = project.okf("validate", status=1).out
+    assert "a.md:3" in out and "in its name" in out
+    assert leaks_in(out) == []
+
+
 def test_a_new_command_need_not_think_of_it(folder, monkeypatch):
     def run(args):
         print(TOKEN)

@@ -8,13 +8,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from okf_memory import limits
 from okf_memory.audit import rules
 from okf_memory.audit.field_findings import slip_findings
 from okf_memory.disk.files import read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
 from okf_memory.format.conflicts import first_conflict
-from okf_memory.format.frontmatter_block import opens_with_fence
+from okf_memory.format.frontmatter_block import body_of, opens_with_fence
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
@@ -22,6 +23,7 @@ from okf_memory.format.text import (
     decode_utf8,
     has_lone_returns,
     line_number,
+    one_line,
 )
 from okf_memory.locations import okf_command
 from okf_memory.secrets.finding import find_secrets
@@ -49,6 +51,10 @@ def file_findings(bundle: Bundle, version: str) -> Iterator[Finding]:
         yield from slip_findings(other)
         if other.ending:
             yield _not_a_concept(other.path, version)
+    paths = sorted(bundle.files.fingerprints)
+    for secret in find_secrets("\n".join(map(one_line, paths)), [bundle.path]):
+        message = f"has {secret.kind} in its name"
+        yield Finding(rules.SECRET, message, paths[secret.line - 1], fix="revoke it, and rename it")
     yield from _findings_in_all_texts(bundle)
 
 
@@ -92,7 +98,12 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
 def _findings_in_text(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
     is_index_or_log = path not in bundle.files.fingerprints
     text, undecodable_line = decode_utf8(data.removeprefix(BOM.encode()))
-    for secret in find_secrets(text, [bundle.path]):
+    scanned = text
+    is_cached_whole = not is_index_or_log and len(data) <= limits.CONCEPT_BYTES
+    if is_cached_whole and not bundle.cache.has_secret(path):
+        # The cache has found none in the body, but it does not see the frontmatter's comments.
+        scanned = text.removesuffix(body_of(text))
+    for secret in find_secrets(scanned, [bundle.path]):
         yield Finding(
             rules.SECRET,
             f"holds {secret.kind}",

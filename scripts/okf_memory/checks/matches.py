@@ -26,7 +26,7 @@ class Match(NamedTuple):
 
     path: str
     line: int
-    shown: str
+    first_line: str
     marked_for: tuple[str, ...]  # the rules that a mark names
     core: str  # what matched, and the rest of a call that it opens
     left: str  # the rest of its lines, unless `core` alone tells it from others
@@ -34,6 +34,13 @@ class Match(NamedTuple):
     above: str  # the neighbouring lines
     below: str
     opening: str  # the first line of a tall match, or else empty
+
+    @property
+    def shown(self) -> str:
+        """The first line, cut short. Its secrets go first, as a part of one is not recognised."""
+        from okf_memory.secrets.source_files import redact_code  # only an offence needs it
+
+        return one_line(redact_code(self.first_line, self.path), _SHOWN_WIDTH)
 
 
 def describe(
@@ -118,7 +125,7 @@ def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_ap
     elif lines[0].lstrip().startswith("."):  # a link of a chain says little by itself
         left = _start_of_chain(earlier) + left
     texts = map(_without_layout, (matched, left, right, above, below))
-    return Match._make((path, line, one_line(lines[0], _SHOWN_WIDTH), marked_for, *texts, opening))
+    return Match._make((path, line, lines[0], marked_for, *texts, opening))
 
 
 def _end_of_call(text: str, start: int, end: int) -> tuple[int, bool]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from okf_memory.format.times import format_time
 from okf_memory.git.run import git
 from okf_memory.history.log_event import LogEvent, entry_id_prefix, moment_at
+from okf_memory.secrets.redaction import redact
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.id_lineage import NOW, Tenure
 
@@ -38,7 +39,7 @@ def commit_events(bundle: Bundle, concept_id: str) -> list[LogEvent]:
             events_by_hash[commit.short_hash] = {
                 "at": format_time(moment_at(commit.authored_at)),
                 "op": "Commit",
-                "text": f"{commit.short_hash} {commit.subject}",
+                "text": f"{commit.short_hash} {redact(commit.subject)}",
                 "actor": commit.author,
                 "concepts": [concept_id],
                 "source": "git",

@@ -7,14 +7,15 @@ from okf_memory.disk.files import read_text
 from okf_memory.format import log_file
 from okf_memory.history.log_event import LogEvent, entry_id_prefix
 from okf_memory.history.log_text import MAIN_LOG, ids_named_in, is_worded_by_tool
+from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import FoldedEntry
 
 
-def logged_events(bundle: Bundle) -> Iterator[LogEvent]:
+def logged_events(bundle: Bundle) -> list[LogEvent]:
     """The pending entries, newest first, and then each log from its top."""
-    yield from _pending_events(bundle)
-    yield from _events_in_logs(bundle)
+    # Redacted here, since a line that is cut to fit may keep part of a secret.
+    return redact_data([*_pending_events(bundle), *_events_in_logs(bundle)])
 
 
 def _pending_events(bundle: Bundle) -> Iterator[LogEvent]:

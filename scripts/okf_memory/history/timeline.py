@@ -21,7 +21,7 @@ def timeline(memory: Memory, request: LogRequest) -> list[LogEvent]:
     else:
         events = []
         for bundle in bundles_in_area(memory):
-            events += _with_addresses(bundle, list(logged_events(bundle)))
+            events += _with_addresses(bundle, logged_events(bundle))
         events = newest_first(events)
     if request.query:
         events = _best_matches(events, request.query)

@@ -18,11 +18,13 @@ _Judge = Callable[[str], bool]
 
 _PASSWORD = "a password"
 _KEY = "a secret key or token"
-# How each name starts, and whether it names a password.
-_STEMS = {"pass": True, "pw": True, "secret": False, "token": False, "key": False, "_auth": False}
+# How each name starts.
+_PASSWORD_STEMS = ("pass", "pw")
+_KEY_STEMS = ("secret", "token", "key", "_auth", "credential")
 _NAME = (
-    r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secret|token|key|_auth)"
-    r"(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|old|new|base|value|\d))?(?![^\W_])"
+    r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secret|(?<!page_)(?<!page)token|key|_auth|credentials?)"
+    r"(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|qa|uat|ci|old|new|admin|root|db"
+    r"|primary|secondary|base|value|\d))?(?![^\W_])"
 )
 # "key" and "pass" have other meanings, so what stands before them counts.
 _BEFORE_KEY = (
@@ -42,20 +44,23 @@ _ASSIGNMENT = (
     rf")(?:\*\*)?{_GAP}(?:(?:[|>]-?)?\r?\n(?:[ \t]{{1,40}}+|\s{{0,4}}```\w{{0,9}}\s{{1,9}}+))?"
 )
 _WORD = r"[\w'’`*@./()-]{1,40}+"
-_SPACE = r"(?: {1,9}+|\r?\n {0,9}+)"
+_SPACE = r"(?:[ \xa0]{1,9}+|\r?\n {0,9}+)"
+_WHOSE = r"(?:for|of|to|on|in|at|we|you|I|they|he|she|that|which|used)\b"
 # "password is", "password for the staging database was changed to", "password (staging):"
 _STATEMENT = (
-    rf"{_MARKS}(?:{_SPACE}(?:(?:for|of|to|on|in|at|we|you|I|used)\b|\([\w ]{{1,30}}\))"
+    rf"{_MARKS}(?:{_SPACE}(?:{_WHOSE}|\([\w ]{{1,30}}\))"
     rf"(?:{_SPACE}{_WORD}){{0,9}}?)?"
     rf"(?:(?:{_SPACE}(?:is|was|are|be|been|has|will|should|must|now|still|currently|just|always"
-    rf"|set|reset|changed|rotated|updated|defaults|to|as|remains|becomes|it's)\b){{1,4}}+:?"
+    rf"|(?:set|reset|changed|rotated|updated|defaults) (?:to|as)|to|as|remains|becomes|it's)\b)"
+    r"{1,4}+:?"
     rf"|:|{_SPACE}(?:[-–—→=]|->)|['’]s){_SPACE}"
 )
 _NEXT_CELL = rf"{_MARKS}(?: \([\w ]{{1,30}}\))?{_GAP}\|{_GAP}"
-_NEXT_WORD = rf"{_MARKS},? {{1,9}}+"  # --password X, PASSWORD 'X', "with password X"
-_LINKS = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _NEXT_WORD)
+_NEXT_WORD = rf"{_MARKS},? {{1,9}}+\(?"  # --password X, PASSWORD 'X', "with password X"
+_NEXT_PARAGRAPH = rf"{_MARKS}:?\r?\n\r?\n(?=\S{{6,200}}+(?![^\r\n]))"  # alone below a heading
+_LINKS = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _NEXT_WORD, _NEXT_PARAGRAPH)
 _VALUE = (
-    r"""(?:\*\*|[bru@](?=["']))?(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)"""
+    r"""(?:\*\*|<code>|[bru@](?=["']))?(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)"""
     r"""|[\\"'`“‘*]{0,3}+(?P<bare>(?:(?!</|\]\]>|&\w{1,30}=|;\w{1,30}[ =])[^\s"'`”’\\]){1,200}+))"""
 )
 _REST_OF_VALUE = r"""[^\s"'`\\]*+"""
@@ -75,12 +80,12 @@ _TABLE = r"(?m)^(.*+)\n[ |:]*+--[ |:-]*+\r?\n((?:[^\n|]*+\|.*+\n?)++)"
 def named_secrets(text: str, lowered: str) -> Iterator[Span]:
     """The secrets in `text` that follow or precede a name."""
     has_name = False
-    for stem, is_password in _STEMS.items():
+    for stem in _PASSWORD_STEMS + _KEY_STEMS:
         done = 0
         for start in _places_of(stem, lowered):
             if start >= done and (name := _name_at(text, start, stem)):
                 has_name = True
-                if span := _secret_near(text, name, is_password):
+                if span := _secret_near(text, name, stem in _PASSWORD_STEMS):
                     yield span
                     done = span[1]
     for stem in _LOGIN_STEMS:

@@ -2,7 +2,7 @@
 
 from okf_memory.locations import okf_command
 from okf_memory.secrets.finding import find_secrets
-from okf_memory.secrets.redaction import REDACTED
+from okf_memory.secrets.redaction import MOST_REPEATED_VALUES, REDACTED
 
 
 def objection_to(text: str, old_text: str, place: str, bundle: str) -> str | None:
@@ -20,7 +20,10 @@ def objection_to(text: str, old_text: str, place: str, bundle: str) -> str | Non
                 "Say where the secret is kept, or use a placeholder such as <token>. If it is no "
                 f"secret, the user can clear it with: {okf_command('allow', '--text')} LINE"
             )
-    if has_new_mark and old_secrets:
+    # Redaction also blanks a value where it is repeated, so each of its places counts.
+    compared = sorted(old_values)[:MOST_REPEATED_VALUES]
+    loses_a_repeat = any(text.count(value) < old_text.count(value) for value in compared)
+    if has_new_mark and (loses_a_repeat or len(secrets) < len(old_secrets)):
         first = old_secrets[0]
         return (
             f"Line {first.line} of {place} holds {first.kind}, which okf shows as {REDACTED}. "

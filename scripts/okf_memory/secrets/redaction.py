@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 REDACTED = "[redacted]"
 # A value that is known as a secret is blanked wherever else it stands. That takes a pass for each.
-_MOST_REPEATED_VALUES = 20
+MOST_REPEATED_VALUES = 20
 _SHORTEST_REPEATED_VALUE = 8
 
 
@@ -91,7 +91,7 @@ def _values_of(text: str, secrets: list[Secret]) -> list[str]:
     """The values to blank wherever they stand, longest first, as one may hold another."""
     values = dict.fromkeys(text[secret.start : secret.end] for secret in secrets)
     long_values = [value for value in values if len(value) >= _SHORTEST_REPEATED_VALUE]
-    return sorted(long_values[:_MOST_REPEATED_VALUES], key=len, reverse=True)
+    return sorted(long_values[:MOST_REPEATED_VALUES], key=len, reverse=True)
 
 
 def _without_values(text: str, values: list[str]) -> str:

@@ -41,7 +41,7 @@ _SHAPES = [
     ("a JSON web token", (".eyJ",), r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"),
 ]
 # user:password@host, but not a port, a password equal to the user, or an image digest.
-_URL_LOGIN = r'://([^\s/:@]{0,200}):(?!\d+[/?]|\1@)([^\s/"`]{3,200})@(?!sha256:)[\w\[]'
+_URL_LOGIN = r'://([^\s/:@]{0,200}):(?!\d+[/?]|\1@)([^\s/"`]{3,200}|[\w+]{2,80}/[\w+/=]{2,80})@(?!sha256:)[\w\[]'
 _ARGUMENT = r"""\\?["']?([^\s"'`\\]{6,200})"""
 _OTHER_ARGUMENTS = r"[^\n|;&]{0,200}? "
 # Places where only a password stands. The first look is at the text in lower case.
@@ -55,10 +55,21 @@ _PASSWORD_PLACES = [
     (("redis-cli",), rf"redis-cli{_OTHER_ARGUMENTS}-a {_ARGUMENT}"),
     (("curl ",), rf""" (?:-u ?|--user[ =])["']?[\w.@-]{{1,80}}:{_ARGUMENT}"""),
     (("identified ",), rf"(?i)identified (?:with \w{{1,40}} )?by {_ARGUMENT}"),
+    (
+        ("auth=(", "auth = (", "basicauth("),
+        rf"""(?i)auth(?: ?= ?)?\(["'][^"']{{1,80}}["'], ?(?=["']){_ARGUMENT}""",
+    ),
+    (("&sig=",), r"&sig=([\w%]{16,200})"),
     (("@tcp(",), r":([^\s:]{6,200})@tcp\("),
     (("jdbc:oracle",), r"jdbc:oracle:\w{1,9}:\w{1,80}/([^\s@]{6,200})@"),
 ]
-_AUTHORIZATION = r"""(?:[Bb]earer|BEARER|Basic|(?i:authorization\W{1,5}\w{3,9}))"""
+_FOREIGN_NAMES = ("パスワード", "비밀번호", "密码", "ароль", "ontraseña", "Passwort", "ot de passe")
+_FOREIGN_STATEMENT = (
+    rf"(?:{'|'.join(_FOREIGN_NAMES)})\**(?: ?[:：=は는是]| (?:ist|est?) )[ *`「]{{0,4}}+"
+    r"([!#-&(-_a-~]{5,200}[a-zA-Z\d!])"
+)
+# "Basic" is a plain word too, so by itself it needs base64's padding.
+_AUTHORIZATION = r"(?:(?i:bearer|authorization\W{1,5}\w{3,9})|Basic(?= [A-Za-z\d+/]{8,200}+=))"
 _HEADER_VALUE = r"""[ \t]{1,9}["'`*]{0,3}([\w~+/-][\w.~+/-]{6,}[\w~+/-]=*)"""
 
 
@@ -71,12 +82,15 @@ def shaped_secrets(text: str, lowered: str) -> Iterator[Span]:
                 yield (*match.span(group), kind)
     if "@" in text:
         for match in _matches(_URL_LOGIN, text, ("://",), text):
-            if not is_placeholder(match[2]):
+            if not is_placeholder(match[2]) and ("/" not in match[2] or is_secret_key(match[2])):
                 yield (*match.span(2), "a password in a URL")
     for telltales, pattern in _PASSWORD_PLACES:
         for match in _matches(pattern, text, telltales, lowered):
             if is_secret_password(match[1]):
                 yield (*match.span(1), "a password")
+    for match in _matches(_FOREIGN_STATEMENT, text, _FOREIGN_NAMES, text):
+        if is_secret_password(match[1]):
+            yield (*match.span(1), "a password")
     schemes = ("bearer", "basic ", "authorization")
     for match in _matches(_AUTHORIZATION + _HEADER_VALUE, text, schemes, lowered):
         if is_secret_key(match[1]):

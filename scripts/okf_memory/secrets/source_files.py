@@ -14,11 +14,11 @@ _NAME = r"(?:password|passwd|passphrase|[_.-]pass|pwd|secret|token|(?:api|secret
 _QUOTED_SETTING = rf"""(?i){_NAME}["']? {{0,40}}:?[:=]>? ?(["'])((?:(?!\1).){{4,200}}+)\1"""
 _VARIABLE = rf"""{_NAME.upper()}=([^\s"'`$(]{{4,}}+)(?!\()"""
 _SETTING_TO_END_OF_LINE = rf"""(?i){_NAME} {{0,40}}[:=] {{0,9}}+([^\s"'$|>#{{][^\r\n]{{3,}})"""
-# A line of a key in PEM's layout, or a long random value in a .env file, whatever its name.
-_UNNAMED_KEY = (
-    r"""(?m)^(?:(?:export )?[A-Z\d_]++=(?=[^=\s]))?+[ \t"']*+"""
-    r"((?=[\w+/]{0,40}\d)(?=[\w+/]{0,40}[a-z])(?=[\w+/]{0,40}[A-Z])[A-Za-z\d+/]{32,}+=*+)(?![\w(.-])"
-)
+_HAS_DIGIT = r"(?=[\w+/-]{0,40}\d)"
+_HAS_BOTH_CASES = r"(?=[\w+/]{0,40}[a-z])(?=[\w+/]{0,40}[A-Z])"
+# A line of a key in PEM's layout, and a long random value in a .env file, whatever its name.
+_KEY_LINE = rf"""(?m)^[ \t"']*+({_HAS_DIGIT}{_HAS_BOTH_CASES}[A-Za-z\d+/]{{32,}}+=*+)(?![\w(.-])"""
+_LONG_VARIABLE = rf"""(?m)^(?:export )?[A-Z\d_]++=["']?({_HAS_DIGIT}[a-zA-Z\d]{{24}}[\w+/=-]*+)"""
 _SETTINGS_FILE = r"(?i)\.(?:env|ya?ml|ini|cfg|conf|cnf|properties|toml)\b|(?:^|/)credentials$|rc$"
 
 
@@ -27,9 +27,9 @@ def redact_code(text: str, path: str = "") -> str:
 
     Pass the whole file: a part of a private key, or a line cut short, may not be recognised.
     """
-    patterns = [_QUOTED_SETTING, _VARIABLE, _UNNAMED_KEY]
+    patterns = [_QUOTED_SETTING, _VARIABLE, _KEY_LINE, _LONG_VARIABLE]
     if re.search(_SETTINGS_FILE, path):
-        patterns.append(_SETTING_TO_END_OF_LINE)
+        patterns.insert(0, _SETTING_TO_END_OF_LINE)
     text = redact(text)
     for pattern in patterns:
         edits = []

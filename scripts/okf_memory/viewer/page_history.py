@@ -8,6 +8,7 @@ from okf_memory.format.times import format_time, parse_time
 from okf_memory.git.run import git
 from okf_memory.history.commit_events import has_git_history
 from okf_memory.history.logged_events import logged_events
+from okf_memory.secrets.redaction import redact
 from okf_memory.store.bundle import Bundle
 
 _MOST_COMMITS = 5_000
@@ -62,7 +63,7 @@ class BundleHistory:
             short_hash, authored_at, author, subject, *paths = fields
             if moment := parse_time(authored_at):
                 authored_at = format_time(moment)
-            text = f"{short_hash} {one_line(subject, _TEXT_WIDTH)}"
+            text = f"{short_hash} {one_line(redact(subject), _TEXT_WIDTH)}"
             row = HistoryRow(authored_at, "Commit", author, text)
             for path in paths:
                 concept_id = path.lstrip("\n").removesuffix(".md")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from okf_memory.format.text import one_line
+from okf_memory.secrets.redaction import redact
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -76,7 +77,7 @@ def read_passages(text: str) -> list[Passage]:
 
 def snippet_of(text: str) -> str:
     """The start of `text`, to quote in a finding."""
-    return one_line(text, _SNIPPET_CHARACTERS)
+    return one_line(redact(text), _SNIPPET_CHARACTERS)
 
 
 def _kind_of(opener: "Token", token_before: "Token") -> PassageKind:
