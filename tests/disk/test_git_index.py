@@ -57,10 +57,10 @@ def test_plain_git_would_rewrite_it(touched):
 def test_no_command_does(touched):
     before = index_state(touched)
     lines = [line.split() for line in COMMAND_LINES.strip().replace("\n", ";").split(";")]
-    for words in lines:
+    unlisted = COMMANDS.keys() - {words[0] for words in lines} - {"mcp", "hook"}
+    for words in [[name] for name in sorted(unlisted)] + lines:
         touched.okf(*words, status=None, stdin="[]")
         assert index_state(touched) == before, words
-    assert {words[0] for words in lines} | {"mcp", "hook"} == set(COMMANDS)
 
 
 def test_no_hook_does(touched):
