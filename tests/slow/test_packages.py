@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -61,6 +62,25 @@ def test_each_python_gets_its_packages_and_numpy_only_on_use(held, tmp_path, ver
     assert has_compiled_stemmer == (version != "3.15")
     assert "invoices" in run(*program, "log", "--query", "invoices", cwd=held.root).stdout
     assert "ok    dependencies" in run(*program, "doctor", cwd=held.root, status=None).stdout
+
+
+def test_hooks_alone_bring_the_code_parser_and_never_wait_for_it(project, tmp_path):
+    install(project)
+    project.write("a.ts", "const limit = 5\n")
+    project.okf("create", "limit", "--desc", "The limit is five.", "--code-ref", "a.ts#limit")
+    project.write("a.ts", "const limit = 5\nconst other = 6\n")
+    program = [new_python("ours", tmp_path / "venv", "--without-pip"), LAUNCHER]
+
+    def brief():
+        event = json.dumps({"hook_event_name": "SessionStart", "session_id": str(time.time())})
+        return run(*program, "hook", stdin=event, cwd=project.root).stdout
+
+    assert "limit [changed" in brief()
+    deadline = time.monotonic() + 120
+    while not list(tmp_path.glob("empty cache/packages/code-parser-*[0-9a-f]/ast_grep_py")):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    assert "limit [fresh" in brief()
 
 
 def test_the_wheel_installs_on_the_newest_python_with_no_compiler(held, tmp_path):

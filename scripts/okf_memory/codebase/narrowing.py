@@ -79,7 +79,7 @@ def _parse(path: str, data: bytes) -> Parsed:
     _refuse_if_huge(data)
     parsed = parse(path, data)
     if parsed is None:
-        raise NoParser("the parser is not installed")
+        raise NoParser("the parser is not installed (`okf doctor` tries again)")
     return parsed
 
 

@@ -56,6 +56,10 @@ def lock_file(folder: str) -> str:
     return f"{folder}.lock"
 
 
+def was_ever_tried(group: Group) -> bool:
+    return os.path.exists(lock_file(install_folder(group)))
+
+
 def unusable_cache(group: Group, error: OSError) -> CannotRun:
     return CannotRun(
         f"Could not install the Python packages for {group.purpose}: {error}. "

@@ -7,7 +7,7 @@ from contextlib import suppress
 from okf_memory import dependencies
 from okf_memory.clients.claude_code.settings_layers import is_plugin_enabled
 from okf_memory.dependencies.installers import InstallError
-from okf_memory.dependencies.installing import remove_if_damaged
+from okf_memory.dependencies.installing import remove_if_damaged, was_ever_tried
 from okf_memory.errors import OkfError
 from okf_memory.format.text import first_few
 from okf_memory.git.worktrees import worktree_root
@@ -79,6 +79,12 @@ def _check_packages() -> Diagnosis:
         dependencies.provide(dependencies.SHELL_PARSER)
     except OkfError:
         detail += "; without tree-sitter, so shell commands are read word by word"
+    # Not every project needs this one, so it is tried only if it has been tried before.
+    try:
+        if was_ever_tried(dependencies.CODE_PARSER):
+            dependencies.provide(dependencies.CODE_PARSER)
+    except (OkfError, OSError) as error:
+        detail += f"; without ast-grep, so a ref to a definition watches its whole file. {error}"
     return Diagnosis("dependencies", "ok", detail)
 
 
