@@ -7,6 +7,7 @@ from io import BufferedIOBase
 from itertools import chain
 
 from okf_memory.format.text import DIGEST_LENGTH
+from okf_memory.git.run import BlobReader
 
 PIECE_BYTES = 2**18
 
@@ -46,3 +47,11 @@ def file_digest(pieces: Iterable[bytes]) -> str:
             before_spaces = running.copy()
         running.update(unfinished[len(unfinished.rstrip()) :])
     return before_blank_lines.hexdigest()[:DIGEST_LENGTH]
+
+
+def committed_digest(blobs: BlobReader, name: str) -> str | None:
+    """The hash of `revision:path`, or None if there is no such file."""
+    size, pieces = blobs.open(name)
+    if size is None:
+        return None
+    return file_digest(pieces)

@@ -7,11 +7,11 @@ history may have been rewritten since.
 from functools import partial
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.codebase.definitions import definition_hash
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.freshness.baselines import is_folder_key, parse_key
-from okf_memory.git.run import git, read_blob
+from okf_memory.git.run import git
 
 _MOST_COMMITS_TRIED = 30
 
@@ -57,11 +57,11 @@ def _first_that_matches(
     ref = parse_key(key)
     path, symbol = ref.pattern, ref.symbol
     recorded_hashes = baseline.files.get(key, set())
-    names = [f"{commit}:{path}" for commit in commits]
-    hashes = committed_hashes(tree.root, names)
-    for commit, name, digest in zip(commits, names, hashes, strict=True):
+    for commit in commits:
+        name = f"{commit}:{path}"
+        digest = committed_digest(tree.blobs, name)
         if digest and symbol:
-            read = partial(read_blob, tree.root, name)
+            read = partial(tree.blobs.read, name)
             digest = definition_hash(tree.memo, path, symbol, recorded_hashes, digest, read)
         if digest in recorded_hashes:
             return commit

@@ -6,10 +6,10 @@ folder key, which stands for all the other files.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import Ref
 from okf_memory.format.text import short_hash
@@ -17,7 +17,7 @@ from okf_memory.freshness.baselines import PRESENT, folder_key, group_key
 from okf_memory.freshness.file_groups import MODULUS, FileGroups
 from okf_memory.freshness.reverted_confirms import was_confirm_reverted
 from okf_memory.git.blob_changes import BlobChanges
-from okf_memory.git.run import WITHOUT_FETCHING, git_bytes
+from okf_memory.git.run import WITHOUT_FETCHING, BlobReader, git_bytes
 
 _MOST_FILES_NAMED = 200
 _MOST_COMMITS_SEARCHED = 2_000
@@ -156,14 +156,12 @@ class _Comparison:
         """The old hashes of the files whose content differs, and whether some went unread."""
         paths = sorted(changes, key=lambda path: path not in self._groups.uncommitted)
         old_hashes: _OldHashes = {}
-        for start in range(0, len(paths), _MOST_FILES_NAMED):
-            if len(old_hashes) >= _MOST_FILES_NAMED:
-                return old_hashes, True
-            batch = paths[start : start + _MOST_FILES_NAMED]
-            old_ids = [changes[path][0] for path in batch]
-            hashes = committed_hashes(self._tree.root, old_ids, may_fetch=False)
-            for path, old_id, digest in zip(batch, old_ids, hashes, strict=True):
-                old_hash = old_id and (digest or _UNKNOWN)
+        with closing(BlobReader(self._tree.root, may_fetch=False)) as blobs:
+            for path in paths:
+                if len(old_hashes) >= _MOST_FILES_NAMED:
+                    return old_hashes, True
+                old_id, _ = changes[path]
+                old_hash = old_id and (committed_digest(blobs, old_id) or _UNKNOWN)
                 if old_hash != (self._tree.hash(path) or ""):
                     old_hashes[path] = old_hash
         return old_hashes, False

@@ -11,7 +11,6 @@ from okf_memory.format.refs import parse_ref
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, is_folder_key
 from okf_memory.freshness.states import Freshness
-from okf_memory.git.run import read_blob
 from okf_memory.secrets.source_files import redact_code
 
 _LARGEST_FILE_BYTES = 400_000
@@ -64,7 +63,7 @@ def _content_in_baseline(tree: CodeTree, baseline: Baseline, key: str) -> bytes 
     commit = find_baseline_commit(tree, baseline, key)
     if not commit:
         return None
-    return read_blob(tree.root, f"{commit}:{parse_ref(key).pattern}", largest=limits.SOURCE_BYTES)
+    return tree.blobs.read(f"{commit}:{parse_ref(key).pattern}", largest=limits.SOURCE_BYTES)
 
 
 def _diff_file(tree: CodeTree, old: _Side, new: _Side, symbol: str) -> str:

@@ -9,6 +9,7 @@ Baselines store them, and docs/format.md defines them.
 """
 
 import os
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -48,7 +49,7 @@ class FileGroups:
     @cached_property
     def uncommitted(self) -> BlobChanges:
         """How the ref's files in the work tree differ from HEAD."""
-        head_ids = self._tree.uncommitted
+        head_ids = self._tree.uncommitted(self._ref.fixed_folder)
         paths = self._own(head_ids)
         ids = ids_on_disk(self._tree.root, paths)
         return {path: (head_ids[path], ids.get(path) or self._hash_on_disk(path)) for path in paths}
@@ -124,7 +125,7 @@ class FileGroups:
     @cached_property
     def _paths_by_group(self) -> list[list[str]]:
         groups: list[list[str]] = [[] for _ in range(GROUPS)]
-        for path in self._own(self._tree.files):
+        for path in self._own(self._tree.listing_of(self._ref.fixed_folder).paths):
             groups[self.group_of(path)].append(path)
         return groups
 
@@ -138,9 +139,10 @@ class FileGroups:
         """A file's content hash, or "" if it is missing. A link's content is its target's name."""
         place = os.path.join(self._tree.root, path)
         with suppress(OSError):
-            if os.path.islink(place):
+            mode = os.lstat(place).st_mode
+            if stat.S_ISLNK(mode):
                 return file_digest([os.fsencode(os.readlink(place))])
-            if os.path.isfile(place):
+            if stat.S_ISREG(mode):
                 with open(place, "rb") as file:
                     return file_digest(pieces_of(file))
         return ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.codebase.definitions import content_hash, hash_in_version
 from okf_memory.codebase.ref_selection import select
 from okf_memory.format.baseline_file import Baseline, read_baselines, write_baseline
@@ -16,7 +16,7 @@ from okf_memory.format.concept import BUNDLE_NAMES, Concept
 from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.freshness.baselines import MOST_FILES_LISTED, hashes_of, is_broad
 from okf_memory.git.file_versions import FileVersions, read_file_versions, read_shallow_edge
-from okf_memory.git.run import git_paths, read_blobs
+from okf_memory.git.run import git
 
 _MOST_VERSIONS_READ = 50
 
@@ -54,14 +54,20 @@ def _versions_of_concept(tree: CodeTree, known_ids: list[str]) -> list[str]:
 
 def _recall_or_read_bundle_versions(tree: CodeTree) -> FileVersions:
     """The versions of every file in the bundle: from the memo, if history is as it was."""
+    # The other usual names too, or renaming the bundle would seem to write every concept anew.
+    folders = [tree.bundle_folder, *BUNDLE_NAMES]
     inputs = [tree.head, read_shallow_edge(tree.root)]
-    remembered: tuple[object, FileVersions] | None = tree.memo.get("history")
+    remembered: tuple[list[str], FileVersions] | None = tree.memo.get("history")
     if remembered:
         remembered_inputs, versions = remembered
         if remembered_inputs == inputs:
             return versions
-    # The other usual names too, or renaming the bundle would seem to write every concept anew.
-    versions = read_file_versions(tree.root, [tree.bundle_folder, *BUNDLE_NAMES])
+        old_head, old_edge = remembered_inputs
+        between = ("rev-list", "-n1", f"{old_head}...{tree.head}", "--", *folders)
+        if old_edge == inputs[1] and git(tree.root, *between) == "":  # most commits leave it alone
+            tree.memo.put("history", [inputs, versions])
+            return versions
+    versions = read_file_versions(tree.root, folders)
     tree.memo.put("history", [inputs, versions])
     return versions
 
@@ -96,8 +102,8 @@ def _find_last_rewrite(tree: CodeTree, concept: Concept, versions: list[str]) ->
     versions = versions[:_MOST_VERSIONS_READ]
     newest_claims = None
     rewrite = _Rewrite(commit="", body="")
-    for version, data in zip(versions, read_blobs(tree.root, versions), strict=True):
-        parsed, body = parse_concept(concept.id, data or b"")
+    for version in versions:
+        parsed, body = parse_concept(concept.id, tree.blobs.read(version) or b"")
         if newest_claims is None:
             newest_claims = parsed.claims
         if parsed.claims != newest_claims:
@@ -117,19 +123,17 @@ def _baseline_as_of(tree: CodeTree, concept: Concept, rewrite: _Rewrite) -> Base
         # Of a broad ref, a few files are read so that some of the quoted names are found.
         if is_broad(ref, paths):
             paths = paths[:MOST_FILES_LISTED]
-        names = [f"{rewrite.commit}:{path}" for path in paths]
-        blobs = read_blobs(tree.root, names, largest=limits.SOURCE_BYTES)
-        contents |= {
-            path: blob for path, blob in zip(paths, blobs, strict=True) if blob is not None
-        }
+        for path in paths:
+            blob = tree.blobs.read(f"{rewrite.commit}:{path}", limits.SOURCE_BYTES)
+            if blob is not None:
+                contents[path] = blob
 
     def files_matching(ref: Ref) -> list[str]:
         return paths_by_ref.get(ref, [])
 
     def hash_of(path: str, symbol: str) -> str | None:
         if path not in contents:  # too large to hold, so all of it is watched
-            [digest] = committed_hashes(tree.root, [f"{rewrite.commit}:{path}"])
-            return digest
+            return committed_digest(tree.blobs, f"{rewrite.commit}:{path}")
         file_hash = content_hash(contents[path])
         if not symbol:
             return file_hash
@@ -156,6 +160,15 @@ def _matched_files(tree: CodeTree, concept: Concept, commit: str) -> dict[Ref, l
     """The files in `commit` that each of the concept's refs matches."""
     all_refs = parse_refs(concept.refs).values()
     refs = [ref for ref in all_refs if not ref.pattern.startswith("..")]
-    folders = sorted({ref.fixed_folder for ref in refs})
-    paths = git_paths(tree.root, "ls-tree", "-r", "--name-only", commit, "--", *folders)
+    # Most refs name a file, and the reader finds that without another run of git.
+    paths = []
+    folders = set()
+    for ref in refs:
+        if not ref.is_glob and committed_digest(tree.blobs, f"{commit}:{ref.pattern}"):
+            paths.append(ref.pattern)
+        else:
+            folders.add(ref.fixed_folder)
+    if folders:
+        paths += tree.ask_git("ls-tree", "-r", "--name-only", commit, "--", *sorted(folders))
+    paths = list(dict.fromkeys(paths))
     return {ref: list(filter(tree.is_listed, select(ref, paths))) for ref in refs}

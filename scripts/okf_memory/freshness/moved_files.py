@@ -8,19 +8,20 @@ import posixpath
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import islice
 
 from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.codebase.definitions import has_token_hash, hash_in_version, named_part
 from okf_memory.codebase.languages import Language, language_of
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import files_with_word, has_word
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import parse_ref
+from okf_memory.format.text import short_hash
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, is_folder_key, parse_key
-from okf_memory.git.run import read_blob
 
 _MOST_HASHED = 5_000
 # Comparing lines costs far more than comparing hashes.
@@ -32,6 +33,27 @@ _ALIKE_SHARE = 0.5
 
 def find_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[str, str]:
     """The new key of each of the `missing` baseline keys that has merely moved."""
+    # A definition may have moved into any edited file, but a file only to a new one.
+    if not tree.head or any(parse_key(key).symbol for key in missing):
+        return _search_for_moves(tree, baseline, missing)
+    old_hashes = [sorted(baseline.files[key]) for key in missing]
+    memo_key = f"moves {short_hash(ascii([baseline.commit, missing, old_hashes]))}"
+    inputs = [tree.head, tree.index_mark, _fingerprint_of_new_files(tree)]
+    moves: dict[str, str]
+    remembered_inputs, moves = tree.memo.get(memo_key) or (None, {})
+    # What a file moved to may have been removed in its turn.
+    if remembered_inputs != inputs or not all(tree.has(parse_key(key)) for key in moves.values()):
+        moves = _search_for_moves(tree, baseline, missing)
+        tree.memo.put(memo_key, [inputs, moves])
+    return moves
+
+
+def _fingerprint_of_new_files(tree: CodeTree) -> str:
+    untracked = filter(tree.is_listed, tree.untracked())
+    return short_hash(ascii([(path, tree.hash(path)) for path in islice(untracked, _MOST_HASHED)]))
+
+
+def _search_for_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[str, str]:
     search = _MoveSearch(tree, baseline, missing)
     moves = {}
     for position, key in enumerate(missing):
@@ -46,15 +68,14 @@ def find_moves(tree: CodeTree, baseline: Baseline, missing: list[str]) -> dict[s
 
 def find_untracked_moves(tree: CodeTree, place: str) -> dict[str, str]:
     """The new path of each file that HEAD has in `place`, if it moved without git being told."""
-    untracked = tree.ask_git("ls-files", "--others", "--exclude-standard")
+    untracked = tree.untracked()
     paths = tree.ask_git("ls-tree", "-r", "--name-only", "HEAD", "--", place)[:_MOST_COMPARED]
     if not untracked or not paths:
         return {}
     baseline = Baseline()
     baseline.commit = tree.head
-    hashes = committed_hashes(tree.root, [f"HEAD:{path}" for path in paths])
-    for path, digest in zip(paths, hashes, strict=True):
-        baseline.files[path] = {digest or ""}
+    for path in paths:
+        baseline.files[path] = {committed_digest(tree.blobs, f"HEAD:{path}") or ""}
     return find_moves(tree, baseline, paths)
 
 
@@ -173,7 +194,7 @@ class _MoveSearch:
         """Whether `path` has had its own `symbol` all along, as many files have a `main`."""
         if path not in self._old_files:
             return False
-        old_data = read_blob(self._tree.root, f"{self._old_commit}:{path}") or b""
+        old_data = self._tree.blobs.read(f"{self._old_commit}:{path}") or b""
         return has_token_hash([hash_in_version(self._tree.memo, path, old_data, symbol) or ""])
 
     def _find_same_definition(
@@ -204,7 +225,7 @@ class _MoveSearch:
         if old_path not in self._old_files:
             return self._find_namesake(old_path, candidates)
         old_name = f"{self._old_commit}:{old_path}"
-        old_data = read_blob(self._tree.root, old_name, largest=limits.SOURCE_BYTES)
+        old_data = self._tree.blobs.read(old_name, largest=limits.SOURCE_BYTES)
         # Many definitions are one line, which changes as it gains an `export`.
         by_words = has_token_hash(self._baseline.files.get(file_key(old_path, symbol), ()))
         old_pieces = self._distinct_pieces(old_path, old_data, symbol, by_words)

@@ -29,10 +29,10 @@ def changes_between(root: str, old_commit: str, new_commit: str) -> BlobChanges 
     return changes
 
 
-def uncommitted_paths(root: str) -> dict[str, str] | None:
-    """The files that differ from HEAD, each with its id there. None if git fails."""
+def uncommitted_paths(root: str, folder: str) -> dict[str, str] | None:
+    """The files in `folder` that differ from HEAD, each with its id there. None if git fails."""
     options = ("--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
-    output = git_bytes(root, *IN_LITTLE_MEMORY, "status", *options)
+    output = git_bytes(root, *IN_LITTLE_MEMORY, "status", *options, "--", folder)
     if output is None:
         return None
     head_ids: dict[str, str] = {}

@@ -2,7 +2,8 @@
 
 import os
 
-from okf_memory.git.run import git, git_paths
+from okf_memory.git.run import git_paths
+from okf_memory.git.worktrees import common_folder
 
 # For each file, under its latest path, its versions as `commit:path`, newest first.
 FileVersions = dict[str, list[str]]
@@ -38,8 +39,7 @@ def read_file_versions(root: str, folders: list[str]) -> FileVersions:
 
 def read_shallow_edge(root: str) -> str:
     """The commits at which a shallow clone's history stops, one to a line. Empty in a full one."""
-    shallow_file = git(root, "rev-parse", "--git-path", "shallow") or ""
-    shallow_file = os.path.join(root, shallow_file)
+    shallow_file = os.path.join(common_folder(root), "shallow")
     if not os.path.isfile(shallow_file):
         return ""
     with open(shallow_file, encoding="ascii") as file:

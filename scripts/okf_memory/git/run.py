@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import IO, TYPE_CHECKING
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from subprocess import CompletedProcess
+    from subprocess import CompletedProcess, Popen
 
 TRACKED_AND_UNTRACKED = ("--cached", "--others", "--exclude-standard")  # for ls-files
 WITHOUT_FETCHING = ("-c", "protocol.allow=never")  # a partial clone would fetch what it lacks
@@ -124,75 +124,85 @@ def resolve_commit(root: str, revision: str) -> str | None:
     return git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
 
-def read_blob(root: str, name: str, *, largest: int | None = None) -> bytes | None:
+def read_blob(root: str, name: str) -> bytes | None:
     """The content of one `revision:path`, or None if there is no such file."""
-    [blob] = read_blobs(root, [name], largest=largest)
+    [blob] = read_blobs(root, [name])
     return blob
 
 
-def read_blobs(
-    root: str, names: list[str], *, may_fetch: bool = True, largest: int | None = None
-) -> list[bytes | None]:
-    """The content of each `revision:path`. None if it is missing, or has over `largest` bytes."""
-    blobs: list[bytes | None] = []
-    for size, pieces in stream_blobs(root, names, may_fetch=may_fetch):
-        if size is None or (largest is not None and size > largest):
-            blobs.append(None)
-        else:
-            blobs.append(b"".join(pieces))
-    return blobs
+def read_blobs(root: str, names: list[str], *, may_fetch: bool = True) -> list[bytes | None]:
+    """The content of each `revision:path`, or None where there is no such file."""
+    with closing(BlobReader(root, may_fetch=may_fetch)) as blobs:
+        return [blobs.read(name) for name in names]
 
 
-def stream_blobs(
-    root: str, names: list[str], *, may_fetch: bool = True
-) -> Iterator[tuple[int | None, Iterator[bytes]]]:
-    """The size of each `revision:path`, or None if there is no such file, and its content.
+class BlobReader:
+    """Files from git's history, through one process that starts at first need and ends at `close`.
 
-    The pieces of one can be read until the next is asked for. A partial clone fetches what it
-    lacks, one file at a time, unless it may not.
+    A partial clone fetches what it lacks, one file at a time, unless it may not.
     """
-    import subprocess
 
-    arguments: tuple[str, ...] = (*IN_LITTLE_MEMORY, "cat-file", "--batch")
-    if not may_fetch:
-        arguments = (*WITHOUT_FETCHING, *arguments)
-    answered = 0
-    if names and (command := _command_line(arguments)):
-        pipe = subprocess.PIPE
-        with (
-            suppress(OSError),  # git could not start, or has given up
-            subprocess.Popen(
-                command, cwd=root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            ) as process,
-        ):
-            assert process.stdin and process.stdout
-            for name in names:
+    def __init__(self, root: str, *, may_fetch: bool = True) -> None:
+        self._root = root
+        self._arguments: tuple[str, ...] = (*IN_LITTLE_MEMORY, "cat-file", "--batch")
+        if not may_fetch:
+            self._arguments = (*WITHOUT_FETCHING, *self._arguments)
+        self._process: Popen[bytes] | None = None
+
+    def read(self, name: str, largest: int | None = None) -> bytes | None:
+        """The content of `revision:path`. None if it is missing, or has over `largest` bytes."""
+        size, pieces = self.open(name)
+        if size is None:
+            return None
+        if largest is not None and size > largest:
+            self.close()  # quicker than reading past it
+            return None
+        return b"".join(pieces)
+
+    def open(self, name: str) -> tuple[int | None, Iterator[bytes]]:
+        """The size of `revision:path`, None if it is no file, and its pieces. Read them all."""
+        # An answer is the line "ID KIND SIZE" followed by the content and a line end, or else a
+        # single line such as "NAME missing".
+        header = self._ask(name)
+        if not header[-1:].isdigit():
+            return None, iter(())
+        _, kind, size = header.split(b" ")
+        pieces = self._pieces(int(size))
+        if kind != b"blob":
+            list(pieces)
+            return None, iter(())
+        return int(size), pieces
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                pass  # leaving the block closes its pipes, and waits for it
+
+    __del__ = close
+
+    def _ask(self, name: str) -> bytes:
+        """The first line of git's answer, or none if git cannot start or has given up."""
+        import subprocess
+
+        header = b""
+        with suppress(OSError):
+            if self._process is None and (command := _command_line(self._arguments)):
+                pipe = subprocess.PIPE
+                self._process = subprocess.Popen(
+                    command, cwd=self._root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+                )
+            if self._process and self._process.stdin and self._process.stdout:
                 # Git reads one name from each line, so one with a line end is found missing.
-                process.stdin.write(os.fsencode(name.replace("\n", "?")) + b"\n")
-                process.stdin.flush()
-                answered += 1
-                yield from _read_answer(process.stdout)
-    for _ in names[answered:]:
-        yield None, iter(())
+                self._process.stdin.write(os.fsencode(name.replace("\n", "?")) + b"\n")
+                self._process.stdin.flush()
+                header = self._process.stdout.readline().rstrip()
+        if not header:
+            self.close()
+        return header
 
-
-def _read_answer(output: IO[bytes]) -> Iterator[tuple[int | None, Iterator[bytes]]]:
-    """Yield one answer of `git cat-file --batch`, and then pass over what was left unread of it.
-
-    An answer is the line "ID KIND SIZE" followed by the content and a line end, or else a single
-    line such as "NAME missing".
-    """
-    header = output.readline().rstrip()
-    if not header[-1:].isdigit():
-        yield None, iter(())
-        return
-    _, kind, digits = header.split(b" ")
-    size = int(digits)
-    pieces = (output.read(min(_PIECE_BYTES, left)) for left in range(size, 0, -_PIECE_BYTES))
-    if kind == b"blob":
-        yield size, pieces
-    else:
-        yield None, iter(())
-    for _ in pieces:
-        pass
-    output.readline()
+    def _pieces(self, size: int) -> Iterator[bytes]:
+        assert self._process and self._process.stdout
+        for left in range(size, 0, -_PIECE_BYTES):
+            yield self._process.stdout.read(min(_PIECE_BYTES, left))
+        self._process.stdout.readline()

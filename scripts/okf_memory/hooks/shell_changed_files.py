@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.committed_hashes import committed_hashes
+from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.errors import CannotRun
 from okf_memory.format.refs import FOLDS_CASE, Ref
 from okf_memory.git.run import IN_LITTLE_MEMORY, git, git_bytes, git_paths, split_fields
@@ -172,8 +172,8 @@ def _hashes_at(tree: CodeTree, revision: str | None, paths: list[str]) -> Hashes
     """The hashes of those of `paths` that `revision` has."""
     if not revision:
         return {}
-    hashes = committed_hashes(tree.root, [f"{revision}:{path}" for path in paths])
-    return {path: digest for path, digest in zip(paths, hashes, strict=True) if digest}
+    hashes = {path: committed_digest(tree.blobs, f"{revision}:{path}") for path in paths}
+    return {path: digest for path, digest in hashes.items() if digest}
 
 
 def _files_committed(

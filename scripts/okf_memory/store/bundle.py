@@ -16,7 +16,8 @@ from okf_memory.store.discovery import find_bundle, package_of, place_in_reposit
 from okf_memory.store.sweep import UNREADABLE, Sweeper
 
 if TYPE_CHECKING:
-    from okf_memory.codebase.code_tree import CodeTree, GitAnswers
+    from okf_memory.codebase.code_tree import CodeTree
+    from okf_memory.codebase.git_view import GitAnswers
     from okf_memory.store.cache_update import CacheUpdate
     from okf_memory.store.ledger import Ledger
 

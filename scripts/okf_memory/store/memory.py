@@ -71,6 +71,8 @@ class Memory:
         finally:
             for bundle in self._in_use.values():
                 bundle.cache.save()
+                for answers in bundle.git_answers.values():
+                    answers.blobs.close()
 
     def _warn_of_git_faults(self) -> None:
         for fault in {bundle.git_fault for bundle in self._in_use.values()}:
