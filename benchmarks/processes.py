@@ -39,7 +39,8 @@ def milliseconds(run: Run) -> float:
 
 
 def peak_megabytes(run: Run) -> float:
-    size = subprocess.check_output([sys.executable, "-c", _WATCHER, *run.command], cwd=run.folder)
+    command = [sys.executable, "-c", _WATCHER, *run.command]
+    size = subprocess.check_output(command, cwd=run.folder, input=run.stdin.encode())
     return int(size) / (2**20 if sys.platform == "darwin" else 2**10)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import quality
 import timing
 from cold import cold
+from large import large
 from report import print_table
 from repository import ROOT, Repository
 from retrieval import load_sets
@@ -46,6 +47,8 @@ def main() -> int:
             targets += TIMED[part](repositories, args.rounds)
         elif part in ON_WIKI:
             targets += ON_WIKI[part](Wiki(work, _plain_python(work), sets), args.rounds)
+        elif part == "large":
+            targets += large(work, _plain_python(work), args.rounds)
         else:
             targets += SCORED[part](work, sets)
     print_table(["Measure", "Target", "Measured", "Met"], (target.cells() for target in targets))
@@ -53,7 +56,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *ON_WIKI, *SCORED]
+    parts = [*TIMED, *ON_WIKI, "large", *SCORED]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")

@@ -1,11 +1,13 @@
 """The brief: what an agent should know before it starts, within a fixed size."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 
 from okf_memory.format.text import one_line
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import okf_command
-from okf_memory.recall.quoting import escape_tags, headline, quotation
+from okf_memory.recall.quoting import escape_tags, headline_start, quotation, with_gist
 from okf_memory.recall.summary import is_captured
 from okf_memory.specs.task_board import TaskBoard
 from okf_memory.store.bundle import Bundle, ScopedConcept
@@ -144,21 +146,26 @@ def _section_lines(sections: _Sections, room: int) -> list[str]:
 
 def _fit_headlines(concepts: list[ScopedConcept], room: int, *, with_refs: bool) -> list[str]:
     """Headlines at the greatest width that lets all fit, or else as many as fit at the least."""
+
+    @cache
+    def start_of(position: int) -> str:
+        return headline_start(*concepts[position], with_refs)
+
     lines: list[str] = []
     for width in _DESCRIPTION_WIDTHS:
-        lines = _headlines_at_width(concepts, room, width, with_refs=with_refs)
+        lines = _headlines_at_width(concepts, room, width, start_of)
         if len(lines) == len(concepts):
             break
     return lines
 
 
 def _headlines_at_width(
-    concepts: list[ScopedConcept], room: int, width: int, *, with_refs: bool
+    concepts: list[ScopedConcept], room: int, width: int, start_of: Callable[[int], str]
 ) -> list[str]:
     lines = []
-    for bundle, concept in concepts:
+    for position, (_, concept) in enumerate(concepts):
         # Escaped now, as that makes a line longer.
-        line = escape_tags(headline(bundle, concept, width, with_refs=with_refs))
+        line = escape_tags(with_gist(start_of(position), concept, width))
         room -= _room_taken_by(line)
         if room < 0:
             break

@@ -37,10 +37,19 @@ def headline(bundle: Bundle, concept: Concept, width: int = 200, *, with_refs: b
 
     - decisions/ledger [hold, fresh, unverified] (src/ledger/): The ledger is append-only.
     """
+    return with_gist(headline_start(bundle, concept, with_refs), concept, width)
+
+
+def headline_start(bundle: Bundle, concept: Concept, with_refs: bool) -> str:
+    """A headline without the description. This is the part that takes a look at the code."""
     address = one_line(bundle.address(concept.id), _ADDRESS_WIDTH)
     line = f"- {address} [{', '.join(_labels_of(bundle, concept))}]"
     if with_refs and concept.refs:
         line += f" ({one_line(', '.join(concept.refs), _REFS_WIDTH)})"
+    return line
+
+
+def with_gist(line: str, concept: Concept, width: int) -> str:
     if gist := one_line(concept.description or concept.title, width):
         line += f": {gist}"
     return line
