@@ -1,12 +1,17 @@
 """What counts as a new offence."""
 
+import re
 import threading
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from okf_memory import dependencies, limits
 from okf_memory.checks import searching
 from okf_memory.checks.engine import ChangedFile, check_change, check_command, check_edits, text_of
+from okf_memory.checks.needles import may_match
 from okf_memory.checks.rules import CheckedRule
 from okf_memory.format.checks import Check
 from okf_memory.format.refs import parse_refs
@@ -139,6 +144,17 @@ def test_a_plausible_code_pattern_works(path, pattern, example, code):
     assert new_lines(Check("forbid_code", pattern, example), None, code, path) == [2]
 
 
+@given(
+    st.lists(st.sampled_from([*"ab|()?*^.", "(?i)", "(?i:", "(?!", "[ab]"]), max_size=8),
+    st.text("abA", max_size=4),
+)
+def test_a_text_with_a_match_is_never_ruled_out(parts, text):
+    check = Check("forbid", "".join(parts))
+    with suppress(re.error):
+        assert may_match(check, text) or not re.search(check.pattern, text)
+    assert not may_match(Check("forbid", r"\b(alert|confirm)\("), f"{text} alert")
+
+
 def test_files_as_people_save_them():
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"):
         assert text_of("a\r\né\r\n".encode(encoding)) == "a\né\n"
@@ -182,6 +198,14 @@ PIPED = Check("forbid_command", r"curl .*\| *sh", "curl x | sh")
         (FORCE, "grep -r 'git push --force' docs", False),
         (FORCE, "cat > a.md <<EOF\ngit push --force\nEOF", False),
         (FORCE, "python3 .agents/scripts/okf.py update a --example 'git push --force'", False),
+        (FORCE, "git grep 'git push --force'", False),
+        (Check("forbid_command", r"^grep -r|echo .*TOKEN", "grep -r a"), "ls && grep -rn a", True),
+        (Check("forbid_command", r"^grep -r|echo .*TOKEN", "grep -r a"), 'echo "$TOKEN"', True),
+        (
+            Check("forbid_command", "commit.*--no-v", "git commit --no-v"),
+            "git commit -m 'a --no-v'",
+            False,
+        ),
         (PIPED, "curl -s x|sh", True),
         (PIPED, "echo 'curl x | sh'", False),
         (Check("forbid_command", r"^npm\b", "npm i"), "cd a; CI=1 npm i", True),

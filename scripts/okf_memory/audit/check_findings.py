@@ -16,7 +16,7 @@ def bad_check_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
     with_checks = [concept for concept in concepts if concept.fields.get(CHECKS_KEY)]
     if not with_checks:
         return
-    from okf_memory.checks.standing import faults_in_checks  # many bundles have no checks
+    from okf_memory.checks.faults import faults_in_checks  # many bundles have no checks
 
     for concept, fault in faults_in_checks(bundle, with_checks):
         yield Finding(rules.BAD_CHECK, fault, concept.path, subject=fault)
@@ -28,14 +28,15 @@ def offence_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Findin
     if not with_checks:
         return
     from okf_memory.checks.rules import rules_of
-    from okf_memory.checks.standing import count_standing, faults_in_checks
+    from okf_memory.checks.standing import count_standing
 
-    faulty = {concept.id for concept, _ in faults_in_checks(bundle, list(with_checks.values()))}
-    sound = [rule for rule in rules_of([bundle]) if rule.concept_id not in faulty]
-    for rule, standing in count_standing(bundle.code, sound).items():
-        path = with_checks[rule.concept_id].path
-        for why in standing.not_run:
-            yield Finding(rules.BAD_CHECK, one_line(why), path, subject=why)
+    for rule, standing in count_standing(bundle.code, rules_of([bundle])).items():
+        concept = with_checks[rule.concept_id]
+        path = concept.path
+        # A check that fails on its own example has a finding already.
+        if standing.not_run and not any(bad_check_findings(bundle, [concept])):
+            why = one_line(standing.not_run[0])
+            yield Finding(rules.BAD_CHECK, why, path, subject=why)
         if standing.total:
             message = f"the code has {one_line(str(standing))}"
             yield Finding(
@@ -43,7 +44,9 @@ def offence_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Findin
             )
     for concept in with_checks.values():
         for check in checks_in_force(concept):
-            if check.kind == "change_with" and not bundle.code.matching(parse_ref(check.pattern)):
+            if check.kind != "change_with":
+                continue
+            if not any(bundle.code.each_match(parse_ref(check.pattern))):
                 fix = "mend it, unless the file is to come"
                 message = f"{check} matches nothing"
                 yield Finding(rules.DEAD_REF, message, concept.path, fix=fix, subject=message)

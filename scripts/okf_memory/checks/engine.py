@@ -6,7 +6,6 @@
 Every path starts at the repository root.
 """
 
-import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
 _FORBIDDING: tuple[Kind, ...] = ("forbid", "forbid_code")
 _LFS_POINTER = b"version https://git-lfs"
 _BYTES_SNIFFED = 8_000  # as git does
-# A pattern with one of these is about how commands are joined, such as `curl .*\| *sh`.
-_NAMES_OPERATOR = r"\\\||\[\|\]|[;&]"
 
 _Governing = dict[str, list[CheckedRule]]  # by path
 
@@ -108,32 +105,15 @@ def check_finished(
 def check_command(rules: list[CheckedRule], command: str, dialect: "Dialect" = "bash") -> Verdict:
     """The offences of a shell command against `forbid_command`, at most one for each check."""
     verdict = Verdict([], [], [])
+    checks = []
     for rule in rules:
+        checks += [(rule, check) for check in rule.checks if check.kind == "forbid_command"]
         if not rule.refs:  # then whatever is mistyped was meant for commands
             verdict.not_run.extend(NotRun(rule, "", fault) for fault in rule.faults)
-    wanted = [(rule, each) for rule in rules for each in searches_of(rule, ["forbid_command"])]
-    if not wanted:
-        return verdict
-    from okf_memory.checks.commands import forms_of  # an edit does without the shell's modules
+    if checks:
+        from okf_memory.checks.command_offences import judge_command  # it loads the shell's reader
 
-    forms = forms_of(command, dialect)
-    searches = list(dict.fromkeys(search for _, search in wanted))
-    texts = [*forms.simple, forms.whole, forms.as_typed]
-    sources = [Source("", text, searches) for text in texts]
-    answers = search_all(sources, limits.HOOK_SECONDS)
-    for rule, search in wanted:
-        given = [answers.get((position, search)) for position in range(len(texts))]
-        if why := next((answer for answer in given if isinstance(answer, str)), None):
-            verdict.not_run.append(NotRun(rule, "", f"{search.check} {why}"))
-            continue
-        *in_simple, in_whole, in_typed = given
-        counted = next(filter(None, in_simple), None)
-        if not counted and in_whole and re.search(_NAMES_OPERATOR, search.check.pattern):
-            counted = in_whole
-        if not counted and in_typed and _needs_typed_form(search, dialect):
-            counted = in_typed
-        if isinstance(counted, list):
-            verdict.offences.append(Offence(rule, search.check, "", 0, counted[0].shown))
+        judge_command(checks, command, dialect, verdict)
     return verdict
 
 
@@ -162,7 +142,9 @@ def searches_of(rule: CheckedRule, kinds: Collection[Kind]) -> list[Search]:
 
 def _languages_named_by(rule: CheckedRule) -> tuple[str, ...]:
     """The languages that the endings of the rule's refs give. Empty if any ref gives none."""
-    names = {language_name(pattern) for ref in rule.refs for pattern in ref.without_braces()}
+    names: set[str] = set()
+    for ref in rule.refs:
+        names.update(map(language_name, ref.without_braces()))
     if "" in names:
         return ()
     return tuple(sorted(names))
@@ -187,7 +169,9 @@ def _source(path: str, text: str | None, governing: _Governing, kinds: Collectio
         return Source(path, "", [])
     if not language_name(path):
         kinds = [kind for kind in kinds if kind != "forbid_code"]
-    searches = [search for rule in governing[path] for search in searches_of(rule, kinds)]
+    searches = []
+    for rule in governing[path]:
+        searches += searches_of(rule, kinds)
     return Source(path, _with_line_feeds(text), list(dict.fromkeys(searches)))
 
 
@@ -287,14 +271,3 @@ def _lacking_companions(rule: CheckedRule, governing: _Governing) -> Iterator[Of
             continue
         if path := next((path for path, rules in governing.items() if rule in rules), None):
             yield Offence(rule, check, path, 0, "")
-
-
-def _needs_typed_form(search: Search, dialect: "Dialect") -> bool:
-    """Whether the check's example is caught only as typed, as when it is about a message."""
-    from okf_memory.checks.commands import forms_of
-
-    forms = forms_of(search.check.example, dialect)
-    texts = forms.simple
-    if re.search(_NAMES_OPERATOR, search.check.pattern):
-        texts = [*texts, forms.whole]
-    return not search_all([Source("", text, [search]) for text in texts], limits.SEARCH_SECONDS)

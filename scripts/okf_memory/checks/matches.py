@@ -13,8 +13,9 @@ _MARK_AND_NAME = rf"{MARK}[ \t]*([\w@.:/-]*\w)"
 _LAYOUT = dict.fromkeys(map(ord, " \t\n\f'\"`,;(){}\\"))
 _CONTEXT = 200  # characters on each side of a match, as a minified file is all one line
 _LONGEST_CALL = 2_000
+_DEPTH_CHANGE = {"(": 1, ")": -1}
 _TOP_LINES = 5
-_SHOWN_WIDTH = 120
+_SHOWN_WIDTH = _CONTEXT + 60  # so that the match is in what is shown
 # An edit inside a match of this many lines, such as a call with a callback, leaves it the same one.
 _TALL_LINES = 5
 # Comparing each with each is only done among this many that nothing else has paired.
@@ -134,7 +135,7 @@ def _end_of_call(text: str, start: int, end: int) -> tuple[int, bool]:
     if depth == 0 and not text.startswith("(", end):
         return end, False
     for bracket in re.finditer(r"[()]", text[end : end + _LONGEST_CALL]):
-        depth += 1 if bracket[0] == "(" else -1
+        depth += _DEPTH_CHANGE[bracket[0]]
         if depth == 0:
             call_end = end + bracket.end()
             return call_end, bool(_without_layout(text[end:call_end]))

@@ -32,7 +32,9 @@ class CheckedRule(NamedTuple):
 
     def leaves_out(self, path: str) -> bool:
         """Whether the file is memory or okf itself, either of which quotes what rules forbid."""
-        if path.startswith(f"{self.bundle_folder}/") or any(part in path for part in _INSTALLED):
+        if path.startswith(f"{self.bundle_folder}/"):
+            return True
+        if "okf" in path and any(part in path for part in _INSTALLED):
             return True
         if not is_markdown(path):
             return False

@@ -12,6 +12,7 @@ from okf_memory import dependencies, limits
 from okf_memory.checks import code_patterns
 from okf_memory.checks.child_process import Channel, run_in_child
 from okf_memory.checks.matches import Match, describe
+from okf_memory.checks.needles import may_match
 from okf_memory.format.checks import Check
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
@@ -135,7 +136,7 @@ def _matches(search: Search, source: Source) -> Iterator[Match]:
         spans = _spans_of_code(search, source)
         return describe(source.path, text or "", spans, tell_apart="$" in check.pattern)
     regex = _compile(check)
-    if text is None:
+    if text is None or not may_match(check, text):
         return iter(())
     found: Iterator[re.Match[str]] = regex.finditer(text)
     if check.kind != "forbid":
@@ -164,7 +165,7 @@ def _needs_parsing(search: Search, source: Source) -> bool:
         raise _missed_example(search.check, "")
     if not _has_parser():
         raise _CannotSearch(_no_parser())
-    if source.text is None or not all(word in source.text for word in words):
+    if source.text is None or not may_match(search.check, source.text):
         return False
     if len(source.text) > limits.PARSED_CHARACTERS:
         raise _CannotSearch(f"parses at most {limits.PARSED_CHARACTERS:,} characters; exclude it")

@@ -1,23 +1,23 @@
-"""A rule against the code as it is today: whether its checks work, and how many offences stand."""
+"""Counting the offences that the code has today."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from okf_memory.checks.code_patterns import language_name
 from okf_memory.checks.engine import searches_of, standing_offences, text_of
-from okf_memory.checks.rules import NO_LANGUAGE, CheckedRule, Offence, rule_in
-from okf_memory.checks.searching import Search, Source, search_all
+from okf_memory.checks.needles import may_match
+from okf_memory.checks.rules import CheckedRule, Offence
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.format.checks import Kind, why_idle
-from okf_memory.format.concept import Concept, is_markdown
-from okf_memory.store.bundle import Bundle
+from okf_memory.codebase.ref_selection import select
+from okf_memory.format.checks import Kind
+from okf_memory.format.text import short_hash
 
+_READ_FILES: list[Kind] = ["forbid", "forbid_code", "require"]
+_FILES_AT_A_GLANCE = 100
 _CHARACTERS_AT_ONCE = 32 * 2**20
 _MOST_NAMED = 3
-_WITH_REGEX: list[Kind] = ["forbid", "require", "forbid_command"]
+
+_Governing = dict[str, list[CheckedRule]]  # by path
 
 
 class Standing(NamedTuple):
@@ -39,96 +39,113 @@ class Standing(NamedTuple):
         return f"{self.total:,} offences ({listing})"
 
 
-def faults_in_checks(bundle: Bundle, concepts: list[Concept]) -> Iterator[tuple[Concept, str]]:
-    """Each reason why a concept's checks cannot work, with its fix. Every example is tried."""
-    tried: list[tuple[Concept, Search]] = []
-    for concept in concepts:
-        if why := why_idle(concept):
-            yield concept, why
-        if not concept.has_checks:
-            continue
-        rule = rule_in(bundle, concept)
-        yield from ((concept, fault) for fault in rule.faults)
-        if rule.faults:
-            continue
-        tried += [(concept, search) for search in searches_of(rule, _WITH_REGEX)]
-        for search in searches_of(rule, ["forbid_code"]):
-            languages = _languages_governed(bundle, rule, search)
-            if languages is None:
-                yield concept, NO_LANGUAGE
-            else:
-                tried.append((concept, Search(search.check, languages)))
-    searches = list(dict.fromkeys(search for _, search in tried))
-    answers = search_all([Source("", None, searches)], float("inf"))
-    for concept, search in tried:
-        if answer := answers.get((0, search)):
-            yield concept, f"{search.check} {answer}"
-
-
 def count_standing(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule, Standing]:
-    """The offences against each rule that reads files. Each file is read once."""
-    rules = [rule for rule in rules if searches_of(rule, ("forbid", "forbid_code", "require"))]
-    counts: Counter[CheckedRule] = Counter()
-    places: dict[CheckedRule, list[str]] = {rule: [] for rule in rules}
-    not_run: dict[CheckedRule, list[str]] = {rule: [] for rule in rules}
-    governing = _rules_by_path(code, rules)
-    for texts in _read_in_parts(code.root, sorted(governing)):
-        # A pattern that has hit the bound would only hit it again.
-        running = {path: [r for r in governing[path] if not not_run[r]] for path in texts}
-        verdict = standing_offences(running, texts)
-        for offence in verdict.offences:
-            counts[offence.rule] += 1
-            if len(places[offence.rule]) < _MOST_NAMED:
-                places[offence.rule].append(_place_of(offence))
-        for rule, path, why in verdict.not_run:
-            not_run[rule].append(f"in {path}, {why}")
-    return {rule: Standing(counts[rule], places[rule], not_run[rule]) for rule in rules}
-
-
-def _languages_governed(
-    bundle: Bundle, rule: CheckedRule, search: Search
-) -> tuple[str, ...] | None:
-    """The languages of the rule's files. Empty if they may be any, and None if none is parsed."""
-    if search.languages or bundle.scope == "user":  # whose rules are for other repositories too
-        return search.languages
-    paths = _rules_by_path(bundle.code, [rule])
-    if names := set(map(language_name, paths)) - {""}:
-        return tuple(sorted(names))
-    # A folder with only a README or a .gitkeep so far may be for any language.
-    if any(os.path.splitext(path)[1] and not is_markdown(path) for path in paths):
-        return None
-    return ()
-
-
-def _rules_by_path(code: CodeTree, rules: list[CheckedRule]) -> dict[str, list[CheckedRule]]:
-    governing: dict[str, list[CheckedRule]] = {}
+    """The offences against each rule that reads files. A count is kept until the code changes."""
+    rules = [rule for rule in rules if searches_of(rule, _READ_FILES)]
+    if not rules:
+        return {}
+    state = _state_of(code)
+    known = {}
     for rule in rules:
-        paths = {path for ref in rule.refs for path in code.matching(ref)}
-        for path in paths:
-            if not rule.leaves_out(path):
-                governing.setdefault(path, []).append(rule)
-    return governing
+        digest, *fields = code.memo.get(f"offences {rule.concept_id}") or [""]
+        if state and digest == short_hash(state + repr(rule)):
+            known[rule] = Standing(*fields)
+    counted = _count(code, [rule for rule in rules if rule not in known])
+    for rule, standing in counted.items():
+        # Git does not say whether a file that it ignores has changed, and a ref can name one.
+        if not standing.not_run and not any(code.is_file(ref.pattern) for ref in rule.refs):
+            code.memo.put(
+                f"offences {rule.concept_id}", [short_hash(state + repr(rule)), *standing]
+            )
+    known.update(counted)
+    return {rule: known[rule] for rule in rules}
 
 
-def _read_in_parts(root: str, paths: list[str]) -> Iterator[dict[str, str]]:
-    """The text of each file by its path, in parts that fit in memory. Links are left out."""
-    texts: dict[str, str] = {}
+def files_of(code: CodeTree, rule: CheckedRule) -> set[str]:
+    """The files that the rule governs. Some may have been deleted since git listed them."""
+    paths = set()
+    for ref in rule.refs:
+        if code.is_file(ref.pattern):
+            paths.update(code.matching(ref))
+        else:
+            paths.update(select(ref, code.files))
+    return {path for path in paths if not rule.leaves_out(path)}
+
+
+def _state_of(code: CodeTree) -> str:
+    """A text that changes whenever the code does. Empty if git cannot tell."""
+    if not code.head or code.files_in_submodules or code.git_fault:
+        return ""
+    changed = sorted(filter(code.is_code, code.uncommitted))
+    return repr((code.head, [(path, code.hash(path)) for path in changed]))
+
+
+def _count(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule, Standing]:
+    standing = {rule: Standing(0, [], []) for rule in rules}
+    for governing, texts in _suspect_files(code, standing):
+        verdict = standing_offences(governing, texts)
+        for offence in verdict.offences:
+            total, places, not_run = standing[offence.rule]
+            if len(places) < _MOST_NAMED:
+                places.append(_place_of(offence))
+            standing[offence.rule] = Standing(total + 1, places, not_run)
+        for rule, path, why in verdict.not_run:
+            standing[rule].not_run.append(f"in {path}, {why}")
+    return standing
+
+
+def _suspect_files(
+    code: CodeTree, standing: dict[CheckedRule, Standing]
+) -> Iterator[tuple[_Governing, dict[str, str]]]:
+    """The files that may offend, with the rules and text of each, in parts that fit in memory."""
+    by_refs = {rule.refs: rule for rule in standing}  # many rules have the same
+    files = {refs: files_of(code, rule) for refs, rule in by_refs.items()}
+    paths = sorted(set().union(*files.values()))
+    governing: _Governing = {}
+    kept: dict[str, str] = {}
     size = 0
+    for start in range(0, len(paths), _FILES_AT_A_GLANCE):
+        texts = _read_texts(code.root, paths[start : start + _FILES_AT_A_GLANCE])
+        together = "".join(texts.values())
+        for rule in standing:
+            # A pattern that has hit the bound would only hit it again.
+            if standing[rule].not_run or not _may_offend(rule, together):
+                continue
+            for path in files[rule.refs].intersection(texts):
+                if _may_offend(rule, texts[path]):
+                    governing.setdefault(path, []).append(rule)
+        for path, text in texts.items():
+            if path in governing:
+                kept[path] = text
+                size += len(text)
+        if size > _CHARACTERS_AT_ONCE:
+            yield governing, kept
+            governing, kept, size = {}, {}, 0
+    yield governing, kept
+
+
+def _may_offend(rule: CheckedRule, text: str) -> bool:
+    for check in rule.checks:
+        if check.kind == "require" or (check.kind in _READ_FILES and may_match(check, text)):
+            return True
+    return False
+
+
+def _read_texts(root: str, paths: list[str]) -> dict[str, str]:
+    """The text of each file that has any, by its path. Links are left out."""
+    texts = {}
     for path in paths:
-        file = os.path.join(root, path)
-        content = None
-        if not os.path.islink(file):
-            with suppress(OSError), open(file, "rb", buffering=0) as stream:
-                content = stream.read()
-        text = text_of(content)
+        file = f"{root}/{path}"
+        if os.path.islink(file):
+            continue
+        try:
+            with open(file, "rb", buffering=0) as stream:
+                text = text_of(stream.read())
+        except OSError:
+            continue
         if text is not None:
             texts[path] = text
-            size += len(text)
-        if size > _CHARACTERS_AT_ONCE:
-            yield texts
-            texts = {}
-            size = 0
-    yield texts
+    return texts
 
 
 def _place_of(offence: Offence) -> str:

@@ -1,7 +1,8 @@
 """Trying the checks that a write gives a concept, and saying what they find today."""
 
+from okf_memory.checks.faults import faults_in_checks
 from okf_memory.checks.rules import rule_in
-from okf_memory.checks.standing import count_standing, faults_in_checks
+from okf_memory.checks.standing import count_standing
 from okf_memory.errors import Refusal
 from okf_memory.format.checks import checks_of
 from okf_memory.format.concept import CHECKS_KEY, Concept
@@ -29,7 +30,7 @@ def try_checks(
         if standing.not_run:
             raise Refusal(f"Nothing was written: {standing.not_run[0]}.")
         written["offences"] = standing.total
-        sentence = f"The code has {one_line(str(standing))} today."
+        sentence = f"Today the code has {one_line(str(standing))}."
         if standing.total:
             sentence += " Only new ones fail. If these are no offences, narrow the check."
         sentences.insert(0, sentence)
@@ -55,4 +56,4 @@ def _sentences_on_checks(write: Write, before: Concept | None, after: Concept) -
 
 
 def _exists(write: Write, ref_text: str) -> bool:
-    return bool(write.bundle.code.matching(parse_ref(ref_text)))
+    return any(write.bundle.code.each_match(parse_ref(ref_text)))

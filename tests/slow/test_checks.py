@@ -98,7 +98,8 @@ def test_guard_fails_on_new_offences_alone(ruled, monkeypatch):
 
     ruled.write("src/c,1.js", "a\r\nconsole.log('%0A ##[error]')\r\n".encode("utf-16"))
     assert "at src/c,1.js:2: breaks forbid" in guard(ruled, status=1)
-    guard(ruled, "--approve", "rules/logs", status=0)
+    ruled.write("src/d.js", f"console.log('ghp_{'a1B2' * 9}')")
+    assert "a1B2" not in guard(ruled, "--approve", "rules/logs", status=0)
 
     ruled.git("rm", "-q", FILE)
     ruled.commit()
@@ -193,3 +194,5 @@ def test_the_audit_counts_offences_and_names_rules_that_reach_nothing(ruled):
     assert found["offences"] == "the code has 1 offence (src/a.js:2)"
     assert "its refs match nothing" in found["idle-rule"]
     assert "docs/gone.md" in found["dead-ref"]
+    ruled.write("src/b.js", "console.log(a)")
+    assert "has 2 offences" in ruled.okf("check").out

@@ -1,6 +1,7 @@
 """The forms of a shell command in which `forbid_command` looks for its pattern."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,11 +26,12 @@ _NO_TEXT = "…"
 
 
 class CommandForms(NamedTuple):
-    """Each but `as_typed` lacks text that is only quoted, such as a commit's message."""
+    """The first two lack text that is only quoted, such as a commit's message."""
 
     simple: list[str]  # each simple command, both as it was typed and as it would run
     whole: str  # with its pipes and other operators
-    as_typed: str
+    quoting: list[str]  # the simple commands such as `echo`, with all their text
+    as_typed: list[str]  # every simple command, and the whole, with all their text
 
 
 class _Recorder(Script):
@@ -53,12 +55,16 @@ def forms_of(command: str, dialect: Dialect) -> CommandForms:
     recorder = _Recorder()
     with suppress(RecursionError):  # it is too deep or long to follow, but has been read as typed
         recorder.read(command, dialect)
-    simple = []
-    for words in [*typed, *recorder.commands]:
-        words = _without_quoted_text(words)
-        simple += [" ".join(words), " ".join(_in_plain_form(words))]
-    forms = [form.replace(UNKNOWN, _NO_TEXT) for form in simple if form]
-    return CommandForms(list(dict.fromkeys(forms)), whole, command)
+    commands = [*typed, *recorder.commands]
+    commands += [_in_plain_form(words) for words in commands]
+    quoting = [_in_plain_form(words) for words in commands if _program_of(words) in _QUOTERS]
+    simple = _as_texts(map(_without_quoted_text, commands))
+    return CommandForms(simple, whole, _as_texts(quoting), [*_as_texts(commands), command])
+
+
+def _as_texts(commands: Iterable[list[str]]) -> list[str]:
+    texts = [" ".join(words).replace(UNKNOWN, _NO_TEXT) for words in commands if words]
+    return list(dict.fromkeys(texts))
 
 
 def _read_as_typed(command: str) -> tuple[list[list[str]], str]:
@@ -93,7 +99,7 @@ def _without_quoted_text(words: list[str]) -> list[str]:
         word = words[position]
         previous = words[position - 1]
         option, equals, _ = word.partition("=")
-        if word[:1] in "<>" or previous[:1] in ("<", ">"):
+        if word.startswith(("<", ">")) or previous[:1] in ("<", ">"):
             kept.append(word)
         elif program in _QUOTERS or (program in _KEEPERS and _takes_message(previous, word)):
             kept.append(_NO_TEXT)
@@ -116,6 +122,8 @@ def _program_of(words: list[str]) -> str:
         return ""
     if any(word.strip("'\"").endswith("okf.py") for word in words[:2]):
         return "okf"
+    if words[:2] == ["git", "grep"]:
+        return "grep"
     return program_name(words[0]).lower()
 
 

@@ -1,0 +1,61 @@
+"""Whether a concept's checks can work, for a write and for the audit."""
+
+import os
+from collections.abc import Iterator
+
+from okf_memory.checks.code_patterns import language_name
+from okf_memory.checks.engine import searches_of
+from okf_memory.checks.rules import NO_LANGUAGE, CheckedRule, rule_in
+from okf_memory.checks.searching import Search, Source, search_all
+from okf_memory.checks.standing import files_of
+from okf_memory.format.checks import Kind, why_idle
+from okf_memory.format.concept import Concept, is_markdown
+from okf_memory.store.bundle import Bundle
+
+_WITH_REGEX: list[Kind] = ["forbid", "require", "forbid_command"]
+
+
+def faults_in_checks(bundle: Bundle, concepts: list[Concept]) -> Iterator[tuple[Concept, str]]:
+    """Each reason why a concept's checks cannot work, with its fix. Every example is tried."""
+    tried: list[tuple[Concept, Search]] = []
+    languages_by_refs = {}
+    for concept in concepts:
+        if why := why_idle(concept):
+            yield concept, why
+        if not concept.has_checks:
+            continue
+        rule = rule_in(bundle, concept)
+        yield from ((concept, fault) for fault in rule.faults)
+        if rule.faults:
+            continue
+        tried += [(concept, search) for search in searches_of(rule, _WITH_REGEX)]
+        for search in searches_of(rule, ["forbid_code"]):
+            if rule.refs not in languages_by_refs:
+                languages_by_refs[rule.refs] = _languages_governed(bundle, rule, search)
+            languages = languages_by_refs[rule.refs]
+            if languages is None:
+                yield concept, NO_LANGUAGE
+            else:
+                tried.append((concept, Search(search.check, languages)))
+    searches = list(dict.fromkeys(search for _, search in tried))
+    answers = search_all([Source("", None, searches)], float("inf"))
+    for concept, search in tried:
+        if answer := answers.get((0, search)):
+            yield concept, f"{search.check} {answer}"
+
+
+def _languages_governed(
+    bundle: Bundle, rule: CheckedRule, search: Search
+) -> tuple[str, ...] | None:
+    """The languages of the rule's files. Empty if they may be any, and None if none is parsed."""
+    if search.languages or bundle.scope == "user":  # whose rules are for other repositories too
+        return search.languages
+    # One file with each ending will do.
+    by_ending = {path.rpartition(".")[2]: path for path in files_of(bundle.code, rule)}
+    paths = by_ending.values()
+    if names := set(map(language_name, paths)) - {""}:
+        return tuple(sorted(names))
+    # A folder with only a README or a .gitkeep so far may be for any language.
+    if any(os.path.splitext(path)[1] and not is_markdown(path) for path in paths):
+        return None
+    return ()
