@@ -82,6 +82,7 @@ jobs:
               git --work-tree="$RUNNER_TEMP" checkout "$BASE" -- .agents/scripts
             OKF="$RUNNER_TEMP/$OKF"
           fi
+          python3 "$OKF" scopes fetch >/dev/null 2>&1 || true  # for the checks of shared bundles
           if [ "$APPROVED" = true ]; then
             python3 "$OKF" guard --base "$BASE" --approve all
           else

@@ -4,6 +4,7 @@ import re
 import threading
 from contextlib import suppress
 
+import ast_grep_py  # noqa: F401 (loaded once here, and not in every child process)
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -239,6 +240,12 @@ def test_a_runaway_pattern_is_stopped_and_named_and_the_others_run(monkeypatch, 
     [(stopped, path, why)] = verdict.not_run
     assert (stopped.address, path) == ("slow", "a")
     assert "time limit" in why
+
+
+def test_a_command_that_is_slow_to_read_is_no_pass(monkeypatch):
+    assert check_command([rule(FORCE)], "git push " + "a " * 2_000 + "--force").offences
+    monkeypatch.setattr(limits, "SEARCH_SECONDS", 0.1)
+    assert check_command([rule(FORCE)], "sudo " * 50_000).not_run
 
 
 def test_a_check_that_cannot_run_is_no_pass(monkeypatch):

@@ -1,6 +1,7 @@
 """Checks through the commands: writing them, guarding with them, and auditing them."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -196,3 +197,31 @@ def test_the_audit_counts_offences_and_names_rules_that_reach_nothing(ruled):
     assert "docs/gone.md" in found["dead-ref"]
     ruled.write("src/b.js", "console.log(a)")
     assert "has 2 offences" in ruled.okf("check").out
+
+
+def test_a_repair_carries_the_checks_to_a_renamed_folder(ruled):
+    ruled.git("mv", "src", "lib")
+    guard(ruled, status=0)
+    ruled.commit()
+    ruled.okf("check", "--fix", status=None)
+    ruled.commit()
+    ruled.write("lib/b.js", "console.log(b)")
+    assert "lib/b.js:1" in guard(ruled, status=1)
+
+
+def test_checks_are_written_and_removed_over_mcp(ruled):
+    checks = [{"forbid_code": "start($$$)", "example": "start()"}]
+    calls = [
+        ("okf_create", {"concept_id": "b", "code_refs": ["src/"], "checks": checks}),
+        ("okf_update", {"concept_id": "b", "checks": []}),
+    ]
+    lines = ""
+    for number, (name, arguments) in enumerate(calls):
+        params = {"name": name, "arguments": arguments}
+        lines += json.dumps(
+            {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+        )
+        lines += "\n"
+    created, updated = ruled.spawn("mcp", stdin=subprocess.PIPE).communicate(lines)[0].splitlines()
+    assert "1 offence (src/a.js:1)" in created
+    assert "no longer has forbid_code" in updated

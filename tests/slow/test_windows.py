@@ -78,6 +78,13 @@ def shop(wine, first_install):
     return project
 
 
+def test_checks_run_and_a_runaway_pattern_is_stopped(shop):
+    shop.write("slow.txt", "a" * 80 + "!")
+    create = "create", "--json", "--code-ref", "**"
+    assert '"offences": 1' in shop.run(*create, "a", "--forbid", "^a = 1$", "--example", "a = 1")
+    assert "time limit" in shop.run(*create, "b", "--forbid", "(a+)+$", "--example", "a", status=1)
+
+
 def test_the_program_and_its_packages_go_into_local_app_data(wine, shop):
     cache = wine.local_app_data / "okf-memory"
     assert list(cache.glob("programs/*/scripts/okf_memory/launch.py"))

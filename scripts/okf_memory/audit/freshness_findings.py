@@ -75,6 +75,8 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
             advice = f"write it as {meant}"
         if concept.holds:
             advice = f"a person at a terminal can {advice}, as an agent may not drop a hold's ref"
+        elif concept.has_checks:
+            advice = f"its checks cover nothing there; a person at a terminal can {advice}"
         yield Finding(
             rules.DEAD_REF,
             f"the ref {text} matches nothing",

@@ -35,8 +35,8 @@ def follow_moved_files(bundle: Bundle, concept: Concept) -> FollowedRefs | None:
         new_refs = []
         if text in freshness.lost_refs:
             new_refs = _replace_lost_ref(bundle.code, baseline, text, moves)
-        # Dropping a hold's ref is for a person, even when nothing is there now.
-        if concept.holds or not new_refs:
+        # Dropping a ref of a hold or a check is for a person, even when nothing is there now.
+        if concept.holds or concept.has_checks or not new_refs:
             refs.append(text)
         refs += [ref_for_path(new_ref) for new_ref in new_refs]
         refs += _moved_exclusions(concept, text, new_refs)

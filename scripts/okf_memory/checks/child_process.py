@@ -15,6 +15,8 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any, BinaryIO, NoReturn, TypeVar
 
+import okf_memory
+
 Job = TypeVar("Job")
 
 # Setting the timer starts a thread, so steps that follow each other this closely share one.
@@ -103,5 +105,6 @@ def _spawn(work: Callable[[Job, Channel], None], job: Job) -> bytes:
         command += ["-X", f"pycache_prefix={sys.pycache_prefix}"]
     else:
         command.append("-B")
-    request = pickle.dumps(sys.path) + pickle.dumps((work, job))
+    module_path = [os.path.dirname(okf_memory.__path__[0]), *sys.path]
+    request = pickle.dumps(module_path) + pickle.dumps((work, job))
     return subprocess.run([*command, "-c", _START_CHILD], input=request, capture_output=True).stdout

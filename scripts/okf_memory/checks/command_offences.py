@@ -3,6 +3,7 @@
 import re
 
 from okf_memory import limits
+from okf_memory.checks.child_process import Channel, run_in_child
 from okf_memory.checks.command_forms import CommandForms, forms_of
 from okf_memory.checks.matches import Match
 from okf_memory.checks.rules import CheckedRule, NotRun, Offence, Verdict
@@ -12,6 +13,8 @@ from okf_memory.shell.script import Dialect
 
 # A pattern with one of these is about how commands are joined, such as `curl .*\| *sh`.
 _NAMES_OPERATOR = r"\\\||\[\|\]|[;&]"
+# Reading a command can take quadratic time, which shows only in a long one.
+_SHORT_COMMAND = 2_000
 
 _Answers = dict[str, Answer]  # by the text that was searched; one with no match is left out
 
@@ -20,7 +23,12 @@ def judge_command(
     checks: list[tuple[CheckedRule, Check]], command: str, dialect: Dialect, verdict: Verdict
 ) -> None:
     """Add to `verdict` at most one offence for each check."""
-    forms = forms_of(command, dialect)
+    forms = _read_in_time(command, dialect)
+    if forms is None:
+        for rule, check in checks:
+            why = f"{check} could not read the command in time; split it"
+            verdict.not_run.append(NotRun(rule, "", why))
+        return
     answers = _search_forms(forms, [check for _, check in checks])
     for rule, check in checks:
         reasons = [answer for answer in answers[check].values() if isinstance(answer, str)]
@@ -32,6 +40,19 @@ def judge_command(
             matches = _matches_in(forms.as_typed, answers[check])
         if matches:
             verdict.offences.append(Offence(rule, check, "", 0, matches[0].shown))
+
+
+def _read_in_time(command: str, dialect: Dialect) -> CommandForms | None:
+    if len(command) <= _SHORT_COMMAND:
+        return forms_of(command, dialect)
+    for fields in run_in_child(_read_in_child, (command, dialect)):
+        return CommandForms._make(fields)
+    return None
+
+
+def _read_in_child(job: tuple[str, Dialect], channel: Channel) -> None:
+    channel.allow(limits.SEARCH_SECONDS)
+    channel.send(tuple(forms_of(*job)))
 
 
 def _search_forms(forms: CommandForms, checks: list[Check]) -> dict[Check, _Answers]:

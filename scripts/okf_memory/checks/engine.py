@@ -80,10 +80,12 @@ def check_edits(
         before.append(source._replace(searches=searches))
     unread = Verdict([], [], [])
     found_before = _matches_by_rule(before, governing, seconds, unread)
+    verdict.not_run.extend(each for each in unread.not_run if each not in verdict.not_run)
+    # Without the old text's matches, every old offence would pass for new.
+    undecided = {each.rule for each in unread.not_run}
     for (rule, check), matches in found.items():
-        earlier = found_before.get((rule, check), [])
-        _judge(rule, check, matches, earlier, verdict)
-    verdict.not_run.extend(unread.not_run)
+        if rule not in undecided:
+            _judge(rule, check, matches, found_before.get((rule, check), []), verdict)
     return verdict
 
 

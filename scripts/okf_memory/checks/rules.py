@@ -47,7 +47,7 @@ class Offence(NamedTuple):
     check: Check
     path: str  # empty for a command
     line: int  # 0 for a command, or for the file as a whole
-    text: str  # the line or command at fault, cut short; it is the user's, so quote it
+    text: str  # the line or command at fault, cut short and without secrets
 
     @property
     def what(self) -> str:

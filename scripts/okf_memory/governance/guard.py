@@ -61,8 +61,8 @@ def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) 
     report = GuardReport(
         passed=True, violations=[], new_human_verifications=[], new_exceptions=[], warnings=[]
     )
-    by_bundle = {}
-    shared: dict[str, SharedChecks] = {}
+    by_bundle: dict[str, list[Violation]] = {}
+    shared: list[SharedChecks] = []
     nearest = _nearest_folder(change, start, bundle)
     for folder in _bundle_folders(change, start, bundle):
         edits = _concept_edits(change, folder)
@@ -78,11 +78,11 @@ def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) 
             *_failed_checks(change, rules, report),
         ]
         report["new_human_verifications"] += _new_verifications(edits)
-        shared.update({each.name: each for each in shared_checks(change, folder)})
-    for each in shared.values():
+        shared += [each for each in shared_checks(change, folder) if each not in shared]
+    for each in shared:
         # One that is a package's bundle as well has been judged as that.
         if each.folder not in by_bundle:
-            by_bundle[f"@{each.name}"] = _against_shared(change, each, report)
+            by_bundle.setdefault(f"@{each.name}", []).extend(_against_shared(change, each, report))
     _mark_approved(by_bundle, nearest, approved)
     report["violations"] = [each for violations in by_bundle.values() for each in violations]
     report["passed"] = all(violation["approved"] for violation in report["violations"])

@@ -4,7 +4,6 @@ from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.checks.rules import CheckedRule, Offence, Verdict
 from okf_memory.format.concept import Concept
-from okf_memory.governance.secrets import redact_likely_secrets
 
 
 class Place(TypedDict):
@@ -91,9 +90,7 @@ def exceptions_in(verdict: Verdict) -> list[NewException]:
 
 
 def _place_of(offence: Offence) -> Place:
-    # A rule may well forbid a credential, and CI's logs are read widely.
-    what = offence._replace(text=redact_likely_secrets(offence.text)).what
-    return Place(file=offence.path, line=offence.line, what=what)
+    return Place(file=offence.path, line=offence.line, what=offence.what)
 
 
 def _at_places(

@@ -17,7 +17,7 @@ from okf_memory.store.scope_folders import shared_bundle, sources_in
 from okf_memory.store.settings import SETTINGS, SharedSource, parse_settings
 
 # A file with checks has one of these, however the key above them is spelled.
-_SIGNS_OF_CHECKS = (b"okf-checks", b"forbid", b"require", b"change_with")
+_SIGNS_OF_CHECKS = (b"forbid", b"require", b"change_with")
 
 
 class SharedChecks(NamedTuple):
@@ -37,7 +37,7 @@ def concepts_with_checks(files: dict[str, bytes]) -> list[Concept]:
     for name, blob in files.items():
         text = blob.replace(b"\0", b"")  # UTF-16 has a NUL beside each letter
         frontmatter, _, _ = text.lstrip().partition(b"\n---")
-        if any(sign in frontmatter for sign in _SIGNS_OF_CHECKS):
+        if b"okf-checks" in text or any(sign in frontmatter for sign in _SIGNS_OF_CHECKS):
             concept, _ = parse_file(name, blob)
             if concept.has_checks:
                 concepts.append(concept)

@@ -114,6 +114,8 @@ def merge_into_concept(write: Write, new: Incoming, old: Imported, overwrite: bo
 
     if changes.in_source and old.concept.holds:
         return Merged("kept", "it is a hold now, and its source has changed")
+    if changes.in_source and old.concept.has_checks:
+        return Merged("kept", "it has checks now, and its source has changed")
     may_lose_text = new.note.can_be_slimmed and "body" in changes.to_take and not overwrite
     if may_lose_text and was_shortened(body, new.parts.body):
         return Merged("kept", "it has text that the source has dropped", differs=True)
