@@ -77,7 +77,7 @@ def test_a_key_is_watched_alone_and_is_not_followed_to_its_namesake(project):
     ],
     ids=["the same", "edited"],
 )
-def test_a_moved_definition_is_followed(project, symbol, old, new, after_fix):
+def test_a_moved_definition_is_followed(project, monkeypatch, symbol, old, new, after_fix):
     bind(project, f"src/api.ts#{symbol}")
     project.write("src/api.ts", f"import {{ {symbol} }} from './rules'\n" + API.replace(old, ""))
     project.write("src/rules.tsx", new)
@@ -85,6 +85,16 @@ def test_a_moved_definition_is_followed(project, symbol, old, new, after_fix):
     project.okf("check", "--fix")
     shown = project.json("show", "rule")
     assert (shown["code_refs"], shown["freshness"]) == ([f"src/rules.tsx#{symbol}"], after_fix)
+    monkeypatch.setenv("OKF_CACHE_DIR", str(project.root.parent / "a teammate's cache"))
+    remove_parser(monkeypatch)
+    assert freshness(project) == after_fix
+
+
+def test_a_confirm_says_when_a_definition_has_left_a_file_with_errors(project):
+    bind(project)
+    project.write("src/api.ts", "function other( {")
+    assert "no such definition" in project.json("confirm", "rule")["warning"]
+    assert freshness(project) == "unknown"
 
 
 def test_a_namesake_that_was_always_there_is_no_move(project):

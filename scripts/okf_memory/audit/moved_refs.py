@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import has_token_hash
 from okf_memory.format.baseline_file import Baseline, is_group_key
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
@@ -42,7 +43,20 @@ def follow_moved_files(bundle: Bundle, concept: Concept) -> FollowedRefs | None:
         refs += _moved_exclusions(concept, text, new_refs)
     if refs == concept.refs:
         return None
-    return FollowedRefs(list(dict.fromkeys(refs)), _snapshot_after_moves(baseline, claims, moves))
+    snapshot = _snapshot_after_moves(baseline, claims, moves)
+    _record_new_file_hashes(bundle.code, snapshot, moves)
+    return FollowedRefs(list(dict.fromkeys(refs)), snapshot)
+
+
+def _record_new_file_hashes(code: CodeTree, snapshot: Snapshot, moves: _Moves) -> None:
+    """Keep each unchanged definition's hash beside its new file's, which then needs no parsing."""
+    for key in moves.values():
+        ref = parse_ref(key)
+        carried = snapshot.files[key].now or ""
+        if has_token_hash([carried]) and code.hash(ref.pattern, ref.symbol, [carried]) == carried:
+            digest = code.hash(ref.pattern, ref.symbol) or ""
+            if has_token_hash([digest]):
+                snapshot.files[key] = HashChange(was=[], now=digest)
 
 
 def _replace_lost_ref(code: CodeTree, baseline: Baseline, text: str, moves: _Moves) -> list[str]:

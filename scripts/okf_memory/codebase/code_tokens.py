@@ -142,7 +142,8 @@ class _Reader:
         """Strings side by side are one string, and a formatter may join them."""
         if self._follows_string:
             earlier = self.tokens.pop()
-            text, line = earlier.text + text, earlier.line
+            text = earlier.text + text
+            line = earlier.line
         self._add("literal", text, line)
         self._follows_string = True
 

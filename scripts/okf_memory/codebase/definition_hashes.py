@@ -102,7 +102,9 @@ def definition_text(memo: Memo, path: str, data: bytes, symbol: str) -> bytes | 
         memo.put(memo_key, spans)
     if not spans:
         return _part_without_parser(path, data, symbol)
-    numbers = {number for first, last in spans for number in range(first, last + 1)}
+    numbers: set[int] = set()  # overloads may share a line
+    for first, last in spans:
+        numbers.update(range(first, last + 1))
     lines = source_text(data).split("\n")
     text = "\n".join(line for number, line in enumerate(lines, start=1) if number in numbers)
     return text.encode() or None

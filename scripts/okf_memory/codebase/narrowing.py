@@ -51,7 +51,9 @@ def find_definition(path: str, data: bytes, symbol: str) -> Definition | None:
         return None
     if sum(len(node.text()) for node in nodes) > _LONGEST_DEFINITION:
         raise CannotNarrow("the definition is too large to parse")
-    tokens = [token for node in nodes for token in node_tokens(parsed, node)]
+    tokens = []
+    for node in nodes:
+        tokens += node_tokens(parsed, node)
     return Definition(tokens, [_span_of(node) for node in nodes])
 
 

@@ -186,7 +186,8 @@ def _extent_of(node: "SgNode") -> "list[SgNode]":
         if value is None or "iota" in value.text():
             return [parent]
     while parent and parent.kind() in _WRAPPERS:
-        node, parent = parent, parent.parent()
+        node = parent
+        parent = node.parent()
     if parent and parent.kind() == "argument_list":  # as in Ruby's `private def name`
         node = parent.parent() or node
     nodes = [node]

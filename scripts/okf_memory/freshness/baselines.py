@@ -125,7 +125,7 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
 
     def hash_of(path: str, symbol: str) -> str | None:
         digest = tree.hash(path, symbol)
-        if symbol and base and not has_token_hash([digest or ""]):
+        if symbol and digest and base and not has_token_hash([digest]):
             # A confirm with no parser keeps what a teammate's parser recorded, while that holds.
             recorded = base.files.get(file_key(path, symbol), set())
             if has_token_hash(recorded):

@@ -120,15 +120,16 @@ class _MoveSearch:
         if renamed and self._tree.hash(renamed, symbol, old_hashes):
             return file_key(renamed, symbol)
         # Git cannot see a move to an untracked file, or one from a commit that it lacks.
-        is_narrow = has_token_hash(old_hashes) or (symbol and path.endswith((".py", ".pyi")))
-        if is_narrow:
+        compared_symbol = ""  # stays empty if the baseline watched the whole file
+        if has_token_hash(old_hashes) or (symbol and path.endswith((".py", ".pyi"))):
+            compared_symbol = symbol
             candidates = self._files_defining(path, symbol, old_hashes)
             new_path = self._find_same_definition(symbol, old_hashes, candidates)
         else:
             candidates = self._new_files
             new_path = self._find_same_file(path, old_hashes)
         if new_path is None and compare_lines:
-            new_path = self._find_most_alike(path, symbol if is_narrow else "", candidates)
+            new_path = self._find_most_alike(path, compared_symbol, candidates)
         if new_path is None:
             return None
         return file_key(new_path, symbol)
@@ -178,7 +179,7 @@ class _MoveSearch:
         paths = [path for path in paths[:_MOST_PARSED] if self._tree.hash(path, symbol, old_hashes)]
         if has_token_hash(old_hashes):
             return [path for path in paths if not self._defined_before(path, symbol)]
-        return paths
+        return list(filter(is_source, paths))  # a hash of lines keeps the meaning that it had
 
     def _files_with_name(self, old_path: str, symbol: str, language: Language) -> list[str]:
         name = re.split(r"[.:#]", symbol)[-1]

@@ -38,7 +38,7 @@ class ConceptFields(NamedTuple):
     code_refs: Annotated[
         list[str] | None,
         Argument(
-            "a file, folder, glob, file.py#name or !exclusion; repeat it to give the whole list",
+            "a file, folder, glob, file#definition or !exclusion; repeat it to give the whole list",
             "PATH",
             flags=("--code-ref",),
         ),
