@@ -76,7 +76,7 @@ def _state_of(code: CodeTree) -> str:
     """A text that changes whenever the code does. Empty if git cannot tell."""
     if not code.head or code.files_in_submodules or code.git_fault:
         return ""
-    changed = sorted(filter(code.is_code, code.uncommitted))
+    changed = sorted(filter(code.is_code, code.uncommitted(".")))
     return repr((code.head, [(path, code.hash(path)) for path in changed]))
 
 
