@@ -147,5 +147,6 @@ HARMLESS = [
     '"jsonwebtoken": "^9.0.2", "password": "Enter your password", max_token: 128000',
     "password: str = Field(min_length=8, max_length=40), password: userPass[2], pass: 1200ms",
     "postgres://shop:shop_dev@db, DB_PASSWORD=shop_dev_2024, next_page_token: CiAKGjBpNDd2Nmp2",
+    "Pass x86to64b to it, as 9f8e7d6 is the password reset commit",
     "パスワード password: 8文字以上のpasswordを使う",
 ]

@@ -66,7 +66,12 @@ _VALUE = (
 _REST_OF_VALUE = r"""[^\s"'`\\]*+"""
 _CLOSING_MARKS = ".,;:)]}*|。"
 # "X is the password", "use X as the admin password"
-_VALUE_BEFORE = r"""([^\s"'`*]{6,80}+)["'`*]{0,3} (?:is|as) (?:the|its|our|my) (?:[\w-]+ ){0,3}$"""
+_VALUE_BEFORE = (
+    r"""(?<![^\s"'`*])([^\s"'`*]{6,80}+)["'`*]{0,3} (?:is|as) (?:the|its|our|my) """
+    r"(?:[\w-]+ ){0,3}$"
+)
+_END_OF_NOUN = rf"(?! [a-z])| (?:{_WHOSE}|and|when)"  # not "the password reset commit"
+_LOOK_BACK = 120
 # "credentials: admin / X", "log in as admin with X"
 _LOGIN_STEMS = ("credentials", "creds", "login", "log in", "sign in", "/password", "/ password")
 _LOGIN = (
@@ -117,20 +122,22 @@ def _name_at(text: str, start: int, stem: str) -> re.Match[str] | None:
 
 def _secret_near(text: str, name: re.Match[str], is_password: bool) -> Span | None:
     """The secret that a name stands for, if the text gives it."""
-    kind = _PASSWORD if is_password else _KEY
-    judge = is_secret_password if is_password else is_secret_key
-    is_verb = name[0].lower() == "pass" and text[name.start() - 1] not in "_-"
+    kind = _KEY
+    judge = is_secret_key
+    if is_password:
+        kind = _PASSWORD
+        judge = is_secret_password
+    before = text[max(name.start() - _LOOK_BACK, 0) : name.start()]
+    # By itself, "pass" is a verb unless something is assigned to it.
+    is_verb = name[0].lower() == "pass" and not (before[-1:].isalpha() or before.endswith("_"))
     for link in _LINKS:
-        if is_verb and link is not _ASSIGNMENT and not text[name.start() - 1].isalpha():
-            break
-        joint = re.compile(link).match(text, name.end())
-        if joint is None:
-            continue
-        for span in _value_at(text, joint.end(), judge, kind):
-            return span
-    before = text[max(name.start() - 120, 0) : name.start()]
-    if not is_verb and (" is " in before or " as " in before):
-        stated = re.search(rf"(?<![^\s\"'`*]){_VALUE_BEFORE}", before)
+        if is_verb and link is not _ASSIGNMENT:
+            return None
+        if joint := re.compile(link).match(text, name.end()):
+            for span in _value_at(text, joint.end(), judge, kind):
+                return span
+    if (" is " in before or " as " in before) and re.compile(_END_OF_NOUN).match(text, name.end()):
+        stated = re.search(_VALUE_BEFORE, before)
         if stated and is_secret_key(stated[1]):
             offset = name.start() - len(before)
             return offset + stated.start(1), offset + stated.end(1), kind
