@@ -407,3 +407,15 @@ def test_asking_about_one_folder_finds_what_the_whole_listing_does(project, ref)
     assert "src/new/a.py" in whole.files
     assert singly.matching(parse_ref(ref)) == whole.matching(parse_ref(ref))
     assert ("." in singly._answers.listings) is (ref == "a*b/")
+
+
+def test_a_name_that_was_searched_for_in_vain_is_found_when_it_comes_back(project):
+    bind(project, "src/auth.py")
+    project.write("src/auth.py", "LIMIT = 5\n")
+    assert freshness(project) == "broken"
+    project.write("src/util.py", AUTH)
+    assert freshness(project) == "changed"
+    project.commit()
+    assert freshness(project) == "changed"
+    project.write("src/util.py", "")
+    assert freshness(project) == "broken"

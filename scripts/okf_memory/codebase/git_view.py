@@ -125,13 +125,15 @@ class GitView:
 
         There may be others than those in `folder`.
         """
-        from okf_memory.git.blob_changes import uncommitted_paths  # only broad refs need it
+        from okf_memory.git.blob_changes import uncommitted_paths  # seldom needed
 
         known = self._answers.uncommitted
         if folder not in known and ("." in known or len(known) >= _MOST_FOLDERS_ASKED):
             folder = "."
         if folder not in known and self.in_git:
-            known[folder] = uncommitted_paths(self.root, folder) or {}
+            paths = uncommitted_paths(self.root, folder)
+            self._answers.has_listed |= paths is not None
+            known[folder] = paths or {}
         return known.get(folder, {})
 
     @cached_property
