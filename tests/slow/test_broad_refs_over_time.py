@@ -52,6 +52,24 @@ def test_reverting_a_confirmed_change_after_a_fold_raises_no_flag(project):
     assert verdict(project) == ("fresh", [])
 
 
+def test_two_clones_that_confirm_and_fold_merge_as_fresh_and_stay_small(project):
+    write_files(project)
+    bind(project)
+    other = Project(project.root.parent / "other")
+    project.git("clone", "-q", str(project.root), str(other.root))
+    for turn in range(3):
+        for clone, numbers in ((project, range(100)), (other, range(100, 200))):
+            for number in numbers:
+                clone.write(f"src/f{number}.py", f"turn = {turn}\n")
+            clone.okf("confirm", "all")
+            clone.commit()
+    assert len(project.read(BASELINE)) < 20_000
+    other.git("pull", "-q", "--no-rebase", "--no-edit")
+    assert verdict(other) == ("fresh", [])
+    other.write("src/f7.py", "edited = 1\n")
+    assert verdict(other) == ("changed", ["src/f7.py"])
+
+
 def test_files_in_a_submodule_are_watched(project):
     library = Project(project.root.parent / "library")
     library.git("init", "-q")
@@ -61,5 +79,5 @@ def test_files_in_a_submodule_are_watched(project):
     assert verdict(project) == ("fresh", [])
     project.write("library/src/f7.py", "edited = 1\n")
     assert verdict(project)[0] == "changed"
-    project.git("submodule", "deinit", "-qf", "library")
+    project.git("submodule", "deinit", "-f", "library")
     assert verdict(project) == ("unknown", [])

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _FILE = "changed-file"
 _NAME = "changed-name"
 _CHANGES_KEPT = 3  # for each key
+_MOST_REMOVALS = 150
 
 # A change's number, which counts from 1 for each key, the values that it replaced, and the new one.
 _Change = tuple[int, list[str], str]
@@ -25,6 +26,9 @@ def note_changes(baseline: "Baseline", snapshot: Snapshot) -> None:
     """Record what `snapshot` is about to change in `baseline`."""
     if snapshot.replaces and not baseline.files:
         return  # the first one changes nothing that a merge could bring back
+    if snapshot.replaces and len(baseline.files.keys() - snapshot.files.keys()) > _MOST_REMOVALS:
+        baseline.changes = {}  # as when 0.1's list of a broad ref's files gives way to groups
+        return
     files = dict(snapshot.files)
     names = dict(snapshot.names)
     if snapshot.replaces:

@@ -14,7 +14,7 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import Ref
 from okf_memory.format.text import short_hash
 from okf_memory.freshness.baselines import PRESENT, folder_key, group_key
-from okf_memory.freshness.file_groups import MODULUS, FileGroups
+from okf_memory.freshness.file_groups import MODULUS, SUM_BYTES, FileGroups
 from okf_memory.freshness.reverted_confirms import was_confirm_reverted
 from okf_memory.git.blob_changes import BlobChanges
 from okf_memory.git.run import WITHOUT_FETCHING, BlobReader, git_bytes
@@ -38,14 +38,16 @@ def group_digests(tree: CodeTree, ref: Ref) -> dict[str, str]:
     groups = FileGroups(tree, ref)
     digests = {}
     for group, id_sum in enumerate(groups.id_sums):
-        digests[group_key(ref, group)] = f"{id_sum:016x}{groups.content_sum(group):016x}"
+        digests[group_key(ref, group)] = _in_hex(id_sum) + _in_hex(groups.content_sum(group))
     return digests
 
 
 def group_digests_in_commit(tree: CodeTree, ref: Ref, commit: str) -> dict[str, str]:
     """As `group_digests`, without content sums: those are not needed while git has the commit."""
     id_sums, _ = FileGroups(tree, ref).since(commit) or ([], {})
-    return {group_key(ref, group): f"{total:016x}{0:016x}" for group, total in enumerate(id_sums)}
+    return {
+        group_key(ref, group): _in_hex(total) + _in_hex(0) for group, total in enumerate(id_sums)
+    }
 
 
 def narrow(tree: CodeTree, baseline: Baseline, ref: Ref) -> None:
@@ -134,7 +136,7 @@ class _Comparison:
         yield self._tree.head
         if self._baseline.commit not in ("", self._tree.head):
             yield self._baseline.commit
-        id_sums = [f"{id_sum:016x}" for sums in self._in_doubt.values() for id_sum, _ in sums]
+        id_sums = [_in_hex(id_sum) for sums in self._in_doubt.values() for id_sum, _ in sums]
         root = self._tree.root
         recent = git_bytes(root, "rev-list", "--reverse", "-n", str(_MOST_COMMITS_SEARCHED), "HEAD")
         search = ["diff-tree", "--stdin", "--root", "-r", "-s", "-G", "|".join(id_sums)]
@@ -177,6 +179,10 @@ def _accepted_sums(baseline: Baseline, key: str) -> list[_Sums]:
             merged_content = content_sum + sum(each - content_sum for _, each in recorded)
             accepted.append((merged_ids % MODULUS, merged_content % MODULUS))
     return accepted
+
+
+def _in_hex(total: int) -> str:
+    return total.to_bytes(SUM_BYTES).hex()
 
 
 def _parse_digests(digests: set[str]) -> list[_Sums]:

@@ -23,8 +23,10 @@ from okf_memory.format.refs import Ref
 from okf_memory.freshness.other_bundles import paths_in_other_bundles
 from okf_memory.git.blob_changes import BlobChanges, changes_between, ids_on_disk
 
-GROUPS = 64
-MODULUS = 2**64
+# With these, the baseline stays under 20 kB even when it has the latest changes of every group.
+GROUPS = 32
+SUM_BYTES = 5
+MODULUS = 256**SUM_BYTES
 
 
 class FileGroups:
@@ -66,7 +68,7 @@ class FileGroups:
 
     def content_sum(self, group: int) -> int:
         """A group's content sum in the work tree. Its files are read once for each id sum."""
-        memo_key = f"content sum {self._ref!a} {group}"
+        memo_key = f"content sum of group {self._ref!a} {group}"
         id_sum, total = self._tree.memo.get(memo_key) or (None, 0)
         if id_sum != self.id_sums[group]:
             paths = self._paths_by_group[group]
@@ -83,7 +85,7 @@ class FileGroups:
         if not digest:
             return 0
         data = self._name_of(path) + b"\0" + digest.encode()
-        return int.from_bytes(sha256(data).digest()[:8])
+        return int.from_bytes(sha256(data).digest()[:SUM_BYTES])
 
     def _sums_after(self, sums: list[int], changes: BlobChanges, sign: int = 1) -> list[int]:
         """The id sums once `changes` are made or, with a sign of -1, taken back."""
@@ -97,7 +99,7 @@ class FileGroups:
         """These follow from the sums of the last HEAD, if git still has that."""
         if not self._tree.head:
             return [0] * GROUPS
-        memo_key = f"id sums {self._ref!a}"
+        memo_key = f"id sums of groups {self._ref!a}"
         commit, sums = self._tree.memo.get(memo_key) or ("", [0] * GROUPS)
         changes = self._changes_to_head(commit)
         if changes is None:
