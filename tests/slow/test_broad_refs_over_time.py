@@ -81,3 +81,5 @@ def test_files_in_a_submodule_are_watched(project):
     assert verdict(project)[0] == "changed"
     project.git("submodule", "deinit", "-f", "library")
     assert verdict(project) == ("unknown", [])
+    project.write("own.py", "own = 1\n")
+    assert verdict(project)[0] == "unknown"

@@ -23,6 +23,8 @@ from okf_memory.git.worktrees import may_be_sparse
 
 # A rule's folder or glob says what it governs, so a folder key has this in place of a hash.
 PRESENT = "present"
+# A narrowed baseline has this there when some of a broad ref's files cannot be looked at.
+UNSEEN = "unseen"
 # A ref that matches more files than this is broad.
 MOST_FILES_LISTED = 150
 

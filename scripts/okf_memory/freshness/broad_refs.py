@@ -13,7 +13,7 @@ from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.refs import Ref
 from okf_memory.format.text import short_hash
-from okf_memory.freshness.baselines import PRESENT, folder_key, group_key
+from okf_memory.freshness.baselines import PRESENT, UNSEEN, folder_key, group_key
 from okf_memory.freshness.file_groups import MODULUS, SUM_BYTES, FileGroups
 from okf_memory.freshness.reverted_confirms import was_confirm_reverted
 from okf_memory.git.blob_changes import BlobChanges
@@ -53,13 +53,23 @@ def group_digests_in_commit(tree: CodeTree, ref: Ref, commit: str) -> dict[str, 
 def narrow(tree: CodeTree, baseline: Baseline, ref: Ref) -> None:
     """Add to `baseline` what it takes to compare the broad `ref` file by file."""
     old_hashes = {folder_key(ref): PRESENT}
-    if tree.has(ref) and not tree.git_fault:
+    has_files = tree.has(ref)
+    if has_files:
         old_hashes = _Comparison(tree, baseline, ref).recall_or_find_old_hashes()
+    if tree.git_fault:
+        old_hashes = {folder_key(ref): UNSEEN}
+    elif tree.leaves_out(ref) or (not has_files and _may_lack_files(tree, ref)):
+        old_hashes[folder_key(ref)] = UNSEEN
     baseline.narrowed[ref.pattern] = sorted(old_hashes.keys() - {folder_key(ref)})
     for key, digest in old_hashes.items():
         if digest:
             baseline.files.setdefault(key, {digest})
     baseline.files[folder_key(ref)] = {old_hashes[folder_key(ref)]}
+
+
+def _may_lack_files(tree: CodeTree, ref: Ref) -> bool:
+    """Whether a sparse checkout or an empty submodule may leave out files of `ref`."""
+    return any(ref.matches(path) or ref.may_match_in(path) for path in tree.not_checked_out)
 
 
 class _Comparison:
@@ -86,13 +96,16 @@ class _Comparison:
         remembered_inputs, old_hashes = self._tree.memo.get(memo_key) or ("", {})
         if remembered_inputs != inputs:
             old_hashes = self._find_old_hashes()
-            self._tree.memo.put(memo_key, [inputs, old_hashes])
+            if old_hashes[folder_key(self._ref)] != UNSEEN and not self._tree.git_fault:
+                self._tree.memo.put(memo_key, [inputs, old_hashes])
         return old_hashes
 
     def _find_old_hashes(self) -> _OldHashes:
         changes = self._take_changes_that_git_knows()
         self._drop_reverted(changes)
         old_hashes, is_cut_short = self._read_old_hashes(changes)
+        if self._in_doubt and _may_lack_files(self._tree, self._ref):
+            return old_hashes | {folder_key(self._ref): UNSEEN}
         # Of the groups that are left, only the content can tell. Reading one takes a while, so
         # those with uncommitted files are read, and of the others only as many as it takes.
         is_altered = is_cut_short
@@ -107,8 +120,6 @@ class _Comparison:
         return old_hashes
 
     def _has_other_content(self, group: int) -> bool:
-        if self._tree.leaves_out(self._ref):
-            return False  # there is no telling, and the concept's freshness is unknown
         accepted = {content_sum for _, content_sum in self._in_doubt[group]}
         return self._groups.content_sum(group) not in accepted
 

@@ -11,6 +11,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.freshness.baselines import (
     PRESENT,
+    UNSEEN,
     covers,
     file_key,
     folder_key,
@@ -100,9 +101,8 @@ class _KeyChanges:
             # Only git knows which files are ignored, and which are not checked out.
             self.not_checked_out = absent | self.added
             self.added = set()
-        for ref in refs:
-            if ref.pattern in baseline.narrowed and (tree.git_fault or tree.leaves_out(ref)):
-                self.not_checked_out.add(folder_key(ref))
+        self.not_checked_out |= {key for key in recorded if UNSEEN in baseline.files[key]}
+        self.edited -= self.not_checked_out
         missing = absent - self.not_checked_out  # removed or moved
 
         memory_keys = paths_in_other_bundles(tree.root, self.added | self.edited | missing, refs)
