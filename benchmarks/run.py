@@ -12,6 +12,7 @@ from pathlib import Path
 import quality
 import timing
 from cold import cold
+from drift import drift
 from large import large
 from report import print_table
 from repository import ROOT, Repository
@@ -49,6 +50,8 @@ def main() -> int:
             targets += ON_WIKI[part](Wiki(work, _plain_python(work), sets), args.rounds)
         elif part == "large":
             targets += large(work, _plain_python(work), args.rounds)
+        elif part == "drift":
+            targets += drift(work, args.data.parent / "drift" / "concepts.jsonl")
         else:
             targets += SCORED[part](work, sets)
     print_table(["Measure", "Target", "Measured", "Met"], (target.cells() for target in targets))
@@ -56,7 +59,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *ON_WIKI, "large", *SCORED]
+    parts = [*TIMED, *ON_WIKI, "large", *SCORED, "drift"]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")

@@ -147,7 +147,8 @@ def test_a_hash_of_the_first_release_keeps_its_meaning(project, ref, text, part,
     bind(project, ref, text)
     [baseline] = project.root.glob("knowledge/*/baselines/rule.jsonl")
     old_hash = content_hash(part.encode())
-    stored, count = re.subn(r"(\w{16} )+t1:\w{16}", old_hash, project.read(baseline))
+    stored = re.sub(r'.*"trace".*\n', "", project.read(baseline))
+    stored, count = re.subn(r"(\w{16} )+t1:\w{16}", old_hash, stored)
     assert count == 1
     project.write(baseline, stored)
     assert freshness(project) == "fresh"

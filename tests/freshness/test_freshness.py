@@ -98,7 +98,7 @@ def test_tags_links_and_moves_neither_clear_nor_raise_a_flag(project):
 def test_code_reverted_after_a_rewrite_is_not_fresh(project):
     bind(project, "src/auth.py")
     project.write("src/auth.py", AUTH + "more = 1\n")
-    project.okf("update", "auth", "--desc", "Tokens, and more.")
+    project.okf("update", "auth", "--desc", "Tokens now come with 1 extra.")
     assert freshness(project) == "fresh"
     project.write("src/auth.py", AUTH)
     assert freshness(project) == "changed"

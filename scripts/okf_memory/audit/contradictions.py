@@ -11,9 +11,8 @@ from okf_memory.audit.concept_text import ConceptText
 from okf_memory.audit.stance import SIGN_OF_STANCE, STANCE_WORDS, Stance
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
-from okf_memory.format.text import one_line
+from okf_memory.format.text import STOP_WORDS, one_line
 from okf_memory.progress import with_progress
-from okf_memory.search.tokens import STOP_WORDS
 
 # A shorter sentence shares its subject with others by chance.
 _FEWEST_SUBJECT_TERMS = 4

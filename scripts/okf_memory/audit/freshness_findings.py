@@ -21,7 +21,7 @@ from okf_memory.store.package_refs import ref_from_package
 
 def freshness_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     """Findings on live concepts whose code changed, moved or went, or whose refs match nothing."""
-    bound = [concept for concept in concepts if concept.refs and not concept.deprecated]
+    bound = [concept for concept in concepts if concept.is_watched and not concept.deprecated]
     for concept in with_progress(bound, "checking refs"):
         freshness = freshness_of(bundle, concept)
         if finding := _changed_code_finding(bundle, concept, freshness):
@@ -52,6 +52,8 @@ def _changed_code_finding(bundle: Bundle, concept: Concept, freshness: Freshness
     if freshness.state == "changed":
         confirm = okf_command("confirm", bundle.address(concept.id))
         fix = f"update it, or if it still holds: {confirm}"
+        if freshness.suspect:
+            return Finding(rules.SUSPECT, f"suspect: {freshness.reason}", concept.path, fix=fix)
         return Finding(rules.CHANGED, f"changed: {freshness.reason}", concept.path, fix=fix)
     return None
 

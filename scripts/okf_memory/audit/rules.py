@@ -31,6 +31,7 @@ BAD_REF = _rule("bad-ref", check="error", validate="gate", key="code_refs")
 BAD_CHECK = _rule("bad-check", check="error", validate="gate", key="x-okf-checks")
 BAD_SUCCESSOR = _rule("bad-successor", check="error", validate="error", key="superseded_by")
 
+SUSPECT = _rule("suspect", check="warning", key="code_refs")
 SLIP = _rule("slip", check="warning")
 IDLE_RULE = _rule("idle-rule", check="warning", key="governance")
 CONTRADICTION = _rule("contradiction", check="warning", key="description")

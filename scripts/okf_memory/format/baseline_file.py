@@ -5,7 +5,12 @@ from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.text import short_hash
 
 _ROW_WIDTH = 4  # the digest of claims, the kind of row, a key and a value
+# A trace's row is wider, so the first release passes over it.
+_TRACE_ROW_WIDTH = 5
 _NO_FILE = ""  # stands for the hash of a file that did not exist
+
+# By kind and key, what tells whether a change bears on the concept. docs/format.md has the kinds.
+Traces = dict[tuple[str, str], str]
 
 
 def is_group_key(key: str) -> bool:
@@ -26,6 +31,7 @@ class Baseline:
         self.former: dict[str, set[str]] = {}
         # By kind of row and key, the latest changes as baseline_changes.py stores them.
         self.changes: dict[tuple[str, str], set[str]] = {}
+        self.traces: Traces = {}
         # Never stored: by each broad ref's pattern, those of its files that may have changed.
         self.narrowed: dict[str, list[str]] = {}
 
@@ -35,6 +41,7 @@ class Baseline:
             self.files = {}
             self.names = {}
             self.former = {}
+            self.traces = {}
         if snapshot.commit:
             self.commit = snapshot.commit
         is_confirm = bool(self.files)
@@ -48,6 +55,10 @@ class Baseline:
             self.names.pop(name, None)
             if found_in:
                 self.names[name] = found_in
+        for key, trace in snapshot.traces.items():
+            self.traces.pop(key, None)
+            if trace:
+                self.traces[key] = trace
 
     def _note_former_sums(self, key: str, change: HashChange) -> None:
         """While branches differ on a group, `former` keeps the digest from which they set out."""
@@ -73,6 +84,8 @@ def write_baseline(claims: str, baseline: Baseline) -> str:
     rows += _hash_rows(claims, "former", baseline.former)
     for name, path in sorted(baseline.names.items()):
         rows.append([claims, "name", name, path])
+    for (kind, key), trace in sorted(baseline.traces.items()):
+        rows.append([claims, "trace", kind, key, trace])
     change_rows = []
     for (kind, key), texts in sorted(baseline.changes.items()):
         change_rows += [[claims, kind, key, text] for text in sorted(texts)]
@@ -86,9 +99,11 @@ def read_baselines(text: str) -> dict[str, Baseline]:
     """The baselines in a file, by digest of claims. There are several only after a merge."""
     baselines: dict[str, Baseline] = {}
     versions: list[str] = []  # claims, once for each version of their baseline
-    for claims, kind, key, value in read_rows(text, _ROW_WIDTH):
+    for claims, kind, key, value, *more in read_rows(text, _ROW_WIDTH, _TRACE_ROW_WIDTH):
         baseline = baselines.setdefault(claims, Baseline())
-        if kind == "file":
+        if more:
+            baseline.traces[key, value] = more[0]
+        elif kind == "file":
             baseline.files.setdefault(key, set()).add(value)
         elif kind == "former":
             baseline.former.setdefault(key, set()).add(value)

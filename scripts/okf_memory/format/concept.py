@@ -117,6 +117,11 @@ class Concept(NamedTuple):
         return [ref for ref in dict.fromkeys(refs) if ref]
 
     @property
+    def is_watched(self) -> bool:
+        """Whether there are files to check the concept against: its refs', or its source."""
+        return IMPORT_KEY in self.fields or bool(self.refs)
+
+    @property
     def holds(self) -> bool:
         """Whether the concept is a hold that is in force."""
         return self.governance == "hold" and not self.deprecated

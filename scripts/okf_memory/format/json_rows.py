@@ -9,8 +9,8 @@ def write_rows(rows: list[list[str]]) -> str:
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def read_rows(text: str, width: int) -> Iterator[list[str]]:
-    """The rows of `width` strings in `text`. Any other line is passed over.
+def read_rows(text: str, *widths: int) -> Iterator[list[str]]:
+    """The rows in `text` that have one of these numbers of strings. Any other line is passed over.
 
     Each row stands alone, so passing over conflict markers reads both sides of a merge.
     """
@@ -21,5 +21,5 @@ def read_rows(text: str, width: int) -> Iterator[list[str]]:
             row = json.loads(line)
         except (ValueError, RecursionError):
             continue
-        if len(row) == width and all(isinstance(cell, str) for cell in row):
+        if len(row) in widths and all(isinstance(cell, str) for cell in row):
             yield row

@@ -38,6 +38,7 @@ class Snapshot(NamedTuple):
     commit: str
     files: dict[str, HashChange]
     names: dict[str, str | None]  # a quoted name, and a file that has it (None: no longer)
+    traces: dict[tuple[str, str], str | None] = {}  # noqa: RUF012 (by kind and key)
 
 
 class PendingEntry(NamedTuple):
@@ -94,6 +95,8 @@ def _snapshot_lines(snapshot: Snapshot) -> list[str]:
         lines.append(json.dumps({"file": path, "was": change.was, "now": change.now}))
     for name, found_in in sorted(snapshot.names.items()):
         lines.append(json.dumps({"name": name, "in": found_in}))
+    for (kind, key), trace in sorted(snapshot.traces.items()):
+        lines.append(json.dumps({"trace": kind, "of": key, "is": trace}))
     return lines
 
 
@@ -131,13 +134,16 @@ def _parse_line(line: str) -> _JsonObject:
 def _parse_snapshot(records: list[_JsonObject]) -> Snapshot:
     files = {}
     names = {}
+    traces = {}
     for record in records:
         if "file" in record:
             files[record["file"]] = HashChange(was=list(record["was"]), now=record["now"])
         if "name" in record:
             names[record["name"]] = record["in"]
+        if "trace" in record:
+            traces[record["trace"], record["of"]] = record["is"]
     head = records[0]
-    return Snapshot(files=files, names=names, **head)
+    return Snapshot(files=files, names=names, traces=traces, **head)
 
 
 def _check_entry(entry: PendingEntry) -> None:
@@ -166,5 +172,7 @@ def _check_snapshot(snapshot: Snapshot) -> None:
         values += [path, *change.was, change.now or ""]
     for name, found_in in snapshot.names.items():
         values += [name, found_in or ""]
+    for key, trace in snapshot.traces.items():
+        values += [*key, trace or ""]
     if not all(isinstance(value, str) for value in values):
         raise ValueError(_DAMAGED)

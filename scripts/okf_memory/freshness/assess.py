@@ -29,10 +29,15 @@ def freshness_of(bundle: Bundle, concept: Concept) -> Freshness:
         from okf_memory.freshness.reverted_confirms import undo_reverted_confirms
 
         undo_reverted_confirms(bundle.code, baseline)
-    reworded = checked_claims != concept.claims
+    reworded = checked_claims != concept.claims and bool(concept.refs)
     if reworded:
         _drop_names_no_longer_quoted(baseline, concept, bundle.body(concept.id))
-    return compare(bundle.code, concept, baseline, reworded)
+    freshness = compare(bundle.code, concept, baseline, reworded)
+    if freshness.files or any(kind in ("path", "quote", "source") for kind, _ in baseline.traces):
+        from okf_memory.freshness.suspicion import with_suspicion
+
+        return with_suspicion(bundle, concept, baseline, freshness)
+    return freshness
 
 
 def baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", str]:
@@ -58,7 +63,7 @@ def _narrow_broad_refs(bundle: Bundle, concept: Concept, baseline: "Baseline") -
 
 def _stored_baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", str]:
     # The refs of a user's or a shared bundle were never checked against this repository.
-    if not concept.refs or bundle.scope not in ("project", "local"):
+    if not concept.is_watched or bundle.scope not in ("project", "local"):
         return None, concept.claims
     recorded = bundle.ledger.baselines(concept.id)
     if concept.claims in recorded:
@@ -66,6 +71,8 @@ def _stored_baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | N
     if recorded:
         latest_claims = list(recorded)[-1]
         return recorded[latest_claims], latest_claims
+    if not concept.refs:
+        return None, concept.claims
 
     from okf_memory.freshness.history_baselines import baseline_from_history
 

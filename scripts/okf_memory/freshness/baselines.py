@@ -10,6 +10,7 @@ A baseline keeps a hash under a *key* for each thing that a concept's refs match
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import TypeVar
 
 from okf_memory import dependencies
 from okf_memory.codebase.code_tree import CodeTree
@@ -27,6 +28,8 @@ PRESENT = "present"
 UNSEEN = "unseen"
 # A ref that matches more files than this is broad.
 MOST_FILES_LISTED = 150
+
+_Key = TypeVar("_Key")
 
 
 def file_key(path: str, symbol: str) -> str:
@@ -103,6 +106,7 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
     """The concept's code as it is now: all of it, or with a `base` only what differs from that."""
     # Deferred, as a search reads no Markdown.
     from okf_memory.freshness.quoted_names import locate_quoted_names, names_quoted_by
+    from okf_memory.freshness.tracing import take_traces
 
     refs = parse_refs(concept.refs).values()
     named_files = [ref.pattern for ref in refs if tree.is_file(ref.pattern)]
@@ -145,7 +149,8 @@ def take_snapshot(tree: CodeTree, concept: Concept, body: str, base: Baseline | 
         replaces=base is None,
         commit=tree.head,
         files=_hash_changes(old, hashes),
-        names=_name_changes(old, names),
+        names=_changes(old.names, names),
+        traces=_changes(old.traces, take_traces(tree, concept, body, hashes)),
     )
 
 
@@ -184,11 +189,6 @@ def _hash_changes(old: Baseline, hashes: dict[str, str]) -> dict[str, HashChange
     return changes
 
 
-def _name_changes(old: Baseline, names: dict[str, str]) -> dict[str, str | None]:
-    """The quoted names that are not where `old` has them, each with its file, or None if gone."""
-    changes = {}
-    for name in names.keys() | old.names.keys():
-        path = names.get(name)
-        if path != old.names.get(name):
-            changes[name] = path
-    return changes
+def _changes(old: dict[_Key, str], new: dict[_Key, str]) -> dict[_Key, str | None]:
+    """The keys whose value is not the one in `old`, each with its new value, or None if gone."""
+    return {key: new.get(key) for key in old.keys() | new.keys() if new.get(key) != old.get(key)}

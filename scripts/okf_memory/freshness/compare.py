@@ -103,12 +103,26 @@ class _KeyChanges:
             self.added = set()
         self.not_checked_out |= {key for key in recorded if UNSEEN in baseline.files[key]}
         self.edited -= self.not_checked_out
+        self._set_pointers_aside(tree, baseline)
         missing = absent - self.not_checked_out  # removed or moved
 
         memory_keys = paths_in_other_bundles(tree.root, self.added | self.edited | missing, refs)
         self.added -= memory_keys
         self.edited -= memory_keys
         self.missing = sorted(missing - memory_keys)
+
+    def _set_pointers_aside(self, tree: CodeTree, baseline: Baseline) -> None:
+        """A file is not edited if git has only swapped it for its LFS pointer, or back."""
+        if not self.edited:
+            return
+        from okf_memory.freshness.lfs_pointers import IS_POINTER, pointer_hash
+
+        for key in sorted(self.edited):
+            digest = pointer_hash(tree, parse_key(key).pattern)
+            if digest == IS_POINTER:
+                self.not_checked_out.add(key)
+            if digest == IS_POINTER or digest in baseline.files[key]:
+                self.edited.remove(key)
 
 
 def _hash_against(tree: CodeTree, baseline: Baseline, path: str, symbol: str) -> str | None:

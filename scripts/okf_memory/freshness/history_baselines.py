@@ -96,17 +96,20 @@ def _recall_or_build_baseline(tree: CodeTree, concept: Concept, versions: list[s
 
 
 def _find_last_rewrite(tree: CodeTree, concept: Concept, versions: list[str]) -> _Rewrite:
-    """The commit since which the concept has said what its newest version says."""
+    """The commit since which the concept has said what its newest version says, typos aside."""
     from okf_memory.format.parse import parse_concept  # loads YAML
+    from okf_memory.freshness.concept_words import is_small_rewording, statement_of
 
     versions = versions[:_MOST_VERSIONS_READ]
-    newest_claims = None
+    newest_text = None
+    claims = ""
     rewrite = _Rewrite(commit="", body="")
     for version in versions:
         parsed, body = parse_concept(concept.id, tree.blobs.read(version) or b"")
-        if newest_claims is None:
-            newest_claims = parsed.claims
-        if parsed.claims != newest_claims:
+        text = statement_of(parsed, body)
+        if newest_text is None:
+            newest_text, claims = text, parsed.claims
+        if parsed.claims != claims and not (parsed.refs and is_small_rewording(text, newest_text)):
             break
         commit, _, _ = version.partition(":")
         rewrite = _Rewrite(commit, body)

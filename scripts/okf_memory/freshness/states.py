@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 FreshnessState = Literal["fresh", "changed", "broken", "expired", "unknown"]
 # The states that ask for a second look, most pressing first.
 FLAGGED_STATES = ("broken", "expired", "changed")
-_MOST_REASONS = 3
+MOST_REASONS = 3
+UNCOMMITTED = "uncommitted"
+# A file, and how its change bears on the concept.
+Doubt = tuple[str, str]
 
 
 class Freshness(NamedTuple):
@@ -25,33 +28,39 @@ class Freshness(NamedTuple):
     gone_names: tuple[str, ...] = ()  # quoted by the concept, and no longer in the code
     reworded: bool = False  # the baseline was made for other text
     keys: tuple[str, ...] = ()  # `files` as the baseline names them, with any definition
+    lost_quotes: tuple[str, ...] = ()  # a quoted path that is gone, or a span that lost its uses
+    doubts: tuple[Doubt, ...] = ()  # the first few
+    commit: str = ""  # behind the first reason to be suspect; or UNCOMMITTED, or "" if not known
 
     @property
     def suspect(self) -> bool:
         """Whether the change bears on what the concept says. Only such a concept is raised."""
-        return self.state in ("broken", "expired")
+        return self.state in ("broken", "expired") or bool(self.doubts)
 
     @property
     def reason(self) -> str:
         """The first few causes of the state, such as "a.py is gone; b.py changed"."""
         reasons = [f"{ref} is gone" for ref in self.gone_refs]
         reasons += [f"`{name}` is gone from the code" for name in self.gone_names]
+        reasons += [bearing for _, bearing in self.doubts]
+        if self.commit:
+            reasons[0] += f" ({self.commit})"
         if self.state == "expired":
             reasons.append("its stale_after has passed or is not a date")
         reasons += [f"{old} moved to {new}" for old, new in self.moves]
-        reasons += [f"{path} changed" for path in self._files_neither_gone_nor_moved()]
+        reasons += [f"{path} changed" for path in self._files_without_other_reason()]
         if self.reworded:
             reasons.append("its text was edited without a check against the code")
-        return first_few(reasons, _MOST_REASONS, "; ")
+        return first_few(reasons, MOST_REASONS, "; ")
 
-    def _files_neither_gone_nor_moved(self) -> list[str]:
-        gone_or_moved = set()
+    def _files_without_other_reason(self) -> list[str]:
+        explained = {path for path, _ in self.doubts}
         for ref in self.gone_refs:
             path, _, _ = ref.partition("#")
-            gone_or_moved.update([ref, path])
+            explained.update([ref, path])
         for old, new in self.moves:
-            gone_or_moved.update([old, new])
-        return [path for path in self.files if path not in gone_or_moved]
+            explained.update([old, new])
+        return [path for path in self.files if path not in explained]
 
 
 def is_expired(concept: Concept, by: "datetime | None" = None) -> bool:

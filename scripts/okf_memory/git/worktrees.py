@@ -35,6 +35,20 @@ def common_folder(root: str) -> str:
     return os.path.realpath(folder)
 
 
+def head_mark(root: str) -> str:
+    """Text that changes with each commit or checkout. Empty outside git."""
+    try:
+        head = _first_line(os.path.join(git_folder(root), "HEAD"))
+        # A branch has no file while it is packed, or is in a reftable.
+        for name in (head.removeprefix("ref: "), "reftable/tables.list", "packed-refs"):
+            file = os.path.join(common_folder(root), name)
+            if os.path.isfile(file):
+                return f"{head} {os.stat(file).st_mtime_ns} {_first_line(file)}"
+    except OSError:
+        return ""
+    return head
+
+
 def is_linked_worktree(root: str) -> bool:
     """Whether `git worktree add` made `root`. False for a clone or a submodule."""
     git_folder = _git_folder_pointed_to(root)  # such as /project/.git/worktrees/NAME

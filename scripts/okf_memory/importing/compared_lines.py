@@ -3,12 +3,11 @@
 import re
 from difflib import SequenceMatcher
 
-from okf_memory.importing.outline import headings_of
+from okf_memory.format.outline import headings_of
+from okf_memory.freshness.imported_sections import POINTER
 
 # The target in `[text](target)` or in `[label]: target`, unless it is a web address.
 _LOCAL_TARGET = r"(?<=\]\()(?!<?https?:)(?:[^()]|\([^()]*\))*|(?<=\]: )(?!<?https?:)\S+$"
-# A word of a line that sends the reader to the bundle, as in "Search memory for the rules."
-_POINTER = re.compile(r"(?i)\b(?:okf|memory|concepts?\b|knowledge/|instructions/)")
 
 
 def comparable_line(line: str) -> str:
@@ -73,4 +72,4 @@ def _became_pointer(removed: list[str], added: list[str]) -> bool:
 
 
 def _has_pointer(lines: list[str]) -> bool:
-    return any(_POINTER.search(line) for line in lines)
+    return any(re.search(POINTER, line) for line in lines)

@@ -16,6 +16,7 @@ from okf_memory.importing.compared_lines import was_shortened
 from okf_memory.importing.marks import MARK_FORMAT, OUTSIDE_PREFIX, Imported, Origin, part_digest
 from okf_memory.importing.notes import Note
 from okf_memory.store.bundle import Bundle
+from okf_memory.write.rewording import baseline_for_new_text
 from okf_memory.write.transaction import Write
 
 ImportOutcome = Literal["created", "updated", "unchanged", "kept"]
@@ -212,7 +213,7 @@ def _save_update(write: Write, before: Concept, text: str) -> None:
     draft = write.save(before.id, text, before)
     snapshot = None
     if draft.concept.claims != before.claims or draft.concept.refs != before.refs:
-        snapshot = write.snapshot(draft)
+        snapshot = baseline_for_new_text(write, before, draft).snapshot
     log_line = f"Updated concept `{before.path}` from its source."
     write.record("Update", before.id, log_line, before=before, snapshot=snapshot)
 

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from okf_memory.format.outline import Heading, headings_of
 from okf_memory.importing.compared_lines import prose_lines
-from okf_memory.importing.outline import Heading, headings_of
 
 TRAIL_SEPARATOR = " > "
 

@@ -40,8 +40,8 @@ TOOLS = {
     "okf_search": Tool(
         "Search project memory before you design, edit or record. query: plain words. for_path: "
         "the holds, constraints and context of a file. filter: such as type=Decision. scope: "
-        "project, user, local or shared. Re-check a hit whose freshness is changed, broken or "
-        "expired. report: open specs and tasks, or statistics.",
+        "project, user, local or shared. Re-check a hit that is suspect. "
+        "report: open specs and tasks, or statistics.",
         Form(SearchRequest, defaults={"limit": 5}),
         Form(ReportRequest, selector="report"),
         always_loaded=True,

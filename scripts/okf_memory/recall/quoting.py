@@ -8,7 +8,7 @@ from okf_memory.format.trust import trust_of
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.governance.tiers import tier_of
 from okf_memory.locations import okf_command
-from okf_memory.recall.summary import REASON_WIDTH
+from okf_memory.recall.summary import REASON_WIDTH, freshness_label
 from okf_memory.store.bundle import Bundle
 
 # The "<" of any closing tag, or of an opening tag that a client gives meaning to, like <system>.
@@ -60,10 +60,10 @@ class FullQuote:
 
     def __init__(self, bundle: Bundle, concept: Concept) -> None:
         self._head = [escape_tags(headline(bundle, concept, _FULL_DESCRIPTION_WIDTH))]
-        if reason := freshness_of(bundle, concept).reason:
-            self._head.append(
-                escape_tags(f"  May be out of date: {one_line(reason, REASON_WIDTH)}")
-            )
+        freshness = freshness_of(bundle, concept)
+        if freshness.suspect:
+            reason = one_line(freshness.reason, REASON_WIDTH)
+            self._head.append(escape_tags(f"  May be out of date: {reason}"))
         self._text = _text_lines(bundle, concept)
         show = okf_command("show", bundle.address(concept.id))
         self._way_to_the_rest = escape_tags(f"  The rest: {show}")
@@ -104,7 +104,8 @@ def _labels_of(bundle: Bundle, concept: Concept) -> list[str]:
         labels.append(tier)
     if concept.status == "draft":
         labels.append("draft")
-    labels.append(freshness_of(bundle, concept).state)
+    freshness = freshness_of(bundle, concept)
+    labels.append(freshness_label(freshness.state, is_suspect=freshness.suspect))
     trust = trust_of(concept)
     labels.append(trust.tier)
     if trust.changed_since_review:

@@ -120,6 +120,14 @@ def trust_text(summary: SummaryFields) -> str:
 
 def freshness_text(summary: SummaryFields) -> str:
     """The freshness state for a reader, with its reason in brackets if it has one."""
+    label = freshness_label(summary["freshness"], is_suspect=summary["suspect"])
     if "drift" in summary:
-        return f"{summary['freshness']} ({one_line(summary['drift'], REASON_WIDTH)})"
-    return summary["freshness"]
+        return f"{label} ({one_line(summary['drift'], REASON_WIDTH)})"
+    return label
+
+
+def freshness_label(state: FreshnessState, *, is_suspect: bool) -> str:
+    """The state, and whether it is suspect where the state does not say."""
+    if is_suspect and state == "changed":
+        return "changed, suspect"
+    return state

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 from okf_memory.format.concept import Concept
+from okf_memory.format.text import STOP_WORDS
 from okf_memory.progress import with_progress
-from okf_memory.search.tokens import STEMMER_VERSION, STOP_WORDS, terms_of, words_of
+from okf_memory.search.tokens import STEMMER_VERSION, terms_of, words_of
 from okf_memory.store.bundle import NO_DEADLINE
 from okf_memory.store.cache import ConceptCache
 from okf_memory.store.term_table import POSTING

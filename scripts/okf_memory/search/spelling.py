@@ -1,6 +1,7 @@
 """The terms that a word may have been meant as, if it is unfinished or mistyped."""
 
-from okf_memory.search.tokens import STOP_WORDS, is_unspaced, join_parts, parts_of, stems_of
+from okf_memory.format.text import STOP_WORDS
+from okf_memory.search.tokens import is_unspaced, join_parts, parts_of, stems_of
 from okf_memory.store.term_table import TermTable
 
 _SHORTEST_PREFIX = 3

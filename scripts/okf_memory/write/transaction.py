@@ -163,7 +163,7 @@ class Write(Staging):
         A rewrite takes the code in full; a confirm takes only what differs from the baseline.
         """
         concept = draft.concept
-        if not concept.refs or self.bundle.scope == "user":
+        if not concept.is_watched or self.bundle.scope == "user":
             return None
         if not in_hook:
             baselines.wait_for_parser(concept)
@@ -174,6 +174,8 @@ class Write(Staging):
         # A baseline keeps some of the concept's words.
         concept, body = redact_concept(concept, draft.body, self.bundle.path)
         snapshot = baselines.take_snapshot(self.bundle.code, concept, body, baseline)
+        if not (concept.refs or snapshot.traces):
+            return None
         if obstacle := baselines.why_code_is_unseen(self.bundle.code, concept):
             if confirming:
                 raise Refusal(f"{concept.path} cannot be checked against the code. {obstacle}")

@@ -14,6 +14,7 @@ from okf_memory.requests.writes import ConfirmRequest, UpdateRequest
 from okf_memory.store.bundle import Bundle
 from okf_memory.write.field_values import requested_fields
 from okf_memory.write.results import UpdateResult, describe_checked, describe_written, ref_warnings
+from okf_memory.write.rewording import baseline_for_new_text
 from okf_memory.write.transaction import Write
 
 
@@ -36,9 +37,9 @@ def update(write: Write, request: UpdateRequest) -> UpdateResult:
 
     new = write.save(before.id, write.with_authorship(text, before), before)
     after = new.concept
-    snapshot = None
+    snapshot, still_flagged = None, ""
     if after.claims != before.claims or set(after.refs) != set(before.refs):
-        snapshot = write.snapshot(new)
+        snapshot, still_flagged = baseline_for_new_text(write, before, new)
     lost_refs = []
     if snapshot:
         lost_refs = _carry_over_lost_refs(write.bundle, before, after, snapshot)
@@ -50,6 +51,9 @@ def update(write: Write, request: UpdateRequest) -> UpdateResult:
     if lost_refs:
         gone = ", ".join(lost_refs)
         warnings.append(f"It stays flagged until its refs are mended: {gone} is gone.")
+    elif still_flagged:
+        confirm = suggest(ConfirmRequest(write.bundle.address(after.id)))
+        warnings.append(f"It is still flagged: {still_flagged}. If it is true as it is: {confirm}")
     unlinked = _linked_ids(write.bundle, before) - _linked_ids(write.bundle, after)
     if unlinked:
         warnings.append(f"It no longer links to {', '.join(sorted(unlinked))}.")

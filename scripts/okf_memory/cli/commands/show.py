@@ -10,7 +10,7 @@ from okf_memory.format.text import one_line
 from okf_memory.graph.neighbourhood import Neighbour
 from okf_memory.graph.ontology import RELATED
 from okf_memory.recall.show import ShownConcept, show
-from okf_memory.recall.summary import freshness_text, trust_text
+from okf_memory.recall.summary import freshness_label, freshness_text, trust_text
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.specs.progress_claims import EVIDENCE_KEY
 
@@ -130,7 +130,7 @@ def _notable_labels(neighbour: Neighbour) -> list[str]:
     if neighbour["governance"] != "context":
         labels.append(neighbour["governance"])
     if neighbour["freshness"] != "unknown":
-        labels.append(neighbour["freshness"])
+        labels.append(freshness_label(neighbour["freshness"], is_suspect=neighbour["suspect"]))
     if "status" in neighbour:
         labels.append(neighbour["status"])
     return labels

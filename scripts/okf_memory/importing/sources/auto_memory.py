@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from okf_memory.format.concept import as_text
+from okf_memory.format.outline import without_markup
 from okf_memory.importing.compared_lines import prose_lines
 from okf_memory.importing.notes import Note
-from okf_memory.importing.outline import without_markup
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources.documents import note_for_whole_file
 

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.links import find_links
+from okf_memory.format.outline import Heading, headings_of, summarise
 from okf_memory.importing.notes import Note
-from okf_memory.importing.outline import Heading, headings_of, summarise
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources.documents import note_for_whole_file
 

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection
 
 from okf_memory.format.concept import STATUSES, as_list, as_text
+from okf_memory.format.outline import headings_of, summarise
 from okf_memory.importing.notes import Note
-from okf_memory.importing.outline import headings_of, summarise
 from okf_memory.importing.sections import TRAIL_SEPARATOR, cut_into_sections
 from okf_memory.importing.source_file import Source
 

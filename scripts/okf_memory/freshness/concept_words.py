@@ -1,0 +1,136 @@
+"""The words of a concept, as the terms by which it is set against code.
+
+A *term* is a name in one spelling, or the stem of a word or of a part of a name. `maxRetries` has
+the terms maxretries, max and retri. Baselines store digests of terms, so the stems are crude ones
+that no package's version can change.
+"""
+
+import re
+from collections import Counter
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
+
+from okf_memory.format.concept import Concept
+from okf_memory.format.text import STOP_WORDS
+
+# Latin letters end a word, so that a name is found in text that has no spaces.
+_WORD = r"\d+(?:\.\d+)+|[A-Za-z0-9_À-ɏ]+|[^\WA-Za-z0-9_À-ɏ]+"
+_CODE_SPAN = r"`([^`\n]+)`"
+_LINK_TARGET = r"(?<=\])\([^()\n]*\)|(?m:^\s*\d+[.)] )"  # or the number of a list's item
+_PART_BOUNDARY = r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})"
+_ENDING = r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$"
+_STEM_LENGTH = 6
+_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, start=2)}
+_NEGATION = r"(?i)\b(?:not|no|never|cannot|without)\b|n['’]t\b"
+_MOST_TERMS = 150
+# A rewording is small if it replaces no more than this many words, or this share of them.
+_FEW_WORDS = 2
+_SMALL_SHARE = 0.2
+
+
+class Word(NamedTuple):
+    """What a term is to a concept."""
+
+    written: str  # the concept's word that has it
+    weight: int  # doubled in the description, and doubled in a name from the code
+    is_name: bool  # the term is the whole of such a name
+
+
+def concept_words(concept: Concept, body: str) -> dict[str, Word]:
+    """The concept's weightiest terms."""
+    text = statement_of(concept, body)
+    in_description = {term for word in words_of(concept.description) for term in terms_of(word)}
+    names = names_in(text)
+    words: dict[str, Word] = {}
+    for written in sorted(words_of(text), key=lambda word: word not in names):
+        for term in terms_of(written):
+            weight = 1
+            if term in in_description:
+                weight *= 2
+            if written in names:
+                weight *= 2
+            is_name = written in names and term == whole_term(written)
+            if is_name or term not in words:
+                words[term] = Word(written, weight, is_name)
+    ranked = sorted(words, key=lambda term: (not term[0].isdigit(), -words[term].weight))
+    return {term: words[term] for term in ranked[:_MOST_TERMS]}
+
+
+def name_words(symbol: str) -> dict[str, Word]:
+    """The term of the last name in a ref's `symbol`, as if the description quoted it."""
+    return {whole_term(name): Word(name, 4, is_name=True) for name in words_of(symbol)[-1:]}
+
+
+def statement_of(concept: Concept, body: str) -> str:
+    """All that the concept says."""
+    return f"{concept.description}\n\n{body}"
+
+
+def words_of(text: str) -> list[str]:
+    words = re.findall(_WORD, re.sub(_LINK_TARGET, "", text))
+    return [word.strip("_") for word in words if word.strip("_")]
+
+
+def names_in(text: str) -> set[str]:
+    """The words in code spans, and those that are spelt as only code is, such as max_size."""
+    names = set(words_of(" ".join(re.findall(_CODE_SPAN, text))))
+    names.update(word for word in words_of(text) if re.search(_PART_BOUNDARY, word))
+    return names
+
+
+@lru_cache(maxsize=50_000)
+def terms_of(word: str) -> tuple[str, ...]:
+    """The terms of a word from a concept or from code. A stop word has none."""
+    parts = [part.casefold() for part in re.split(_PART_BOUNDARY, word) if part]
+    terms = [_stem(part) for part in parts if part not in STOP_WORDS]
+    if len(parts) > 1:
+        terms.append("".join(parts))
+    return tuple(dict.fromkeys(terms))
+
+
+def whole_term(word: str) -> str:
+    """The term for all of `word`, or "" for a stop word."""
+    return "".join(terms_of(word)[-1:])
+
+
+def _stem(word: str) -> str:
+    if number := re.match(r"[\d.]+", word):
+        # 30s is 30, and 1.50 is 1.5.
+        return re.sub(r"^(\d+\.\d*?)0*$", r"\1", number[0]).removesuffix(".")
+    if word in _DIGITS:
+        return _DIGITS[word]
+    return re.sub(_ENDING, "", word)[:_STEM_LENGTH].replace("y", "i")
+
+
+def specifics_of(text: str) -> Counter[str]:
+    """What no mere rewording alters: the numbers, names and capitals in `text`, and its nots."""
+    names = names_in(text)
+    specifics: Counter[str] = Counter()
+    for word in words_of(text):
+        term = whole_term(word)
+        if term and (word in names or word.isupper() or term[0].isdigit()):
+            specifics[term] = 1
+    specifics["not"] = len(re.findall(_NEGATION, text))
+    return specifics
+
+
+def is_small_rewording(old_text: str, new_text: str) -> bool:
+    """Whether the new text only mends the spelling, the punctuation or a few plain words."""
+    old_terms = Counter(filter(None, map(whole_term, words_of(old_text))))
+    new_terms = Counter(filter(None, map(whole_term, words_of(new_text))))
+    old_specifics, new_specifics = specifics_of(old_text), specifics_of(new_text)
+    if old_specifics["not"] != new_specifics["not"]:
+        return False
+    removed = list(old_terms - new_terms)
+    added = list(new_terms - old_terms)
+    if any(old_specifics[term] and term not in new_terms for term in removed):
+        return False
+    if any(new_specifics[term] and term not in old_terms for term in added):
+        return False
+    most = max(_FEW_WORDS, _SMALL_SHARE * old_terms.total())
+    if max(len(removed), len(added)) > most + _MOST_TERMS:
+        return False  # too many to compare for their spelling
+    respelt = [term for term in added if get_close_matches(term, removed, n=1, cutoff=0.75)]
+    return max(len(removed), len(added)) - len(respelt) <= most

@@ -1,0 +1,200 @@
+"""Going through the changes to a concept's code for those that bear on it, and dating the first."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import hash_in_version
+from okf_memory.codebase.word_search import has_word
+from okf_memory.format.baseline_file import Baseline
+from okf_memory.format.concept import Concept
+from okf_memory.format.refs import parse_refs
+from okf_memory.freshness.baseline_commits import find_baseline_commit
+from okf_memory.freshness.baselines import is_folder_key, parse_key
+from okf_memory.freshness.concept_words import concept_words, name_words
+from okf_memory.freshness.imported_sections import says_something_else
+from okf_memory.freshness.quoted_spans import count_in, witness_of
+from okf_memory.freshness.states import MOST_REASONS, UNCOMMITTED, Doubt, Freshness
+from okf_memory.freshness.tracing import WORD_KINDS, trace_words
+from okf_memory.freshness.word_traces import Change, Trace, read_trace
+from okf_memory.git.run import read_blobs
+
+_MOST_FILES_READ = 50
+_MOST_COMMITS = 200
+# Without the baseline's commit to stop at, older commits are ever less likely to be the one.
+_MOST_COMMITS_UNBOUNDED = 10
+_SHORT_COMMIT = 7
+
+
+class _Cause(NamedTuple):
+    """Why a concept is suspect, as a test that can be put to any version of a file."""
+
+    path: str
+    is_in: Callable[[bytes | None], object]  # takes the file's content, or None for no file
+
+
+def find_doubts(
+    tree: CodeTree, concept: Concept, body: str, baseline: Baseline, freshness: Freshness
+) -> tuple[list[Doubt], str]:
+    """The first few doubts, and the commit behind the concept's first reason to be suspect."""
+    causes = list(_known_causes(tree, baseline, freshness))
+    doubts: list[Doubt] = []
+    for (kind, path), digest in baseline.traces.items():
+        differs = partial(says_something_else, concept, body, digest)
+        if kind == "source" and differs(tree.read(path)):
+            doubts.append((path, f"its source in {path} now says something else"))
+            causes.append(_Cause(path, differs))
+
+    judge = _Judge(tree, concept, body, baseline, freshness)
+    for old_key, new_key in judge.keys.items():
+        if len(doubts) >= MOST_REASONS:
+            break
+        path = parse_key(new_key).pattern
+        bearing_of = partial(judge.bearing, old_key)
+        if bearing := bearing_of(tree.read(path)):
+            doubts.append((path, bearing))
+            causes.append(_Cause(path, bearing_of))
+    if not causes:
+        return doubts, ""
+    return doubts, _commit_behind(tree, causes[0], baseline.commit)
+
+
+def _known_causes(tree: CodeTree, baseline: Baseline, freshness: Freshness) -> Iterator[_Cause]:
+    """The causes that `freshness` has already, in the order of its reasons."""
+    for ref in parse_refs(list(freshness.gone_refs)).values():
+        files = [key for key in baseline.files if ref.matches(key) and not is_folder_key(key)]
+        path = min(files, default=ref.pattern)
+        yield _Cause(path, partial(_lacks_part, tree, path, ref.symbol))
+    for name in freshness.gone_names:
+        yield _Cause(baseline.names[name], partial(_lacks_word, name))
+    for span in freshness.lost_quotes:
+        if ("path", span) in baseline.traces:
+            path = baseline.traces["path", span]
+            yield _Cause(path, partial(_lacks_part, tree, path, ""))
+        else:
+            witness = witness_of(baseline.traces["quote", span])
+            yield _Cause(witness.path, partial(_has_fewer, span, witness.uses))
+
+
+def _lacks_part(tree: CodeTree, path: str, symbol: str, data: bytes | None) -> bool:
+    return data is None or hash_in_version(tree.memo, path, data, symbol) is None
+
+
+def _lacks_word(word: str, data: bytes | None) -> bool:
+    return not has_word(data or b"", word)
+
+
+def _has_fewer(span: str, count: int, data: bytes | None) -> bool:
+    return count_in(data or b"", span) < count
+
+
+class _Judge:
+    """Sets each changed file or definition against the concept's words."""
+
+    def __init__(
+        self, tree: CodeTree, concept: Concept, body: str, baseline: Baseline, freshness: Freshness
+    ) -> None:
+        self._tree = tree
+        self._baseline = baseline
+        self._words = concept_words(concept, body)
+        self._named_paths = {ref.pattern for ref in parse_refs(concept.refs).values()}
+        moves = dict(freshness.moves)
+        # A new file takes nothing from what the concept was checked against.
+        keys = [key for key in freshness.keys if key in baseline.files and not is_folder_key(key)]
+        # The reason names these already.
+        explained = {*freshness.gone_refs, *map(baseline.names.get, freshness.gone_names)}
+        keys = [key for key in keys if key not in explained]
+        keys = [key for key in keys if not self._was_checked_as_it_is(key, moves.get(key, key))]
+        keys.sort(key=lambda key: not self._is_named(key))
+        # The new key of each old one.
+        self.keys = {key: moves.get(key, key) for key in keys[:_MOST_FILES_READ]}
+        untraced = [key for key in self.keys if not self._stored_traces("words", key)]
+        self._old_files = dict(zip(untraced, self._read(baseline.commit, untraced), strict=True))
+
+    def _was_checked_as_it_is(self, old_key: str, new_key: str) -> bool:
+        """Whether the code has only moved, or is back as it was before the last confirm."""
+        checked = self._baseline.files[old_key] | self._baseline.former.get(old_key, set())
+        ref = parse_key(new_key)
+        return self._tree.hash(ref.pattern, ref.symbol, checked) in checked
+
+    def _is_named(self, key: str) -> bool:
+        return parse_key(key).pattern in self._named_paths
+
+    def _stored_traces(self, kind: str, key: str) -> list[Trace]:
+        digests = sorted(self._baseline.files[key])
+        stored = [self._baseline.traces.get((kind, digest), "") for digest in digests]
+        return [trace for trace in map(read_trace, stored) if trace]
+
+    def _read(self, commit: str, keys: list[str]) -> list[bytes | None]:
+        if not commit:
+            return [None] * len(keys)
+        names = [f"{commit}:{parse_key(key).pattern}" for key in keys]
+        return read_blobs(self._tree.root, names, may_fetch=False)
+
+    def _old_traces(self, kind: str, key: str) -> list[Trace]:
+        """The traces of the code as the baseline saw it: its own, or else one from history."""
+        if key not in self._old_files:
+            return self._stored_traces(kind, key)
+        data = self._old_files[key]
+        if not self._is_as_recorded(key, data):
+            [data] = self._read(find_baseline_commit(self._tree, self._baseline, key), [key])
+            self._old_files[key] = data
+        if data is None or not self._is_as_recorded(key, data):
+            return []
+        return list(filter(None, [trace_words(self._tree, kind, key, data, self._words)]))
+
+    def _is_as_recorded(self, key: str, data: bytes | None) -> bool:
+        if data is None:
+            return False
+        ref = parse_key(key)
+        recorded = self._baseline.files[key]
+        return hash_in_version(self._tree.memo, ref.pattern, data, ref.symbol, recorded) in recorded
+
+    def bearing(self, old_key: str, data: bytes | None) -> str:
+        """How the file with the content `data` casts doubt on the concept, or "" if it does not."""
+        if self._is_as_recorded(old_key, data):
+            return ""
+        key = self.keys[old_key]
+        is_named = self._is_named(old_key)
+        for kind in WORD_KINDS:
+            new_trace = trace_words(self._tree, kind, key, data or b"", self._words)
+            if new_trace and (old_traces := self._old_traces(kind, old_key)):
+                words = self._words
+                if kind == "words":
+                    words = words | name_words(parse_key(key).symbol)
+                change = Change(words, old_traces, new_trace)
+                return change.bearing(key, is_named=is_named, is_definition=kind == "definition")
+        if is_named:
+            return f"{key} changed, and cannot be compared with what it was"
+        return ""
+
+
+def _commit_behind(tree: CodeTree, cause: _Cause, baseline_commit: str) -> str:
+    """The commit that brought the cause in, UNCOMMITTED, or "" if this clone cannot tell."""
+    if not tree.in_git:
+        return ""
+
+    def is_sound_in(revision: str) -> bool:
+        [data] = read_blobs(tree.root, [f"{revision}:{cause.path}"], may_fetch=False)
+        if data is None and tree.ask_git("ls-tree", revision, "--", cause.path):
+            return True  # it is a folder
+        return not cause.is_in(data)
+
+    if not tree.head or is_sound_in("HEAD"):
+        return UNCOMMITTED
+    commits = []
+    if baseline_commit.isalnum():
+        commits = _commits_to(tree, cause.path, f"{baseline_commit}..HEAD", _MOST_COMMITS)
+    commits = commits or _commits_to(tree, cause.path, "HEAD", _MOST_COMMITS_UNBOUNDED)
+    position = bisect_left(commits, True, key=lambda commit: is_sound_in(f"{commit}^"))
+    # The edge of a shallow clone has no parent, and so seems to add every file.
+    if position == len(commits) or not tree.ask_git("ls-tree", f"{commits[position]}^"):
+        return ""
+    return commits[position][:_SHORT_COMMIT]
+
+
+def _commits_to(tree: CodeTree, path: str, revisions: str, most: int) -> list[str]:
+    """The commits that touch `path`, newest first."""
+    return tree.ask_git("log", "-n", str(most), "--format=%H", revisions, "--", path)

@@ -1,0 +1,365 @@
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+from unittest import mock
+
+import pytest
+
+from okf_memory.codebase import narrowing
+from okf_memory.format.concept import Concept
+from okf_memory.format.json_rows import read_rows
+from okf_memory.freshness.concept_words import concept_words, is_small_rewording
+from okf_memory.freshness.word_traces import Change, trace_of
+from support import Project
+
+LIMITS = """import os
+
+MAX_RETRIES = 3
+PAGE_SIZE = 50
+
+
+def may_retry(attempt):
+    # Counted from zero.
+    if attempt < MAX_RETRIES:
+        return True
+    return False
+
+
+def banner(name):
+    return "Hello, " + name
+"""
+CLIENT = """import { b, a } from './x'
+export const defaults = { timeout: 30, colour: 'red', mode: 'strict' }
+export function isAllowed(user: User) {
+  const pattern = /['"]/ // a quote
+  return user.active && user.age >= 18
+}
+export function greet() { return 1.50 }
+"""
+CLIENT_FORMATTED = """import {
+  a,
+  b,
+} from "./x";
+
+/** The defaults. */
+export const defaults = {
+  "timeout": 30,
+  "colour": "red",
+  "mode": "strict",
+};
+export function isAllowed(
+  user: User,
+) {
+  const pattern =
+    /['"]/;
+  return (
+    user.active &&
+    user.age >= 18
+  );
+}
+export function greet() {
+  return 1.5;
+}
+"""
+FILES = {
+    "a.py": LIMITS,
+    "a.ts": CLIENT,
+    "a.yml": "cache:\n  ttl: 60  # seconds\n  backend: redis\nworkers: 4\n",
+    "a.json": '{"scripts": {"test": "vitest", "lint": "eslint"}, "version": "1.0.0"}',
+    "a.sql": "-- People\nCREATE TABLE users (\n email TEXT NOT NULL\n);\nCREATE TABLE t (n INT);\n",
+    "a.sh": "set -e\nrsync --delete build/ host:site  # copy\necho done\n",
+    "a.md": "# Releases\n\n* We release on Tuesday.\n* The _logo_ is blue.\n",
+}
+RETRIES = "A request is retried up to `MAX_RETRIES` times."
+
+
+def bearing(path, description, old, new, **options):
+    words = concept_words(Concept("a", "", {"description": description}, [], "", ""), "")
+    before, after = (trace_of(path, text.encode(), words) for text in (old, new))
+    options = {"is_named": True, "is_definition": False, **options}
+    return Change(words, [before], after).bearing(path, **options)
+
+
+@pytest.mark.parametrize(
+    ("path", "description", "old", "new", "named"),
+    [
+        ("a.py", RETRIES, "= 3", "= 5", "MAX_RETRIES"),
+        ("a.py", RETRIES, "<", "<=", "MAX_RETRIES"),
+        ("a.py", RETRIES, "= 50", "= 60", None),
+        ("a.py", RETRIES, "Hello", "Hi", None),
+        ("a.py", RETRIES, "# Counted from zero.", '"""MAX_RETRIES is 9."""', None),
+        ("a.py", RETRIES, "(attempt)", "(attempt: int | None) -> bool", None),
+        ("a.py", RETRIES, "import os", "import os\nimport sys", None),
+        ("a.py", "We give up after three retries.", "= 3", "= 5", "three"),
+        ("a.py", "`may_retry` gives up in the end.", "return False", "return True", "may_retry"),
+        ("a.py", "`may_retry` gives up in the end.", "if att", "if not att", "may_retry"),
+        ("a.py", "重试次数由MAX_RETRIES决定。", "= 3", "= 5", "MAX_RETRIES"),
+        ("a.py", "重试次数由MAX_RETRIES决定。", "= 50", "= 60", None),
+        ("a.py", "Запрос повторяется трижды.", "= 3", "= 5", "a.py"),
+        ("a.py", "Запрос повторяется трижды.", "zero", "nought", None),
+        ("a.ts", "The timeout is half a minute.", "30", "60", "timeout"),
+        ("a.ts", "The timeout is half a minute.", "red", "blue", None),
+        ("a.ts", "`mode` is never lax.", "strict", "lax", "mode"),
+        ("a.ts", "`isAllowed` needs both.", "&&", "||", "isAllowed"),
+        ("a.ts", "`isAllowed` needs both.", "1.50", "2", None),
+        ("a.ts", "Запрос.", CLIENT, CLIENT_FORMATTED, None),
+        ("a.ts", "`isAllowed` has a timeout.", CLIENT, CLIENT_FORMATTED + "more()\n", None),
+        ("a.yml", "The cache `backend` is shared.", "redis", "memory", "backend"),
+        ("a.yml", "The cache `backend` is shared.", "4", "8", None),
+        ("a.yml", "Entries last 60 seconds.", "seconds", "s", None),
+        ("a.json", "Tests run with vitest.", "vitest", "jest", "vitest"),
+        ("a.json", "Tests run with vitest.", "1.0.0", "1.1.0", None),
+        ("a.sql", "A user's `email` is required.", " NOT NULL", "", "email"),
+        ("a.sql", "A user's `email` is required.", "People", "email", None),
+        ("a.sql", "A user's `email` is required.", "n INT", "n BIGINT", None),
+        ("a.sh", "Deploying deletes old files.", " --delete", "", "deletes"),
+        ("a.sh", "Deploying deletes old files.", "done", "finished", None),
+        ("a.md", "Releases go out on Tuesday.", "Tuesday", "Friday", "Tuesday"),
+        ("a.md", "Releases go out on Tuesday.", "blue", "green", None),
+        ("a.md", "The logo.", "* The _logo_ is", "- The *logo*\n  is", None),
+    ],
+)
+def test_a_change_bears_on_a_concept_or_not(path, description, old, new, named):
+    assert old in FILES[path]
+    found = bearing(path, description, FILES[path], FILES[path].replace(old, new))
+    assert named in found if named else not found
+
+
+def test_any_new_value_in_a_short_definition_counts():
+    old = "def send(message):\n    for _ in range(3):\n        post()\n"
+    arguments = ("a.py", "Sending a message is persistent.", old, old.replace("3", "1"))
+    assert bearing(*arguments, is_definition=True)
+    assert not bearing(*arguments)
+
+
+def bind(project, ref="src/a.py", description=RETRIES, *options):
+    project.write("src/a.py", LIMITS)
+    project.write("src/b.py", "times = 1\n")
+    project.okf("create", "retries", "--desc", description, "--code-ref", ref, *options)
+    project.commit()
+
+
+def edit(project, old, new, path="src/a.py"):
+    assert old in project.read(path)
+    project.write(path, project.read(path).replace(old, new))
+
+
+def verdict(project, concept_id="retries"):
+    shown = project.json("show", concept_id)
+    return shown["freshness"], shown["suspect"]
+
+
+def reason(project):
+    return project.json("show", "retries")["drift"]
+
+
+def drop_traces(project):
+    """Leave the baseline as the first release wrote it."""
+    path = "knowledge/.okf-memory/baselines/retries.jsonl"
+    rows = list(read_rows(project.read(path), 4))
+    rows = [row for row in rows if row[1] in ("commit", "file", "name")]
+    project.write(path, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+@pytest.mark.parametrize("baseline", ["traced", "format 1", "none"])
+@pytest.mark.parametrize("ref", ["src/a.py", "src/"])
+def test_the_reason_names_the_change_and_its_commit(project, baseline, ref):
+    bind(project, ref)
+    if baseline == "format 1":
+        drop_traces(project)
+    if baseline == "none":
+        (project / "knowledge/.okf-memory/baselines/retries.jsonl").unlink()
+    edit(project, "= 50", "= 60")
+    edit(project, "1", "2", "src/b.py")
+    project.commit()
+    assert verdict(project) == ("changed", False)
+    edit(project, "= 3", "= 5")
+    assert reason(project).startswith("a value at `MAX_RETRIES` changed in src/a.py (uncommitted)")
+    culprit = project.commit()
+    assert f"({culprit[:7]})" in reason(project)
+    edit(project, "Hello", "Hi")
+    project.commit()
+    assert f"({culprit[:7]})" in reason(project)
+    assert "changed, suspect" in project.okf("search", "retried").out
+    assert "[suspect" in project.okf("check").out
+
+
+def test_a_shallow_clone_of_a_squash_needs_no_old_code(project):
+    project.git("checkout", "-qb", "work")
+    bind(project)
+    project.okf("create", "pages", "--desc", "`PAGE_SIZE` is fixed.", "--code-ref", "src/a.py")
+    edit(project, "= 3", "= 5")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.git("merge", "--squash", "work")
+    project.commit()
+    clone = Project(project.root.parent / "clone")
+    project.git("clone", "-q", "--depth", "1", project.root.as_uri(), str(clone.root))
+    assert verdict(clone, "pages") == ("changed", False)
+    assert reason(clone) == "a value at `MAX_RETRIES` changed in src/a.py"
+
+
+def test_a_verdict_is_remembered(project):
+    bind(project)
+    edit(project, "= 3", "= 5")
+    assert verdict(project) == ("changed", True)
+    with mock.patch.object(subprocess, "Popen", side_effect=AssertionError):
+        assert project.json("search", "retried")[0]["suspect"]
+
+
+def test_an_undone_edit_leaves_nothing_to_confirm(project):
+    bind(project)
+    edit(project, "= 3", "= 5")
+    assert verdict(project) == ("changed", True)
+    project.write("src/a.py", LIMITS)
+    assert verdict(project) == ("fresh", False)
+    edit(project, "= 3", "= 5")
+    project.okf("confirm", "retries")
+    project.write("src/a.py", LIMITS)
+    assert verdict(project) == ("changed", False)
+
+
+def test_a_baseline_has_no_text_of_the_code(project):
+    bind(project, "src/a.py", "The banner greets a name.")
+    stored = project.read("knowledge/.okf-memory/baselines/retries.jsonl")
+    assert '"words"' in stored
+    assert "Hello" not in stored
+    assert len(stored) < 500
+
+
+@pytest.mark.parametrize(
+    ("span", "old", "new", "expected"),
+    [
+        ("src/b.py", None, None, ("changed", True)),
+        ("b.py", None, None, ("changed", True)),
+        ("src/b.py", "= 3", "= 5", ("fresh", False)),
+        ("banner", "banner", "title", ("changed", True)),
+        ("banner", "def banner", "\ndef  banner", ("fresh", False)),
+        ("zero", "zero", "nought", ("changed", False)),
+    ],
+)
+def test_a_rule_on_a_folder_watches_what_it_quotes(project, span, old, new, expected):
+    bind(project, "src/", f"Use `{span}` here.", "--governance", "constraint")
+    if old:
+        edit(project, old, new)
+    else:
+        (project / "src/b.py").unlink()
+    assert verdict(project) == expected
+    project.okf("confirm", "retries")
+    assert verdict(project) == ("fresh", False)
+
+
+def test_a_quoted_name_may_move_within_the_rules_folder(project):
+    bind(project, "src/", "Use `banner` here.", "--governance", "constraint")
+    project.write("src/a.py", "")
+    assert verdict(project) == ("changed", True)
+    project.write("src/b.py", LIMITS)
+    assert verdict(project) == ("fresh", False)
+
+
+SECTION = "Always use npm. Never commit the lock file.\n\nThe mirror answers within 5 seconds."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_flagged"),
+    [
+        ("Always", "Never", True),
+        ("npm", "pnpm", True),
+        ("Never commit", "Commit", True),
+        ("5", "9", True),
+        (SECTION, "Use yarn.", True),
+        ("seconds.", "seconds. Audit each package.", True),
+        ("use npm. ", "use\n**npm**.\n", False),
+        ("Run pytest", "Run tox", False),
+        (" Never commit the lock file.", "", False),
+        (SECTION, "Use npm.", False),
+        (SECTION, "Search memory for the rules.", False),
+        (f"## Installing\n\n{SECTION}", "", False),
+    ],
+)
+def test_an_imported_concept_follows_its_section(project, old, new, is_flagged):
+    project.write("CLAUDE.md", f"# Shop\n\n## Installing\n\n{SECTION}\n\n## Tests\n\nRun pytest.\n")
+    project.okf("import", "CLAUDE.md")
+    edit(project, old, new, "CLAUDE.md")
+    expected = ("changed", True) if is_flagged else ("unknown", False)
+    assert verdict(project, "instructions/installing") == expected
+    if is_flagged:
+        project.okf("confirm", "instructions/installing")
+        assert verdict(project, "instructions/installing") == ("unknown", False)
+
+
+@pytest.mark.parametrize(
+    ("new", "is_small"),
+    [
+        ("A request is retried 3 times, by `retry_loop`!", True),
+        ("Requests are retried three times by retry_loop.", True),
+        ("A reqeust is repeated 3 times by `retry_loop`.", True),
+        ("A request is retried 5 times by `retry_loop`.", False),
+        ("A request is not retried 3 times by `retry_loop`.", False),
+        ("A request is retried 3 times by `retry_all`.", False),
+        ("The queue drops a failed job after 3 runs of `retry_loop`.", False),
+    ],
+)
+def test_small_rewordings(new, is_small):
+    assert is_small_rewording("A request is retried 3 times by `retry_loop`.", new) == is_small
+
+
+@pytest.mark.parametrize("how", ["okf", "by hand", "by hand, with no baseline"])
+def test_fixing_a_typo_clears_no_flag(project, how):
+    bind(project, "src/a.py", "A reqest is retried 3 times.")
+    edit(project, "= 3", "= 5")
+    project.commit()
+    if how == "okf":
+        reply = project.okf("update", "retries", "--desc", "A request is retried 3 times.")
+        assert "still flagged: src/a.py lost `3`" in reply.out + reply.err
+    else:
+        edit(project, "reqest", "request", "knowledge/retries.md")
+    if "no baseline" in how:
+        (project / "knowledge/.okf-memory/baselines/retries.jsonl").unlink()
+    project.commit()
+    assert verdict(project) == ("changed", True)
+    project.okf("update", "retries", "--desc", "A request is retried 5 times.")
+    assert verdict(project) == ("fresh", False)
+
+
+def test_a_rewrite_that_still_quotes_a_gone_name_stays_broken(project):
+    bind(project)
+    edit(project, "MAX_RETRIES", "MOST")
+    project.okf("update", "retries", "--desc", "The queue drops a job after `MAX_RETRIES` runs.")
+    assert verdict(project) == ("broken", True)
+    project.okf("update", "retries", "--desc", "The queue drops a job after `MOST` runs.")
+    assert verdict(project) == ("fresh", False)
+
+
+def test_an_lfs_pointer_raises_no_flag(project):
+    content = b"\0weights"
+    oid = hashlib.sha256(content).hexdigest()
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize 8\n"
+    project.write("model.bin", pointer)
+    bind(project, "model.bin")
+    project.write("model.bin", content)
+    assert verdict(project) == ("fresh", False)
+    project.write("model.bin", b"\0other weights")
+    assert verdict(project) == ("changed", True)
+    project.okf("confirm", "retries")
+    project.write("model.bin", pointer)
+    assert verdict(project) == ("unknown", False)
+
+
+@pytest.mark.parametrize("parser_at", ["write", "read", "neither"])
+def test_a_narrowed_ref_falls_back_on_its_files_words(project, parser_at):
+    def without_parser(moment):
+        parse = narrowing.parse if parser_at == moment else lambda path, data: None
+        return mock.patch.object(narrowing, "parse", parse)
+
+    project.write("a.ts", CLIENT)
+    with without_parser("write"):
+        project.okf("create", "retries", "--desc", "Adults only.", "--code-ref", "a.ts#isAllowed")
+    shutil.rmtree(os.environ["OKF_CACHE_DIR"])
+    with without_parser("read"):
+        edit(project, "red", "blue", "a.ts")
+        assert verdict(project) == ("changed", False)
+        edit(project, ">= 18", ">= 16", "a.ts")
+        assert reason(project).startswith("a value at `isAllowed` changed")
