@@ -23,6 +23,7 @@ def built_once(build):
         if snapshot.exists():
             _empty(project.root)
             shutil.copytree(snapshot, project.root, symlinks=True, dirs_exist_ok=True)
+            project.git("update-index", "-q", "--refresh")  # or git takes the copies for edits
         else:
             build(project)
             shutil.copytree(project.root, snapshot, symlinks=True)
