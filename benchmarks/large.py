@@ -141,7 +141,8 @@ def _scaled_milliseconds(
     repository: LargeRepository, work: Callable[[], object], rounds: int
 ) -> float:
     """The median CPU time of `work`, git's included. One more round, first, warms the caches."""
-    bare, measured = [], []
+    bare = []
+    measured = []
     for _ in range(rounds + 1):
         bare.append(_cpu_seconds(lambda: repository.run(repository.python, "-c", "pass")))
         measured.append(_cpu_seconds(work))

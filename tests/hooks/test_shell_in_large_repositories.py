@@ -5,6 +5,8 @@ import time
 import pytest
 
 from hook_events import Session, add_rules
+from okf_memory import limits
+from okf_memory.clients.claude_code.hook_commands import plugin_hooks, repository_hooks
 from okf_memory.hooks import shell_scope
 
 
@@ -39,3 +41,10 @@ def test_the_hold_of_a_bundle_below_the_root_is_watched(project, session):
     project.write("examples/shop/a.sql", "select 1\n")
     project.commit()
     assert "puts on hold" in session.script("echo 2 > examples/shop/a.sql")["systemMessage"]
+
+
+def test_each_hook_has_time_for_the_waits_that_it_may_meet():
+    for hooks in (repository_hooks(), plugin_hooks()):
+        timeouts = {event: group["hooks"][0]["timeout"] for event, group in hooks.items()}
+        assert timeouts["Stop"] > limits.LOCK_SECONDS + min(timeouts.values())
+        assert timeouts["PreToolUse"] == max(timeouts.values())

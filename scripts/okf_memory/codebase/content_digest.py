@@ -2,7 +2,6 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from hashlib import sha256
 from io import BufferedIOBase
 from itertools import chain
 
@@ -22,6 +21,8 @@ def file_digest(pieces: Iterable[bytes]) -> str:
 
     Users' baselines store these hashes, so any change to the result would flag their concepts.
     """
+    from hashlib import sha256  # slow to load, and most commands change no file
+
     pieces = iter(pieces)
     first_piece = next(pieces, b"").removeprefix(BOM_UTF8)
     # Only a later piece shows whether space was trailing, so two earlier states are kept.

@@ -7,6 +7,7 @@ folder key, which stands for all the other files.
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import chain
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.content_digest import committed_digest
@@ -106,18 +107,18 @@ class _Comparison:
         old_hashes, is_cut_short = self._read_old_hashes(changes)
         if self._in_doubt and _may_lack_files(self._tree, self._ref):
             return old_hashes | {folder_key(self._ref): UNSEEN}
-        # Of the groups that are left, only the content can tell. Reading one takes a while, so
-        # those with uncommitted files are read, and of the others only as many as it takes.
-        is_altered = is_cut_short
-        uncommitted_groups = {self._groups.group_of(path) for path in self._groups.uncommitted}
-        altered = set(filter(self._has_other_content, uncommitted_groups & self._in_doubt.keys()))
+        # Of the groups that are left, only the content can tell, and reading one takes a while.
+        # Those with uncommitted files come first, as these files are the likely cause.
         for path in self._groups.uncommitted:
-            if self._groups.group_of(path) in altered and len(old_hashes) < _MOST_FILES_NAMED:
+            group = self._groups.group_of(path)
+            has_room = len(old_hashes) < _MOST_FILES_NAMED
+            if has_room and group in self._in_doubt and self._has_other_content(group):
                 old_hashes[path] = _UNKNOWN
-        if not is_altered:
-            is_altered = any(map(self._has_other_content, self._in_doubt.keys() - altered))
-        old_hashes[folder_key(self._ref)] = _ALTERED if is_altered else PRESENT
-        return old_hashes
+        named_groups = set(map(self._groups.group_of, old_hashes))
+        other_groups = self._in_doubt.keys() - named_groups
+        if is_cut_short or any(map(self._has_other_content, other_groups)):
+            return old_hashes | {folder_key(self._ref): _ALTERED}
+        return old_hashes | {folder_key(self._ref): PRESENT}
 
     def _has_other_content(self, group: int) -> bool:
         accepted = {content_sum for _, content_sum in self._in_doubt[group]}
@@ -147,7 +148,7 @@ class _Comparison:
         yield self._tree.head
         if self._baseline.commit not in ("", self._tree.head):
             yield self._baseline.commit
-        id_sums = [_in_hex(id_sum) for sums in self._in_doubt.values() for id_sum, _ in sums]
+        id_sums = [_in_hex(id_sum) for id_sum, _ in chain(*self._in_doubt.values())]
         root = self._tree.root
         recent = git_bytes(root, "rev-list", "--reverse", "-n", str(_MOST_COMMITS_SEARCHED), "HEAD")
         search = ["diff-tree", "--stdin", "--root", "-r", "-s", "-G", "|".join(id_sums)]

@@ -174,7 +174,8 @@ class BlobReader:
         return int(size), pieces
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process:
             with suppress(OSError), process:
                 pass  # leaving the block closes its pipes, and waits for it
