@@ -127,6 +127,14 @@ def test_a_concept_with_no_baseline_is_compared_with_history(project):
     assert verdict(project) == ("changed", [path_of(2)])
 
 
+def test_a_damaged_group_raises_a_flag_that_a_confirm_clears(broad):
+    path = "knowledge/.okf-memory/baselines/all.jsonl"
+    broad.write(path, broad.read(path).replace('//01/", "', '//01/", "ffff'))
+    assert verdict(broad) == ("changed", ["**/*.py"])
+    broad.okf("confirm", "all")
+    assert verdict(broad) == ("fresh", [])
+
+
 def test_outside_git_a_change_is_seen(folder):
     folder.okf("init")
     write_files(folder)

@@ -5,8 +5,9 @@ it is *narrowed*: it gains a plain key for each file that git shows to have chan
 folder key, which stands for all the other files.
 """
 
+import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import chain
 
 from okf_memory.codebase.code_tree import CodeTree
@@ -20,6 +21,7 @@ from okf_memory.freshness.reverted_confirms import was_confirm_reverted
 from okf_memory.git.blob_changes import BlobChanges
 from okf_memory.git.run import WITHOUT_FETCHING, BlobReader, git_bytes
 
+_DIGEST = f"[0-9a-f]{{{4 * SUM_BYTES}}}"
 _MOST_FILES_NAMED = 200
 _MOST_COMMITS_SEARCHED = 2_000
 _MOST_COMMITS_TRIED = 3
@@ -149,6 +151,8 @@ class _Comparison:
         if self._baseline.commit not in ("", self._tree.head):
             yield self._baseline.commit
         id_sums = [_in_hex(id_sum) for id_sum, _ in chain(*self._in_doubt.values())]
+        if not id_sums:
+            return
         root = self._tree.root
         recent = git_bytes(root, "rev-list", "--reverse", "-n", str(_MOST_COMMITS_SEARCHED), "HEAD")
         search = ["diff-tree", "--stdin", "--root", "-r", "-s", "-G", "|".join(id_sums)]
@@ -200,6 +204,6 @@ def _in_hex(total: int) -> str:
 def _parse_digests(digests: set[str]) -> list[_Sums]:
     sums = []
     for digest in sorted(digests):
-        with suppress(ValueError):  # a damaged line
+        if re.fullmatch(_DIGEST, digest):  # or else the line is damaged
             sums.append(divmod(int(digest, 16), MODULUS))
     return sums

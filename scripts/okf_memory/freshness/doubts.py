@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import hash_in_version
 from okf_memory.codebase.word_search import has_word
@@ -26,6 +27,7 @@ _MOST_COMMITS = 200
 # Without the baseline's commit to stop at, older commits are ever less likely to be the one.
 _MOST_COMMITS_UNBOUNDED = 10
 _SHORT_COMMIT = 7
+_NOT_COMPARABLE = "changed, and cannot be compared with what it was"
 
 
 class _Cause(NamedTuple):
@@ -53,7 +55,11 @@ def find_doubts(
             break
         path = parse_key(new_key).pattern
         bearing_of = partial(judge.bearing, old_key)
-        if bearing := bearing_of(tree.read(path)):
+        data = tree.read(path)
+        if data is None and tree.hash(path):  # too large to read
+            if judge.is_named(old_key):
+                doubts.append((path, f"{new_key} {_NOT_COMPARABLE}"))
+        elif bearing := bearing_of(data):
             doubts.append((path, bearing))
             causes.append(_Cause(path, bearing_of))
     if not causes:
@@ -107,7 +113,7 @@ class _Judge:
         explained = {*freshness.gone_refs, *map(baseline.names.get, freshness.gone_names)}
         keys = [key for key in keys if key not in explained]
         keys = [key for key in keys if not self._was_checked_as_it_is(key, moves.get(key, key))]
-        keys.sort(key=lambda key: not self._is_named(key))
+        keys.sort(key=lambda key: not self.is_named(key))
         # The new key of each old one.
         self.keys = {key: moves.get(key, key) for key in keys[:_MOST_FILES_READ]}
         untraced = [key for key in self.keys if not self._stored_traces("words", key)]
@@ -119,7 +125,7 @@ class _Judge:
         ref = parse_key(new_key)
         return self._tree.hash(ref.pattern, ref.symbol, checked) in checked
 
-    def _is_named(self, key: str) -> bool:
+    def is_named(self, key: str) -> bool:
         return parse_key(key).pattern in self._named_paths
 
     def _stored_traces(self, kind: str, key: str) -> list[Trace]:
@@ -131,7 +137,7 @@ class _Judge:
         if not commit:
             return [None] * len(keys)
         names = [f"{commit}:{parse_key(key).pattern}" for key in keys]
-        return read_blobs(self._tree.root, names, may_fetch=False)
+        return read_blobs(self._tree.root, names, may_fetch=False, largest=limits.SOURCE_BYTES)
 
     def _old_traces(self, kind: str, key: str) -> list[Trace]:
         """The traces of the code as the baseline saw it: its own, or else one from history."""
@@ -157,7 +163,7 @@ class _Judge:
         if self._is_as_recorded(old_key, data):
             return ""
         key = self.keys[old_key]
-        is_named = self._is_named(old_key)
+        is_named = self.is_named(old_key)
         for kind in WORD_KINDS:
             new_trace = trace_words(self._tree, kind, key, data or b"", self._words)
             if new_trace and (old_traces := self._old_traces(kind, old_key)):
@@ -167,7 +173,7 @@ class _Judge:
                 change = Change(words, old_traces, new_trace)
                 return change.bearing(key, is_named=is_named, is_definition=kind == "definition")
         if is_named:
-            return f"{key} changed, and cannot be compared with what it was"
+            return f"{key} {_NOT_COMPARABLE}"
         return ""
 
 
@@ -177,9 +183,10 @@ def _commit_behind(tree: CodeTree, cause: _Cause, baseline_commit: str) -> str:
         return ""
 
     def is_sound_in(revision: str) -> bool:
-        [data] = read_blobs(tree.root, [f"{revision}:{cause.path}"], may_fetch=False)
+        name = f"{revision}:{cause.path}"
+        [data] = read_blobs(tree.root, [name], may_fetch=False, largest=limits.SOURCE_BYTES)
         if data is None and tree.ask_git("ls-tree", revision, "--", cause.path):
-            return True  # it is a folder
+            return True  # it is a folder, or too large to read
         return not cause.is_in(data)
 
     if not tree.head or is_sound_in("HEAD"):

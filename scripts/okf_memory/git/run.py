@@ -130,10 +130,12 @@ def read_blob(root: str, name: str) -> bytes | None:
     return blob
 
 
-def read_blobs(root: str, names: list[str], *, may_fetch: bool = True) -> list[bytes | None]:
-    """The content of each `revision:path`, or None where there is no such file."""
+def read_blobs(
+    root: str, names: list[str], *, may_fetch: bool = True, largest: int | None = None
+) -> list[bytes | None]:
+    """The content of each `revision:path`. None if it is missing, or has over `largest` bytes."""
     with closing(BlobReader(root, may_fetch=may_fetch)) as blobs:
-        return [blobs.read(name) for name in names]
+        return [blobs.read(name, largest) for name in names]
 
 
 class BlobReader:
