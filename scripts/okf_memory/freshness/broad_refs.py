@@ -89,6 +89,9 @@ class _Comparison:
             accepted = _accepted_sums(baseline, group_key(ref, group))
             if id_sum not in dict(accepted):
                 self._in_doubt[group] = accepted
+            elif content_sum := dict(accepted)[id_sum]:
+                # So that a write in a new clone need not read the groups that are unchanged.
+                self._groups.note_content_sum(group, content_sum)
 
     def recall_or_find_old_hashes(self) -> _OldHashes:
         if not self._in_doubt:

@@ -68,14 +68,22 @@ class FileGroups:
 
     def content_sum(self, group: int) -> int:
         """A group's content sum in the work tree. Its files are read once for each id sum."""
-        memo_key = f"content sum of group {self._ref!a} {group}"
-        id_sum, total = self._tree.memo.get(memo_key) or (None, 0)
+        id_sum, total = self._tree.memo.get(self._memo_key(group)) or (None, 0)
         if id_sum != self.id_sums[group]:
             paths = self._paths_by_group[group]
             total = sum(self._term(path, self._hash_on_disk(path)) for path in paths) % MODULUS
             if not self._tree.leaves_out(self._ref):
-                self._tree.memo.put(memo_key, [self.id_sums[group], total])
+                self.note_content_sum(group, total)
         return int(total)
+
+    def note_content_sum(self, group: int, total: int) -> None:
+        """Remember the content sum that goes with the group's id sum in the work tree."""
+        sums = [self.id_sums[group], total]
+        if self._tree.memo.get(self._memo_key(group)) != sums:
+            self._tree.memo.put(self._memo_key(group), sums)
+
+    def _memo_key(self, group: int) -> str:
+        return f"content sum of group {self._ref!a} {group}"
 
     def _name_of(self, path: str) -> bytes:
         return path.removeprefix(self._folder).encode(errors="surrogateescape")
