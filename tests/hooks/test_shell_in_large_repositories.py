@@ -43,6 +43,16 @@ def test_the_hold_of_a_bundle_below_the_root_is_watched(project, session):
     assert "puts on hold" in session.script("echo 2 > examples/shop/a.sql")["systemMessage"]
 
 
+def test_a_hold_that_can_match_anywhere_is_watched(project, session):
+    project.okf("create", "sql", "--governance=hold", "--code-ref=**/migrations/**", "--desc=No.")
+    project.commit()
+    project.write("app/db/migrations/1.sql", "select 1\n")
+    assert session.script("touch app/db/migrations/1.sql") == {}
+    assert "puts on hold" in session.script("rm app/db/migrations/1.sql")["systemMessage"]
+    make = "mkdir -p new/migrations; echo 1 > new/migrations/2.sql"
+    assert "puts on hold" in session.script(make)["systemMessage"]
+
+
 def test_each_hook_has_time_for_the_waits_that_it_may_meet():
     for hooks in (repository_hooks(), plugin_hooks()):
         timeouts = {event: group["hooks"][0]["timeout"] for event, group in hooks.items()}

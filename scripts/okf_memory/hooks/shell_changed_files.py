@@ -129,10 +129,15 @@ def ignored_held_files(bundles: list[BundleRefs]) -> list[str]:
 def _pathspecs(places: list[str]) -> list[str]:
     if places == ["."]:
         return []
-    magic = "literal"
-    if FOLDS_CASE:
-        magic += ",icase"
-    return ["--", *(f":({magic}){place}" for place in places)]
+    arguments = ["--"]
+    for place in places:
+        magic = ["top"]
+        if not place.startswith("*"):
+            magic.append("literal")
+        if FOLDS_CASE:
+            magic.append("icase")
+        arguments.append(f":({','.join(magic)}){place}")
+    return arguments
 
 
 def _files_of_ignored_places(tree: CodeTree, places: list[str]) -> list[str]:

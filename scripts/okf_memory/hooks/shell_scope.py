@@ -27,12 +27,14 @@ from okf_memory.store.discovery import far_rules_folder, known_bundles
 LARGE_INDEX_BYTES = 1_000_000
 # Git tries each place on each file, so past this many their parents are quicker.
 _MOST_PLACES = 16
+_MOST_TEXTS = 5
+_PLAIN_TEXT = r"(?a)\.?\w[\w./-]*"
 _COARSE_TICK_NS = 2 * 10**9
 _EVERYWHERE = ["."]
 
 
 class Scope(NamedTuple):
-    """Files and folders, by their paths from the root. It is kept as JSON."""
+    """Places: files and folders from the root, or `*text*` for any path that has the text."""
 
     before: list[str] = _EVERYWHERE  # looked at before the command, and after it
     after: list[str] = _EVERYWHERE  # looked at after it
@@ -43,8 +45,7 @@ class Scope(NamedTuple):
 
         For one that was not looked at before, only its times can tell.
         """
-        folded = fold_name(path)
-        if any(place == "." or is_at_or_below(folded, fold_name(place)) for place in self.before):
+        if any(_lies_in(fold_name(path), fold_name(place)) for place in self.before):
             return True
         place = os.path.join(root, path)
         while not os.path.lexists(place):  # removing a file changes its folder's times
@@ -54,6 +55,12 @@ class Scope(NamedTuple):
         if has_coarse_clock(status):
             latest_ns += _COARSE_TICK_NS
         return latest_ns >= self.start_ns
+
+
+def _lies_in(path: str, place: str) -> bool:
+    if place.startswith("*"):
+        return place.strip("*") in path
+    return place == "." or is_at_or_below(path, place)
 
 
 def scope_of(finder: RuleFinder, tree: CodeTree, reach: Reach) -> Scope:
@@ -97,20 +104,28 @@ def _packages_with_bundles(finder: RuleFinder, tree: CodeTree) -> set[str]:
 
 
 def _place_of(ref: Ref) -> str:
-    """The file or folder that has all of the ref's matches, in a spelling that git cannot miss."""
+    """A place that has all of the ref's matches, in a spelling that git cannot miss."""
     parts = []
     for part in (ref.area or ref.fixed_folder).split("/"):
         if part == ".." or not (part.isascii() and part.isprintable()):
             break
         parts.append(part)
-    return "/".join(parts) or "."
+    if parts and parts != ["."]:
+        return "/".join(parts)
+    from okf_memory.codebase.ref_selection import literal_pieces  # most refs name a folder
+
+    if texts := re.findall(_PLAIN_TEXT, " ".join(literal_pieces(ref))):
+        return f"*{max(texts, key=len)}*"
+    return "."
 
 
 def _few_places(places: set[str]) -> list[str]:
     """`places`, or folders above them if they are many."""
+    texts = {place for place in places if place.startswith("*")}
+    places = places - texts
     while len(places) > _MOST_PLACES:
         deepest = max(place.count("/") for place in places)
         places = {"/".join(place.split("/")[:deepest]) or "." for place in places}
-    if "." in places:
+    if "." in places or len(texts) > _MOST_TEXTS:
         return _EVERYWHERE
-    return sorted(places)
+    return sorted(places | texts)
