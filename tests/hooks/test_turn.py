@@ -1,4 +1,4 @@
-"""The hooks around a turn: the brief, recall, shell commands, the reminder and capture."""
+"""The hooks around a turn: the brief, recall, shell commands, direct edits and capture."""
 
 import sys
 
@@ -113,30 +113,12 @@ def test_lifting_a_hold_by_shell_is_reported_and_moving_it_is_not(session):
     assert "weakens the hold" in session.bash("rm knowledge/holds/audit.md")["systemMessage"]
 
 
-def test_the_reminder_comes_once_and_only_for_the_agents_own_changes(session):
-    session.project.write("core/auth.py", "def verify_token():\n    return 'by the person'\n")
-    session.write("plain.py", "x")
-    assert session.send("Stop") == {}
-    session.bash("echo '# more' >> core/auth.py && git commit -qam edit")
-    response = session.send("Stop")
-    assert response["decision"] == "block"
-    assert "decisions/sessions (changed: core/auth.py changed)" in response["reason"]
-    session.write("core/auth.py", "again")
-    assert session.send("Stop") == {}
-
-
-def test_no_reminder_for_a_concept_that_was_confirmed(session):
-    session.write("core/auth.py", "def verify_token(): ...")
-    session.bash(f"{OKF} confirm decisions/sessions")
-    assert session.send("Stop") == {}
-
-
 def test_a_concept_edited_directly_is_stamped_listed_and_logged_once(session):
     project = session.project
     session.write("knowledge/facts/new.md", "---\ntype: Fact\ndescription: By hand.\n---\n")
     session.bash("sed -i.bak s/stateless/opaque/ knowledge/decisions/sessions.md")
     session.bash(f"{OKF} update rules/errors --tags api")
-    assert "decisions/sessions (changed" in session.send("Stop")["reason"]
+    assert session.send("Stop") == {}
     assert project.json("show", "facts/new")["generated"]["by"] == "agent/claude-code"
     assert "By hand." in project.read("knowledge/facts/index.md")
     assert "opaque" in project.read("knowledge/decisions/index.md")

@@ -186,9 +186,10 @@ def test_hooks_give_ids_that_work_from_anywhere(monorepo, cwd):
     session = Session(Project(monorepo / cwd))
     file = monorepo / "p/api/main.py"
     assert f"- {API}:queue [" in session.read(file)["additionalContext"]
-    session.write(file, "x = 2\n")
-    [address] = re.findall(r"- (\S+) \(changed", session.send("Stop")["reason"])
-    monorepo.okf("confirm", address, cwd=cwd)
+    file.unlink()
+    session.tool("PostToolUse", "Write", file)
+    [address] = re.findall(r"- (\S+) \(\S+ is gone", session.send("Stop")["reason"])
+    monorepo.okf("deprecate", address, cwd=cwd)
     assert monorepo.json("sync")["total"] == 0
 
 

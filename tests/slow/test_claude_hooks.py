@@ -130,13 +130,27 @@ def test_a_mention_shows_the_constraint_and_the_edit_passes(claude, ruled):
     assert "return 2" in ruled.read("api/routes.py")
 
 
-def test_shell_changes_bring_an_alarm_and_a_reminder(claude, ruled):
+def test_shell_changes_bring_an_alarm(claude, ruled):
     ruled.write("bump.sh", "sed -i s/1/2/ billing/ledger.py core/auth.py")
     command = tool("Bash", command="sh bump.sh")
     args = [*ACCEPT, "--allowedTools", "Bash"]
-    result = claude.run(ruled, "go", [command, "done", "left it"], args=args, trust=ruled)
+    result = claude.run(ruled, "go", [command, "done"], args=args, trust=ruled)
     assert "changed billing/ledger.py, which holds/billing puts on hold" in result.text(1)
-    assert "decisions/sessions (changed" in result.text(2)
+    assert len(result.requests) == 2
+
+
+def test_only_a_broken_concept_costs_a_turn(claude, ruled):
+    fact = "`verify_token` returns 1."
+    ruled.okf("update", "decisions/sessions", "--desc", fact)
+    script = [edit(ruled, "core/auth.py"), "the answer"]
+    result = claude.run(ruled, "go", script, args=ACCEPT, trust=ruled)
+    assert result.text(1).count("your change bears on") == 1
+    assert result.events[-1]["result"] == "the answer"
+
+    script = [tool("Bash", command="rm core/auth.py"), "the answer", "the answer again"]
+    result = claude.run(ruled, "go", script, args=[*ACCEPT, "--allowedTools", "Bash"], trust=ruled)
+    assert result.text(2).count("left project memory broken") == 1
+    assert "end with your full answer" in result.text(2)
     assert len(result.requests) == 3
 
 

@@ -23,6 +23,7 @@ class Conversation:
         self._sent = f"sent-{self._agent}"
         self._unread = f"unread-{self._agent}"
         self.pages_just_changed: list[str] = []  # the Markdown files that this event has noted
+        self.just_made_suspect: list[ScopedConcept] = []  # by the change that this event follows
 
     @property
     def save_failure(self) -> OSError | None:
@@ -106,6 +107,21 @@ class Conversation:
     def take_changes(self) -> dict[str, str]:
         """Each file changed in this turn, with the commit from before."""
         return dict(self._notes.take_all("changed"))
+
+    def note_taken_away(self, concept_key: str, losses: list[str]) -> None:
+        """Add to the refs and names of a concept that this turn removed, which may be none."""
+        _, earlier = self._notes.take("taken", concept_key) or (concept_key, [])
+        self._notes.put("taken", concept_key, [concept_key, sorted({*earlier, *losses})])
+
+    def take_taken_away(self) -> dict[str, list[str]]:
+        return dict(self._notes.take_all("taken"))
+
+    def keep_for_edit(self, path: str, standings: object) -> None:
+        """Keep how the concepts of a file stand, until an edit of it has gone through."""
+        self._notes.put("standings", path, standings)
+
+    def take_for_edit(self, path: str) -> Any:
+        return self._notes.take("standings", path)
 
     def keep_prompt(self, prompt: str) -> None:
         self._notes.put("prompt", value=prompt)

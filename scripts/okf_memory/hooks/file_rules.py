@@ -76,8 +76,20 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
     if warning.verdict == "ask":
         questions.append(warning.reason)
     decision = _apply_rules(event, files, questions, conversation)
+    if decision.verdict != "deny":
+        _note_standings(files, conversation)
     context = f"{warning.context}\n{decision.context}".strip()
     return decision._replace(context=context, notice=warning.notice)
+
+
+def _note_standings(files: list[GovernedFile], conversation: Conversation) -> None:
+    for file in files:
+        if file.concepts:
+            from okf_memory.hooks.own_changes import standings_of
+
+            conversation.keep_for_edit(os.path.realpath(file.path), standings_of([file]))
+            for bundle in {bundle for bundle, _ in file.concepts}:
+                bundle.cache.save()
 
 
 def warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:

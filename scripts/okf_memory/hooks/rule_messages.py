@@ -55,7 +55,7 @@ def quote_concepts(files: list[GovernedFile], conversation: Conversation, beside
     unsent = [scoped for scoped in concepts if not conversation.was_sent(scoped)]
     frame = [beside, quotation([]), _more_to_come(len(concepts))]
     room = conversation.client.context_characters - size_of(frame)
-    lines, shown = fit_concepts(unsent or concepts, room)
+    lines, shown = fit_concepts(unsent or concepts, room, conversation.just_made_suspect)
 
     # Only now, as a damaged cache may stop the fitting and have it run again.
     for scoped in shown:

@@ -6,6 +6,7 @@ rules of the files that it named or changed, and any other change to a held file
 These hooks run at every command, so a command that only reads loads little and runs no git.
 """
 
+import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
@@ -14,6 +15,7 @@ from okf_memory.hooks.conversation import Conversation
 
 if TYPE_CHECKING:
     from okf_memory.hooks.governed_file import GovernedFile
+    from okf_memory.hooks.own_changes import Standing
     from okf_memory.hooks.rule_finder import RuleFinder
     from okf_memory.hooks.shell_watch import Before
 
@@ -27,6 +29,7 @@ class _Call(NamedTuple):
     named: list[str]
     asked: list[str]  # the held files that the person was asked about
     before: "Before | None"  # None if it only reads, or no bundle is near
+    standings: "dict[str, Standing]"  # of the concepts whose files git cannot show as they were
 
 
 def before_command(event: Shell, conversation: Conversation) -> Decision:
@@ -39,27 +42,40 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
     reach = reach_of(steps)
     if not any(reach):
         if named:
-            conversation.keep_for_command(event.call, _Call(cwd, named, [], None))
+            conversation.keep_for_command(event.call, _Call(cwd, named, [], None, {}))
         return SILENCE
     from okf_memory.hooks.rule_finder import with_rule_finder
     from okf_memory.hooks.shell_question import question_about, warn_of_unchecked_writes
-    from okf_memory.hooks.shell_watch import look_before
+    from okf_memory.hooks.shell_watch import look_before, uncommitted_files
 
     def decide(finder: "RuleFinder") -> Decision:
         before = look_before(finder, {cwd, *places_reached(steps)}, folders_to_come(steps), reach)
         decision, asked = question_about(event, steps, finder, conversation)
         if reach.edits and decision == SILENCE:
             decision = warn_of_unchecked_writes(finder)
+        standings = {}
+        if before and reach.edits:
+            # In a large repository not every file is looked at, so the named ones count too.
+            paths = [*map(os.path.realpath, named), *uncommitted_files(before)]
+            standings = _standings_of([finder.governing_real_path(path) for path in paths])
         if before or asked or named:
-            conversation.keep_for_command(event.call, _Call(cwd, named, asked, before))
+            conversation.keep_for_command(event.call, _Call(cwd, named, asked, before, standings))
         return decision
 
     return with_rule_finder(cwd, event.origin.launch_folder, decide)
 
 
+def _standings_of(files: "list[GovernedFile]") -> "dict[str, Standing]":
+    if not any(file.concepts for file in files):
+        return {}
+    from okf_memory.hooks.own_changes import standings_of
+
+    return standings_of(files)
+
+
 def note_question(event: Shell, paths: list[str], conversation: Conversation) -> None:
     """Have these held files count as approved if the command runs."""
-    conversation.keep_for_command(event.call, _Call(event.origin.cwd, [], paths, None))
+    conversation.keep_for_command(event.call, _Call(event.origin.cwd, [], paths, None, {}))
 
 
 def after_command(event: ShellDone, conversation: Conversation) -> Decision:
@@ -75,15 +91,23 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
     def decide(finder: "RuleFinder") -> Decision:
         alarm = SILENCE
         files: list[GovernedFile] = []
+        suspects = ""
         if call.before:
             from okf_memory.hooks.shell_watch import look_after
 
-            alarm, files = look_after(finder, call.before, conversation)
+            alarm, files, changes = look_after(finder, call.before, conversation)
+            if changes:
+                from okf_memory.hooks.own_changes import tell_of_suspects
+
+                bound = [finder.governing_real_path(path) for path in changes]
+                suspects = tell_of_suspects(bound, changes, call.standings, conversation)
         changed = {file.path for file in files}
         files += [finder.governing(path) for path in call.named if path not in changed]
-        rules = quote_rules(files, conversation, beside=alarm.context + _CHECK_THE_CHANGE)
+        rules = quote_rules(
+            files, conversation, beside=alarm.context + suspects + _CHECK_THE_CHANGE
+        )
         if rules and any(file.of_tier("constraint") and file.path in changed for file in files):
             rules += f"\n{_CHECK_THE_CHANGE}"
-        return alarm._replace(context="\n".join(text for text in (alarm.context, rules) if text))
+        return alarm._replace(context="\n".join(filter(None, [alarm.context, rules, suspects])))
 
     return with_rule_finder(call.cwd, event.origin.launch_folder, decide)

@@ -64,10 +64,18 @@ def look_before(
     return Before(reach, worktrees, submodules, guarded, to_come)
 
 
+def uncommitted_files(before: Before) -> list[str]:
+    """The real paths of the watched files that differed from HEAD before the command."""
+    paths = []
+    for root, (state, _) in before.worktrees.items():
+        paths += [os.path.join(root, os.path.normpath(path)) for path in state.hashes]
+    return paths
+
+
 def look_after(
     finder: RuleFinder, kept: Before, conversation: Conversation
-) -> tuple[Decision, list[GovernedFile]]:
-    """The alarm, if there is cause for one, and the changed files that have rules."""
+) -> tuple[Decision, list[GovernedFile], dict[str, str]]:
+    """The alarm, if there is cause, the changed files that have rules, and `Changes.own`."""
     before = Before(*kept)
     changes = Changes(finder, Reach(*before.reach), list(before.guarded))
     for root, (state, scope) in before.worktrees.items():
@@ -101,10 +109,10 @@ def look_after(
             deeds.append(f"changed {name}, which {bundle.address(first.id)} puts on hold")
             holds_met.update({(bundle.path, hold.id): (bundle, hold) for bundle, hold in holds})
     if not deeds:
-        return SILENCE, files
+        return SILENCE, files, changes.own
     # The other holds are quoted in full, with the rules that follow the alarm.
     sent_earlier = [hold for hold in holds_met.values() if conversation.was_sent(hold)]
-    return _raise_alarm(deeds, sent_earlier), files
+    return _raise_alarm(deeds, sent_earlier), files, changes.own
 
 
 def _deeds_in_bundle(

@@ -1,7 +1,12 @@
-"""The end of a turn: capture it, book direct edits, and name the concepts that it outdated."""
+"""The end of a turn: capture it, book direct edits, and name what it left to be mended.
+
+Making the agent go on costs the person a turn, and the agent's last words are the answer that they
+read. So only what cannot be left does that: each kind is a `_Demand`, and each fault is named once.
+"""
 
 import os
 from functools import partial
+from typing import NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Stop
@@ -9,7 +14,6 @@ from okf_memory.disk.spelling import distinct_folders, stored_path
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
-from okf_memory.freshness.assess import freshness_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
@@ -20,8 +24,20 @@ from okf_memory.store.memory import Memory
 
 _MOST_NAMED = 8
 _LINE_CHARACTERS = 400
+_ANSWER_LAST = (
+    "This is said once. The user reads only your last message, so end with your full answer to "
+    "their request again."
+)
 
 # The write path is slow to import and most turns write nothing, so it is imported where used.
+
+
+class _Demand(NamedTuple):
+    """One kind of reason for the agent to go on."""
+
+    opening: str
+    lines: dict[str, str]  # one for each fault, by a key under which it is named only once
+    advice: str
 
 
 def at_stop(event: Stop, conversation: Conversation) -> Decision:
@@ -32,19 +48,41 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
         Memory(start=cwd).run(partial(_capture_if_on, prompt, event.answer, actor))
 
     changes = conversation.take_changes()
-    outdated: dict[str, str] = {}
+    taken = conversation.take_taken_away()
+    broken: dict[str, str] = {}
     for bundle_path in _bundles_near(changes, cwd):
         deadline = RULES_ONLY
         if _below(bundle_path, changes):
             deadline = NO_DEADLINE  # Booking those edits rebuilds indexes.
         memory = Memory(bundle_path, cwd, deadline=deadline)
-        outdated.update(memory.run(partial(_review_changes, changes, actor)))
+        broken.update(memory.run(partial(_left_broken, changes, taken, actor)))
     if event.was_resumed:
         return SILENCE
-    lines = [line for key, line in outdated.items() if conversation.is_first_reminder(key)]
-    if not lines:
+    return _resume_for([_mend_concepts(broken)], conversation)
+
+
+def _resume_for(demands: list[_Demand], conversation: Conversation) -> Decision:
+    """Have the agent go on, if any demand has a fault that it has not been told of."""
+    parts = []
+    for opening, line_by_key, advice in demands:
+        lines = [line for key, line in line_by_key.items() if conversation.is_first_reminder(key)]
+        if not lines:
+            continue
+        parts += [opening, quotation(lines[:_MOST_NAMED])]
+        if len(lines) > _MOST_NAMED:
+            parts.append(f"And {len(lines) - _MOST_NAMED} more.")
+        parts.append(advice)
+    if not parts:
         return SILENCE
-    return Decision("resume", _reminder(lines))
+    return Decision("resume", "\n".join([*parts, _ANSWER_LAST]))
+
+
+def _mend_concepts(lines: dict[str, str]) -> _Demand:
+    advice = (
+        "Update each one's text or refs (okf_update), or deprecate it. If one is a rule that your "
+        f"change goes against, mend the change. For the diffs: {okf_command('sync')}"
+    )
+    return _Demand("Your changes left project memory broken:", lines, advice)
 
 
 def _capture_if_on(prompt: str, answer: str, actor: str, memory: Memory) -> None:
@@ -64,21 +102,25 @@ def _bundles_near(changes: dict[str, str], cwd: str) -> list[str]:
     return sorted(distinct_folders(bundles))
 
 
-def _review_changes(changes: dict[str, str], actor: str, memory: Memory) -> dict[str, str]:
-    """A line for each concept that the turn left in doubt, by a key for the concept."""
+def _left_broken(
+    changes: dict[str, str], taken: dict[str, list[str]], actor: str, memory: Memory
+) -> dict[str, str]:
+    """A line for each concept that the turn's own changes left broken, by a key for the fault."""
     bundle = memory.project
-    edited_ids = _book_direct_edits(memory, changes, actor)
-    changed_paths = set(_below(bundle.root, changes))
-    concepts = bundle.concepts_with_ref(partial(any_ref_matches, paths=changed_paths))
-    for concept_id in edited_ids:
-        if concept := bundle.get(concept_id):
-            concepts.append(concept)
+    faults = {}
+    for concept_id in _book_direct_edits(memory, changes, actor):
+        concept = bundle.get(concept_id)
+        if concept and concept.problem:
+            faults[concept_id] = f"line {concept.problem.line}: {concept.problem.message}"
+    paths = _below(bundle.root, changes)
+    for concept in bundle.concepts_with_ref(partial(any_ref_matches, paths=set(paths))):
+        if loss := _own_loss(bundle, concept, paths, taken):
+            faults[concept.id] = loss
     lines = {}
-    for concept in concepts:
-        if doubt := _doubt_about(bundle, concept, changed_paths, concept.id in edited_ids):
-            bundle.prefix_for_any_folder(memory.start)
-            line = one_line(f"- {bundle.address(concept.id)} ({doubt})", _LINE_CHARACTERS)
-            lines[f"{bundle.path} {concept.id}"] = line
+    for concept_id, fault in faults.items():
+        bundle.prefix_for_any_folder(memory.start)
+        line = one_line(f"- {bundle.address(concept_id)} ({fault})", _LINE_CHARACTERS)
+        lines[f"{bundle.path} {concept_id} {fault}"] = line
     return lines
 
 
@@ -95,19 +137,13 @@ def _book_direct_edits(memory: Memory, changes: dict[str, str], actor: str) -> l
     return edited_ids
 
 
-def _doubt_about(
-    bundle: Bundle, concept: Concept, changed_paths: set[str], was_edited: bool
-) -> str | None:
-    """Why the agent should look at the concept, if this turn's own changes are the cause."""
-    if was_edited and concept.problem:
-        return f"line {concept.problem.line}: {concept.problem.message}"
-    freshness = freshness_of(bundle, concept)
-    changed_its_files = not changed_paths.isdisjoint(freshness.files)
-    lost_paths = [ref for ref in freshness.lost_refs if "#" not in ref]
-    removed_its_files = any_ref_matches(lost_paths, changed_paths)
-    if changed_its_files or removed_its_files or (was_edited and freshness.reworded):
-        return f"{freshness.state}: {freshness.reason}"
-    return None
+def _own_loss(
+    bundle: Bundle, concept: Concept, paths: dict[str, str], taken: dict[str, list[str]]
+) -> str:
+    """What the agent took away that the concept needs, such as "a.py is gone", if anything."""
+    from okf_memory.hooks.own_changes import own_losses  # most turns change no bound file
+
+    return "; ".join(f"{loss} is gone" for loss in own_losses(bundle, concept, paths, taken))
 
 
 def _below(folder: str, changes: dict[str, str]) -> dict[str, str]:
@@ -117,15 +153,3 @@ def _below(folder: str, changes: dict[str, str]) -> dict[str, str]:
         if is_inside(path, folder):
             inside[stored_path(folder, relative_path(path, folder))] = commit
     return inside
-
-
-def _reminder(lines: list[str]) -> str:
-    parts = ["Your changes may have outdated project memory:", quotation(lines[:_MOST_NAMED])]
-    if len(lines) > _MOST_NAMED:
-        parts.append(f"And {len(lines) - _MOST_NAMED} more.")
-    parts.append(
-        f"Read each. If it is still true: {okf_command('confirm', 'ID')}. "
-        "If not, update it (okf_update). "
-        f"For the diffs: {okf_command('sync')}. This reminder comes once."
-    )
-    return "\n".join(parts)

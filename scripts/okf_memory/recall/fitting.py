@@ -9,12 +9,16 @@ _LEAST_TEXT = 2_000  # a rule is not cut shorter than this: it waits for the nex
 _MOST_CONTEXT_CONCEPTS = 5
 
 
-def fit_concepts(concepts: list[ScopedConcept], room: int) -> tuple[list[str], list[ScopedConcept]]:
+def fit_concepts(
+    concepts: list[ScopedConcept], room: int, unwarned: list[ScopedConcept]
+) -> tuple[list[str], list[ScopedConcept]]:
     """Lines that quote as much of `concepts` as fits in `room`, and those that count as shown.
 
     Holds come first. Short rules are quoted whole, and long ones share the room that is left.
     A rule that is cut counts as shown only if no reply could hold all of it. At least one concept
     always counts, so that repeated calls get through any number of them.
+
+    The `unwarned` rules are not called out of date: the change in hand is what disagrees with them.
     """
     rules = [scoped for scoped in concepts if tier_of(*scoped) != "context"]
     context = [scoped for scoped in concepts if tier_of(*scoped) == "context"]
@@ -24,7 +28,7 @@ def fit_concepts(concepts: list[ScopedConcept], room: int) -> tuple[list[str], l
     for scoped in sorted(rules, key=_tier_and_length):
         if quotes and left < _length_of(scoped) and left < _LEAST_TEXT:
             continue  # it cannot fit, so its freshness is not worked out
-        quote = FullQuote(*scoped)
+        quote = FullQuote(*scoped, may_warn=scoped not in unwarned)
         whole_size = size_of(quote.whole())
         least_size = quote.frame_size() + _LEAST_TEXT
         if whole_size <= left:

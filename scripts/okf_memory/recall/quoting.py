@@ -58,10 +58,10 @@ def with_gist(line: str, concept: Concept, width: int) -> str:
 class FullQuote:
     """A concept with its text, which can be quoted whole or cut to fit."""
 
-    def __init__(self, bundle: Bundle, concept: Concept) -> None:
+    def __init__(self, bundle: Bundle, concept: Concept, *, may_warn: bool = True) -> None:
         self._head = [escape_tags(headline(bundle, concept, _FULL_DESCRIPTION_WIDTH))]
         freshness = freshness_of(bundle, concept)
-        if freshness.suspect:
+        if freshness.suspect and may_warn:
             reason = one_line(freshness.reason, REASON_WIDTH)
             self._head.append(escape_tags(f"  May be out of date: {reason}"))
         self._text = _text_lines(bundle, concept)

@@ -80,7 +80,7 @@ class ClaudeCode(HookClient):
         return reply_with_folder(payload)
 
     def reports_batches(self, origin: Origin) -> bool:
-        return payloads.version_sends_batch_event(origin.transcript)
+        return payloads.is_recent_version(origin.transcript)
 
     def is_hook_settings(self, path: str) -> bool:
         return path.endswith((f"/{SHARED_SETTINGS}", f"/{LOCAL_SETTINGS}"))

@@ -17,8 +17,8 @@ EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 # `@"a b.py"`, or `@a.py` without the punctuation after it. Lines may follow, as in `@a.py#L1-5`.
 _MENTION = r'(?:^|[\s。、？！])@(?:"([^"#]+)[^"]*"|([^\s#]+)\b)'
-# The oldest version in which we have seen PostToolBatch.
-_FIRST_VERSION_WITH_BATCH_EVENT = (2, 1, 358)
+# The oldest version in which we have seen PostToolBatch, and context from Stop.
+_FIRST_RECENT_VERSION = (2, 1, 358)
 _TRANSCRIPT_HEAD_BYTES = 2**20
 
 
@@ -51,7 +51,11 @@ def decode_event(payload: JsonObject) -> Event | None:
 
 def encode_reply(payload: JsonObject, decision: Decision) -> JsonObject | None:
     if decision.verdict == "resume":
-        return {"decision": "block", "reason": decision.reason}
+        # A block reaches the model twice, and the person as a "stop hook problem". Context has
+        # neither fault, but old versions and other clients do not go on for it.
+        if not is_recent_version(_text(payload, "transcript_path")):
+            return {"decision": "block", "reason": decision.reason}
+        decision = Decision(context=decision.reason)
     for_event = {}
     if decision.context:
         for_event["additionalContext"] = decision.context
@@ -66,8 +70,8 @@ def encode_reply(payload: JsonObject, decision: Decision) -> JsonObject | None:
     return reply or None
 
 
-def version_sends_batch_event(transcript: str) -> bool:
-    """Whether the version that wrote this transcript sends PostToolBatch. No payload says."""
+def is_recent_version(transcript: str) -> bool:
+    """Whether a version with the newer hooks wrote this transcript. No payload says."""
     if not os.path.isfile(transcript):
         return False
     with open(transcript, "rb") as file:
@@ -76,7 +80,7 @@ def version_sends_batch_event(transcript: str) -> bool:
     if found is None:
         return False
     version = tuple(int(number) for number in found.groups())
-    return version >= _FIRST_VERSION_WITH_BATCH_EVENT
+    return version >= _FIRST_RECENT_VERSION
 
 
 def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
