@@ -20,7 +20,7 @@ from okf_memory.freshness.quoted_spans import count_in, witness_of
 from okf_memory.freshness.states import MOST_REASONS, UNCOMMITTED, Doubt, Freshness
 from okf_memory.freshness.tracing import WORD_KINDS, trace_words
 from okf_memory.freshness.word_traces import Change, Trace, read_trace
-from okf_memory.git.run import read_blobs
+from okf_memory.git.run import BlobReader
 
 _MOST_FILES_READ = 50
 _MOST_COMMITS = 200
@@ -116,8 +116,8 @@ class _Judge:
         keys.sort(key=lambda key: not self.is_named(key))
         # The new key of each old one.
         self.keys = {key: moves.get(key, key) for key in keys[:_MOST_FILES_READ]}
-        untraced = [key for key in self.keys if not self._stored_traces("words", key)]
-        self._old_files = dict(zip(untraced, self._read(baseline.commit, untraced), strict=True))
+        self._old_files: dict[str, bytes | None] = {}
+        self._blobs = BlobReader(tree.root, may_fetch=False)
 
     def _was_checked_as_it_is(self, old_key: str, new_key: str) -> bool:
         """Whether the code has only moved, or is back as it was before the last confirm."""
@@ -133,23 +133,30 @@ class _Judge:
         stored = [self._baseline.traces.get((kind, digest), "") for digest in digests]
         return [trace for trace in map(read_trace, stored) if trace]
 
-    def _read(self, commit: str, keys: list[str]) -> list[bytes | None]:
-        if not commit:
-            return [None] * len(keys)
-        names = [f"{commit}:{parse_key(key).pattern}" for key in keys]
-        return read_blobs(self._tree.root, names, may_fetch=False, largest=limits.SOURCE_BYTES)
-
     def _old_traces(self, kind: str, key: str) -> list[Trace]:
         """The traces of the code as the baseline saw it: its own, or else one from history."""
-        if key not in self._old_files:
+        if self._stored_traces("words", key):
             return self._stored_traces(kind, key)
+        if key not in self._old_files:
+            self._old_files[key] = self._read_old_file(key)
         data = self._old_files[key]
+        if data is not None and (trace := trace_words(self._tree, kind, key, data, self._words)):
+            return [trace]
+        return []
+
+    def _read_old_file(self, key: str) -> bytes | None:
+        path = parse_key(key).pattern
+        data = self._read(self._baseline.commit, path)
         if not self._is_as_recorded(key, data):
-            [data] = self._read(find_baseline_commit(self._tree, self._baseline, key), [key])
-            self._old_files[key] = data
-        if data is None or not self._is_as_recorded(key, data):
-            return []
-        return list(filter(None, [trace_words(self._tree, kind, key, data, self._words)]))
+            data = self._read(find_baseline_commit(self._tree, self._baseline, key), path)
+        if self._is_as_recorded(key, data):
+            return data
+        return None
+
+    def _read(self, revision: str, path: str) -> bytes | None:
+        if not (revision and self._tree.in_git):
+            return None
+        return self._blobs.read(f"{revision}:{path}", limits.SOURCE_BYTES)
 
     def _is_as_recorded(self, key: str, data: bytes | None) -> bool:
         if data is None:
@@ -181,12 +188,12 @@ def _commit_behind(tree: CodeTree, cause: _Cause, baseline_commit: str) -> str:
     """The commit that brought the cause in, UNCOMMITTED, or "" if this clone cannot tell."""
     if not tree.in_git:
         return ""
+    blobs = BlobReader(tree.root, may_fetch=False)
 
     def is_sound_in(revision: str) -> bool:
-        name = f"{revision}:{cause.path}"
-        [data] = read_blobs(tree.root, [name], may_fetch=False, largest=limits.SOURCE_BYTES)
-        if data is None and tree.ask_git("ls-tree", revision, "--", cause.path):
-            return True  # it is a folder, or too large to read
+        data = blobs.read(f"{revision}:{cause.path}", limits.SOURCE_BYTES)
+        if data is None and tree.ask_git("ls-tree", "-d", revision, "--", cause.path):
+            return True  # it is a folder
         return not cause.is_in(data)
 
     if not tree.head or is_sound_in("HEAD"):

@@ -9,6 +9,8 @@ from okf_memory.freshness.concept_words import specifics_of, whole_term, words_o
 _MANAGED_BLOCK = r"<!--\s*BEGIN OKF AGENT MEMORY.*?END OKF AGENT MEMORY\s*-->"
 _FRONTMATTER = r"\A---\n.*?\n---\n"
 _SENTENCE_END = r"(?<=[.!?])\s|[。！？]|\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+[.)]))"
+# A sentence that has this share of its terms in common with an old one is a version of that.
+_RESTATED = 0.5
 # A word of a line that sends the reader to the bundle, as in "Search memory for the rules."
 POINTER = r"(?i)\b(?:okf|memory|concepts?\b|knowledge/|instructions/)"
 
@@ -36,22 +38,26 @@ def says_something_else(concept: Concept, body: str, old_digest: str, data: byte
         return False
     section = _section(concept, body, data)
     is_condensed = 3 * len(section) < 2 * len(body)
-    specifics = specifics_of(body)
-    old_sentences = re.split(_SENTENCE_END, body)
+    body_terms = _terms(body)
+    old_terms = {sentence: _terms(sentence) for sentence in re.split(_SENTENCE_END, body)}
     for sentence in re.split(_SENTENCE_END, section):
         terms = _terms(sentence)
-        closest = max(old_sentences, key=lambda old: _likeness(terms, _terms(old)))
-        if not terms or (re.search(POINTER, sentence) and not re.search(POINTER, closest)):
+        if not terms or sentence in old_terms:
             continue
-        is_restated = _likeness(terms, _terms(closest)) >= 0.5
-        is_negated = bool(specifics_of(sentence)["not"]) != bool(specifics_of(closest)["not"])
-        new_terms = terms - _terms(closest if is_restated else body)
-        if is_restated and is_negated:
-            return True
-        is_half_new = 2 * len(new_terms) >= len(terms)
-        if new_terms and (is_restated or is_half_new or not is_condensed):
-            return True
-        if any(term != "not" and not specifics[term] for term in specifics_of(sentence)):
+        closest = max(old_terms, key=lambda old: _likeness(terms, old_terms[old]))
+        if re.search(POINTER, sentence) and not re.search(POINTER, closest):
+            continue
+        specifics = specifics_of(sentence)
+        new_terms = terms - body_terms
+        if _likeness(terms, old_terms[closest]) >= _RESTATED:
+            is_negated = bool(specifics["not"]) != bool(specifics_of(closest)["not"])
+            differs = is_negated or not terms <= old_terms[closest]
+        elif is_condensed:
+            # A summary has a few words of its own, but no number or name.
+            differs = 2 * len(new_terms) >= len(terms) or not new_terms.isdisjoint(specifics)
+        else:
+            differs = bool(new_terms)
+        if differs:
             return True
     return False
 
