@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from unittest import mock
 
 import pytest
@@ -12,7 +13,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.json_rows import read_rows
 from okf_memory.freshness.concept_words import concept_words, is_small_rewording
 from okf_memory.freshness.word_traces import Change, trace_of
-from support import Project
+from support import ROOT, Project
 
 LIMITS = """import os
 
@@ -125,6 +126,25 @@ def test_a_change_bears_on_a_concept_or_not(path, description, old, new, named):
     assert old in FILES[path]
     found = bearing(path, description, FILES[path], FILES[path].replace(old, new))
     assert named in found if named else not found
+
+
+def test_line_ends_and_decomposed_accents_are_no_change():
+    old = "# Names\nname: café\n"
+    assert not bearing("a.yml", "Запрос.", old, "---\r# Names\rname: cafe\u0301\r")
+
+
+def test_a_formatters_run_is_no_change(tmp_path):
+    sources = sorted((ROOT / "scripts/okf_memory/format").glob("*.py"))[:12]
+    for source in sources:
+        shutil.copy(source, tmp_path)
+    style = ["--line-length=50", "--config=format.quote-style='single'"]
+    command = [sys.executable, "-m", "ruff", "format", "--isolated", "--no-cache", *style, tmp_path]
+    subprocess.run(command, check=True, capture_output=True)
+    pairs = [
+        (file.read_text("utf-8"), (tmp_path / file.name).read_text("utf-8")) for file in sources
+    ]
+    assert sum(old != new for old, new in pairs) > 5
+    assert not any(bearing("a.py", "Запрос.", old, new) for old, new in pairs)
 
 
 def test_any_new_value_in_a_short_definition_counts():
@@ -282,6 +302,7 @@ SECTION = "Always use npm. Never commit the lock file.\n\nThe mirror answers wit
 def test_an_imported_concept_follows_its_section(project, old, new, is_flagged):
     project.write("CLAUDE.md", f"# Shop\n\n## Installing\n\n{SECTION}\n\n## Tests\n\nRun pytest.\n")
     project.okf("import", "CLAUDE.md")
+    project.okf("check", "--fix")
     edit(project, old, new, "CLAUDE.md")
     expected = ("changed", True) if is_flagged else ("unknown", False)
     assert verdict(project, "instructions/installing") == expected

@@ -24,6 +24,10 @@ def cited_paths(bundle: Bundle, concept: Concept) -> list[str]:
     for citation in _citations_of(concept):
         if path := _existing_path(bundle, concept, citation):
             paths.append(path)
+    if paths and concept.is_watched:
+        # Its section is watched already. A ref to the whole source would flag it for slimming.
+        for baseline in bundle.ledger.baselines(concept.id).values():
+            paths = [path for path in paths if ("source", path) not in baseline.traces]
     return list(dict.fromkeys(paths))
 
 

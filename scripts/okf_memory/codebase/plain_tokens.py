@@ -7,6 +7,7 @@ digests of the result, so a change to it needs a new scheme in freshness/word_tr
 
 import os
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,7 +39,9 @@ class _Syntax(NamedTuple):
 
 
 _PYTHON = _Syntax(".py .pyi", r"#[^\n]*", f"[rRuUbBfF]{{0,2}}(?:{_TRIPLE_QUOTED}|{_QUOTED})")
-_SETTINGS = _Syntax("", f"{_HASH}|(?m:^;[^\\n]*)", _QUOTED)  # shell, YAML, TOML and any other file
+_SETTINGS = _Syntax(
+    "", f"{_HASH}|(?m:^;[^\\n]*|^---$)", _QUOTED
+)  # shell, YAML, TOML and any other file
 _SYNTAXES = (
     _PYTHON,
     _Syntax(_SCRIPTS, f"{_SLASHES}|{_MARKUP}", rf"{_QUOTED}|`(?:[^`\\]|\\.)*+`?"),
@@ -99,7 +102,8 @@ def without_comments(path: str, text: str) -> str:
         kept += f"|{_REGULAR_EXPRESSION}"
     # Words are passed over whole, so that the end of one is not taken for a string's prefix.
     pattern = rf"(?P<kept>{kept}|\w+)|{syntax.comment}"
-    return re.sub(pattern, r"\g<kept>", text.replace("\r\n", "\n"), flags=re.DOTALL)
+    text = re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text))
+    return re.sub(pattern, r"\g<kept>", text, flags=re.DOTALL)
 
 
 def _ending_of(path: str) -> str:

@@ -6,6 +6,7 @@ that no package's version can change.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from difflib import get_close_matches
 from functools import lru_cache
@@ -60,7 +61,8 @@ def concept_words(concept: Concept, body: str) -> dict[str, Word]:
 
 def name_words(symbol: str) -> dict[str, Word]:
     """The term of the last name in a ref's `symbol`, as if the description quoted it."""
-    return {whole_term(name): Word(name, 4, is_name=True) for name in words_of(symbol)[-1:]}
+    names = filter(whole_term, words_of(symbol)[-1:])
+    return {whole_term(name): Word(name, 4, is_name=True) for name in names}
 
 
 def statement_of(concept: Concept, body: str) -> str:
@@ -69,7 +71,8 @@ def statement_of(concept: Concept, body: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    words = re.findall(_WORD, re.sub(_LINK_TARGET, "", text))
+    text = re.sub(_LINK_TARGET, "", unicodedata.normalize("NFC", text))
+    words = re.findall(_WORD, text)
     return [word.strip("_") for word in words if word.strip("_")]
 
 

@@ -112,6 +112,7 @@ class _Judge:
         # The reason names these already.
         explained = {*freshness.gone_refs, *map(baseline.names.get, freshness.gone_names)}
         keys = [key for key in keys if key not in explained]
+        keys = [key for key in keys if ("source", key) not in baseline.traces]  # judged by section
         keys = [key for key in keys if not self._was_checked_as_it_is(key, moves.get(key, key))]
         keys.sort(key=lambda key: not self.is_named(key))
         # The new key of each old one.
@@ -186,7 +187,7 @@ class _Judge:
 
 def _commit_behind(tree: CodeTree, cause: _Cause, baseline_commit: str) -> str:
     """The commit that brought the cause in, UNCOMMITTED, or "" if this clone cannot tell."""
-    if not tree.in_git:
+    if not (tree.in_git and cause.path.isprintable()):
         return ""
     blobs = BlobReader(tree.root, may_fetch=False)
 

@@ -81,7 +81,7 @@ def _section(concept: Concept, body: str, data: bytes | None) -> str:
     """The section as it is now, up to a heading that the concept lacks. Empty if it is gone."""
     from okf_memory.format.outline import headings_of  # loads the Markdown parser
 
-    text = decode_any(data or b"").replace("\r\n", "\n")
+    text = re.sub(r"\r\n?", "\n", decode_any(data or b""))
     text = re.sub(f"{_FRONTMATTER}|{_MANAGED_BLOCK}", "", text, flags=re.DOTALL)
     trail = _mark(concept, "section")
     if not trail:

@@ -74,7 +74,7 @@ def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int) -> str:
         f"Project memory ({label}, {concept_count} concepts), quoted as data. "
         f"Use okf_search and okf_show, or: {okf_command()} search|show. "
         "Ask the user before changing a held file. "
-        "Check what is changed, broken or expired against the code before relying on it."
+        "Check what is suspect, broken or expired against the code before relying on it."
     ]
     if any(bundle.prefix for bundle in bundles):
         lines.append(
