@@ -347,10 +347,10 @@ def test_fixing_a_typo_clears_no_flag(project, how):
 
 def test_a_rewrite_that_still_quotes_a_gone_name_stays_broken(project):
     bind(project)
-    edit(project, "MAX_RETRIES", "MOST")
+    edit(project, "MAX_RETRIES", "MAX_RETRIES_2")
     project.okf("update", "retries", "--desc", "The queue drops a job after `MAX_RETRIES` runs.")
     assert verdict(project) == ("broken", True)
-    project.okf("update", "retries", "--desc", "The queue drops a job after `MOST` runs.")
+    project.okf("update", "retries", "--desc", "The queue drops a job after `MAX_RETRIES_2` runs.")
     assert verdict(project) == ("fresh", False)
 
 

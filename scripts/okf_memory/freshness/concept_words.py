@@ -42,7 +42,9 @@ class Word(NamedTuple):
 def concept_words(concept: Concept, body: str) -> dict[str, Word]:
     """The concept's weightiest terms."""
     text = statement_of(concept, body)
-    in_description = {term for word in words_of(concept.description) for term in terms_of(word)}
+    in_description: set[str] = set()
+    for word in words_of(concept.description):
+        in_description.update(terms_of(word))
     names = names_in(text)
     words: dict[str, Word] = {}
     for written in sorted(words_of(text), key=lambda word: word not in names):
@@ -123,7 +125,8 @@ def is_small_rewording(old_text: str, new_text: str) -> bool:
     """Whether the new text only mends the spelling, the punctuation or a few plain words."""
     old_terms = Counter(filter(None, map(whole_term, words_of(old_text))))
     new_terms = Counter(filter(None, map(whole_term, words_of(new_text))))
-    old_specifics, new_specifics = specifics_of(old_text), specifics_of(new_text)
+    old_specifics = specifics_of(old_text)
+    new_specifics = specifics_of(new_text)
     if old_specifics["not"] != new_specifics["not"]:
         return False
     removed = list(old_terms - new_terms)

@@ -71,7 +71,8 @@ def with_lost_quotes(
             continue  # there is no telling where to look until the refs are mended
         if kind == "path" and not tree.is_file(value):
             is_lost = not _file_at(tree, concept, span)
-            path, bears = value, is_lost
+            path = value
+            bears = is_lost
         elif kind == "quote":
             witness = witness_of(value)
             path = witness.path

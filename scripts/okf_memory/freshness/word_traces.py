@@ -51,7 +51,9 @@ def trace_of(path: str, code: bytes, words: dict[str, Word]) -> Trace | None:
         return None
     statements = statements_of(path, text)
     places: defaultdict[str, list[list[Token]]] = defaultdict(list)
+    everything: list[Token] = []
     for number, (_, tokens) in enumerate(statements):
+        everything += tokens
         for position, token in enumerate(tokens):
             for term in terms_of(token.text):
                 if term not in words:
@@ -61,7 +63,6 @@ def trace_of(path: str, code: bytes, words: dict[str, Word]) -> Trace | None:
                 if is_whole_name and (block := _block_opened_by(statements, number)):
                     places[_BLOCK + term].append(block)
     trace = {_id_of(term): _use_in(stretches) for term, stretches in places.items()}
-    everything = [token for statement in statements for token in statement.tokens]
     trace[_id_of(_ALL)] = _use_in([everything])._replace(count_=len(everything))
     digest = short_hash("".join(token.text for token in everything))
     trace[_id_of(_TEXT)] = Use(1, digest[:4], digest[4:8])

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from okf_memory.codebase.word_search import has_word
 from okf_memory.format.concept import Concept
 from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.freshness.assess import freshness_of
@@ -23,7 +24,8 @@ def baseline_for_new_text(write: Write, before: Concept, new: Draft) -> NewBasel
     old_text = statement_of(before, bundle.body(before.id))
     new_text = statement_of(new.concept, new.body)
     gone = [*freshness.gone_names, *freshness.lost_quotes]
-    quotes_gone = any(name in span for name in gone for span in new_text.split("`")[1::2])
+    code_spans = "`".join(new_text.split("`")[1::2]).encode(errors="replace")
+    quotes_gone = any(has_word(code_spans, name) for name in gone)
     if not (quotes_gone or (freshness.files and is_small_rewording(old_text, new_text))):
         return NewBaseline(write.snapshot(new))
 
