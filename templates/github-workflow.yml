@@ -1,4 +1,4 @@
-# Checks the bundle and enforces holds, on pull requests and in a merge queue.
+# Checks the bundle and enforces holds and checks, on pull requests and in a merge queue.
 # To let a change to held files through, give the pull request the label okf-approved. That covers
 # the commit that it then has: after a push, remove the label and add it again.
 name: okf-memory
@@ -24,6 +24,8 @@ permissions:
 
 env:
   OKF: .agents/scripts/okf.py
+  # In a queue, the base includes the pull requests ahead, which have checks of their own.
+  BASE: ${{ github.event.merge_group.base_sha || format('refs/remotes/origin/{0}', github.base_ref) }}
 
 jobs:
   check:
@@ -72,8 +74,6 @@ jobs:
           fi
       - name: Guard held files
         env:
-          # In a queue, the base includes the pull requests ahead, which have checks of their own.
-          BASE: ${{ github.event.merge_group.base_sha || format('refs/remotes/origin/{0}', github.base_ref) }}
           APPROVED: ${{ steps.approval.outputs.approved }}
         # The base's scripts judge the change, so that it cannot bring its own guard.
         run: |
@@ -83,11 +83,7 @@ jobs:
             OKF="$RUNNER_TEMP/$OKF"
           fi
           python3 "$OKF" scopes fetch >/dev/null 2>&1 || true  # for the checks of shared bundles
-          if [ "$APPROVED" = true ]; then
-            python3 "$OKF" guard --base "$BASE" --approve all
-          else
-            python3 "$OKF" guard --base "$BASE"
-          fi
+          python3 "$OKF" guard --base "$BASE" ${APPROVED:+--approve all}
       - name: Find the bundle
         id: bundle
         if: ${{ !cancelled() }}
@@ -98,7 +94,8 @@ jobs:
       - name: Validate
         if: ${{ !cancelled() && steps.bundle.outputs.found }}
         run: python3 "$OKF" validate
-      - name: Report drift
+      - name: Review
         if: ${{ !cancelled() && steps.bundle.outputs.found }}
         shell: bash
-        run: python3 "$OKF" sync | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
+        # Indented, it is a code block that no text can close: no HTML, links or mentions.
+        run: python3 "$OKF" review --base "$BASE" | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"

@@ -24,6 +24,7 @@ CALLS = {
     "okf_search": {"query": "tokens"},
     "okf_show": {"concept_id": "decisions/sessions"},
     "okf_check": {"sync": True},
+    "okf_review": {},
     "okf_validate": {},
     "okf_changes": {"since": "7d"},
     "okf_create": {"concept_id": "c", "title": "C", "description": "Of its own kind."},

@@ -67,6 +67,7 @@ def test_the_official_client_calls_every_tool(repo, mode):
         "okf_relate": {"source_id": "a", "target_id": "b"},
         "okf_search": {"query": "queue"},
         "okf_show": {"concept_id": "a"},
+        "okf_review": {},
         "okf_validate": {},
         "okf_check": {},
         "okf_changes": {"since": "1d"},

@@ -1,7 +1,10 @@
 """The workflows pass actionlint, and their shell steps work against a local remote."""
 
+import json
+
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 
 from github_runner import CHECK, FOLD, GitHub
 from installing import install, run
@@ -67,10 +70,30 @@ def test_a_pull_request_needs_the_label_for_held_files_and_cannot_bring_its_own_
     github = GitHub(checkout)
     pull = github.open_pull({"held.py": "changed"})
     assert "Conformant" in github.step(CHECK, "Validate").stdout
-    assert "freeze" in github.step(CHECK, "Report drift").stdout
+    assert "freeze" in github.step(CHECK, "Review").stdout
     assert not pull.push({".agents/scripts/okf.py": ""})
     assert "held.py" in github.log
     assert pull.add_label(LABEL)
+
+
+def test_the_summary_is_one_block_of_text_without_secrets(checkout):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    text = "@org/all <img src=x> [a](b)\n```\n::error::x\r::stop-commands::y ##[error]z "
+    text = text.ljust(285, "x") + f" {token}"  # where a description is cut
+    checks = "[{forbid_code: 'eval($$$)', example: eval(a)}]"
+    fields = f"description: {json.dumps(text)}\ncode_refs: [src/]\nx-okf-checks: {checks}"
+    checkout.write("knowledge/odd.md", f"---\ntype: Convention\n{fields}\n---\n")
+    checkout.git("update-ref", "refs/remotes/origin/main", checkout.commit())
+    github = GitHub(checkout)
+    pull = github.open_pull({"src/a\n::error::b ##[error].js": f"eval('</pre> ``` {token}')\n"})
+    checkout.git("switch", "-q", "--detach", pull.head)
+    github.last_event = pull.event("opened")
+    log = github.step(CHECK, "Review").stdout
+    summary = github.runner.read("summary")
+    assert [token.type for token in MarkdownIt().parse(summary)] == ["code_block"]
+    assert "breaks forbid_code" in summary and "@org/all" in summary
+    assert "a1B2" not in summary and "##[" not in log
+    assert not any(line.strip().startswith("::") for line in log.splitlines())
 
 
 def test_an_approval_lasts_for_its_commit_and_base_while_the_label_stays(checkout):

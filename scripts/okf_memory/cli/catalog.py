@@ -29,6 +29,7 @@ GROUPS = {
         "check": "audit the bundle",
         "validate": "check conformance to OKF",
         "index": "fold pending entries, repair indexes",
+        "review": "the rules and concepts a change touches",
         "guard": "fail a change to held files",
         "allow": "clear a false alarm about a secret",
         "agents": "lint and link AGENTS.md",

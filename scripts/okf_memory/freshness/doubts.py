@@ -30,24 +30,36 @@ _SHORT_COMMIT = 7
 _NOT_COMPARABLE = "changed, and cannot be compared with what it was"
 
 
-class _Cause(NamedTuple):
+class Cause(NamedTuple):
     """Why a concept is suspect, as a test that can be put to any version of a file."""
 
     path: str
     is_in: Callable[[bytes | None], object]  # takes the file's content, or None for no file
+    old_path: str = ""  # where the baseline saw the file, if it may have moved
 
 
 def find_doubts(
     tree: CodeTree, concept: Concept, body: str, baseline: Baseline, freshness: Freshness
 ) -> tuple[list[Doubt], str]:
     """The first few doubts, and the commit behind the concept's first reason to be suspect."""
-    causes = list(_known_causes(tree, baseline, freshness))
+    doubts, causes = doubts_and_causes(tree, concept, body, baseline, freshness)
+    causes = [*_known_causes(tree, baseline, freshness), *causes]
+    if not causes:
+        return doubts, ""
+    return doubts, _commit_behind(tree, causes[0], baseline.commit)
+
+
+def doubts_and_causes(
+    tree: CodeTree, concept: Concept, body: str, baseline: Baseline, freshness: Freshness
+) -> tuple[list[Doubt], list[Cause]]:
+    """The first few changed files that bear on the concept's words, each with its test."""
+    causes = []
     doubts: list[Doubt] = []
     for (kind, path), digest in baseline.traces.items():
         differs = partial(says_something_else, concept, body, digest)
         if kind == "source" and differs(tree.read(path)):
             doubts.append((path, f"its source in {path} now says something else"))
-            causes.append(_Cause(path, differs))
+            causes.append(Cause(path, differs))
 
     judge = _Judge(tree, concept, body, baseline, freshness)
     for old_key, new_key in judge.keys.items():
@@ -61,27 +73,25 @@ def find_doubts(
                 doubts.append((path, f"{new_key} {_NOT_COMPARABLE}"))
         elif bearing := bearing_of(data):
             doubts.append((path, bearing))
-            causes.append(_Cause(path, bearing_of))
-    if not causes:
-        return doubts, ""
-    return doubts, _commit_behind(tree, causes[0], baseline.commit)
+            causes.append(Cause(path, bearing_of, parse_key(old_key).pattern))
+    return doubts, causes
 
 
-def _known_causes(tree: CodeTree, baseline: Baseline, freshness: Freshness) -> Iterator[_Cause]:
+def _known_causes(tree: CodeTree, baseline: Baseline, freshness: Freshness) -> Iterator[Cause]:
     """The causes that `freshness` has already, in the order of its reasons."""
     for ref in parse_refs(list(freshness.gone_refs)).values():
         files = [key for key in baseline.files if ref.matches(key) and not is_folder_key(key)]
         path = min(files, default=ref.pattern)
-        yield _Cause(path, partial(_lacks_part, tree, path, ref.symbol))
+        yield Cause(path, partial(_lacks_part, tree, path, ref.symbol))
     for name in freshness.gone_names:
-        yield _Cause(baseline.names[name], partial(_lacks_word, name))
+        yield Cause(baseline.names[name], partial(_lacks_word, name))
     for span in freshness.lost_quotes:
         if ("path", span) in baseline.traces:
             path = baseline.traces["path", span]
-            yield _Cause(path, partial(_lacks_part, tree, path, ""))
+            yield Cause(path, partial(_lacks_part, tree, path, ""))
         else:
             witness = witness_of(baseline.traces["quote", span])
-            yield _Cause(witness.path, partial(_has_fewer, span, witness.uses))
+            yield Cause(witness.path, partial(_has_fewer, span, witness.uses))
 
 
 def _lacks_part(tree: CodeTree, path: str, symbol: str, data: bytes | None) -> bool:
@@ -185,7 +195,7 @@ class _Judge:
         return ""
 
 
-def _commit_behind(tree: CodeTree, cause: _Cause, baseline_commit: str) -> str:
+def _commit_behind(tree: CodeTree, cause: Cause, baseline_commit: str) -> str:
     """The commit that brought the cause in, UNCOMMITTED, or "" if this clone cannot tell."""
     if not (tree.in_git and cause.path.isprintable()):
         return ""

@@ -49,9 +49,14 @@ def how_hold_is_weakened(before: Concept, after: Concept | None) -> str | None:
     """A phrase such as "removes it" or "drops src/auth/". None if no hold is weakened."""
     if not before.holds:
         return None
+    return how_rule_is_weakened(before, after)
+
+
+def how_rule_is_weakened(before: Concept, after: Concept | None) -> str | None:
+    """The same for any hold or constraint that is in force."""
     if after is None or not after.is_concept:
         return "removes it"
-    if after.governance != "hold":
+    if after.governance not in ("hold", before.governance):
         return f"makes it {after.governance}"
     if after.status.lower() not in ("stable", before.status.lower()):
         return f"marks it {after.status}"

@@ -16,7 +16,7 @@ from okf_memory.format.concept import BUNDLE_NAMES, HOLD_SPELLINGS, Concept, may
 from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.trust import human_verifications
-from okf_memory.git.run import git_paths, read_blobs
+from okf_memory.git.run import git_paths
 from okf_memory.governance.authority import (
     gains_review,
     how_check_is_loosened,
@@ -31,7 +31,7 @@ from okf_memory.governance.guard_report import (
     violation_of,
     violations_in,
 )
-from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base, read_change
+from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base, read_versions
 from okf_memory.governance.guarded_checks import (
     SharedChecks,
     concepts_with_checks,
@@ -45,27 +45,26 @@ from okf_memory.store.discovery import bundles_above, find_bundle, package_of, r
 from okf_memory.store.settings import SETTINGS
 
 
-class _ConceptEdit(NamedTuple):
+class ConceptEdit(NamedTuple):
     """A concept at the two ends of the change. None means that it does not exist there."""
 
     before: Concept | None
     after: Concept | None
 
 
-def guard(start: str, bundle: str | None, base: str | None, approved: set[str]) -> GuardReport:
-    """Judge the commits since `base`, or with no `base` the staged change, against the rules.
+def guard(change: GuardedChange, start: str, bundle: str | None, approved: set[str]) -> GuardReport:
+    """Judge the change against the rules.
 
     `start` is a folder in the repository. `approved` holds concept ids, or "all".
     """
-    change = read_change(start, base)
     report = GuardReport(
         passed=True, violations=[], new_human_verifications=[], new_exceptions=[], warnings=[]
     )
     by_bundle: dict[str, list[Violation]] = {}
     shared: list[SharedChecks] = []
     nearest = _nearest_folder(change, start, bundle)
-    for folder in _bundle_folders(change, start, bundle):
-        edits = _concept_edits(change, folder)
+    for folder in bundle_folders(change, start, bundle):
+        edits = concept_edits(change, folder)
         package = package_of(folder)
         if bundle and folder == nearest:
             package = ""  # a named bundle is the whole project's, wherever it lies
@@ -107,10 +106,10 @@ def _against_shared(
         return [unread_bundle(address, shared.fault)]
     if shared.fault:
         report["warnings"].append(f"Any checks of {address} were not run. {shared.fault}")
-    edits = _concept_edits(change, shared.folder)
+    edits = concept_edits(change, shared.folder)
     if shared.after is not None:
         after = {concept.id: concept for concept in shared.after}
-        edits += [_ConceptEdit(concept, after.get(concept.id)) for concept in shared.at_base]
+        edits += [ConceptEdit(concept, after.get(concept.id)) for concept in shared.at_base]
     violations = [each for each in _weakened_rules(edits, address) if each["kind"] == "loosened"]
     for violation in violations:
         violation["concept_id"] = violation["address"] = f"{address}/{violation['concept_id']}"
@@ -146,7 +145,7 @@ def _nearest_folder(change: GuardedChange, start: str, bundle: str | None) -> st
     return relative_path(os.path.realpath(nearest), change.root)
 
 
-def _bundle_folders(change: GuardedChange, start: str, bundle: str | None) -> list[str]:
+def bundle_folders(change: GuardedChange, start: str, bundle: str | None) -> list[str]:
     """The bundles above the changed files, and the named `bundle` or else all that count."""
     folders = _bundles_above_changed_files(change)
     if bundle:
@@ -209,7 +208,7 @@ def _is_held(change: GuardedChange, path: str, refs: set[Ref]) -> bool:
     return submodule is not None and any(submodule.may_change(ref) for ref in refs)
 
 
-def _weakened_rules(edits: list[_ConceptEdit], folder: str) -> list[Violation]:
+def _weakened_rules(edits: list[ConceptEdit], folder: str) -> list[Violation]:
     violations = []
     for before, after in edits:
         if before is None:
@@ -223,7 +222,7 @@ def _weakened_rules(edits: list[_ConceptEdit], folder: str) -> list[Violation]:
     return violations
 
 
-def _new_verifications(edits: list[_ConceptEdit]) -> list[NewVerification]:
+def _new_verifications(edits: list[ConceptEdit]) -> list[NewVerification]:
     """The latest human verification of each concept that gains a review."""
     verifications = []
     for before, after in edits:
@@ -235,10 +234,10 @@ def _new_verifications(edits: list[_ConceptEdit]) -> list[NewVerification]:
     return verifications
 
 
-def _concept_edits(change: GuardedChange, folder: str) -> list[_ConceptEdit]:
+def concept_edits(change: GuardedChange, folder: str) -> list[ConceptEdit]:
     """Each concept that the change adds, edits, moves or removes in the bundle `folder`."""
-    old_concepts = _read_concepts(change.root, change.before, folder, change.paths)
-    new_concepts = _read_concepts(change.root, change.after, folder, change.paths)
+    old_concepts = read_concepts(change.root, change.before, folder, change.paths)
+    new_concepts = read_concepts(change.root, change.after, folder, change.paths)
     new_ids = {concept.id for concept in new_concepts}
     vanished = [old for old in old_concepts if old.id not in new_ids]
     # A concept that has only moved keeps its claims and its refs, and is known by them.
@@ -253,8 +252,8 @@ def _concept_edits(change: GuardedChange, folder: str) -> list[_ConceptEdit]:
             old_id = vanished_ids.get(_content_of(after), after.id)
         if old_id not in unpaired and after.holds:
             old_id = vanished_holds.get(after.claims, after.id)
-        edits.append(_ConceptEdit(unpaired.pop(old_id, None), after))
-    edits += [_ConceptEdit(removed, None) for removed in unpaired.values()]
+        edits.append(ConceptEdit(unpaired.pop(old_id, None), after))
+    edits += [ConceptEdit(removed, None) for removed in unpaired.values()]
     return edits
 
 
@@ -274,12 +273,12 @@ def _holds_in(files: dict[str, bytes]) -> list[Concept]:
     return holds
 
 
-def _read_concepts(root: str, revision: str, folder: str, paths: list[str]) -> list[Concept]:
+def read_concepts(root: str, revision: str, folder: str, paths: list[str]) -> list[Concept]:
     """The concepts of the bundle `folder` that are among `paths`, as they are in `revision`."""
     prefix = "" if folder == "." else f"{folder}/"
     in_bundle = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
     names = [name for name in in_bundle if may_be_concept(name)]
-    blobs = read_blobs(root, [f"{revision}:{prefix}{name}" for name in names])
+    blobs = read_versions(root, revision, [prefix + name for name in names])
     concepts = []
     for name, blob in zip(names, blobs, strict=True):
         if blob is not None:

@@ -1,12 +1,13 @@
-"""The commit or pull request that `okf guard` judges, as git tells it."""
+"""The commit or pull request that `okf guard` or `okf review` judges, as git tells it."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import may_be_concept
 from okf_memory.git.faults import git_fault, git_or_fail, version_fault
-from okf_memory.git.run import git, git_bytes, read_blobs, resolve_commit, split_fields
+from okf_memory.git.run import git, git_bytes, git_paths, read_blobs, resolve_commit, split_fields
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.governance.changed_submodules import (
     SUBMODULE_MODE,
@@ -14,6 +15,8 @@ from okf_memory.governance.changed_submodules import (
     readdressed_submodules,
 )
 
+# In place of a revision, and of the id of a file's content: what is on disk now.
+WORK_TREE = "work tree"
 # As a revision: `:0:path` is the staged version of a file.
 _STAGING_AREA = ":0"
 # `git replace` makes one commit pass for another in this clone, but the real one is pushed.
@@ -21,6 +24,7 @@ _REAL_COMMITS = "--no-replace-objects"
 # .gitmodules, or the user's settings, can tell git to leave a submodule out of a diff.
 _DIFF = ("diff", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
 _FILE_MODES = ("100644", "100755")
+_NO_FILE = ("000000", "")
 
 # Each changed path, with its mode and the id of its object at each end.
 _Differences = dict[str, list[tuple[str, str]]]
@@ -39,14 +43,44 @@ class GuardedChange(NamedTuple):
 
 def read_change(start: str, base: str | None) -> GuardedChange:
     """The commits since `base`, or with no `base` what is staged, in the repository at `start`."""
-    root = worktree_root(os.path.realpath(start))
-    if root is None:
-        raise CannotRun("guard needs a git repository. Run it inside one.")
-    if fault := git_fault(root) or version_fault(root):
-        raise CannotRun(fault)
+    root = working_repository(start, "guard")
     if base is None:
         return _read_staged_change(root)
-    return _read_change_since(root, base)
+    return _make_change(root, *_base_and_fork(root, base, ["HEAD"]), "HEAD")
+
+
+def read_work_since(root: str, base: str) -> GuardedChange:
+    """The commits since `base`, with all that is not yet committed or tracked."""
+    if base == "HEAD" and resolve_commit(root, base) is None:  # before the first commit
+        no_files = git(root, "hash-object", "-t", "tree", "--stdin") or ""
+        return _make_change(root, no_files, no_files, WORK_TREE)
+    heads = ["HEAD"]
+    if resolve_commit(root, "MERGE_HEAD"):
+        heads.append("MERGE_HEAD")  # what it brings from the base is no part of the change
+    return _make_change(root, *_base_and_fork(root, base, heads), WORK_TREE)
+
+
+def working_repository(start: str, command: str) -> str:
+    """The root of the worktree around `start`, in which git works."""
+    root = worktree_root(os.path.realpath(start))
+    if root is None:
+        raise CannotRun(f"{command} needs a git repository. Run it inside one.")
+    if fault := git_fault(root) or version_fault(root):
+        raise CannotRun(fault)
+    return root
+
+
+def read_versions(root: str, revision: str, paths: list[str]) -> list[bytes | None]:
+    """The content of each file at one end of a change, or None where there is no such file."""
+    if revision != WORK_TREE:
+        return read_blobs(root, [f"{revision}:{path}" for path in paths])
+    versions: list[bytes | None] = []
+    for path in paths:
+        if _is_plain_file(root, path):
+            versions.append(Path(root, path).read_bytes())
+        else:
+            versions.append(None)
+    return versions
 
 
 def read_bundle_at_base(change: GuardedChange, folder: str) -> dict[str, bytes]:
@@ -89,25 +123,30 @@ def _read_staged_change(root: str) -> GuardedChange:
     return change
 
 
-def _read_change_since(root: str, base: str) -> GuardedChange:
-    """The commits since HEAD forked from `base`. The holds are those that `base` has now."""
+def _base_and_fork(root: str, base: str, heads: list[str]) -> tuple[str, str]:
+    """The commit that `base` is now, whose holds apply, and that at which `heads` left it."""
     base_commit = resolve_commit(root, base)
-    fork = None
-    if base_commit:
-        fork = git(root, _REAL_COMMITS, "merge-base", base_commit, "HEAD")
-    if not base_commit or not fork:
-        raise CannotRun(
-            f"'{base}' is not a revision that shares history with HEAD. Fetch it in full "
-            "(in GitHub Actions, check out with fetch-depth: 0)."
-        )
-    return _make_change(root, base_commit, fork, "HEAD")
+    if base_commit and (fork := git(root, _REAL_COMMITS, "merge-base", base_commit, *heads)):
+        return base_commit, fork
+    if git(root, "rev-parse", "--is-shallow-repository") == "true":
+        fix = "This clone is shallow. Fetch the branch, with: git fetch --unshallow"
+    elif base_commit:
+        fix = "Name the branch that this work started from, or fetch it in full"
+    else:
+        fix = "Check its spelling (git branch --all), or fetch it"
+    raise CannotRun(
+        f"'{base}' is not a revision that shares history with HEAD. {fix} "
+        "(in GitHub Actions, check out with fetch-depth: 0)."
+    )
 
 
 def _make_change(root: str, holds_from: str, before: str, after: str) -> GuardedChange:
     differences = _read_differences(root, before, after)
     paths = set(differences)
     if ".gitmodules" in paths:
-        paths |= readdressed_submodules(root, before, after)
+        # Git reads these settings from a revision, so an edit counts once it is staged.
+        settled = _STAGING_AREA if after == WORK_TREE else after
+        paths |= readdressed_submodules(root, before, settled)
     submodules = {}
     blobs = {}
     for path, sides in differences.items():
@@ -119,7 +158,9 @@ def _make_change(root: str, holds_from: str, before: str, after: str) -> Guarded
 
 def _read_differences(root: str, before: str, after: str) -> _Differences:
     """What `git diff` lists between two revisions. A rename counts as both of its paths."""
-    if after != _STAGING_AREA:
+    if after == WORK_TREE:
+        ends = [before]
+    elif after != _STAGING_AREA:
         ends = [before, after]
     elif before != "HEAD":
         ends = ["--cached", before]
@@ -130,4 +171,25 @@ def _read_differences(root: str, before: str, after: str) -> _Differences:
     for details, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
         differences[path] = [(old_mode, old_id), (new_mode, new_id)]
+    if after == WORK_TREE:
+        _add_files_on_disk(root, differences)
     return differences
+
+
+def _add_files_on_disk(root: str, differences: _Differences) -> None:
+    """Add the untracked files, and have each new version that git has no id for read from disk."""
+    for sides in differences.values():
+        mode, object_id = sides[1]
+        if mode in _FILE_MODES and not object_id.strip("0"):
+            sides[1] = (mode, WORK_TREE)
+    for path in git_paths(root, "ls-files", "--others", "--exclude-standard"):
+        if path.endswith("/"):
+            continue  # another repository, or a worktree of this one
+        sides = differences.setdefault(path, [_NO_FILE, _NO_FILE])
+        if _is_plain_file(root, path):
+            sides[1] = (_FILE_MODES[0], WORK_TREE)
+
+
+def _is_plain_file(root: str, path: str) -> bool:
+    place = os.path.join(root, path)
+    return os.path.isfile(place) and not os.path.islink(place)

@@ -9,8 +9,13 @@ from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import Concept
 from okf_memory.format.parse import parse_file
-from okf_memory.git.run import read_blob, read_blobs
-from okf_memory.governance.guarded_change import GuardedChange, read_bundle_at_base
+from okf_memory.git.run import read_blobs
+from okf_memory.governance.guarded_change import (
+    WORK_TREE,
+    GuardedChange,
+    read_bundle_at_base,
+    read_versions,
+)
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.scope_folders import shared_bundle, sources_in
@@ -18,6 +23,7 @@ from okf_memory.store.settings import SETTINGS, SharedSource, parse_settings
 
 # A file with checks has one of these, however the key above them is spelled.
 _SIGNS_OF_CHECKS = (b"forbid", b"require", b"change_with")
+_START_BYTES = 2**16
 
 
 class SharedChecks(NamedTuple):
@@ -77,17 +83,20 @@ def judge(change: GuardedChange, rules: list[CheckedRule]) -> Verdict:
     if not rules:
         return Verdict([], [], [])
     with_patterns = [rule for rule in rules if _reads_files(rule)]
-    governed = [path for path in change.paths if any(rule.governs(path) for rule in with_patterns)]
+    governed = {path for path in change.paths if any(rule.governs(path) for rule in with_patterns)}
     texts = _read_texts(change, governed)
     files = []
     for path in change.paths:
         before, after = change.blobs.get(path, ("", ""))
-        files.append(ChangedFile(path, texts.get(before), texts.get(after)))
+        text_after = texts.get(after)
+        if after == WORK_TREE and path in governed:
+            text_after = _text_on_disk(os.path.join(change.root, path))
+        files.append(ChangedFile(path, texts.get(before), text_after))
     if not change.merged:
         return check_change(rules, files, float("inf"))
     # What either side of a merge had is old, and each side was finished where it was committed.
-    theirs = read_blobs(change.root, [f"{change.merged}:{path}" for path in governed])
-    for path, blob in zip(governed, theirs, strict=True):
+    theirs = read_versions(change.root, change.merged, sorted(governed))
+    for path, blob in zip(sorted(governed), theirs, strict=True):
         files.append(ChangedFile(path, text_of(blob), None))
     return check_edits(rules, files, float("inf"))
 
@@ -96,9 +105,10 @@ def _reads_files(rule: CheckedRule) -> bool:
     return any(check.kind not in ("change_with", "forbid_command") for check in rule.checks)
 
 
-def _read_texts(change: GuardedChange, paths: list[str]) -> dict[str, str | None]:
+def _read_texts(change: GuardedChange, paths: set[str]) -> dict[str, str | None]:
     """The text of both versions of each file, by the id of its blob."""
-    blob_ids = [each for path in paths for each in change.blobs.get(path, ()) if each]
+    blob_ids = [each for path in paths for each in change.blobs.get(path, ())]
+    blob_ids = [each for each in blob_ids if each not in ("", WORK_TREE)]
     texts = {}
     for blob_id, blob in zip(blob_ids, read_blobs(change.root, blob_ids), strict=True):
         if blob is None:
@@ -107,11 +117,19 @@ def _read_texts(change: GuardedChange, paths: list[str]) -> dict[str, str | None
     return texts
 
 
+def _text_on_disk(file: str) -> str | None:
+    with open(file, "rb") as opened:
+        start = opened.read(_START_BYTES)
+        if text_of(start) is None:
+            return None  # a binary file that nobody has ignored may be huge
+        return text_of(start + opened.read())
+
+
 def _sources_at(change: GuardedChange, revision: str, folder: str) -> dict[str, SharedSource]:
     file = f"{folder}/{SETTINGS}"
     try:
-        text = text_of(read_blob(change.root, f"{revision}:{file}"))
-        return sources_in(parse_settings(file, text or ""))
+        [content] = read_versions(change.root, revision, [file])
+        return sources_in(parse_settings(file, text_of(content) or ""))
     except CannotRun:
         return {}  # faulty settings must not stop the change that mends them
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from okf_memory.audit.check import check
+from okf_memory.audit.review import review
 from okf_memory.audit.sync import sync
 from okf_memory.audit.validate import validate
 from okf_memory.errors import Refusal
@@ -12,7 +13,7 @@ from okf_memory.graph.statistics import statistics
 from okf_memory.history.changes import changes
 from okf_memory.mcp.tools import BatchRequest, ReportRequest
 from okf_memory.recall.show import show
-from okf_memory.requests.audits import CheckRequest, SyncRequest, ValidateRequest
+from okf_memory.requests.audits import CheckRequest, ReviewRequest, SyncRequest, ValidateRequest
 from okf_memory.requests.batches import read_operations
 from okf_memory.requests.declaration import Request
 from okf_memory.requests.lookups import SearchRequest, ShowRequest
@@ -61,6 +62,8 @@ def handle(memory: Memory, request: Request, seen: SeenBodies) -> ToolResult:
             return check(memory, request)
         case SyncRequest():
             return sync(memory, request)
+        case ReviewRequest():
+            return review(memory, request)
         case ValidateRequest():
             return validate(memory, request)
         case ChangesRequest():

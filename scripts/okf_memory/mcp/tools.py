@@ -1,9 +1,9 @@
-"""The nine tools. Every conversation pays for their schemas, so the wording is spare."""
+"""The ten tools. Every conversation pays for their schemas, so the wording is spare."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from okf_memory.requests.audits import CheckRequest, SyncRequest, ValidateRequest
+from okf_memory.requests.audits import CheckRequest, ReviewRequest, SyncRequest, ValidateRequest
 from okf_memory.requests.declaration import Request
 from okf_memory.requests.lookups import SearchRequest, ShowRequest
 from okf_memory.requests.reports import ChangesRequest, GraphRequest
@@ -82,6 +82,12 @@ TOOLS = {
         "Audit memory; read-only. With sync: the concepts whose code changed, with diffs.",
         Form(CheckRequest),
         Form(SyncRequest, selector="sync"),
+    ),
+    "okf_review": Tool(
+        "Run before you open or review a pull request: the checks that the branch and uncommitted "
+        "work fail, the holds, constraints and decisions they touch, and the concepts they make "
+        "suspect. base: a ref, if not the default branch.",
+        Form(ReviewRequest),
     ),
     "okf_validate": Tool(
         "Check conformance to OKF.",

@@ -11,6 +11,13 @@ class CheckRequest(NamedTuple):
     limit: Annotated[int, Argument("findings to show (default 40)")] = 40
 
 
+class ReviewRequest(NamedTuple):
+    base: Annotated[
+        str, Argument("where the change starts (default: the default branch)", "REF")
+    ] = ""
+    limit: Annotated[int, Argument("items of each kind, and places of each (default 10)")] = 10
+
+
 class SyncRequest(NamedTuple):
     since: Annotated[
         str, Argument("look for uncovered changes from here", "REF", cli_only=True)

@@ -24,7 +24,7 @@ def folding_of(bundle: Bundle) -> Folding:
     """When this bundle folds, on the branch that is checked out now."""
     if bundle.scope != "project":
         return Folding.ON_WRITE
-    fold_setting, default_branch = _read_fold_settings(bundle)
+    fold_setting, default_branch = read_fold_settings(bundle)
     if not bundle.in_git:
         return Folding.ON_WRITE
     branches = Branches(bundle.root)
@@ -55,7 +55,7 @@ def _folding_off_default_branch(bundle: Bundle, branches: Branches, default: str
     return Folding.NEVER
 
 
-def _read_fold_settings(bundle: Bundle) -> tuple[str, str]:
+def read_fold_settings(bundle: Bundle) -> tuple[str, str]:
     """The bundle's "fold" and "default_branch" settings. The second is "" if it is not set."""
     settings = bundle_settings(bundle.path)
     fold_setting = settings.get("fold", "on-index")

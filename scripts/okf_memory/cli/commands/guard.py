@@ -10,6 +10,7 @@ from okf_memory.format.text import one_line
 from okf_memory.governance.code_owners import code_owners
 from okf_memory.governance.guard import guard
 from okf_memory.governance.guard_report import GuardReport, NewVerification, Place, Violation
+from okf_memory.governance.guarded_change import read_change
 
 _LABEL_WIDTH = 9
 _REASON_CHARACTERS = 300
@@ -40,7 +41,7 @@ def run(args: Arguments) -> Reply:
     approved.update(os.environ.get("OKF_APPROVE", "").split(","))
     approved.discard("")
     # Without a base, it checks what is staged.
-    report = guard(".", args.bundle, args.base, approved)
+    report = guard(read_change(".", args.base), ".", args.bundle, approved)
     for warning in report["warnings"]:
         print_warning(inert_in_log(one_line(warning)))
     lines = _describe_report(report)
@@ -58,7 +59,7 @@ def _describe_report(report: GuardReport) -> list[str]:
     for violation in report["violations"]:
         lines += _describe_violation(violation)
     for exception in report["new_exceptions"]:
-        where = _describe_place(exception)
+        where = describe_place(exception)
         lines.append(_labelled("marked", f"New exception to {exception['address']}, {where}"))
     for verification in report["new_human_verifications"]:
         lines.append(_describe_verification(verification))
@@ -93,13 +94,13 @@ def _describe_violation(violation: Violation) -> list[str]:
         # "This changes held files: a.py"
         return [*lines, _labelled("", f"This {one_line(violation['what'])}: {files}")]
     places = violation["places"]
-    lines += [_labelled("", _describe_place(place)) for place in places[:_MOST_PLACES]]
+    lines += [_labelled("", describe_place(place)) for place in places[:_MOST_PLACES]]
     if len(places) > _MOST_PLACES:
         lines.append(_labelled("", f"and {len(places) - _MOST_PLACES:,} more; --json has them all"))
     return lines
 
 
-def _describe_place(place: Place) -> str:
+def describe_place(place: Place) -> str:
     """For example "at src/a.js:3: breaks forbid `TODO`: // TODO"."""
     where = place["file"]
     if place["line"]:

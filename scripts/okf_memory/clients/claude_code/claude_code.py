@@ -17,7 +17,7 @@ from okf_memory.clients.events import Event, Origin
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
 
 SERVERS_FILE = ".mcp.json"
-_READ_TOOLS = ("okf_search", "okf_show", "okf_validate", "okf_check", "okf_changes")
+_READ_TOOLS = ("okf_search", "okf_show", "okf_validate", "okf_check", "okf_changes", "okf_review")
 # While any of these exists, Claude Code does not read AGENTS.md of its own accord.
 CLAUDE_MD_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 # So the first of the committed ones that we find gets a line that imports it.

@@ -20,7 +20,7 @@ HookGroups = dict[str, list[JsonObject]]
 OWN_TOOLS = [
     f"mcp__{server}__okf_{name}"
     for server in ("okf", "plugin_okf-memory_okf")
-    for name in "search show create update relate batch check validate changes".split()  # noqa: SIM905
+    for name in "search show create update relate batch check validate changes review".split()  # noqa: SIM905
 ]
 _CHANGING_TOOLS = "|".join([*EDIT_TOOLS, *SHELL_TOOLS])
 # Each event that we answer, and the tools for which we do. "" is for an event without tools.

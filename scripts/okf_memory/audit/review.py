@@ -1,0 +1,215 @@
+"""`okf review`: what memory has to say about a change, most pressing first."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, TypedDict, get_args
+
+from okf_memory.audit.newly_suspect import NewSuspects
+from okf_memory.errors import CannotRun, Refusal
+from okf_memory.format.concept import Concept
+from okf_memory.format.text import one_line
+from okf_memory.governance.authority import how_rule_is_weakened
+from okf_memory.governance.default_base import default_base
+from okf_memory.governance.guard import bundle_folders, concept_edits, guard
+from okf_memory.governance.guard_report import GuardReport, Place
+from okf_memory.governance.guarded_change import GuardedChange, read_work_since, working_repository
+from okf_memory.governance.touched_rules import ChangedPaths, concepts_at_base, touched_rules
+from okf_memory.requests.advice import name_argument
+from okf_memory.requests.audits import ReviewRequest
+from okf_memory.secrets.redaction import redact
+from okf_memory.store.bundle import Bundle
+from okf_memory.store.memory import Memory
+from okf_memory.store.packages import readable_packages
+from okf_memory.store.scope_folders import shared_bundle, shared_sources
+from okf_memory.write.fold_policy import read_fold_settings
+
+# Most pressing first.
+Kind = Literal[
+    "offence",
+    "not-run",
+    "hold",
+    "weakened",
+    "marked",
+    "verified",
+    "suspect",
+    "constraint",
+    "decision",
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+_MOST_FILES = 3
+_TEXT_CHARACTERS = 300
+
+
+class Item(TypedDict):
+    """One thing to say about one concept."""
+
+    kind: Kind
+    concept_id: str
+    description: str
+    what: str  # what the change does to it
+    files: list[str]  # the first few
+    file_count: int
+    places: list[Place]  # the first few offences, checks that did not run, or new exceptions
+    place_count: int
+
+
+class ReviewReport(TypedDict):
+    base: str
+    changed_files: int
+    passed: bool  # whether `guard` would let it through without a person
+    counts: dict[Kind, int]  # of items, listed or not
+    items: list[Item]
+    warnings: list[str]
+
+
+def review(memory: Memory, request: ReviewRequest) -> ReviewReport:
+    """Review the commits since the base, with uncommitted and untracked work."""
+    if request.limit < 1:
+        argument = name_argument(ReviewRequest, "limit")
+        raise Refusal(f"{argument} is {request.limit}. Give a number of items above 0.")
+    project = memory.project_if_any()
+    root = working_repository(memory.root, "review")
+    configured_branch = read_fold_settings(project)[1] if project else ""
+    base = request.base or default_base(root, configured_branch)
+    change = read_work_since(root, base)
+    named_bundle = project.path if project and memory.given else None
+
+    verdict = guard(change, root, named_bundle, approved=set())
+    items = list(_items_of_guard(verdict))
+    if change.paths:
+        folders = bundle_folders(change, root, named_bundle)
+        items += _items_of_memory(memory, change, folders, items)
+
+    report = ReviewReport(
+        base=base,
+        changed_files=len(change.paths),
+        passed=verdict["passed"],
+        counts={},
+        items=[],
+        warnings=verdict["warnings"],
+    )
+    for kind in KINDS:
+        if of_kind := [item for item in items if item["kind"] == kind]:
+            report["counts"][kind] = len(of_kind)
+            report["items"] += [
+                _shortened(each, request.limit) for each in of_kind[: request.limit]
+            ]
+    return report
+
+
+def _items_of_guard(verdict: GuardReport) -> Iterator[Item]:
+    for violation in verdict["violations"]:
+        kind = violation["kind"]
+        if kind == "loosened" or violation["what"].startswith("weakens"):
+            shown_kind: Kind = "weakened"
+        else:
+            shown_kind = kind
+        address, reason, what = violation["address"], violation["reason"], violation["what"]
+        yield _item(shown_kind, address, reason, what, violation["files"], violation.get("places"))
+    marks: dict[str, list[Place]] = {}
+    for mark in verdict["new_exceptions"]:
+        place = Place(file=mark["file"], line=mark["line"], what=mark["what"])
+        marks.setdefault(mark["address"], []).append(place)
+    for address, places in marks.items():
+        files = sorted({place["file"] for place in places})
+        yield _item("marked", address, "", "adds exceptions to it", files, places)
+    for verification in verdict["new_human_verifications"]:
+        what = f"adds a verification by {verification['by']}; check that they made it"
+        yield _item("verified", verification["concept_id"], "", what, [])
+
+
+def _items_of_memory(
+    memory: Memory, change: GuardedChange, folders: list[str], from_guard: list[Item]
+) -> list[Item]:
+    """What `guard` lets pass. A concept that is already named is not also listed as touched."""
+    changed = ChangedPaths(change)
+    on_disk = [folder for folder in folders if os.path.isdir(os.path.join(change.root, folder))]
+    bundles = readable_packages(memory, on_disk)
+    named = {item["concept_id"] for item in from_guard if item["kind"] != "verified"}
+    broken = []
+    others: list[Item] = []
+    touched = []
+    for bundle in bundles:
+        others += _weakened_constraints(change, bundle)
+        for concept, freshness in NewSuspects(change, changed, bundle).find():
+            files = [path for path in freshness.files if path in changed]
+            item = _item_for("suspect", bundle, concept, freshness.reason, files)
+            if freshness.state == "broken":
+                broken.append(item)
+            else:
+                others.append(item)
+    named.update(item["concept_id"] for item in broken + others)
+    for bundle in bundles + _shared_bundles(change.root, bundles):
+        concepts = bundle.concepts()
+        if not bundle.folder.startswith(".."):
+            concepts = concepts_at_base(change, bundle.folder, concepts)
+        for concept, files, is_named in touched_rules(change, changed, bundle, concepts):
+            kind: Kind = "decision" if concept.governance == "context" else "constraint"
+            item = _item_for(kind, bundle, concept, "touches its files", files)
+            if item["concept_id"] not in named:
+                touched.append((not is_named, item))
+    # A rule on just these files says more than one on the whole tree.
+    touched.sort(key=lambda pair: (pair[0], pair[1]["concept_id"]))
+    return broken + others + [item for _, item in touched]
+
+
+def _weakened_constraints(change: GuardedChange, bundle: Bundle) -> Iterator[Item]:
+    """The constraints without checks that the change weakens. No person need approve that."""
+    for before, after in concept_edits(change, bundle.folder):
+        if before is None or before.deprecated or before.has_checks:
+            continue
+        if before.governance == "constraint" and (how := how_rule_is_weakened(before, after)):
+            files = [f"{bundle.folder}/{before.path}"]
+            yield _item_for("weakened", bundle, before, f"weakens the constraint ({how})", files)
+
+
+def _shared_bundles(root: str, bundles: list[Bundle]) -> list[Bundle]:
+    """The bundles that these share, each once. `guard` has warned of any that cannot be read."""
+    names_by_path = {}
+    for bundle in bundles:
+        with suppress(CannotRun):
+            for name, source in shared_sources(bundle.path).items():
+                with suppress(CannotRun):
+                    names_by_path[shared_bundle(root, name, source)] = name
+    for bundle in bundles:
+        names_by_path.pop(bundle.path, None)
+    return [Bundle(path, f"@{name}", root) for path, name in names_by_path.items()]
+
+
+def _item_for(kind: Kind, bundle: Bundle, concept: Concept, what: str, files: list[str]) -> Item:
+    # As `guard` names it, whichever folder we are in.
+    address = concept.id
+    if bundle.scope != "project":
+        address = bundle.address(concept.id)
+    elif "/" in bundle.folder:
+        address = f"{bundle.folder}:{concept.id}"
+    return _item(kind, address, concept.description or concept.title, what, files)
+
+
+def _item(
+    kind: Kind,
+    address: str,
+    description: str,
+    what: str,
+    files: list[str],
+    places: list[Place] | None = None,
+) -> Item:
+    return Item(
+        kind=kind,
+        concept_id=address,
+        description=description,
+        what=what,
+        files=files[:_MOST_FILES],
+        file_count=len(files),
+        places=places or [],
+        place_count=len(places or []),
+    )
+
+
+def _shortened(item: Item, most_places: int) -> Item:
+    # A secret that was cut in two would no longer be recognised.
+    description = one_line(redact(item["description"]), _TEXT_CHARACTERS)
+    what = one_line(redact(item["what"]), _TEXT_CHARACTERS)
+    places = item["places"][:most_places]
+    return {**item, "description": description, "what": what, "places": places}
