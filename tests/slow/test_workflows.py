@@ -70,6 +70,7 @@ def test_a_pull_request_needs_the_label_for_held_files_and_cannot_bring_its_own_
     github = GitHub(checkout)
     pull = github.open_pull({"held.py": "changed"})
     assert "Conformant" in github.step(CHECK, "Validate").stdout
+    assert not github.check(pull.event("opened"))
     assert "freeze" in github.step(CHECK, "Review").stdout
     assert not pull.push({".agents/scripts/okf.py": ""})
     assert "held.py" in github.log
