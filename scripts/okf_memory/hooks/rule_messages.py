@@ -41,6 +41,7 @@ def hold_question(file: GovernedFile) -> str:
     first, *others = file.of_tier("hold")[:_MOST_HOLDS_IN_QUESTION]
     lines = FullQuote(*first).cut(_BODY_CHARACTERS_IN_QUESTION)
     lines += [headline(*hold) for hold in others]
+    _keep_what_was_learnt([first, *others])
     opening = f"{_name_of(file)} is on hold, and only the user can allow a change to it"
     return f"{opening}, by any route.\n{quotation(lines)}"
 
@@ -56,6 +57,7 @@ def quote_concepts(files: list[GovernedFile], conversation: Conversation, beside
     frame = [beside, quotation([]), _more_to_come(len(concepts))]
     room = conversation.client.context_characters - size_of(frame)
     lines, shown = fit_concepts(unsent or concepts, room, conversation.just_made_suspect)
+    _keep_what_was_learnt(concepts)
 
     # Only now, as a damaged cache may stop the fitting and have it run again.
     for scoped in shown:
@@ -72,6 +74,12 @@ def _more_to_come(count: int) -> str:
 
 def _count_rules(concepts: list[ScopedConcept]) -> int:
     return sum(tier_of(*scoped) != "context" for scoped in concepts)
+
+
+def _keep_what_was_learnt(concepts: list[ScopedConcept]) -> None:
+    """Quoting looks at the code, and the next hook should not have to do that work again."""
+    for bundle in {bundle for bundle, _ in concepts}:
+        bundle.cache.save()
 
 
 def _each_once(files: list[GovernedFile]) -> list[ScopedConcept]:
