@@ -31,7 +31,7 @@ def test_a_large_file_under_a_ref_is_never_held_in_memory(project):
     project.okf("sync")
     tracemalloc.start()
     try:
-        project.okf("create", "data", "--desc", "Has `row_id`.", "--code-ref", "data/")
+        project.okf("create", "data", "--desc", "Has `row_id`.", "--code-ref", "data/big.csv")
         session.script("echo more >> data/big.csv")
         report = project.okf("sync").out
         _, peak = tracemalloc.get_traced_memory()

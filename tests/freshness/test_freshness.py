@@ -232,7 +232,7 @@ def test_sync_gives_diffs_within_its_budget_and_uncovered_areas(project):
     assert "return 2" not in item["diff"]
     assert len(item["diff"]) <= 1_000
     assert report["uncovered"] == [{"area": "jobs", "count": 1, "files": ["jobs/worker.py"]}]
-    assert "auth [changed]" in project.okf("sync").out
+    assert "auth [changed, suspect]" in project.okf("sync").out
 
 
 def test_a_definition_in_an_ignored_file_does_not_count_as_added(project):

@@ -1,15 +1,18 @@
 """`okf sync`, the work list: concepts whose code changed, and changed code with no concept."""
 
 import posixpath
+import re
 from collections import Counter
 from typing import NamedTuple, TypedDict
 
+from okf_memory.audit.evidence import evidence
 from okf_memory.audit.uncovered_code import covered_among, program_files
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import is_at_or_below
 from okf_memory.freshness.assess import baseline_of, freshness_of
-from okf_memory.freshness.code_diffs import diff_since
+from okf_memory.freshness.code_diffs import diffs_since
+from okf_memory.freshness.concept_words import statement_of
 from okf_memory.freshness.states import FLAGGED_STATES, Freshness, FreshnessState
 from okf_memory.git.run import git, git_paths, resolve_commit
 from okf_memory.progress import with_progress
@@ -22,6 +25,7 @@ from okf_memory.store.packages import area_of, bundles_in_area
 
 # A shorter diff says too little, so the first concepts get this much even if the last get none.
 _LEAST_DIFF_CHARACTERS = 600
+_LEAST_ROOM_FOR_A_HUNK = 80
 _MOST_AREAS = 10
 _MOST_FILES_OF_AN_AREA = 5
 _MOST_CAPTURED = 3
@@ -31,7 +35,7 @@ MovedFile = TypedDict("MovedFile", {"from": str, "to": str})
 
 
 class WorkItem(TypedDict):
-    """A concept to update, confirm or deprecate."""
+    """A flagged concept. Only a suspect one needs a look, and has a diff."""
 
     concept_id: str
     description: str
@@ -55,6 +59,7 @@ class UncoveredArea(TypedDict):
 
 class SyncReport(TypedDict):
     total: int  # of flagged concepts, listed or not
+    total_suspect: int
     concepts: list[WorkItem]
     uncovered: list[UncoveredArea]
     pending_entries: int
@@ -74,6 +79,7 @@ def sync(memory: Memory, request: SyncRequest) -> SyncReport:
     flagged = _flagged_concepts(bundles)
     return {
         "total": len(flagged),
+        "total_suspect": sum(each.freshness.suspect for each in flagged),
         "concepts": _work_items(flagged[: request.limit], request.budget),
         "uncovered": _uncovered_areas(memory, bundles, request.since),
         "pending_entries": sum(len(bundle.ledger.pending) for bundle in bundles),
@@ -96,7 +102,7 @@ def _refuse_bad_arguments(bundle: Bundle, request: SyncRequest) -> None:
 
 
 def _flagged_concepts(bundles: list[Bundle]) -> list[_Flagged]:
-    """The live concepts that need a second look, most pressing first."""
+    """The live concepts that are flagged, most pressing first."""
     live = []
     for bundle in bundles:
         live += [(bundle, concept) for concept in bundle.concepts() if not concept.deprecated]
@@ -105,22 +111,35 @@ def _flagged_concepts(bundles: list[Bundle]) -> list[_Flagged]:
         freshness = freshness_of(bundle, concept)
         if freshness.state in FLAGGED_STATES:
             flagged.append(_Flagged(bundle, concept, freshness))
-    return sorted(flagged, key=lambda each: FLAGGED_STATES.index(each.freshness.state))
+    flagged.sort(key=lambda each: FLAGGED_STATES.index(each.freshness.state))
+    return sorted(flagged, key=lambda each: not each.freshness.suspect)
 
 
 def _work_items(listed: list[_Flagged], budget: int) -> list[WorkItem]:
     """An item for each concept. Their diffs together have at most `budget` characters."""
     items: list[WorkItem] = []
+    suspects = sum(each.freshness.suspect for each in listed)
     for bundle, concept, freshness in listed:
-        even_share = budget // (len(listed) - len(items))
-        share = min(max(even_share, _LEAST_DIFF_CHARACTERS), budget)
-        baseline, _claims = baseline_of(bundle, concept)
         diff = ""
-        if baseline and share:
-            diff = diff_since(bundle.code, baseline, freshness, share)
+        if freshness.suspect and budget >= _LEAST_ROOM_FOR_A_HUNK:
+            even_share = budget // (suspects - len(items))
+            share = min(max(even_share, _LEAST_DIFF_CHARACTERS), budget)
+            diff = _evidence_against(bundle, concept, freshness, share)
         budget -= len(diff)
         items.append(_work_item(bundle, concept, freshness, diff))
     return items
+
+
+def _evidence_against(bundle: Bundle, concept: Concept, freshness: Freshness, most: int) -> str:
+    baseline, _claims = baseline_of(bundle, concept)
+    if baseline is None:
+        return ""
+    # A reason quotes the words at which the code changed.
+    quoted = re.findall(r"`([^`]+)`", freshness.reason)
+    symbols = [ref.partition("#")[2] for ref in concept.refs]
+    text = " ".join([statement_of(concept, bundle.body(concept.id)), *symbols])
+    diffs = diffs_since(bundle.code, baseline, freshness)
+    return evidence(diffs, [text, concept.description, " ".join(quoted)], most)
 
 
 def _work_item(bundle: Bundle, concept: Concept, freshness: Freshness, diff: str) -> WorkItem:

@@ -42,7 +42,9 @@ SHELL_PARSER = Group(
     "shell-parser", "reading shell commands", {"tree_sitter": (0, 25), "tree_sitter_bash": (0, 25)}
 )
 CODE_PARSER = Group("code-parser", "reading source code", {"ast_grep_py": (0, 51)})
-LOG_RANKING = Group("log-ranking", "ranking the log", {"numpy": (1,), "rank_bm25": (0, 2, 2)})
+LOG_RANKING = Group(
+    "log-ranking", "ranking the log and diffs", {"numpy": (1,), "rank_bm25": (0, 2, 2)}
+)
 SEMANTIC = Group(
     "semantic",
     "semantic search",

@@ -56,7 +56,7 @@ TOOLS = {
     "okf_create": Tool(
         "Record a new fact; search first. concept_id: such as decisions/rate-limiting, or user:ID "
         "if personal. description: the fact in one sentence. code_refs: files, folders, globs or "
-        "file.py#name. checks: enforced tests of a rule, each {forbid|forbid_command: regex, "
+        "file#name. checks: enforced tests of a rule, each {forbid|forbid_command: regex, "
         "example}, {forbid_code: ast-grep pattern, example}, {require: regex} or {change_with: "
         "path}. set: other frontmatter.",
         Form(CreateRequest),
@@ -79,7 +79,7 @@ TOOLS = {
         writes=True,
     ),
     "okf_check": Tool(
-        "Audit memory; read-only. With sync: the concepts whose code changed, with diffs.",
+        "Audit memory; read-only. With sync: suspect concepts, with the hunks that bear on each.",
         Form(CheckRequest),
         Form(SyncRequest, selector="sync"),
     ),

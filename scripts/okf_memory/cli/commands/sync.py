@@ -6,6 +6,7 @@ from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
+from okf_memory.recall.summary import freshness_label
 from okf_memory.requests.audits import SyncRequest
 
 _DESCRIPTION_CHARACTERS = 200
@@ -23,14 +24,19 @@ def run(args: Arguments) -> Reply:
 
 
 def _report_text(report: SyncReport) -> str:
-    if report["total"]:
-        paragraphs = [f"{report['total']} concept(s) to update, confirm or deprecate:"]
+    suspects = [item for item in report["concepts"] if item["suspect"]]
+    others = [item for item in report["concepts"] if not item["suspect"]]
+    if report["total_suspect"]:
+        paragraphs = [f"{report['total_suspect']} concept(s) to update, confirm or deprecate:"]
+    elif report["total"]:
+        paragraphs = ["No concept is suspect."]
     else:
         paragraphs = ["No concept is behind its code."]
-    paragraphs += [_item_text(item) for item in report["concepts"]]
-    unlisted = report["total"] - len(report["concepts"])
-    if unlisted:
+    paragraphs += [_item_text(item) for item in suspects]
+    if unlisted := report["total_suspect"] - len(suspects):
         paragraphs.append(f"{unlisted} more follow once these are done.")
+    if count := report["total"] - report["total_suspect"]:
+        paragraphs.append(_merely_changed_text(others, count))
     if report["uncovered"]:
         paragraphs.append(_uncovered_text(report["uncovered"]))
     if report["captured"]:
@@ -42,14 +48,25 @@ def _report_text(report: SyncReport) -> str:
 
 def _item_text(item: WorkItem) -> str:
     description = one_line(item["description"], _DESCRIPTION_CHARACTERS)
+    label = freshness_label(item["freshness"], is_suspect=True)
     lines = [
-        f"{item['concept_id']} [{item['freshness']}]: {description}",
+        f"{item['concept_id']} [{label}]: {description}",
         f"  Why: {one_line(item['reason'])}",
     ]
     if item["diff"]:
         lines += [f"    {line}" for line in item["diff"].splitlines()]
     elif item["drifted_files"]:
         lines.append(f"  No diff to show for: {', '.join(item['drifted_files'])}")
+    return "\n".join(lines)
+
+
+def _merely_changed_text(listed: list[WorkItem], count: int) -> str:
+    lines = [f"{count} concept(s) need nothing, as the change does not seem to bear on them."]
+    for item in listed:
+        reason = one_line(item["reason"], _DESCRIPTION_CHARACTERS)
+        lines.append(f"  {item['concept_id']} [{item['freshness']}]: {reason}")
+    if 0 < len(listed) < count:
+        lines.append(f"  And {count - len(listed)} more (--limit).")
     return "\n".join(lines)
 
 
