@@ -11,6 +11,7 @@ from pathlib import Path
 
 import quality
 import timing
+from checked_edit import checked_edit
 from cold import cold
 from drift import drift
 from large import large
@@ -24,6 +25,7 @@ TIMED = {
     "search": timing.search,
     "server": server,
     "commands": timing.commands,
+    "checks": checked_edit,
     "first": timing.first,
 }
 ON_WIKI = {"cold": cold, "audit": timing.audit}

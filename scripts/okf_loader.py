@@ -158,10 +158,10 @@ def give_up(problem: str) -> None:
 
 
 def may_have_holds(cwd: "str | None") -> bool:
-    """False only if git finds the word in no bundle."""
+    """False only if git finds no word of a hold or a check in any bundle."""
     import subprocess
 
-    search = ["git", "grep", "-qiE", "--untracked", "-e", "hold|held", "--"]
+    search = ["git", "grep", "-qiE", "--untracked", "-e", "hold|held|x-okf-checks", "--"]
     try:
         bundles = [":/*knowledge/*.[mM]*", ":/*.okf/*.[mM]*"]
         return subprocess.call(search + bundles, cwd=cwd, stderr=subprocess.DEVNULL) != 1

@@ -8,6 +8,7 @@ import uuid
 from snapshots import built_once
 
 BASH = shutil.which("bash")  # found now, as some tests empty PATH
+OLD_CODE = "function old(a) {\n  console.log(a)\n  return a\n}\n"
 
 
 @built_once
@@ -24,6 +25,31 @@ def add_rules(project):
     ]:
         options = "--governance", tier, "--desc", text, "--code-ref", ref
         project.okf("create", concept_id, *options, "--body", f"The {tier} in detail.")
+    project.commit("rules")
+
+
+@built_once
+def add_checked_rules(project):
+    """A rule for each kind of check, and code that has one old offence."""
+    project.write("src/a.js", "const n = 1\n")
+    project.write("src/old.js", OLD_CODE)
+    project.write("lib/a.py", "# SPDX\nx = 1\n")
+    project.write("api/a.py", "x = 1\n")
+    project.write("docs/api.md", "The routes.\n")
+    log = {"forbid": r"console\.log\(", "example": "console.log(x)"}
+    fetch = {"forbid_code": "fetch($$$)", "example": "fetch(x)"}
+    push = {"forbid_command": r"git push .*--force|cat \.env", "example": "git push --force"}
+    writes = []
+    for name, text, refs, check in [
+        ("logging", "Log through the logger.", ["src/"], log),
+        ("http", "Call servers with our client.", ["src/"], fetch),
+        ("licence", "Each library file names its licence.", ["lib/"], {"require": "SPDX"}),
+        ("docs", "Describe routes in the manual.", ["api/"], {"change_with": "docs/api.md"}),
+        ("shell", "Never force a push, or print keys.", [], push),
+    ]:
+        fields = {"description": text, "code_refs": refs, "checks": [check]}
+        writes.append({"op": "create", "concept_id": f"rules/{name}", **fields})
+    project.okf("batch", "-", stdin=json.dumps(writes))
     project.commit("rules")
 
 

@@ -7,7 +7,7 @@ import pytest
 from hook_events import add_rules
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.decision import SILENCE
-from okf_memory.clients.events import Edit, EditDone, FileChange, Origin, Substitution
+from okf_memory.clients.events import Edit, EditDone, FileChange, Origin
 from okf_memory.hooks.dispatch import decide
 
 
@@ -49,17 +49,3 @@ def test_a_secret_in_any_file_of_an_edit_denies_the_whole(origin):
     decision = edit(origin, "billing/ledger.py", "knowledge/new.md", effect=token)
     assert decision.verdict == "deny"
     assert "would hold a GitHub token" in decision.reason
-
-
-@pytest.mark.parametrize(
-    ("effect", "after"),
-    [
-        ("new", "new"),
-        (None, None),
-        ([Substitution("a", "b", everywhere=False)], "b a"),
-        ([Substitution("a", "b", everywhere=True), Substitution("b b", "c", False)], "c"),
-        ([Substitution("absent", "b", everywhere=False)], None),
-    ],
-)
-def test_the_text_after_a_change(effect, after):
-    assert FileChange("/file", effect).text_after("a a") == after

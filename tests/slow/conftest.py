@@ -36,7 +36,7 @@ def uv():
 def client_packages(scratch):
     """Our packages for the python3 that clients find, since they have no network to fetch them."""
     python = shutil.which("python3", path=SYSTEM_PATH)
-    provide = "from okf_memory.dependencies import CORE, provide; provide(CORE)"
+    provide = "import okf_memory.dependencies as d; d.provide(d.CORE); d.provide(d.CODE_PARSER)"
     cache = scratch / "cache"
     (cache / "packages").mkdir(parents=True)
     env = {**os.environ, "OKF_CACHE_DIR": str(cache)}

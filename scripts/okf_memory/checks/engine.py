@@ -171,6 +171,10 @@ def _source(path: str, text: str | None, governing: _Governing, kinds: Collectio
         return Source(path, "", [])
     if not language_name(path):
         kinds = [kind for kind in kinds if kind != "forbid_code"]
+    if path.endswith(".ipynb"):
+        from okf_memory.checks.notebooks import cells_of  # few files are notebooks
+
+        text = cells_of(text)
     searches = []
     for rule in governing[path]:
         searches += searches_of(rule, kinds)
@@ -224,9 +228,9 @@ def _check_required(
                 if (position, search) in answers:
                     continue
                 offence = Offence(rule, search.check, file.path, 0, "")
-                if not _names(rule, marked_at_top(file.after or "")):
+                if not rule.is_named_by(marked_at_top(file.after or "")):
                     verdict.offences.append(offence)
-                elif not _names(rule, marked_at_top(file.before or "")):
+                elif not rule.is_named_by(marked_at_top(file.before or "")):
                     verdict.marks.append(offence)
 
 
@@ -234,9 +238,9 @@ def _judge(
     rule: CheckedRule, check: Check, now: list[Match], earlier: list[Match], verdict: Verdict
 ) -> None:
     """Add the new offences and the new marks among the matches `now`."""
-    marked = [match for match in now if _names(rule, match.marked_for)]
-    unmarked = [match for match in now if not _names(rule, match.marked_for)]
-    marked_earlier = [match for match in earlier if _names(rule, match.marked_for)]
+    marked = [match for match in now if rule.is_named_by(match.marked_for)]
+    unmarked = [match for match in now if not rule.is_named_by(match.marked_for)]
+    marked_earlier = [match for match in earlier if rule.is_named_by(match.marked_for)]
     new_marks = without_old(marked, marked_earlier)
     # A line that has kept its mark cannot also account for a copy without one.
     kept_marks = set(marked) - set(new_marks)
@@ -245,10 +249,6 @@ def _judge(
         verdict.offences.append(Offence(rule, check, match.path, match.line, match.shown))
     for match in new_marks:
         verdict.marks.append(Offence(rule, check, match.path, match.line, match.shown))
-
-
-def _names(rule: CheckedRule, names: tuple[str, ...]) -> bool:
-    return rule.concept_id in names or rule.address in names
 
 
 def _with_new_text(files: list[ChangedFile], governing: _Governing) -> list[ChangedFile]:

@@ -69,10 +69,10 @@ def _marked_alone(line: str) -> tuple[str, ...]:
     before, mark, _ = line.partition(MARK)
     if not mark or re.search(r"\w", before):
         return ()
-    return _marked_rules(line)
+    return marked_rules(line)
 
 
-def _marked_rules(text: str) -> tuple[str, ...]:
+def marked_rules(text: str) -> tuple[str, ...]:
     """The rules that the marks in `text` name."""
     if MARK not in text:
         return ()
@@ -117,7 +117,7 @@ def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_ap
     lines = (left + matched + right).split("\n")
 
     # A formatter may move a comment to the last line of a statement.
-    marked_for = _marked_rules(f"{lines[0]}\n{lines[-1]}") + _marked_alone(above)
+    marked_for = marked_rules(f"{lines[0]}\n{lines[-1]}") + _marked_alone(above)
     opening = ""
     if len(lines) >= _TALL_LINES:
         opening = _without_layout(lines[0])

@@ -30,6 +30,9 @@ class CheckedRule(NamedTuple):
     def governs(self, path: str) -> bool:
         return any(ref.matches(path) for ref in self.refs) and not self.leaves_out(path)
 
+    def is_named_by(self, names: tuple[str, ...]) -> bool:
+        return self.concept_id in names or self.address in names
+
     def leaves_out(self, path: str) -> bool:
         """Whether the file is memory or okf itself, either of which quotes what rules forbid."""
         if path.startswith(f"{self.bundle_folder}/"):

@@ -16,3 +16,15 @@ class Decision(NamedTuple):
 
 
 SILENCE = Decision()
+_STRICTEST_FIRST: tuple[Verdict, ...] = ("deny", "resume", "ask", "proceed")
+
+
+def combine(*decisions: Decision) -> Decision:
+    """One decision with the strictest verdict, each reason for that verdict, and all other text."""
+    verdict = min((each.verdict for each in decisions), key=_STRICTEST_FIRST.index)
+    reasons = [each.reason for each in decisions if each.verdict == verdict]
+    contexts = [each.context for each in decisions]
+    notices = [each.notice for each in decisions]
+    return Decision(
+        verdict, *("\n".join(filter(None, texts)) for texts in (reasons, contexts, notices))
+    )

@@ -1,5 +1,6 @@
 """What a hook tells us, in terms that belong to no client. Every path is absolute."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 
@@ -37,31 +38,21 @@ class Read(NamedTuple):
     path: str
 
 
-class Substitution(NamedTuple):
-    old: str
-    new: str
-    everywhere: bool  # otherwise only the first match is replaced
-
-
 class FileChange(NamedTuple):
     """What an edit does to one file."""
 
     path: str
-    # The whole new text, or the substitutions in order. None if the client does not say.
-    effect: str | list[Substitution] | None
+    # The whole new text, or the way from the old text to it. None if the client does not say.
+    effect: str | Callable[[str], str | None] | None
 
     def text_after(self, text: str) -> str | None:
-        """The file's text after this change, or None if that cannot be told."""
-        if not isinstance(self.effect, list):
-            return self.effect
-        for old, new, everywhere in self.effect:
-            if old not in text:
-                return None
-            if everywhere:
-                text = text.replace(old, new)
-            else:
-                text = text.replace(old, new, 1)
-        return text
+        """The file's text after this change, or None if that cannot be told.
+
+        `text` has line feeds for line ends, and is empty for a new file.
+        """
+        if callable(self.effect):
+            return self.effect(text)
+        return self.effect
 
 
 class Edit(NamedTuple):

@@ -25,8 +25,17 @@ class Check(NamedTuple):
 
 def checks_of(concept: Concept) -> list[Check]:
     """The checks that can be read, each once. `faults_of` tells what is wrong with the rest."""
+    return _checks_in(concept.fields.get(CHECKS_KEY))
+
+
+def checks_text(items: object) -> str:
+    """The value of `x-okf-checks` for a reader, as in "forbid `TODO`; require `SPDX`"."""
+    return "; ".join(map(str, _checks_in(items)))
+
+
+def _checks_in(items: object) -> list[Check]:
     checks = []
-    for item in as_list(concept.fields.get(CHECKS_KEY)):
+    for item in as_list(items):
         if not isinstance(item, dict):
             continue
         for kind in KINDS:

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import EditDone
 from okf_memory.git.run import git
 from okf_memory.hooks.conversation import Conversation
@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 
 
 def after_edit(event: EditDone, conversation: Conversation) -> Decision:
+    decision = _note_changes(event, conversation)
+    if not any(map(conversation.is_checked_edit, event.paths)):
+        return decision
+    from okf_memory.hooks.checked_edits import check_after_edit
+
+    return combine(check_after_edit(event, conversation), decision)
+
+
+def _note_changes(event: EditDone, conversation: Conversation) -> Decision:
     changes = {}
     standings: dict[str, Standing] = {}
     for path in event.paths:

@@ -26,6 +26,11 @@ class Conversation:
         self.just_made_suspect: list[ScopedConcept] = []  # by the change that this event follows
 
     @property
+    def notes(self) -> NoteFolder:
+        """For check_notes.py, which most hooks need not load."""
+        return self._notes
+
+    @property
     def save_failure(self) -> OSError | None:
         """Why a note of this hook's could not be saved, as on a full disk, if one could not."""
         return self._notes.failure
@@ -34,16 +39,23 @@ class Conversation:
     # answers until all have run. So a concept is first "sent", and "seen" once that batch is done.
 
     def note_sent(self, scoped: "ScopedConcept") -> None:
-        self._notes.put(self._unread, _version_key(scoped))
-        self._notes.put(self._sent, _version_key(scoped))
+        self.note_told(_version_key(scoped))
 
     def was_sent(self, scoped: "ScopedConcept") -> bool:
         return self._notes.has(self._sent, _version_key(scoped))
 
     def was_seen(self, scoped: "ScopedConcept") -> bool:
-        if not self.was_sent(scoped):
+        return self.has_read(_version_key(scoped))
+
+    def note_told(self, key: str) -> None:
+        """As `note_sent`, for anything that has a key."""
+        self._notes.put(self._unread, key)
+        self._notes.put(self._sent, key)
+
+    def has_read(self, key: str) -> bool:
+        if not self._notes.has(self._sent, key):
             return False
-        if not self._notes.has(self._unread, _version_key(scoped)):
+        if not self._notes.has(self._unread, key):
             return True
         # If the client will never say that the batch is done, sending has to be enough.
         return not (self._notes.has("batches") or self.client.reports_batches(self._origin))
@@ -139,6 +151,42 @@ class Conversation:
 
     def remove_old_conversations(self) -> None:
         self._notes.remove_old_conversations()
+
+    # Checks. The texts that they compare are in check_notes.py.
+
+    def is_checked_edit(self, path: str) -> bool:
+        return self._notes.has("checked-edit", stored_real_path(path))
+
+    def note_checked_call(self, call: str, offences: list[str], marked: list[str]) -> None:
+        """The person is asked about a command: its offences by key, and its marks by rule."""
+        self._notes.put("checked-call", call, [offences, marked])
+
+    def approve_checked_call(self, call: str) -> list[str]:
+        """Call when a command has run. Returns the rules whose marks the person let it write."""
+        offences, marked = self._notes.take("checked-call", call) or ([], [])
+        for key in offences:
+            self._notes.put("allowed-command", key)
+        return list(marked)
+
+    def is_allowed_command(self, offence: str) -> bool:
+        return self._notes.has("allowed-command", offence)
+
+    def note_resumed_by_checks(self, paths: list[str]) -> None:
+        self._notes.put("resumed", value=paths)
+
+    def take_changes_before_resuming(self) -> list[str]:
+        """The files that the turn had changed when checks made it go on, if they did."""
+        return self._notes.take("resumed") or []
+
+    def end_turn(self, changed: list[str]) -> None:
+        """Remove the texts that check_notes.py has kept, and remember only which files changed."""
+        for kind in ("first-text", "allowed-change", "copy", "in-doubt", "checked-edit"):
+            self._notes.take_all(kind)
+        if changed:
+            self._notes.put("earlier", value=sorted(self.earlier_changes().union(changed)))
+
+    def earlier_changes(self) -> set[str]:
+        return set(self._notes.get("earlier") or [])
 
 
 def _version_key(scoped: "ScopedConcept") -> str:

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 from okf_memory.clients import events
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Event
 from okf_memory.errors import OkfError
 from okf_memory.format.text import first_few, one_line
@@ -28,6 +28,26 @@ def answer_after_failure(event: Event, conversation: Conversation, error: Except
     cause = _describe(error)
     if isinstance(error, EOFError | ImportError | SyntaxError) or "marshal" in str(error):
         _discard_cached_program(error)
+    return combine(_answer_for_holds(event, conversation, cause), _warn_of_checks(event, cause))
+
+
+def _warn_of_checks(event: Event, cause: str) -> Decision:
+    """Name the rules whose checks the hook would have run."""
+    folders = [event.origin.cwd]
+    if isinstance(event, events.Edit):
+        folders += [os.path.dirname(change.path) for change in event.changes]
+    elif not isinstance(event, events.EditDone | events.Shell | events.ShellDone | events.Stop):
+        return SILENCE
+    rules = RoughHolds(*folders).checked
+    if not rules:
+        return SILENCE
+    warning = f"okf: a hook failed, so the checks of {_names(sorted(rules))} did not run. {cause}"
+    if isinstance(event, events.Stop):
+        return Decision(notice=warning)
+    return Decision(context=warning, notice=warning)
+
+
+def _answer_for_holds(event: Event, conversation: Conversation, cause: str) -> Decision:
     warning = f"okf: a hook failed, so {_HOLDS_OFF}. {cause}"
     is_first = conversation.is_first_failure()
     if isinstance(event, events.Start):

@@ -2,7 +2,7 @@
 
 import os
 
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Edit, Read
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.hooks.conversation import Conversation
@@ -26,7 +26,7 @@ def before_read(event: Read, conversation: Conversation) -> Decision:
 
 
 def before_edit(event: Edit, conversation: Conversation) -> Decision:
-    """Turn back an edit whose constraints the agent has not seen, and ask about a held file."""
+    """Turn back an edit that breaks a check or has unseen constraints. Ask about a held file."""
     return retry_without_cache(lambda: _decide_on_edit(event, conversation))
 
 
@@ -71,15 +71,36 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
         files.append(find_governing(change.path, cwd, bundles + carried))
 
     warning = warn_of_unreadable_holds(files, conversation)
+    checked = _run_checks(event, files, conversation)
+    if checked.verdict == "deny":
+        return combine(warning, _with_rules_to_see(checked, files, conversation))
     if warning.verdict == "deny":
         return warning
-    if warning.verdict == "ask":
-        questions.append(warning.reason)
-    decision = _apply_rules(event, files, questions, conversation)
+    decision = combine(warning, checked, _apply_rules(event, files, questions, conversation))
     if decision.verdict != "deny":
         _note_standings(files, conversation)
-    context = f"{warning.context}\n{decision.context}".strip()
-    return decision._replace(context=context, notice=warning.notice)
+    return decision
+
+
+def _run_checks(event: Edit, files: list[GovernedFile], conversation: Conversation) -> Decision:
+    if not any(file.has_checks for file in files):
+        return SILENCE
+    from okf_memory.hooks.checked_edits import check_before_edit
+
+    return check_before_edit(event, files, conversation)
+
+
+def _with_rules_to_see(
+    refusal: Decision, files: list[GovernedFile], conversation: Conversation
+) -> Decision:
+    """The refusal with the files' unseen rules, so that those do not turn the next try back."""
+    unseen = _with_unseen_rules(files, conversation)
+    if not unseen:
+        return refusal
+    from okf_memory.hooks import rule_messages
+
+    rules = rule_messages.at_read(unseen, conversation)
+    return refusal._replace(reason=f"{refusal.reason}\n{rules}")
 
 
 def _note_standings(files: list[GovernedFile], conversation: Conversation) -> None:

@@ -20,6 +20,10 @@ class GovernedFile(NamedTuple):
     concepts: list[ScopedConcept]  # holds, then constraints, then context
     unreadable: tuple[Bundle, ...] = ()  # those with a file that may be a hold, and cannot be read
 
+    @property
+    def has_checks(self) -> bool:
+        return any(concept.has_checks for _, concept in self.concepts)
+
     def of_tier(self, *tiers: Tier) -> list[ScopedConcept]:
         return [scoped for scoped in self.concepts if tier_of(*scoped) in tiers]
 
@@ -91,13 +95,26 @@ class CarriedHolds:
         return Memory(bundle, launch_root, deadline=RULES_ONLY).run(carry)
 
 
+def memories_of(bundles: list[str], cwd: str) -> list[Memory]:
+    """A memory for each of the project's `bundles`. Each has the other scopes too."""
+    # The user's own rules apply in a repository that has no bundle, too.
+    if not bundles and os.path.isdir(user_bundle()):
+        return [Memory(start=cwd, deadline=RULES_ONLY)]
+    return [Memory(bundle, cwd, found=True, deadline=RULES_ONLY) for bundle in bundles]
+
+
+def checked_concepts_in(bundles: list[Bundle], cwd: str) -> list[ScopedConcept]:
+    """The rules with checks, each once."""
+    found = {}
+    for bundle in bundles:
+        for concept in bundle.cache.checked_concepts():
+            bundle.prefix_for_any_folder(cwd)
+            found[bundle.path, concept.id] = (bundle, concept)
+    return list(found.values())
+
+
 def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     """The file with the concepts bound to it, from `bundles` and from the other scopes."""
-    memories = [Memory(bundle, cwd, found=True, deadline=RULES_ONLY) for bundle in bundles]
-    # The user's own rules apply in a repository that has no bundle, too.
-    if not memories and os.path.isdir(user_bundle()):
-        memories = [Memory(start=cwd, deadline=RULES_ONLY)]
-
     unreadable: dict[str, Bundle] = {}
 
     def find(memory: Memory) -> list[ScopedConcept]:
@@ -107,7 +124,7 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
 
     # Each memory has the user's scope, so one concept can be found several times.
     unique = {}
-    for memory in memories:
+    for memory in memories_of(bundles, cwd):
         for bundle, concept in memory.run(find):
             bundle.prefix_for_any_folder(cwd)
             unique[bundle.path, concept.id] = (bundle, concept)

@@ -45,18 +45,20 @@ class NoteFolder:
         self.put(kind, key, value)
         return True
 
+    def get(self, kind: str, key: str = "") -> Any:
+        """A note's value, or None if there is none."""
+        return _read_file(self._path(kind, key))
+
+    def get_all(self, kind: str) -> list[Any]:
+        return [value for value in map(_read_file, self._paths(kind)) if value is not None]
+
     def take(self, kind: str, key: str = "") -> Any:
         """Remove a note and return its value, or None if there is none."""
         return _take_file(self._path(kind, key))
 
     def take_all(self, kind: str) -> list[Any]:
         """Remove every note of a kind, and return their values."""
-        values = []
-        with suppress(OSError):
-            for name in os.listdir(self._folder):
-                if name.startswith(f"{kind}."):
-                    values.append(_take_file(os.path.join(self._folder, name)))
-        return [value for value in values if value is not None]
+        return [value for value in map(_take_file, self._paths(kind)) if value is not None]
 
     def remove_old_conversations(self) -> None:
         import shutil  # slow to import, and needed only at the start
@@ -69,6 +71,12 @@ class NoteFolder:
     @cached_property
     def _folder(self) -> str:
         return os.path.join(_writable_parent_folder(), file_name_for(self._session))
+
+    def _paths(self, kind: str) -> list[str]:
+        with suppress(OSError):
+            names = [name for name in os.listdir(self._folder) if name.startswith(f"{kind}.")]
+            return [os.path.join(self._folder, name) for name in names]
+        return []
 
     def _path(self, kind: str, key: str) -> str:
         return os.path.join(self._folder, f"{kind}.{file_name_for(key)}")
@@ -91,11 +99,16 @@ def _writable_parent_folder() -> str:
     return folder
 
 
+def _read_file(path: str) -> Any:
+    with suppress(OSError, ValueError), open(path, encoding="ascii") as file:
+        return json.loads(file.read() or "true")
+    return None
+
+
 def _take_file(path: str) -> Any:
+    value = _read_file(path)
     # A hook that runs beside this one may take it first.
-    with suppress(OSError, ValueError):
-        with open(path, encoding="ascii") as file:
-            content = file.read()
+    with suppress(OSError):
         retry_if_locked(os.remove, path)
-        return json.loads(content or "true")
+        return value
     return None

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 from okf_memory import limits
 from okf_memory.errors import OkfError
-from okf_memory.format.concept import BUNDLE_NAMES, HOLD_SPELLINGS, RESERVED
+from okf_memory.format.concept import BUNDLE_NAMES, CHECKS_KEY, HOLD_SPELLINGS, RESERVED
 from okf_memory.git.worktrees import may_be_sparse, worktree_root
 from okf_memory.locations import relative_path
 from okf_memory.store.discovery import repository_bundles
@@ -18,6 +18,7 @@ from okf_memory.store.scope_folders import local_bundle, user_bundle
 
 # A key that resembles `governance`, and then a value such as `hold` or `"On hold"`.
 _HOLD_LINE = rf"(?i)\b(?:g[ov]{{2}}\w+|tier)\W+(?:on\W*)?(?:{'|'.join(HOLD_SPELLINGS)})"
+_CHECKS_LINE = rf"(?m)^\W*{CHECKS_KEY}\W*?:"
 _DEPRECATED_LINE = r"(?m)^status:\W*deprecated"
 # A key that resembles `code_refs`, and what follows it until the next key or the closing fence.
 _REFS = r"(?ims)^\W*code.?refs?\W*?:(.*?)(?=^\w|^---|\Z)"
@@ -28,6 +29,7 @@ class RoughHolds:
 
     def __init__(self, *folders: str) -> None:
         self.places: list[str] = []  # those files, and whatever could not be looked into
+        self.checked: list[str] = []  # the files that seem to have checks
         self._refs: list[tuple[str, str, str]] = []  # each after its file and its root
         bundles = {}
         for folder in map(os.path.realpath, folders):
@@ -80,7 +82,11 @@ class RoughHolds:
             return
         # Without its NUL bytes, the ASCII in UTF-16 reads as it does in UTF-8.
         text = content.replace(b"\0", b"").decode(errors="replace")
-        if not re.search(_HOLD_LINE, text) or re.search(_DEPRECATED_LINE, text):
+        if re.search(_DEPRECATED_LINE, text):
+            return
+        if re.search(_CHECKS_LINE, text):
+            self.checked.append(file)
+        if not re.search(_HOLD_LINE, text):
             return
         self.places.append(file)
         for refs in re.findall(_REFS, text):

@@ -31,6 +31,7 @@ class BundleRefs:
         self.held: list[Ref] = []
         self.binding: list[Ref] = []  # those of holds and of constraints
         self.all: list[Ref] = []
+        self.checked: list[Ref] = []  # those of rules with checks, and what `change_with` names
         self._by_place: dict[str, list[tuple[Ref, int]]] = {}
         package = bundle.package
         for doc, tier, texts in bundle.cache.bindings():
@@ -43,6 +44,12 @@ class BundleRefs:
             self.all += refs
             for ref in refs:
                 self._by_place.setdefault(fold_name(ref.fixed_folder), []).append((ref, doc))
+        for rule in bundle.cache.checked_concepts():
+            from okf_memory.format.checks import checks_of  # few bundles have any
+
+            texts = [each.pattern for each in checks_of(rule) if each.kind == "change_with"]
+            self.checked += [ref.in_package(package) for ref in parse_refs(rule.refs).values()]
+            self.checked += parse_refs(texts).values()
 
     def docs_for(self, path: str) -> Iterator[int]:
         """The cache's number for each concept that is bound to a path from the root."""

@@ -1,7 +1,8 @@
 """Before and after a shell command.
 
-Before it, the person is asked if it plainly writes to a held file. After it, the agent gets the
-rules of the files that it named or changed, and any other change to a held file raises an alarm.
+Before it, it is turned back if a check forbids it, and the person is asked if it plainly writes to
+a held file. After it, the agent gets the rules of the files that it named or changed, those that it
+changed are checked, and any other change to a held file raises an alarm.
 
 These hooks run at every command, so a command that only reads loads little and runs no git.
 """
@@ -9,7 +10,7 @@ These hooks run at every command, so a command that only reads loads little and 
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Shell, ShellDone
 from okf_memory.hooks.conversation import Conversation
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from okf_memory.hooks.own_changes import Standing
     from okf_memory.hooks.rule_finder import RuleFinder
     from okf_memory.hooks.shell_watch import Before
+    from okf_memory.shell.script import Step
+    from okf_memory.store.bundle import ScopedConcept
 
 _CHECK_THE_CHANGE = "Check that what the command changed follows these rules."
 
@@ -43,7 +46,9 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
     if not any(reach):
         if named:
             conversation.keep_for_command(event.call, _Call(cwd, named, [], None, {}))
-        return SILENCE
+        checked = _checked_concepts_near(event, steps)
+        return _check_command(event, steps, checked, conversation)
+    from okf_memory.hooks.governed_file import checked_concepts_in
     from okf_memory.hooks.rule_finder import with_rule_finder
     from okf_memory.hooks.shell_question import question_about, warn_of_unchecked_writes
     from okf_memory.hooks.shell_watch import look_before, uncommitted_files
@@ -51,6 +56,14 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
     def decide(finder: "RuleFinder") -> Decision:
         before = look_before(finder, {cwd, *places_reached(steps)}, folders_to_come(steps), reach)
         decision, asked = question_about(event, steps, finder, conversation)
+        near = finder.opened()
+        checked = checked_concepts_in(near, cwd)
+        if not any(bundle.scope == "project" for bundle in near):
+            checked = _checked_concepts_near(event, steps)
+        if checked and before:
+            from okf_memory.hooks.checked_shell_changes import keep_uncommitted_texts
+
+            keep_uncommitted_texts(finder, before, conversation)
         if reach.edits and decision == SILENCE:
             decision = warn_of_unchecked_writes(finder)
         standings = {}
@@ -60,9 +73,37 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
             standings = _standings_of([finder.governing_real_path(path) for path in paths])
         if before or asked or named:
             conversation.keep_for_command(event.call, _Call(cwd, named, asked, before, standings))
-        return decision
+        return combine(_check_command(event, steps, checked, conversation), decision)
 
     return with_rule_finder(cwd, event.origin.launch_folder, decide)
+
+
+def _checked_concepts_near(event: Shell, steps: "list[Step]") -> "list[ScopedConcept]":
+    """The rules with checks where the command runs, or else where the conversation started."""
+    from okf_memory.hooks.governed_file import bundles_for_file, checked_concepts_in, memories_of
+
+    cwd = event.origin.cwd
+    launch_folder = event.origin.launch_folder
+    bundles = set()
+    for folder in {cwd, *filter(None, (step.path(".") for step in steps))}:
+        bundles.update(bundles_for_file(os.path.join(folder, "any"), cwd))
+    if launch_folder and not bundles:
+        bundles.update(bundles_for_file(os.path.join(launch_folder, "any"), launch_folder))
+    found = {}
+    for memory in memories_of(sorted(bundles), cwd):
+        for bundle, concept in memory.run(lambda each: checked_concepts_in(each.bundles(), cwd)):
+            found[bundle.path, concept.id] = (bundle, concept)
+    return list(found.values())
+
+
+def _check_command(
+    event: Shell, steps: "list[Step]", checked: "list[ScopedConcept]", conversation: Conversation
+) -> Decision:
+    if not checked:
+        return SILENCE
+    from okf_memory.hooks.checked_commands import check_before_command
+
+    return check_before_command(event, steps, checked, conversation)
 
 
 def _standings_of(files: "list[GovernedFile]") -> "dict[str, Standing]":
@@ -79,6 +120,7 @@ def note_question(event: Shell, paths: list[str], conversation: Conversation) ->
 
 
 def after_command(event: ShellDone, conversation: Conversation) -> Decision:
+    allowed_marks = conversation.approve_checked_call(event.call)
     kept = conversation.take_for_command(event.call)
     if not kept:
         return SILENCE
@@ -96,6 +138,11 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
             from okf_memory.hooks.shell_watch import look_after
 
             alarm, files, changes = look_after(finder, call.before, conversation)
+            if checked := [file for file in files if file.has_checks]:
+                from okf_memory.hooks.checked_shell_changes import check_changed_files
+
+                found = check_changed_files(checked, call.before, allowed_marks, conversation)
+                alarm = combine(alarm, found)
             if changes:
                 from okf_memory.hooks.own_changes import tell_of_suspects
 

@@ -77,7 +77,7 @@ def scope_of(finder: RuleFinder, tree: CodeTree, reach: Reach) -> Scope:
     guarded = {*BUNDLE_NAMES, *_packages_with_bundles(finder, tree)}
     bound: set[str] = set()
     for refs in in_reach:
-        guarded.update(map(_place_of, refs.held))
+        guarded.update(map(_place_of, refs.held + refs.checked))
         bound.update(map(_place_of, refs.all))
     return Scope(_few_places(guarded), _few_places(guarded | bound), time.time_ns())
 

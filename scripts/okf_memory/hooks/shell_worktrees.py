@@ -148,6 +148,8 @@ def _observe(
         real_path = _joined(root, path)
         if finder.governing_real_path(real_path).concepts:
             return True
+        if any(ref.matches(path) for refs in own_refs for ref in refs.checked):
+            return True
         near = [refs.bundle.path for refs in finder.refs_in(os.path.dirname(real_path))]
         return is_markdown(path) and any(is_inside(real_path, each) for each in bundles + near)
 

@@ -8,7 +8,7 @@ import os
 from functools import partial
 from typing import NamedTuple
 
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Stop
 from okf_memory.disk.spelling import distinct_folders, stored_path
 from okf_memory.format.concept import Concept
@@ -56,9 +56,35 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
             deadline = NO_DEADLINE  # Booking those edits rebuilds indexes.
         memory = Memory(bundle_path, cwd, deadline=deadline)
         broken.update(memory.run(partial(_left_broken, changes, taken, actor)))
-    if event.was_resumed:
-        return SILENCE
-    return _resume_for([_mend_concepts(broken)], conversation)
+    decision = _check_turn(event, list(changes), conversation)
+    if not event.was_resumed:
+        decision = combine(decision, _resume_for([_mend_concepts(broken)], conversation))
+    if decision.verdict == "resume":
+        return decision._replace(reason=f"{decision.reason}\n{_ANSWER_LAST}")
+    return decision
+
+
+def _check_turn(event: Stop, changed: list[str], conversation: Conversation) -> Decision:
+    """Run the rules' checks on the turn's changes. They make the agent go on only once a turn."""
+    before_resuming = conversation.take_changes_before_resuming()
+    paths = sorted({*changed, *before_resuming})
+    decision = SILENCE
+    if paths:
+        from okf_memory.hooks.rule_finder import RuleFinder, with_rule_finder
+
+        def check(finder: RuleFinder) -> Decision:
+            files = [file for file in map(finder.governing_real_path, paths) if file.has_checks]
+            if not files:
+                return SILENCE
+            from okf_memory.hooks.checked_turn import check_turn
+
+            may_resume = not (event.was_resumed and before_resuming)
+            return check_turn(files, paths, may_resume, conversation)
+
+        decision = with_rule_finder(event.origin.cwd, event.origin.launch_folder, check)
+    if decision.verdict != "resume":
+        conversation.end_turn(paths)
+    return decision
 
 
 def _resume_for(demands: list[_Demand], conversation: Conversation) -> Decision:
@@ -74,7 +100,7 @@ def _resume_for(demands: list[_Demand], conversation: Conversation) -> Decision:
         parts.append(advice)
     if not parts:
         return SILENCE
-    return Decision("resume", "\n".join([*parts, _ANSWER_LAST]))
+    return Decision("resume", "\n".join(parts))
 
 
 def _mend_concepts(lines: dict[str, str]) -> _Demand:

@@ -2,7 +2,7 @@
 
 import re
 
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.text import one_line
 from okf_memory.format.trust import trust_of
 from okf_memory.freshness.assess import freshness_of
@@ -52,6 +52,10 @@ def headline_start(bundle: Bundle, concept: Concept, with_refs: bool) -> str:
 def with_gist(line: str, concept: Concept, width: int) -> str:
     if gist := one_line(concept.description or concept.title, width):
         line += f": {gist}"
+    if concept.has_checks:
+        from okf_memory.format.checks import checks_text  # few concepts have any
+
+        line += f" Checked: {one_line(checks_text(concept.fields[CHECKS_KEY]), width)}"
     return line
 
 

@@ -67,6 +67,10 @@ def _hit_text(number: int, hit: SearchHit) -> str:
         one_line(hit["description"] or hit["title"], _DESCRIPTION_WIDTH),
         " | ".join(_labels_of(hit)),
     ]
+    if "checks" in hit and hit["governance"] != "context":
+        from okf_memory.format.checks import checks_text  # few concepts have any
+
+        lines.append(f"Checked: {one_line(checks_text(hit['checks']), _DESCRIPTION_WIDTH)}")
     if "snippet" in hit:
         lines.append(f"> {hit['snippet']}")
     for warning in hit.get("parse_warnings", []):

@@ -123,7 +123,7 @@ def _warn_unless(condition: str, problem: str) -> str:
 def _warn_of_holds(problem: str) -> str:
     """Shell code that ends a PreToolUse hook, with a warning if the call may change a held file."""
     bundles = " ".join(f'"$d/{name}"' for name in BUNDLE_NAMES)
-    has_holds = f"grep -rqsi 'governance.*hold' {bundles}"
+    has_holds = f"grep -rqsiE 'governance.*hold|^x-okf-checks' {bundles}"
     may_write = """! grep -qE '"tool_name": ?"(Read|mcp_)'"""
     return f"{{ {may_write} && {has_holds} && {_echo_warning('PreToolUse', problem)}; exit 0; }}"
 

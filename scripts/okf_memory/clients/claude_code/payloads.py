@@ -6,11 +6,12 @@ Other clients run these hooks too, with payloads of their own, so no field is re
 import json
 import os
 import re
+from functools import partial
 
 from okf_memory.clients import events
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.decision import Decision
-from okf_memory.clients.events import Event, FileChange, Origin, Substitution
+from okf_memory.clients.events import Event, FileChange, Origin
 from okf_memory.locations import plain_path
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -108,7 +109,7 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
     if name == "PreToolUse" and tool == "Read":
         return events.Read(origin, path)
     if name == "PreToolUse" and tool in EDIT_TOOLS:
-        change = FileChange(path, _effect_of_edit(arguments))
+        change = FileChange(path, partial(_text_after, arguments))
         return events.Edit(origin, [change], json.dumps(arguments))
     if name == "PostToolUse" and tool in EDIT_TOOLS:
         return events.EditDone(origin, [path])
@@ -123,24 +124,13 @@ def _mentions_in(prompt: str, cwd: str) -> list[str]:
     return [os.path.join(cwd, path) for path in paths]
 
 
-def _effect_of_edit(arguments: JsonObject) -> str | list[Substitution] | None:
-    """Write gives `content`, MultiEdit a list of `edits`, and Edit is one such edit itself."""
+def _text_after(arguments: JsonObject, text: str) -> str | None:
     content = arguments.get("content")
     if isinstance(content, str):
         return content
-    edits = arguments.get("edits")
-    if not isinstance(edits, list):
-        edits = [arguments]
-    substitutions = []
-    for edit in edits:
-        if not isinstance(edit, dict):
-            return None
-        old = edit.get("old_string")
-        new = edit.get("new_string")
-        if not (isinstance(old, str) and isinstance(new, str)):
-            return None
-        substitutions.append(Substitution(old, new, everywhere=bool(edit.get("replace_all"))))
-    return substitutions
+    from okf_memory.clients.claude_code.edit_tools import text_after_edit  # most edits need none
+
+    return text_after_edit(arguments, text)
 
 
 def _text(fields: JsonObject, key: str) -> str:

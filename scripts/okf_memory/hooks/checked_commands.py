@@ -1,0 +1,64 @@
+"""The checks on a shell command: `forbid_command` before it, and those on files after it."""
+
+import os
+import re
+
+from okf_memory.checks.engine import check_command
+from okf_memory.checks.matches import MARK, marked_rules
+from okf_memory.checks.rules import CheckedRule, rule_in
+from okf_memory.clients.decision import SILENCE, Decision, combine
+from okf_memory.clients.events import Shell
+from okf_memory.hooks.check_notes import key_of
+from okf_memory.hooks.checked_edits import is_insisted_on
+from okf_memory.hooks.conversation import Conversation
+from okf_memory.locations import relative_path
+from okf_memory.shell.script import Step
+from okf_memory.store.bundle import ScopedConcept
+
+# Programs that write what a script or a patch in the command itself says.
+_INTERPRETER = r"(python|node|perl|ruby|php|patch)[\d.]*"
+
+
+def check_before_command(
+    event: Shell, steps: list[Step], checked: list[ScopedConcept], conversation: Conversation
+) -> Decision:
+    """Turn back a forbidden command. Ask if the agent insists, or if the command writes a mark."""
+    rules = [rule_in(*scoped) for scoped in checked]
+    verdict = check_command(rules, event.command, event.dialect)
+    offences = [
+        each for each in verdict.offences if not conversation.is_allowed_command(key_of(each))
+    ]
+    marked = []
+    if MARK in event.command:
+        for (bundle, _), rule in zip(checked, rules, strict=True):
+            if _may_write_mark(event.command, steps, rule, bundle.root):
+                marked.append(rule)
+    if not (offences or marked or verdict.not_run):
+        return SILENCE
+    from okf_memory.hooks import check_messages  # slow to load
+
+    parts = [check_messages.warning_of(verdict.not_run)]
+    if offences and not is_insisted_on(offences, conversation):
+        return combine(*parts, Decision("deny", check_messages.command_turned_back(offences)))
+    if offences:
+        parts.append(Decision("ask", check_messages.offence_question(offences)))
+    if marked:
+        parts.append(Decision("ask", check_messages.written_mark_question(marked)))
+    if offences or marked:
+        keys = [key_of(each) for each in offences]
+        conversation.note_checked_call(event.call, keys, [rule.address for rule in marked])
+    return combine(*parts)
+
+
+def _may_write_mark(command: str, steps: list[Step], rule: CheckedRule, root: str) -> bool:
+    from okf_memory.shell.writes import plain_writes
+
+    if not rule.is_named_by(marked_rules(command)):
+        return False
+    for write in plain_writes(steps):
+        if rule.governs(relative_path(os.path.realpath(write.path), root)):
+            return True
+    for step in steps:
+        if re.fullmatch(_INTERPRETER, step.program) and "okf.py" not in " ".join(step.words[:2]):
+            return True
+    return any(step.words[:2] == ["git", "apply"] for step in steps)
