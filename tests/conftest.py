@@ -36,6 +36,12 @@ def isolated_user(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("OKF_DATA_DIR", str(user / "data"))
 
 
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """tests/slow/test_power_cuts.py checks the flushes, in a process of its own."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+
+
 @pytest.fixture
 def folder(tmp_path):
     """An empty folder outside git."""
