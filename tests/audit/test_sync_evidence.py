@@ -75,6 +75,12 @@ def test_a_rule_on_a_folder_shows_where_its_quote_went(project):
     assert "-log.audit(x);\n+trail(x);" in diff_of(project)
 
 
+def test_a_folder_that_is_gone_needs_no_diff(project):
+    bind(project, "src/a.js", "send(request);\n", ref="src/")
+    project.git("rm", "-rq", "src")
+    assert diff_of(project) == ""
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [

@@ -77,7 +77,7 @@ def test_the_root_sees_every_package(layout, request):
     project.write("p/web/main.py", "x = 2\n")
     assert [item["concept_id"] for item in project.json("sync")["concepts"]] == BOTH
     assert project.json("sync")["uncovered"] == []
-    findings = project.json("check", "--rule", "changed")["findings"]
+    findings = project.json("check", "--rule", "suspect")["findings"]
     assert len({finding["id"] for finding in findings}) == 2
     for finding in findings:
         follow(project, finding["fix"])
@@ -161,7 +161,7 @@ def test_a_package_sees_itself_and_the_root_and_audits_itself(monorepo):
 def test_a_named_bundle_stands_alone_and_its_advice_still_runs(monorepo):
     assert found(monorepo, "queues", API) == found(monorepo, "queues", "knowledge") == ["queue"]
     monorepo.write("p/api/main.py", "x = 2\n")
-    [finding] = monorepo.json("check", API, "--rule", "changed")["findings"]
+    [finding] = monorepo.json("check", API, "--rule", "suspect")["findings"]
     follow(monorepo, finding["fix"])
     assert monorepo.json("sync")["total"] == 0
 

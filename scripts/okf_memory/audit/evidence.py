@@ -13,6 +13,7 @@ from okf_memory.search.bm25 import idf
 
 # A hunk with less than this share of the best score is left out, however much room there is.
 _LEAST_SHARE = 0.35
+_LEAST_SHARE_FOR_A_FILE = 0.1  # the same, for the best hunk of a file
 _WEIGHT_OF_OTHER_FILES = 0.5
 _WEIGHT_OF_LAYOUT = 0.05
 _HEADING_WIDTH = 60
@@ -59,21 +60,22 @@ def evidence(diffs: list[FileDiff], texts: list[str], most: int) -> str:
 def _best_first(
     candidates: list[_Candidate], diffs: list[FileDiff], queries: list[list[str]]
 ) -> list[_Candidate]:
-    """The hunks that are worth showing. The best one of each cause leads."""
+    """The hunks that are worth showing. The best one of each file leads."""
     scores = _scores([_terms_of_hunk(each.hunk) for each in candidates], queries)
     for position, (file, _, hunk) in enumerate(candidates):
         if not diffs[file].is_cause:
             scores[position] *= _WEIGHT_OF_OTHER_FILES
         if _squeezed(hunk, "-") == _squeezed(hunk, "+"):
             scores[position] *= _WEIGHT_OF_LAYOUT
-    least_score = _LEAST_SHARE * max(scores, default=0)
+    best_score = max(scores, default=0)
     leading: dict[int, _Candidate] = {}
     others = []
     for score, candidate in sorted(zip(scores, candidates, strict=True), key=lambda each: -each[0]):
         diff = diffs[candidate.file]
-        if diff.is_cause and candidate.file not in leading:
+        may_lead = diff.is_cause or score > _LEAST_SHARE_FOR_A_FILE * best_score
+        if may_lead and candidate.file not in leading:
             leading[candidate.file] = candidate
-        elif score >= least_score or (diff.is_cause and "#" in diff.old_key):
+        elif score >= _LEAST_SHARE * best_score or (diff.is_cause and "#" in diff.old_key):
             others.append(candidate)
     return [*leading.values(), *others]
 

@@ -108,7 +108,7 @@ def _flagged_concepts(bundles: list[Bundle]) -> list[_Flagged]:
         live += [(bundle, concept) for concept in bundle.concepts() if not concept.deprecated]
     flagged = []
     for bundle, concept in with_progress(live, "checking"):
-        freshness = freshness_of(bundle, concept)
+        freshness = freshness_of(bundle, concept, needs_commit=False)
         if freshness.state in FLAGGED_STATES:
             flagged.append(_Flagged(bundle, concept, freshness))
     flagged.sort(key=lambda each: FLAGGED_STATES.index(each.freshness.state))
@@ -119,7 +119,8 @@ def _work_items(listed: list[_Flagged], budget: int) -> list[WorkItem]:
     """An item for each concept. Their diffs together have at most `budget` characters."""
     items: list[WorkItem] = []
     suspects = sum(each.freshness.suspect for each in listed)
-    for bundle, concept, freshness in listed:
+    for bundle, concept, _ in listed:
+        freshness = freshness_of(bundle, concept)  # now with the commit
         diff = ""
         if freshness.suspect and budget >= _LEAST_ROOM_FOR_A_HUNK:
             even_share = budget // (suspects - len(items))

@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     from okf_memory.format.baseline_file import Baseline
 
 
-def freshness_of(bundle: Bundle, concept: Concept) -> Freshness:
-    """How the code has changed since `concept` was last checked against it."""
+def freshness_of(bundle: Bundle, concept: Concept, *, needs_commit: bool = True) -> Freshness:
+    """How the code has changed since `concept` was last checked against it.
+
+    Finding the commit behind a suspect concept runs git, which a caller may be able to do without.
+    """
     baseline, checked_claims = baseline_of(bundle, concept)
     if baseline is None:
         if is_expired(concept):
@@ -36,7 +39,7 @@ def freshness_of(bundle: Bundle, concept: Concept) -> Freshness:
     if freshness.files or any(kind in ("path", "quote", "source") for kind, _ in baseline.traces):
         from okf_memory.freshness.suspicion import with_suspicion
 
-        return with_suspicion(bundle, concept, baseline, freshness)
+        return with_suspicion(bundle, concept, baseline, freshness, needs_commit)
     return freshness
 
 

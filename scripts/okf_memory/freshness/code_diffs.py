@@ -37,8 +37,11 @@ def diffs_since(tree: CodeTree, baseline: Baseline, freshness: Freshness) -> lis
     causes.update(baseline.names[name] for name in freshness.gone_names)
     # A moved file is shown once, under its old key.
     keys = [key for key in freshness.keys if key not in moves.values() and not is_folder_key(key)]
+    # The reason says that a folder is gone, and the text of its files would add nothing.
+    gone_folders = [ref for ref in freshness.gone_refs if ref not in keys]
+    keys = [key for key in keys if "#" in key or not any_ref_matches(gone_folders, [key])]
     # A rule on a folder has no key for each file, and an imported concept none for its source.
-    unkeyed = causes - {parse_key(key).pattern for key in [*keys, *moves.values()]}
+    unkeyed = causes - {parse_key(key).pattern for key in [*freshness.keys, *moves.values()]}
 
     def is_cause(key: str) -> bool:
         path = parse_key(moves.get(key, key)).pattern

@@ -39,13 +39,20 @@ class Cause(NamedTuple):
 
 
 def find_doubts(
-    tree: CodeTree, concept: Concept, body: str, baseline: Baseline, freshness: Freshness
-) -> tuple[list[Doubt], str]:
-    """The first few doubts, and the commit behind the concept's first reason to be suspect."""
+    tree: CodeTree,
+    concept: Concept,
+    body: str,
+    baseline: Baseline,
+    freshness: Freshness,
+    needs_commit: bool,
+) -> tuple[list[Doubt], str | None]:
+    """The first few doubts, and the commit behind the first reason, or None if it is not needed."""
     doubts, causes = doubts_and_causes(tree, concept, body, baseline, freshness)
     causes = [*_known_causes(tree, baseline, freshness), *causes]
     if not causes:
         return doubts, ""
+    if not needs_commit:
+        return doubts, None
     return doubts, _commit_behind(tree, causes[0], baseline.commit)
 
 

@@ -136,7 +136,7 @@ def _heading_of(lines: list[Line], place: int) -> str:
     for _, text in reversed(lines[max(place - _MOST_LINES_TO_HEADING, 0) : place]):
         if not depth:
             break
-        if _indent_of(text) < depth and re.search(r"\w", text):
+        if _indent_of(text) < depth and re.match(r"(?!…).*\w", text):
             if not re.match(r"\W*(if|else|elif|for|while|try|except|catch|with|case)\b", text):
                 return text.strip()
             depth = _indent_of(text)

@@ -13,7 +13,7 @@ from okf_memory.store.bundle import Bundle
 
 
 def with_suspicion(
-    bundle: Bundle, concept: Concept, baseline: Baseline, freshness: Freshness
+    bundle: Bundle, concept: Concept, baseline: Baseline, freshness: Freshness, needs_commit: bool
 ) -> Freshness:
     """`freshness`, with the doubts that the changes since `baseline` cast on the concept."""
     tree = bundle.code
@@ -34,15 +34,17 @@ def with_suspicion(
     remembered_inputs, head, doubts, commit = tree.memo.get(memo_key) or ("", "", [], "")
     # Once a commit is named it stays so, and later commits cost nothing.
     may_be_committed_now = commit == UNCOMMITTED and head != head_mark(tree.root)
-    if remembered_inputs != inputs or may_be_committed_now:
+    lacks_commit = needs_commit and (commit is None or may_be_committed_now)
+    if remembered_inputs != inputs or lacks_commit:
         from okf_memory.freshness.doubts import find_doubts
 
-        doubts, commit = find_doubts(tree, concept, bundle.body(concept.id), baseline, freshness)
+        body = bundle.body(concept.id)
+        doubts, commit = find_doubts(tree, concept, body, baseline, freshness, needs_commit)
         tree.memo.put(memo_key, [inputs, head_mark(tree.root), doubts, commit])
 
     doubts = (*freshness.doubts, *map(tuple, doubts))
     files = {*freshness.files, *(path for path, _ in doubts)}
-    freshness = freshness._replace(doubts=doubts, commit=commit, files=tuple(sorted(files)))
+    freshness = freshness._replace(doubts=doubts, commit=commit or "", files=tuple(sorted(files)))
     if files and freshness.state in ("fresh", "unknown"):
         return freshness._replace(state="changed")
     return freshness

@@ -43,7 +43,7 @@ def standings_of(files: list[GovernedFile]) -> dict[str, Standing]:
     """The standing of the files' concepts, by their keys."""
     standings = {}
     for bundle, concept in _while_there_is_time(files):
-        freshness = freshness_of(bundle, concept)
+        freshness = freshness_of(bundle, concept, needs_commit=False)
         losses = list(_losses_of(bundle, concept, freshness))
         standings[_key_of(bundle, concept)] = Standing(
             freshness.suspect, _gone_in(freshness), losses
@@ -68,7 +68,7 @@ def tell_of_suspects(
             paths_by_root[bundle.root] = _from_root(bundle.root, changes)
         paths = paths_by_root[bundle.root]
         key = _key_of(bundle, concept)
-        freshness = freshness_of(bundle, concept)
+        freshness = freshness_of(bundle, concept, needs_commit=key not in standings)
         before = Standing(*standings.get(key) or _standing_by_git(bundle, freshness, paths))
         taken = _taken_away(bundle, concept, freshness, before, paths)
         conversation.note_taken_away(key, taken)
@@ -90,7 +90,7 @@ def own_losses(
     taken = taken_by_key.get(_key_of(bundle, concept))
     if taken == []:
         return []
-    freshness = freshness_of(bundle, concept)
+    freshness = freshness_of(bundle, concept, needs_commit=taken is None)
     if taken is None and freshness.state == "broken":  # no hook looked at it after the change
         before = _standing_by_git(bundle, freshness, paths)
         taken = _taken_away(bundle, concept, freshness, before, paths)
