@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from okf_memory import dependencies
@@ -82,17 +82,22 @@ def _best_first(
 
 def _scores(documents: list[list[str]], queries: list[list[str]]) -> list[float]:
     """Each document's scores for the queries, added up."""
-    having = Counter(term for document in documents for term in set(document))
-    queries = [[term for term in dict.fromkeys(query) if term in having] for query in queries]
+    having = Counter(chain.from_iterable(map(set, documents)))
+    queries = [[term for term in query if term in having] for query in queries]
     if len(documents) > 1 and dependencies.provide_optional(dependencies.LOG_RANKING):
         from okf_memory.search.text_scores import bm25_scores  # it loads numpy
 
         by_query = [bm25_scores(documents, query) for query in queries]
         return [sum(scores) for scores in zip(*by_query, strict=True)]
     # Without numpy, a term that a document has counts by its rarity alone.
-    weights: Counter[str] = Counter(term for query in queries for term in query)
+    weights = _weights_in(queries)
     rarity = {term: weight * idf(len(documents), having[term]) for term, weight in weights.items()}
     return [sum(rarity.get(term, 0) for term in sorted(set(document))) for document in documents]
+
+
+def _weights_in(queries: list[list[str]]) -> Counter[str]:
+    """How many of the queries have each term."""
+    return Counter(chain.from_iterable(map(set, queries)))
 
 
 def _terms_in(text: str) -> list[str]:
@@ -122,7 +127,7 @@ def _trimmed(
     candidate: _Candidate, diffs: list[FileDiff], queries: list[list[str]], room: int
 ) -> list[_Candidate]:
     """The hunk less its context and its least telling lines, as `room` needs. None if all go."""
-    wanted = Counter(term for query in queries for term in set(query))
+    wanted = _weights_in(queries)
 
     def worth(row: Row) -> tuple[bool, int]:
         return row.sign != " ", sum(wanted[term] for term in set(_terms_in(row.line.text)))
