@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from okf_memory.checks.engine import searches_of, standing_offences, text_of
 from okf_memory.checks.needles import may_match
-from okf_memory.checks.rules import CheckedRule, Offence
+from okf_memory.checks.rules import CheckedRule
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.ref_selection import select
+from okf_memory.disk.fingerprints import fingerprint_of
 from okf_memory.format.checks import Kind
+from okf_memory.format.refs import Ref
 from okf_memory.format.text import short_hash
+from okf_memory.git.blob_changes import BlobChanges, changes_between
 
 _READ_FILES: list[Kind] = ["forbid", "forbid_code", "require"]
 _FILES_AT_A_GLANCE = 100
@@ -39,26 +43,30 @@ class Standing(NamedTuple):
         return f"{self.total:,} offences ({listing})"
 
 
+class _Tally(NamedTuple):
+    """One rule's count, while it is being brought up to date."""
+
+    lines: dict[str, list[int]]  # of each offence, by path; 0 is for the file as a whole
+    unread: set[str]  # the files that are still to be counted
+    not_run: list[str]
+
+
 def count_standing(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule, Standing]:
-    """The offences against each rule that reads files. A count is kept until the code changes."""
+    """The offences against each rule that reads files. Only changed files are counted again."""
     rules = [rule for rule in rules if searches_of(rule, _READ_FILES)]
     if not rules:
         return {}
-    state = _state_of(code)
-    known = {}
-    for rule in rules:
-        digest, *fields = code.memo.get(f"offences {rule.concept_id}") or [""]
-        if state and digest == short_hash(state + repr(rule)):
-            known[rule] = Standing(*fields)
-    counted = _count(code, [rule for rule in rules if rule not in known])
-    for rule, standing in counted.items():
-        # Git does not say whether a file that it ignores has changed, and a ref can name one.
-        if not standing.not_run and not any(code.is_file(ref.pattern) for ref in rule.refs):
-            code.memo.put(
-                f"offences {rule.concept_id}", [short_hash(state + repr(rule)), *standing]
-            )
-    known.update(counted)
-    return {rule: known[rule] for rule in rules}
+    recount = _Recount(code)
+    tallies = {rule: recount.recall(rule) for rule in rules}
+    for governing, texts in _suspect_files(code.root, tallies):
+        verdict = standing_offences(governing, texts)
+        for offence in verdict.offences:
+            tallies[offence.rule].lines.setdefault(offence.path, []).append(offence.line)
+        for rule, path, why in verdict.not_run:
+            tallies[rule].not_run.append(f"in {path}, {why}")
+    for rule, tally in tallies.items():
+        recount.remember(rule, tally)
+    return {rule: _standing_of(tally) for rule, tally in tallies.items()}
 
 
 def files_of(code: CodeTree, rule: CheckedRule) -> set[str]:
@@ -72,46 +80,89 @@ def files_of(code: CodeTree, rule: CheckedRule) -> set[str]:
     return {path for path in paths if not rule.leaves_out(path)}
 
 
-def _state_of(code: CodeTree) -> str:
-    """A text that changes whenever the code does. Empty if git cannot tell."""
-    if not code.head or code.files_in_submodules or code.git_fault:
-        return ""
-    changed = sorted(filter(code.is_code, code.uncommitted(".")))
-    return repr((code.head, [(path, code.hash(path)) for path in changed]))
+class _Recount:
+    """Keeps each rule's tally with the state of the code, and tells which files differ since."""
+
+    def __init__(self, code: CodeTree) -> None:
+        self._code = code
+        self._git_can_tell = bool(code.head) and not code.files_in_submodules and not code.git_fault
+        self._uncommitted: dict[str, int] = {}  # the fingerprint of each file; 0 if it is gone
+        for path in filter(code.is_code, code.uncommitted(".")):
+            self._uncommitted[path] = 0
+            with suppress(OSError):
+                self._uncommitted[path] = fingerprint_of(os.lstat(f"{code.root}/{path}"))
+        self._files_by_refs: dict[tuple[Ref, ...], set[str]] = {}  # many rules have the same
+        self._changes_by_commit: dict[str, BlobChanges | None] = {}
+
+    def recall(self, rule: CheckedRule) -> _Tally:
+        """What still holds of the rule's last tally."""
+        code = self._code
+        remembered = code.memo.get(f"tally {rule.concept_id}")
+        if self._git_can_tell and remembered and remembered[0] == short_hash(repr(rule)):
+            _, commit, uncommitted, lines = remembered
+            if commit not in self._changes_by_commit:
+                self._changes_by_commit[commit] = changes_between(code.root, commit, code.head)
+            committed = self._changes_by_commit[commit]
+            if committed is not None:
+                return self._without_changed(rule, lines, committed, uncommitted)
+        if rule.refs not in self._files_by_refs:
+            self._files_by_refs[rule.refs] = files_of(code, rule)
+        return _Tally({}, self._files_by_refs[rule.refs], [])
+
+    def remember(self, rule: CheckedRule, tally: _Tally) -> None:
+        if self._git_can_tell and not tally.not_run:
+            uncommitted = self._uncommitted_under(rule)
+            entry = [short_hash(repr(rule)), self._code.head, uncommitted, tally.lines]
+            key = f"tally {rule.concept_id}"
+            if entry != self._code.memo.get(key):
+                self._code.memo.put(key, entry)
+
+    def _without_changed(
+        self,
+        rule: CheckedRule,
+        lines: dict[str, list[int]],
+        committed: BlobChanges,
+        uncommitted_then: dict[str, int],
+    ) -> _Tally:
+        differing = uncommitted_then.items() ^ self._uncommitted_under(rule).items()
+        changed = {path for path, _ in differing}.union(filter(rule.governs, committed))
+        # A file that is no longer among the uncommitted ones may have become ignored.
+        settled = [path for path in changed if path not in self._uncommitted]
+        unread = changed - self._code.ignored(settled)
+        # Git does not say whether a file that it ignores has changed, and a ref can name one.
+        named = {ref.pattern for ref in rule.refs if rule.governs(ref.pattern)}
+        kept = {path: lines[path] for path in lines.keys() - changed - named}
+        return _Tally(kept, unread.union(filter(self._code.is_file, named)), [])
+
+    def _uncommitted_under(self, rule: CheckedRule) -> dict[str, int]:
+        return {path: mark for path, mark in self._uncommitted.items() if rule.governs(path)}
 
 
-def _count(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule, Standing]:
-    standing = {rule: Standing(0, [], []) for rule in rules}
-    for governing, texts in _suspect_files(code, standing):
-        verdict = standing_offences(governing, texts)
-        for offence in verdict.offences:
-            total, places, not_run = standing[offence.rule]
-            if len(places) < _MOST_NAMED:
-                places.append(_place_of(offence))
-            standing[offence.rule] = Standing(total + 1, places, not_run)
-        for rule, path, why in verdict.not_run:
-            standing[rule].not_run.append(f"in {path}, {why}")
-    return standing
+def _standing_of(tally: _Tally) -> Standing:
+    places = []
+    for path in sorted(tally.lines)[:_MOST_NAMED]:
+        for line in sorted(tally.lines[path])[:_MOST_NAMED]:
+            places.append(f"{path}:{line}" if line else path)
+    total = sum(map(len, tally.lines.values()))
+    return Standing(total, places[:_MOST_NAMED], tally.not_run)
 
 
 def _suspect_files(
-    code: CodeTree, standing: dict[CheckedRule, Standing]
+    root: str, tallies: dict[CheckedRule, _Tally]
 ) -> Iterator[tuple[_Governing, dict[str, str]]]:
     """The files that may offend, with the rules and text of each, in parts that fit in memory."""
-    by_refs = {rule.refs: rule for rule in standing}  # many rules have the same
-    files = {refs: files_of(code, rule) for refs, rule in by_refs.items()}
-    paths = sorted(set().union(*files.values()))
+    paths = sorted(set().union(*(tally.unread for tally in tallies.values())))
     governing: _Governing = {}
     kept: dict[str, str] = {}
     size = 0
     for start in range(0, len(paths), _FILES_AT_A_GLANCE):
-        texts = _read_texts(code.root, paths[start : start + _FILES_AT_A_GLANCE])
+        texts = _read_texts(root, paths[start : start + _FILES_AT_A_GLANCE])
         together = "".join(texts.values())
-        for rule in standing:
+        for rule, tally in tallies.items():
             # A pattern that has hit the bound would only hit it again.
-            if standing[rule].not_run or not _may_offend(rule, together):
+            if tally.not_run or not _may_offend(rule, together):
                 continue
-            for path in files[rule.refs].intersection(texts):
+            for path in tally.unread.intersection(texts):
                 if _may_offend(rule, texts[path]):
                     governing.setdefault(path, []).append(rule)
         for path, text in texts.items():
@@ -146,9 +197,3 @@ def _read_texts(root: str, paths: list[str]) -> dict[str, str]:
         if text is not None:
             texts[path] = text
     return texts
-
-
-def _place_of(offence: Offence) -> str:
-    if offence.line:
-        return f"{offence.path}:{offence.line}"
-    return offence.path
