@@ -21,6 +21,8 @@ LOG = Check("forbid", r"console\.log\(", "console.log(a)")
 ANY = Check("forbid", r": any\b", "a: any")
 UNWRAP = Check("forbid", r"\.unwrap\(\)", "a.unwrap()")
 FETCH = Check("forbid_code", "fetch($$$)", "fetch('/x')")
+NOQA = Check("forbid", "# noqa", "a  # noqa")
+CHAINED = Check("forbid_code", "$A.unwrap()", "a.unwrap()")
 RUNAWAY = Check("forbid", "(a+)+$", "aa")
 
 
@@ -49,6 +51,18 @@ def new_lines(check, before, after, path="a.ts"):
         (LOG, "x\nconsole.log(a)\ny\n", "x\nconsole.log(a)\ny\nconsole.log(a)\n", [4]),
         (ANY, "function f(a: any, b: B) {\n", "function f(\n  a: any,\n  b: B,\n) {\n", []),
         (ANY, "let a: any\n", "let b: any\n", [1]),
+        (NOQA, "a\nwith http.Client():  # noqa\n", "a\nwith http2.Client():  # noqa\n", []),
+        (NOQA, "a\ndef run(  # noqa\n  b,\n):\n", "a\ndef run(c: C):  # noqa\n", []),
+        (ANY, "let a: any // for now\n", "let a: any // only for now\n", []),
+        (NOQA, "a\nimport first  # noqa\nb\n", "a\nrun(second)  # noqa\nb\n", [2]),
+        (NOQA, "a\nimport http  # noqa\nb\n", "a\nb\nc\nimport http2  # noqa\nd\n", [4]),
+        (NOQA, "import http  # noqa\n", "import http  # noqa\nimport http2  # noqa\n", [2]),
+        (ANY, "a\nb: any\nc\nd\ne: any // 1 a\n", "a\nb: any // 1\nc\nd\ne: any // 1 b a\n", []),
+        (CHAINED, "", "a = b\n  .c()\n  .unwrap();\n", [3]),
+        (CHAINED, "a = b.c(d).unwrap();\n", "a = b\n  .c(\n  d,\n)\n  .unwrap();\n", []),
+        (CHAINED, "a = read(path).unwrap();\n", "a = read(path, mode).unwrap();\n", []),
+        (CHAINED, "a = read(path).unwrap();\n", "a = parse(text).unwrap();\n", [1]),
+        (CHAINED, "a.unwrap();\n", "a.unwrap().b().unwrap();\n", [1]),
         (UNWRAP, "let a = b.c().unwrap();\n", "let a = b\n  .c()\n  .unwrap();\n", []),
         (UNWRAP, "a\n  .unwrap();\n", "b\n  .unwrap();\n", [2]),
         (Check("forbid", r"^\s*print", "print"), "", "a\n\n\n  print\n", [4]),

@@ -35,6 +35,7 @@ _PLACES = {
 }
 _EITHER_QUOTE = ("javascript", "php", "python", "ruby", "tsx", "typescript")
 _METAVARIABLE = r"\$+[A-Z_][A-Z_0-9]*|\$\$\$"
+_RECEIVER = r"\$([A-Z_][A-Z_0-9]*)(?:[?&]?\.|->)"
 # Patterns work in more languages than those in which definitions are found.
 _FURTHER_LANGUAGES = {
     ".css": "css",
@@ -76,9 +77,25 @@ def parse_file(path: str, text: str) -> "SgNode":
     return _parse(text, language_name(path))
 
 
-def spans_in(root: "SgNode", reading: "Rule") -> list[tuple[int, int]]:
-    """Where each match starts and ends, in characters and in order."""
-    return sorted({_span_of(node) for node in root.find_all({"rule": reading})})
+def receiver_in(pattern: str) -> str:
+    """The metavariable on which the pattern calls a method: "A" for `$A.unwrap()`. Or empty."""
+    if receiver := re.match(_RECEIVER, pattern):
+        return receiver[1]
+    return ""
+
+
+def spans_in(root: "SgNode", reading: "Rule", receiver: str) -> list[tuple[int, int]]:
+    """Where each match starts and ends, in characters and in order.
+
+    It starts after the `receiver`, which may be a chain of many lines that are not at fault.
+    """
+    spans = set()
+    for node in root.find_all({"rule": reading}):
+        start, end = _span_of(node)
+        if receiver and (chain := node.get_match(receiver)):
+            _, start = _span_of(chain)
+        spans.add((start, end))
+    return sorted(spans)
 
 
 @cache
@@ -92,7 +109,11 @@ def reading_of(pattern: str, example: str, language: str) -> "Rule | None":
         if reading is None:
             continue
         examples = (place.replace(_HERE, example), example)
-        if any(_parse(text, language).find({"rule": reading}) for text in examples):
+        matches = [_parse(text, language).find({"rule": reading}) for text in examples]
+        # Another language's pattern can match its example, as one syntax error matches another.
+        if _has_error(_parse(place.replace(_HERE, _with_names(pattern)), language)):
+            matches = [match for match in matches if match and not _has_error(match)]
+        if any(matches):
             others = [_read_at(place, text, language) for text in _respelled(pattern, language)]
             return {"any": [reading, *filter(None, others)]}
     return None
@@ -116,7 +137,7 @@ def _read_at(place: str, pattern: str, language: str) -> "Rule | None":
 
 def _kind_at(place: str, pattern: str, language: str) -> str | None:
     """The kind of the innermost node that is just the pattern, with names for its metavariables."""
-    code = re.sub(_METAVARIABLE, lambda variable: "x" * len(variable[0]), pattern)
+    code = _with_names(pattern)
     start = place.index(_HERE)
     end = start + len(code)
     kind = None
@@ -131,6 +152,15 @@ def _kind_at(place: str, pattern: str, language: str) -> str | None:
         if node_start <= start and end <= node_end:
             nodes += node.children()
     return kind
+
+
+def _with_names(pattern: str) -> str:
+    """The pattern as code, with a name of the same length for each metavariable."""
+    return re.sub(_METAVARIABLE, lambda variable: "x" * len(variable[0]), pattern)
+
+
+def _has_error(node: "SgNode") -> bool:
+    return node.find(kind="ERROR") is not None
 
 
 def _respelled(pattern: str, language: str) -> set[str]:

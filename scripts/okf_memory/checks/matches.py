@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from os.path import commonprefix
 from typing import NamedTuple
 
 from okf_memory.format.text import one_line
@@ -20,6 +21,8 @@ _SHOWN_WIDTH = _CONTEXT + 60  # so that the match is in what is shown
 _TALL_LINES = 5
 # Comparing each with each is only done among this many that nothing else has paired.
 _MOST_COMPARED = 300
+# A line that keeps this share of its text, at its two ends, has been edited and not replaced.
+_KEPT_SHARE = 0.8
 
 
 class Match(NamedTuple):
@@ -42,6 +45,9 @@ class Match(NamedTuple):
         from okf_memory.secrets.source_files import redact_code  # only an offence needs it
 
         return one_line(redact_code(self.first_line, self.path), _SHOWN_WIDTH)
+
+
+_Key = Callable[[Match], Hashable]
 
 
 def describe(
@@ -82,21 +88,31 @@ def marked_rules(text: str) -> tuple[str, ...]:
 def without_old(now: list[Match], earlier: list[Match]) -> list[Match]:
     """Those of `now` that are not among `earlier`. Each earlier match accounts for just one."""
     # The surest pairs come first, so that of a match and its copy, the copy is left.
-    keys: list[Callable[[Match], Hashable]] = [
+    in_place: list[_Key] = [
         lambda match: (match.path, _wording(match), match.above, match.below),
         lambda match: (match.path, _wording(match), match.above),
         lambda match: (match.path, _wording(match), match.below),
+    ]
+    elsewhere: list[_Key] = [
         lambda match: (match.path, _wording(match)),
         _wording,
         lambda match: match.opening and (match.path, match.above, match.opening),
     ]
-    for key in keys:
-        now, earlier = _unpaired(now, earlier, key)
-    if len(now) * len(earlier) > _MOST_COMPARED**2:
-        return now
+    for keys, is_same in ((in_place, _is_edited_in_place), (elsewhere, _is_rewrapped)):
+        for key in keys:
+            now, earlier = _unpaired(now, earlier, key)
+        if len(now) * len(earlier) <= _MOST_COMPARED**2:
+            now = _without_twins(now, earlier, is_same)
+    return now
+
+
+def _without_twins(
+    now: list[Match], earlier: list[Match], is_same: Callable[[Match, Match], bool]
+) -> list[Match]:
+    """Those of `now` that have no twin. Each twin is removed from `earlier`."""
     new = []
     for match in now:
-        twin = next((old for old in earlier if _is_rewrapped(old, match)), None)
+        twin = next((old for old in earlier if is_same(old, match)), None)
         if twin is None:
             new.append(match)
         else:
@@ -160,9 +176,7 @@ def _wording(match: Match) -> tuple[str, str, str]:
     return match.left, match.core, match.right
 
 
-def _unpaired(
-    now: list[Match], earlier: list[Match], key: Callable[[Match], Hashable]
-) -> tuple[list[Match], list[Match]]:
+def _unpaired(now: list[Match], earlier: list[Match], key: _Key) -> tuple[list[Match], list[Match]]:
     """What is left of both lists once matches with the same key, if not empty, are paired."""
     waiting: dict[Hashable, deque[Match]] = defaultdict(deque)
     for match in earlier:
@@ -181,3 +195,17 @@ def _is_rewrapped(old: Match, new: Match) -> bool:
     same_left = old.left.endswith(new.left) or new.left.endswith(old.left)
     same_right = old.right.startswith(new.right) or new.right.startswith(old.right)
     return old.core == new.core and same_left and same_right
+
+
+def _is_edited_in_place(old: Match, new: Match) -> bool:
+    """Whether the same text matched at the same place, and only some of its line has changed."""
+    if (old.path, old.core) != (new.path, new.core):
+        return False
+    is_in_place = old.above == new.above or old.below == new.below
+    return is_in_place and _is_alike(old.left + old.right, new.left + new.right)
+
+
+def _is_alike(one: str, other: str) -> bool:
+    same_start = commonprefix([one, other])  # noqa: RUF071 (no path)
+    same_end = commonprefix([one[::-1], other[::-1]])  # noqa: RUF071 (no path)
+    return len(same_start) + len(same_end) >= _KEPT_SHARE * min(len(one), len(other))

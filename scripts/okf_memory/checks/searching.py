@@ -134,7 +134,9 @@ def _matches(search: Search, source: Source) -> Iterator[Match]:
     text = source.text
     if check.kind == "forbid_code":
         spans = _spans_of_code(search, source)
-        return describe(source.path, text or "", spans, tell_apart="$" in check.pattern)
+        # What a metavariable matched tells one offence from another. A receiver is not in the span.
+        tell_apart = "$" in check.pattern and not code_patterns.receiver_in(check.pattern)
+        return describe(source.path, text or "", spans, tell_apart=tell_apart)
     regex = _compile(check)
     if text is None or not may_match(check, text):
         return iter(())
@@ -180,7 +182,7 @@ def _spans_of_code(search: Search, source: Source) -> list[tuple[int, int]]:
         language = code_patterns.language_name(source.path)
         if reading := code_patterns.reading_of(pattern, example, language):
             root = code_patterns.parse_file(source.path, source.text)
-            return code_patterns.spans_in(root, reading)
+            return code_patterns.spans_in(root, reading, code_patterns.receiver_in(pattern))
     # A rule may cover files in several languages, of which the pattern suits only some.
     languages = search.languages or code_patterns.ALL_LANGUAGES
     if not any(code_patterns.reading_of(pattern, example, each) for each in languages):
