@@ -8,6 +8,7 @@ from okf_memory.format.checks import checks_in_force
 from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
+from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.store.bundle import Bundle
 
 
@@ -27,10 +28,13 @@ def offence_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Findin
     with_checks = {concept.id: concept for concept in concepts if concept.has_checks}
     if not with_checks:
         return
-    from okf_memory.checks.rules import rules_of
+    from okf_memory.checks.rules import rule_in
     from okf_memory.checks.standing import count_standing
 
-    for rule, standing in count_standing(bundle.code, rules_of([bundle])).items():
+    checked = []
+    for concept in with_checks.values():
+        checked.append(rule_in(bundle, concept).also_over(renamed_refs(bundle, concept)))
+    for rule, standing in count_standing(bundle.code, checked).items():
         concept = with_checks[rule.concept_id]
         path = concept.path
         # A check that fails on its own example has a finding already.

@@ -1,6 +1,6 @@
 """Judging a change or a command by the rules' checks. Nothing here reads the repository.
 
-    rules = rules_of(memory.bundles())
+    rules = [rule_in(bundle, concept) for concept in bundle.cache.checked_concepts()]
     verdict = check_edits(rules, [ChangedFile("src/a.js", text_before, text_after)])
 
 Every path starts at the repository root.

@@ -1,7 +1,7 @@
-"""Whether a concept's checks can work, for a write and for the audit."""
+"""Whether a concept's checks can work, for a write, the audit and `guard`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from okf_memory.checks.code_patterns import language_name
 from okf_memory.checks.engine import searches_of
@@ -44,14 +44,30 @@ def faults_in_checks(bundle: Bundle, concepts: list[Concept]) -> Iterator[tuple[
             yield concept, f"{search.check} {answer}"
 
 
+def held_to_its_files(rule: CheckedRule, paths: Iterable[str]) -> CheckedRule:
+    """The rule with a fault in place of each code check that suits none of its files, `paths`."""
+    languages = _languages_of(paths)
+    if languages is None:
+        return rule._replace(faults=tuple(dict.fromkeys([*rule.faults, NO_LANGUAGE])))
+    searches = [Search(each.check, languages) for each in searches_of(rule, ["forbid_code"])]
+    answers = search_all([Source("", None, searches)], float("inf"))
+    unsuited = {search.check: f"{search.check} {why}" for (_, search), why in answers.items()}
+    checks = tuple(check for check in rule.checks if check not in unsuited)
+    return rule._replace(checks=checks, faults=(*rule.faults, *unsuited.values()))
+
+
 def _languages_governed(
     bundle: Bundle, rule: CheckedRule, search: Search
 ) -> tuple[str, ...] | None:
-    """The languages of the rule's files. Empty if they may be any, and None if none is parsed."""
     if search.languages or bundle.scope == "user":  # whose rules are for other repositories too
         return search.languages
+    return _languages_of(files_of(bundle.code, rule))
+
+
+def _languages_of(files: Iterable[str]) -> tuple[str, ...] | None:
+    """The languages of a rule's files. Empty if they may be any, and None if none is parsed."""
     # One file with each ending will do.
-    by_ending = {path.rpartition(".")[2]: path for path in files_of(bundle.code, rule)}
+    by_ending = {path.rpartition(".")[2]: path for path in files}
     paths = by_ending.values()
     if names := set(map(language_name, paths)) - {""}:
         return tuple(sorted(names))

@@ -33,6 +33,9 @@ class CheckedRule(NamedTuple):
     def is_named_by(self, names: tuple[str, ...]) -> bool:
         return self.concept_id in names or self.address in names
 
+    def also_over(self, refs: set[Ref]) -> "CheckedRule":
+        return self._replace(refs=tuple(sorted(refs.union(self.refs))))
+
     def leaves_out(self, path: str) -> bool:
         """Whether the file is memory or okf itself, either of which quotes what rules forbid."""
         if path.startswith(f"{self.bundle_folder}/"):
@@ -103,11 +106,6 @@ def rule_in(bundle: Bundle, concept: Concept) -> CheckedRule:
     """As `checked_rule`, for a concept of a bundle on disk."""
     address = bundle.address(concept.id)
     return checked_rule(concept, address, bundle.root, bundle.folder, bundle.package)
-
-
-def rules_of(bundles: list[Bundle]) -> list[CheckedRule]:
-    """Every rule with checks in the bundles, whether it has refs or not. No YAML is read."""
-    return [rule_in(bundle, each) for bundle in bundles for each in bundle.cache.checked_concepts()]
 
 
 def _names_no_code(root: str, ref: Ref) -> bool:

@@ -8,7 +8,7 @@ import posixpath
 from contextlib import suppress
 from typing import NamedTuple
 
-from okf_memory.checks.rules import CheckedRule, checked_rule
+from okf_memory.checks.rules import CheckedRule
 from okf_memory.codebase.path_kinds import may_have_own_bundle
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.errors import CannotRun
@@ -36,6 +36,7 @@ from okf_memory.governance.guarded_checks import (
     SharedChecks,
     concepts_with_checks,
     judge,
+    own_rules,
     shared_checks,
     shared_rules,
 )
@@ -70,7 +71,7 @@ def guard(change: GuardedChange, start: str, bundle: str | None, approved: set[s
             package = ""  # a named bundle is the whole project's, wherever it lies
         files = read_bundle_at_base(change, folder)
         checked = concepts_with_checks(files)
-        rules = [checked_rule(each, each.id, change.root, folder, package) for each in checked]
+        rules = own_rules(change, checked, folder, package)
         by_bundle[folder] = [
             *_changes_to_held_files(change, _holds_in(files), folder, package),
             *_weakened_rules(edits, folder),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import may_be_concept
+from okf_memory.format.refs import is_at_or_below
 from okf_memory.git.faults import git_fault, git_or_fail, version_fault
 from okf_memory.git.run import git, git_bytes, git_paths, read_blobs, resolve_commit, split_fields
 from okf_memory.git.worktrees import worktree_root
@@ -156,16 +157,33 @@ def _make_change(root: str, holds_from: str, before: str, after: str) -> Guarded
     return GuardedChange(root, holds_from, before, after, sorted(paths), submodules, blobs)
 
 
+def files_after(change: GuardedChange, places: set[str]) -> set[str]:
+    """The files at or below `places` once the change is made."""
+    files = set(
+        git_paths(change.root, "ls-tree", "-r", "--name-only", change.before, "--", *places)
+    )
+    for path, (_, after) in change.blobs.items():
+        if not after:
+            files.discard(path)
+        elif "." in places or any(is_at_or_below(path, place) for place in places):
+            files.add(path)
+    return files
+
+
+def diff_ends(before: str, after: str) -> list[str]:
+    """The arguments with which `git diff` compares two revisions."""
+    if after == WORK_TREE:
+        return [before]
+    if after != _STAGING_AREA:
+        return [before, after]
+    if before != "HEAD":
+        return ["--cached", before]
+    return ["--cached"]  # which also works before the first commit
+
+
 def _read_differences(root: str, before: str, after: str) -> _Differences:
     """What `git diff` lists between two revisions. A rename counts as both of its paths."""
-    if after == WORK_TREE:
-        ends = [before]
-    elif after != _STAGING_AREA:
-        ends = [before, after]
-    elif before != "HEAD":
-        ends = ["--cached", before]
-    else:
-        ends = ["--cached"]  # which also works before the first commit
+    ends = diff_ends(before, after)
     fields = split_fields(git_or_fail(root, _REAL_COMMITS, *_DIFF, *ends, "--"))
     differences: _Differences = {}
     for details, path in zip(fields[::2], fields[1::2], strict=True):

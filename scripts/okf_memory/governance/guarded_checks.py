@@ -4,18 +4,25 @@ import os
 import posixpath
 from typing import NamedTuple
 
+from okf_memory.checks.code_patterns import language_name
 from okf_memory.checks.engine import ChangedFile, check_change, check_edits, text_of
+from okf_memory.checks.faults import held_to_its_files
 from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import Concept
 from okf_memory.format.parse import parse_file
+from okf_memory.format.refs import Ref, is_at_or_below
 from okf_memory.git.run import read_blobs
 from okf_memory.governance.guarded_change import (
     WORK_TREE,
     GuardedChange,
+    diff_ends,
+    files_after,
     read_bundle_at_base,
     read_versions,
 )
+from okf_memory.governance.moved_holds import moved_in_change, moved_in_history
+from okf_memory.governance.vanished_places import followable_refs
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.scope_folders import shared_bundle, sources_in
@@ -48,6 +55,51 @@ def concepts_with_checks(files: dict[str, bytes]) -> list[Concept]:
             if concept.has_checks:
                 concepts.append(concept)
     return concepts
+
+
+def own_rules(
+    change: GuardedChange, concepts: list[Concept], folder: str, package: str
+) -> list[CheckedRule]:
+    """The rules of the repository's bundle `folder`, over their files as those are named now."""
+    written = {}
+    for concept in concepts:
+        rule = checked_rule(concept, concept.id, change.root, folder, package)
+        written[f"{folder}/{concept.path}"] = rule
+    refs = {file: set(rule.refs) for file, rule in written.items()}
+    moved = moved_in_history(change.root, change.holds_from, refs)
+    rules = []
+    for file, rule in written.items():
+        rule = rule.also_over(moved[file])
+        rule = rule.also_over(_moved_by(change, followable_refs(rule.refs)))
+        has_code_check = any(check.kind == "forbid_code" for check in rule.checks)
+        if has_code_check and (changed := list(filter(rule.governs, change.paths))):
+            rule = _tried_on_its_files(change, rule, changed)
+        rules.append(rule)
+    return rules
+
+
+def _moved_by(change: GuardedChange, refs: list[Ref]) -> set[Ref]:
+    """The further refs that the change's own renames make of `refs`."""
+    removed = [path for path, (_, after) in change.blobs.items() if not after]
+    emptied = set()
+    for place in {ref.fixed_folder for ref in refs}:
+        has_lost_files = any(is_at_or_below(path, place) for path in removed)
+        if has_lost_files and not files_after(change, {place}):
+            emptied.add(place)
+    if not emptied:
+        return set()
+    ends = diff_ends(change.before, change.after)
+    return moved_in_change(change.root, change.before, ends, emptied, refs)
+
+
+def _tried_on_its_files(
+    change: GuardedChange, rule: CheckedRule, changed: list[str]
+) -> CheckedRule:
+    """A code pattern may skip the changed files' language, but must suit some file of the rule."""
+    if any(map(language_name, changed)) and held_to_its_files(rule, changed) == rule:
+        return rule  # which spares the listing
+    places = {ref.fixed_folder for ref in rule.refs}
+    return held_to_its_files(rule, [*changed, *filter(rule.governs, files_after(change, places))])
 
 
 def shared_checks(change: GuardedChange, folder: str) -> list[SharedChecks]:

@@ -1,4 +1,4 @@
-"""Following a hold's folder or file to where it was renamed, though its refs are as they were."""
+"""Following the folder or file of a hold, or of a rule with checks, to where it was renamed."""
 
 import os
 from collections import Counter
@@ -31,6 +31,20 @@ def moved_in_history(
         gone = all_gone.intersection(ref.fixed_folder for ref in refs)
         moved[hold_file] = _follow(refs, _committed_moves(root, revision, hold_file, gone))
     return moved
+
+
+def moved_in_change(
+    root: str, before: str, ends: list[str], emptied: set[str], refs: list[Ref]
+) -> set[Ref]:
+    """The further refs from a change that leaves no file at the places `emptied`.
+
+    `ends` names the change to `git diff`, and `before` is the revision at its start.
+    """
+    fields = git_paths(root, "diff", *_RENAMES, *ends, "--")
+    moves = []
+    for place in sorted(emptied):
+        moves += _as_whole_folder(root, before, place, _renames_from(place, fields))
+    return _follow(refs, moves)
 
 
 def moved_in_worktree(bundle: Bundle, hold: Concept, vanished: list[Ref]) -> set[Ref]:

@@ -64,9 +64,9 @@ def concepts_governing(
         bound = bundle.concepts_with_ref(partial(applies, bundle))
         governing += [(bundle, concept) for concept in bound]
     for bundle in bundles:
-        for hold in _holds_by_other_names(bundle, paths):
-            if (bundle, hold) not in governing:
-                governing.append((bundle, hold))
+        for rule in _holds_by_other_names(bundle, paths) + _checks_by_new_names(bundle, paths):
+            if (bundle, rule) not in governing:
+                governing.append((bundle, rule))
     return sorted(governing, key=tier_rank)
 
 
@@ -79,7 +79,7 @@ def refs_of_hold(root: str, bundle: Bundle, hold: Concept) -> set[Ref]:
 
 
 def renamed_refs(bundle: Bundle, hold: Concept) -> set[Ref]:
-    """The further refs that a hold has because its files or folders were renamed."""
+    """The further refs that a hold or a rule with checks has because its files were renamed."""
     refs = followable_refs(parse_refs(hold.refs).values())
     places = vanished_among(bundle, {ref.fixed_folder for ref in refs})
     vanished = [ref for ref in refs if ref.fixed_folder in places]
@@ -106,6 +106,15 @@ def _holds_by_other_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
         if any(ref.matches(path) for ref in refs for path in paths):
             holds.append(hold)
     return holds
+
+
+def _checks_by_new_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
+    """The rules with checks whose file or folder was renamed to one of `paths`, or above it."""
+    rules = []
+    for rule in bundle.cache.checked_concepts():
+        if any(ref.matches(path) for ref in renamed_refs(bundle, rule) for path in paths):
+            rules.append(rule)
+    return rules
 
 
 def tier_rank(bundle_and_concept: tuple[Bundle, Concept]) -> int:

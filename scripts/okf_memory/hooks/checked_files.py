@@ -8,6 +8,7 @@ from okf_memory import limits
 from okf_memory.checks.engine import ChangedFile, check_edits, check_finished, text_of
 from okf_memory.checks.matches import MARK
 from okf_memory.checks.rules import CheckedRule, NotRun, Offence, Verdict, rule_in
+from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.hooks.check_notes import CheckNotes
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.locations import is_inside, okf_command, relative_path
@@ -28,7 +29,8 @@ def rules_over(files: Iterable[GovernedFile]) -> Rules:
                 found[bundle.path, concept.id] = (bundle, concept)
     rules: Rules = {}
     for bundle, concept in found.values():
-        rules.setdefault(bundle.root, []).append(rule_in(bundle, concept))
+        rule = rule_in(bundle, concept).also_over(renamed_refs(bundle, concept))
+        rules.setdefault(bundle.root, []).append(rule)
     return rules
 
 

@@ -10,7 +10,12 @@ from itertools import chain
 from typing import TypeVar
 
 from okf_memory.format.refs import Ref, folders_above, parse_refs
-from okf_memory.governance.rules_for_path import refs_of_hold, repository_paths, tier_rank
+from okf_memory.governance.rules_for_path import (
+    refs_of_hold,
+    renamed_refs,
+    repository_paths,
+    tier_rank,
+)
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.file_rules import to_show_at_read
 from okf_memory.hooks.governed_file import CarriedHolds, GovernedFile, bundles_for_file
@@ -34,8 +39,12 @@ class BundleRefs:
         self.checked: list[Ref] = []  # those of rules with checks, and what `change_with` names
         self._by_place: dict[str, list[tuple[Ref, int]]] = {}
         package = bundle.package
+        checked = bundle.cache.checked_concepts()
+        moved = {rule.id: refs for rule in checked if (refs := renamed_refs(bundle, rule))}
         for doc, tier, texts in bundle.cache.bindings():
             refs = {ref.in_package(package) for ref in parse_refs(texts).values()}
+            if moved and tier == "constraint" and (constraint := bundle.cache.get_by_doc(doc)):
+                refs.update(moved.get(constraint.id, ()))
             if tier == "hold" and (hold := bundle.cache.get_by_doc(doc)):
                 refs = refs_of_hold(bundle.root, bundle, hold)
                 self.held += refs
@@ -44,12 +53,12 @@ class BundleRefs:
             self.all += refs
             for ref in refs:
                 self._by_place.setdefault(fold_name(ref.fixed_folder), []).append((ref, doc))
-        for rule in bundle.cache.checked_concepts():
+        for rule in checked:
             from okf_memory.format.checks import checks_of  # few bundles have any
 
             texts = [each.pattern for each in checks_of(rule) if each.kind == "change_with"]
             self.checked += [ref.in_package(package) for ref in parse_refs(rule.refs).values()]
-            self.checked += parse_refs(texts).values()
+            self.checked += [*moved.get(rule.id, ()), *parse_refs(texts).values()]
 
     def docs_for(self, path: str) -> Iterator[int]:
         """The cache's number for each concept that is bound to a path from the root."""

@@ -41,8 +41,8 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
     tier_in_new_folder = before._replace(id=new_id).governance
     if tier_in_new_folder != before.governance:
         text = set_fields(text, {"governance": before.governance})
-    # Git may take the moved file for a new hold, which follows no earlier rename.
-    if before.holds and (followed := renamed_refs(write.bundle, before)):
+    # Git may take the moved file for a new rule, which follows no earlier rename.
+    if (before.holds or before.has_checks) and (followed := renamed_refs(write.bundle, before)):
         text = set_fields(text, {"code_refs": _with_refs(write.bundle.root, before.refs, followed)})
     new = write.save(new_id, text, before)
     write.put(before.path, None)
