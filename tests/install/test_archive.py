@@ -32,7 +32,7 @@ def start(project, *words, **options):
 
 
 def test_the_install_is_a_small_commit(repo):
-    repo.okf("bootstrap", "--pack-only")
+    repo.okf("bootstrap", "--pack-only", "--github")
     repo.okf("init")
     repo.commit()
     counts = [

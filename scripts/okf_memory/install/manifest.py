@@ -57,8 +57,9 @@ class Manifest:
 
     def as_text(self, indent: str) -> str:
         stored = {"format": FORMAT, **asdict(self)}
-        stored["entries"] = [_entry_as_text(entry) for entry in self.entries]
-        stored["made"] = [" ".join(place) for place in self.made]
+        stored["entries"] = _entries_as_texts(self.entries)
+        outermost = [place for place in self.made if place[:-1] not in self.made]
+        stored["made"] = [" ".join(place) for place in outermost]
         stored["wrapped"] = [" ".join(place) for place in self.wrapped]
         return format_json(stored, indent) + "\n"
 
@@ -94,25 +95,44 @@ def _from_stored(stored: Any) -> Manifest:
         # It holds each entry with its whole value, and each place as a list.
         stored["entries"] = [as_installed(SettingsEntry(**entry)) for entry in stored["entries"]]
     else:
-        stored["entries"] = [_entry_from_text(text) for text in stored["entries"]]
-        stored["made"] = [text.split(" ") for text in stored["made"]]
+        stored["entries"] = [each for text in stored["entries"] for each in _entries_in(text)]
+        outermost = [text.split(" ") for text in stored["made"]]
+        stored["made"] = _with_inner_places(outermost, stored["entries"])
         stored["wrapped"] = [text.split(" ") for text in stored["wrapped"]]
     return Manifest(**stored)
 
 
-def _entry_as_text(entry: InstalledEntry) -> str:
-    """Such as ".claude/settings.json hooks Stop [] 5d41402abc4b2a76". No part has a space."""
-    words = [entry.file, *entry.keys]
-    if entry.listed:
-        words.append(_LIST_ITEM)
-    return " ".join([*words, entry.digest])
+def _entries_as_texts(entries: list[InstalledEntry]) -> list[str]:
+    """Such as ".claude/settings.json hooks Stop [] 5d41402abc4b2a76". No part has a space.
+
+    The items of one array share a text, with commas between their digests.
+    """
+    digests_by_place: dict[str, list[str]] = {}
+    for entry in entries:
+        words = [entry.file, *entry.keys]
+        if entry.listed:
+            words.append(_LIST_ITEM)
+        digests_by_place.setdefault(" ".join(words), []).append(entry.digest)
+    return [f"{place} {','.join(digests)}" for place, digests in digests_by_place.items()]
 
 
-def _entry_from_text(text: str) -> InstalledEntry:
-    file, *keys, digest = text.split(" ")
+def _entries_in(text: str) -> list[InstalledEntry]:
+    file, *keys, digests = text.split(" ")
     listed = _LIST_ITEM in keys
     if listed:
         keys.remove(_LIST_ITEM)
     if not keys:
         raise ValueError(f"the entry {text!r} has no key")
-    return InstalledEntry(file, keys, digest, listed)
+    return [InstalledEntry(file, keys, digest, listed) for digest in digests.split(",")]
+
+
+def _with_inner_places(made: list[list[str]], entries: list[InstalledEntry]) -> list[list[str]]:
+    """Only the outermost places are stored: we also made all that leads from one to an entry."""
+    places = list(made)
+    for entry in entries:
+        containers = entry.keys if entry.listed else entry.keys[:-1]
+        for depth in range(1, len(containers) + 1):
+            place = [entry.file, *containers[:depth]]
+            if place[:-1] in places and place not in places:
+                places.append(place)
+    return places

@@ -102,10 +102,10 @@ def _read_files(folder: Path, patterns: tuple[str, ...]) -> dict[str, bytes]:
 
 
 def _templates_as_one_page(pack: dict[str, bytes]) -> bytes:
-    page = "# Templates for concepts\n"
+    page = "# Templates for concepts, by type\n"
     for path, content in pack.items():
         if path.startswith("templates/concepts/"):
-            page += f"\n## {Path(path).stem.title()}\n\n```text\n{content.decode()}```\n"
+            page += f"\n```text\n{content.decode()}```\n"
     return page.encode()
 
 

@@ -56,15 +56,17 @@ TOOLS = {
     "okf_create": Tool(
         "Record a new fact; search first. concept_id: such as decisions/rate-limiting, or user:ID "
         "if personal. description: the fact in one sentence. code_refs: files, folders, globs or "
-        "file#name. checks: enforced tests of a rule, each {forbid|forbid_command: regex, "
-        "example}, {forbid_code: ast-grep pattern, example}, {require: regex} or {change_with: "
-        "path}. set: other frontmatter.",
+        "file#name; !path excludes. checks: give them whenever a pattern can test a rule or "
+        "correction, and they are enforced on code_refs at each edit and in CI. Each is like "
+        '{"forbid_code":"print($$$)","example":"print(x)"} (ast-grep; for calls), {forbid: regex, '
+        "example} (imports, any text), {forbid_command: regex, example} (shell), {require: regex} "
+        "or {change_with: path}. set: other frontmatter.",
         Form(CreateRequest),
         writes=True,
     ),
     "okf_update": Tool(
         "Overwrite the given fields with what is true now. body and lists are replaced; related "
-        "links stay. change_note: why, for the log.",
+        "links stay. checks: as in okf_create. change_note: why, for the log.",
         Form(UpdateRequest),
         writes=True,
     ),
