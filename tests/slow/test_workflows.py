@@ -80,7 +80,7 @@ def test_a_pull_request_needs_the_label_for_held_files_and_cannot_bring_its_own_
 def test_the_summary_is_one_block_of_text_without_secrets(checkout):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     text = "@org/all <img src=x> [a](b)\n```\n::error::x\r::stop-commands::y ##[error]z "
-    text = text.ljust(285, "x") + f" {token}"  # where a description is cut
+    text = text.ljust(235, "x") + f" {token}"  # where a description is cut
     checks = "[{forbid_code: 'eval($$$)', example: eval(a)}]"
     fields = f"description: {json.dumps(text)}\ncode_refs: [src/]\nx-okf-checks: {checks}"
     checkout.write("knowledge/odd.md", f"---\ntype: Convention\n{fields}\n---\n")

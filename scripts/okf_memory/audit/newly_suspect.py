@@ -11,7 +11,7 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import IMPORT_KEY, Concept
 from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.freshness.assess import baseline_of, freshness_of
-from okf_memory.freshness.baselines import wait_for_parser
+from okf_memory.freshness.baselines import parse_key, wait_for_parser
 from okf_memory.freshness.doubts import doubts_and_causes
 from okf_memory.freshness.quoted_spans import count_in, witness_of
 from okf_memory.freshness.states import Freshness, is_expired
@@ -54,7 +54,7 @@ class NewSuspects:
         paths = [path for (kind, _), path in baseline.traces.items() if kind == "path"]
         if any(path in self._changed for path in paths):
             return True
-        files = [key.partition("#")[0] for key in baseline.files if not key.endswith("/")]
+        files = [parse_key(key).pattern for key in baseline.files if not key.endswith("/")]
         return not all(map(self._tree.is_file, files))
 
     def _is_new(self, concept: Concept, freshness: Freshness) -> bool:
@@ -117,6 +117,11 @@ class NewSuspects:
         return 2 * uses_then > witness.uses
 
     def _had_doubts(self, concept: Concept, baseline: Baseline, freshness: Freshness) -> bool:
+        # Weighing words is slow, and needless where the change began with the code as checked.
+        doubted = {path for path, _ in freshness.doubts}
+        keys = [key for key in freshness.keys if parse_key(key).pattern in doubted]
+        if len(keys) >= len(doubted) and all(self._was_as_checked(baseline, key) for key in keys):
+            return False
         body = self._bundle.body(concept.id)
         _, causes = doubts_and_causes(self._tree, concept, body, baseline, freshness)
         for cause in causes:
@@ -126,6 +131,14 @@ class NewSuspects:
             if cause.is_in(old):
                 return True
         return False
+
+    def _was_as_checked(self, baseline: Baseline, key: str) -> bool:
+        ref = parse_key(key)
+        recorded = baseline.files.get(key, set())
+        old = self._read_old(ref.pattern)
+        if old is None:
+            return False
+        return hash_in_version(self._tree.memo, ref.pattern, old, ref.symbol, recorded) in recorded
 
     def _read_old(self, path: str) -> bytes | None:
         return self._tree.blobs.read(f"{self._change.before}:{path}", limits.SOURCE_BYTES)

@@ -38,7 +38,7 @@ Kind = Literal[
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 _MOST_FILES = 3
-_TEXT_CHARACTERS = 300
+_TEXT_CHARACTERS = 250
 
 
 class Item(TypedDict):
