@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from hook_events import Session
 from okf_memory.cli.catalog import COMMANDS
 from okf_memory.cli.parser import Parser
 from okf_memory.format.links import find_links, is_external
@@ -39,16 +40,51 @@ def commands_shown(page):
     return in_spans + in_blocks
 
 
+def steps_in(text):
+    """Each command of the page's console blocks, with the output shown for it."""
+    sessions = "".join(re.findall(r"```console\n(.*?)```", text, re.DOTALL))
+    return re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE)
+
+
+def assert_shown(output, shown):
+    pattern = ".*".join(map(re.escape, shown.strip().split("...")))
+    assert re.fullmatch(pattern, output.strip(), re.DOTALL), (shown, output)
+
+
+def run_step(folder, command, shown):
+    script = f'okf() {{ "{sys.executable}" "{LAUNCHER}" "$@"; }}; exec 2>&1; {command}'
+    done = subprocess.run(["sh", "-c", script], cwd=folder.root, capture_output=True, text=True)
+    assert_shown(done.stdout, shown)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="the tutorial is written for a POSIX shell")
 def test_the_tutorial_runs_as_written(folder):
-    sessions = "".join(re.findall(r"```console\n(.*?)```", read("docs/tutorial.md"), re.DOTALL))
-    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE)
+    steps = steps_in(read("docs/tutorial.md"))
     assert len(steps) > 15
-    for command, shown in steps:
-        script = f'okf() {{ "{sys.executable}" "{LAUNCHER}" "$@"; }}; exec 2>&1; {command}'
-        done = subprocess.run(["sh", "-c", script], cwd=folder.root, capture_output=True, text=True)
-        pattern = ".*".join(map(re.escape, shown.strip().split("...")))
-        assert re.fullmatch(pattern, done.stdout.strip(), re.DOTALL), (command, done.stdout)
+    for step in steps:
+        run_step(folder, *step)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the README is written for a POSIX shell")
+def test_the_readme_opens_with_a_rule_being_enforced(project):
+    opening, _, _ = read("README.md").partition("\n## ")
+    create, guard = steps_in(opening)
+    [at_the_edit] = re.findall(r"```text\n(.*?)```", opening, re.DOTALL)
+    project.write("src/pay.js", "function pay(card) {\n}\n")
+    run_step(project, *create)
+    project.commit()
+
+    offending = "function pay(card) {\n  console.log(card);\n}\n"
+    session = Session(project)
+    session.read("src/pay.js")
+    answer = session.tool("PreToolUse", "Write", "src/pay.js", content=offending)
+    assert answer["permissionDecision"] == "deny"
+    assert_shown(answer["permissionDecisionReason"], at_the_edit)
+
+    project.git("switch", "-qc", "work")
+    project.write("src/pay.js", offending)
+    project.commit()
+    run_step(project, *guard)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

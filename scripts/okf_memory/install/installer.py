@@ -50,6 +50,7 @@ def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedCha
     _plan_additions_to_users_files(changes, old, new)
 
     new.files = dict(sorted(new.files.items()))
+    new.made.sort()
     if new != installed:
         changes.put(MANIFEST, new.as_text(project_indent_step(changes.root)))
     return changes

@@ -135,4 +135,4 @@ def _with_inner_places(made: list[list[str]], entries: list[InstalledEntry]) -> 
             place = [entry.file, *containers[:depth]]
             if place[:-1] in places and place not in places:
                 places.append(place)
-    return places
+    return sorted(places)
