@@ -171,6 +171,8 @@ def test_an_installation_is_removed_and_the_users_files_restored(repo, upgrade_f
     if upgrade_first:
         repo.okf("bootstrap", "--pack-only")
         assert (repo / ".agents/scripts/okf.py").exists()
+        allowed = json.loads(repo.read(".claude/settings.json"))["permissions"]["allow"]
+        assert "mcp__okf__okf_review" in allowed
         # The release was given --client cursor and --no-skill.
         assert "okf" in json.loads(repo.read(".cursor/mcp.json"))["mcpServers"]
         assert not (repo / ".agents/skills").exists()

@@ -70,10 +70,11 @@ def review(memory: Memory, request: ReviewRequest) -> ReviewReport:
         raise Refusal(f"{argument} is {request.limit}. Give a number of items above 0.")
     project = memory.project_if_any()
     root = working_repository(memory.root, "review")
-    configured_branch = read_fold_settings(project)[1] if project else ""
-    base = request.base or default_base(root, configured_branch)
+    base = request.base or default_base(root, _configured_default_branch(project))
     change = read_work_since(root, base)
-    named_bundle = project.path if project and memory.given else None
+    named_bundle = None
+    if project and memory.given:
+        named_bundle = project.path
 
     verdict = guard(change, root, named_bundle, approved=set())
     items = list(_items_of_guard(verdict))
@@ -98,6 +99,13 @@ def review(memory: Memory, request: ReviewRequest) -> ReviewReport:
     return report
 
 
+def _configured_default_branch(project: Bundle | None) -> str:
+    if project is None:
+        return ""
+    _, branch = read_fold_settings(project)
+    return branch
+
+
 def _items_of_guard(verdict: GuardReport) -> Iterator[Item]:
     for violation in verdict["violations"]:
         kind = violation["kind"]
@@ -105,8 +113,14 @@ def _items_of_guard(verdict: GuardReport) -> Iterator[Item]:
             shown_kind: Kind = "weakened"
         else:
             shown_kind = kind
-        address, reason, what = violation["address"], violation["reason"], violation["what"]
-        yield _item(shown_kind, address, reason, what, violation["files"], violation.get("places"))
+        yield _item(
+            shown_kind,
+            violation["address"],
+            violation["reason"],
+            violation["what"],
+            violation["files"],
+            violation.get("places"),
+        )
     marks: dict[str, list[Place]] = {}
     for mark in verdict["new_exceptions"]:
         place = Place(file=mark["file"], line=mark["line"], what=mark["what"])

@@ -85,4 +85,6 @@ def _differs(change: GuardedChange, bundle: Bundle, path: str, symbol: str) -> b
     if old_file is None:
         return True
     old_hash = hash_in_version(tree.memo, path, old_file, symbol)
-    return old_hash != tree.hash(path, symbol, [old_hash] if old_hash else [])
+    if old_hash is None:
+        return tree.hash(path, symbol) is not None
+    return tree.hash(path, symbol, [old_hash]) != old_hash
