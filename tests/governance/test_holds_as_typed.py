@@ -205,6 +205,7 @@ def test_it_holds_by_every_route_and_is_not_damaged(project, name, content, slip
         "index.md",
         "log.md",
         ".okf-memory",
+        ".gitattributes",
     }
     assert project.json("validate", status=None)["broken_links"] == []
 

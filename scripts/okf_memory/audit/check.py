@@ -128,7 +128,9 @@ def _choose_shown(findings: list[_Found], request: CheckRequest) -> list[_Found]
         rule_id = finding.rule.id
         seen[rule_id] += 1
         is_among_first = seen[rule_id] <= _MOST_SHOWN_OF_A_RULE
-        if rule_id == request.rule or (is_among_first and not request.rule):
+        is_suspect = finding.rule is rules.SUSPECT  # which has changed too
+        is_asked_for = rule_id == request.rule or (is_suspect and request.rule == rules.CHANGED.id)
+        if is_asked_for or (is_among_first and not request.rule):
             wanted.append((bundle, finding))
     return wanted[: request.limit]
 

@@ -136,6 +136,8 @@ def is_small_rewording(old_text: str, new_text: str) -> bool:
     if any(new_specifics[term] and term not in old_terms for term in added):
         return False
     most = max(_FEW_WORDS, _SMALL_SHARE * old_terms.total())
+    if old_terms and old_terms.keys().isdisjoint(new_terms):
+        most = 0  # a short text has been replaced, unless it was only respelt
     if max(len(removed), len(added)) > most + _MOST_TERMS:
         return False  # too many to compare for their spelling
     respelt = [term for term in added if get_close_matches(term, removed, n=1, cutoff=0.75)]
