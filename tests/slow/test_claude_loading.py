@@ -37,12 +37,13 @@ def briefs(result):
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-symlinks"]])
-def test_the_pack_loads_and_a_search_needs_no_permission(claude, bare, flags):
+def test_the_pack_loads_and_reading_needs_no_permission(claude, bare, flags):
     bare.write("CLAUDE.md", "Our own rules.\n")
     bare.okf("bootstrap", *flags)
     bare.okf("create", "decisions/queue", "--title", "Queue", "--desc", "Jobs wait in Postgres.")
     turns = [
         tool("mcp__okf__okf_search", query="queue"),
+        tool("mcp__okf__okf_review"),
         tool("Bash", command="ls no-such-file"),
         tool("Bash", command="ls"),
         tool("Agent", description="look", prompt="look", run_in_background=False),
@@ -52,6 +53,7 @@ def test_the_pack_loads_and_a_search_needs_no_permission(claude, bare, flags):
     assert servers(result) == {"okf": "connected"}
     assert result.text(0).count("## Project memory") == 1
     assert "Jobs wait in Postgres." in json.dumps(result.tool_results(1))
+    assert "changed_files" in json.dumps(result.tool_results(2))
     assert {(reply["hook_event"], reply["exit_code"]) for reply in hook_replies(result)} == {
         (event, 0) for event in repository_hooks()
     }
