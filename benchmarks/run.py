@@ -15,6 +15,7 @@ from checked_edit import checked_edit
 from cold import cold
 from drift import drift
 from large import large
+from replay import replay
 from report import print_table
 from repository import ROOT, Repository
 from retrieval import load_sets
@@ -54,6 +55,8 @@ def main() -> int:
             targets += large(work, _plain_python(work), args.rounds)
         elif part == "drift":
             targets += drift(work, args.data.parent / "drift" / "concepts.jsonl")
+        elif part == "replay":
+            targets += replay(work)
         else:
             targets += SCORED[part](work, sets)
     print_table(["Measure", "Target", "Measured", "Met"], (target.cells() for target in targets))
@@ -61,7 +64,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *ON_WIKI, "large", *SCORED, "drift"]
+    parts = [*TIMED, *ON_WIKI, "large", *SCORED, "drift", "replay"]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")
