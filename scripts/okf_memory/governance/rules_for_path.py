@@ -8,7 +8,12 @@ from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import TIERS, Concept
 from okf_memory.format.refs import FOLDS_CASE, Ref, parse_refs, quick_test_for
 from okf_memory.governance.tiers import tier_of
-from okf_memory.governance.vanished_places import followable_refs, held_places, vanished_among
+from okf_memory.governance.vanished_places import (
+    checked_places,
+    followable_refs,
+    held_places,
+    vanished_among,
+)
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
 
@@ -110,6 +115,8 @@ def _holds_by_other_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
 
 def _checks_by_new_names(bundle: Bundle, paths: list[str]) -> list[Concept]:
     """The rules with checks whose file or folder was renamed to one of `paths`, or above it."""
+    if not vanished_among(bundle, checked_places(bundle)):
+        return []
     rules = []
     for rule in bundle.cache.checked_concepts():
         if any(ref.matches(path) for ref in renamed_refs(bundle, rule) for path in paths):

@@ -41,8 +41,8 @@ def vanished_among(bundle: Bundle, places: set[str]) -> set[str]:
     witnesses = _remembered_witnesses(bundle, places, index)
     if witnesses is not None:
         return {place for place in places if not witnesses[place]}
-    # One run of git answers for every hold.
-    witnesses = _find_witnesses(bundle, places | held_places(bundle))
+    # One run of git answers for every hold, and every rule with checks.
+    witnesses = _find_witnesses(bundle, places | held_places(bundle) | checked_places(bundle))
     for place, witness in witnesses.items():
         bundle.cache.memo.put(f"witness {place}", [index, witness])
     found = {place for place in places if witnesses[place] and _exists(bundle, witnesses[place])}
@@ -67,6 +67,14 @@ def held_places(bundle: Bundle) -> set[str]:
     for binding in bundle.cache.bindings("hold"):
         refs = followable_refs(parse_refs(binding.refs).values())
         places.update(ref.fixed_folder for ref in refs)
+    return places
+
+
+def checked_places(bundle: Bundle) -> set[str]:
+    """As `held_places`, for the rules with checks."""
+    places: set[str] = set()
+    for texts in bundle.cache.refs_of_checked():
+        places.update(ref.fixed_folder for ref in followable_refs(parse_refs(texts).values()))
     return places
 
 

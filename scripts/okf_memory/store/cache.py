@@ -116,6 +116,11 @@ class ConceptCache:
         concepts = self._select(f"{_MENTIONS_CHECKS} ORDER BY id")
         return [concept for concept in concepts if concept.has_checks]
 
+    def refs_of_checked(self) -> list[list[str]]:
+        """The refs of each concept that mentions checks. This is far quicker than decoding them."""
+        query = f"SELECT refs FROM concepts WHERE {_MENTIONS_CHECKS} ORDER BY id"
+        return [refs.split(_REF_SEPARATOR) for refs in self._database.values(query) if refs]
+
     def _select(self, condition: str, *parameters: object) -> Iterator[Concept]:
         query = f"SELECT doc, record, has_secret FROM concepts WHERE {condition}"
         return starmap(self._concept_in, self._database.execute(query, parameters).fetchall())
