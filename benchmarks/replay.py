@@ -23,7 +23,7 @@ class Rule(TypedDict):
 
 class History(TypedDict):
     repo: str  # on GitHub
-    earlier: NotRequired[str]  # the commits from here to `base` were not used for any mending
+    earlier: NotRequired[str]  # the commits from here to `base` are a second sample
     base: str  # the rules were written from its AGENTS.md
     last: str
     rules: list[Rule]
