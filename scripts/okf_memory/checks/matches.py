@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
 
+from okf_memory.format.concept import MARK
 from okf_memory.format.text import one_line
 
-MARK = "okf-allow:"
 _MARK_AND_NAME = rf"{MARK}[ \t]*([\w@.:/-]*\w)"
 # What formatters add, drop or exchange.
 _LAYOUT = dict.fromkeys(map(ord, " \t\n\f'\"`,;(){}\\"))

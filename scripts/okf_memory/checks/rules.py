@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Callable
 from typing import NamedTuple
 
 from okf_memory.checks.code_patterns import language_name
@@ -14,6 +15,8 @@ from okf_memory.store.bundle import Bundle
 NO_LANGUAGE = "forbid_code cannot parse the language of its files; use forbid"
 # What an install puts in a repository.
 _INSTALLED = (".agents/scripts/okf", "/skills/okf-memory/", "/commands/okf-")
+
+_Spell = Callable[[str, Ref], set[Ref]]  # `ref_spellings`, or a cache of it
 
 
 class CheckedRule(NamedTuple):
@@ -80,12 +83,17 @@ class Verdict(NamedTuple):
 
 
 def checked_rule(
-    concept: Concept, address: str, root: str, bundle_folder: str, package: str = ""
+    concept: Concept,
+    address: str,
+    root: str,
+    bundle_folder: str,
+    package: str = "",
+    spell: _Spell = ref_spellings,
 ) -> CheckedRule:
     """A concept that `has_checks`, as a rule of the repository at `root`."""
     refs: set[Ref] = set()
     for ref in parse_refs(concept.refs).values():
-        refs.update(ref_spellings(root, ref.in_package(package)))
+        refs.update(spell(root, ref.in_package(package)))
     checks = checks_in_force(concept)
     faults = faults_of(concept)
     has_code_check = any(check.kind == "forbid_code" for check in checks)
@@ -102,10 +110,10 @@ def checked_rule(
     )
 
 
-def rule_in(bundle: Bundle, concept: Concept) -> CheckedRule:
+def rule_in(bundle: Bundle, concept: Concept, spell: _Spell = ref_spellings) -> CheckedRule:
     """As `checked_rule`, for a concept of a bundle on disk."""
     address = bundle.address(concept.id)
-    return checked_rule(concept, address, bundle.root, bundle.folder, bundle.package)
+    return checked_rule(concept, address, bundle.root, bundle.folder, bundle.package, spell)
 
 
 def _names_no_code(root: str, ref: Ref) -> bool:

@@ -18,6 +18,7 @@ HOLD_SPELLINGS = ("hold", "held", "hodl", "hlod")
 CONSTRAINTS_FOLDER = "convention/"  # where that tier is the default
 IMPORT_KEY = "x-okf-import"
 CHECKS_KEY = "x-okf-checks"
+MARK = "okf-allow:"  # in code, it makes one line an exception to a rule with checks
 
 # Characters which suggest that one value was meant as a list.
 _LIST_SIGNS = ",;\n "

@@ -14,15 +14,16 @@ if TYPE_CHECKING:
 
 
 def after_edit(event: EditDone, conversation: Conversation) -> Decision:
-    decision = _note_changes(event, conversation)
-    if not any(map(conversation.is_checked_edit, event.paths)):
+    is_checked = any(map(conversation.is_checked_edit, event.paths))
+    decision = _note_changes(event, is_checked, conversation)
+    if not is_checked:
         return decision
     from okf_memory.hooks.checked_edits import check_after_edit
 
     return combine(check_after_edit(event, conversation), decision)
 
 
-def _note_changes(event: EditDone, conversation: Conversation) -> Decision:
+def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation) -> Decision:
     changes = {}
     standings: dict[str, Standing] = {}
     for path in event.paths:
@@ -36,7 +37,7 @@ def _note_changes(event: EditDone, conversation: Conversation) -> Decision:
         conversation.approve_if_asked(real_path)
         standings.update(conversation.take_for_edit(real_path) or {})
     # The hook before the edit found no concept, so no bundle need be opened.
-    if not standings:
+    if not (standings or is_checked):
         return SILENCE
     from okf_memory.hooks.own_changes import tell_of_suspects
     from okf_memory.hooks.rule_finder import with_rule_finder

@@ -1,8 +1,8 @@
 """The words in which the outcome of checks is put to the model and to the person."""
 
-from okf_memory.checks.matches import MARK
 from okf_memory.checks.rules import CheckedRule, NotRun, Offence
 from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.format.concept import MARK
 from okf_memory.format.text import one_line
 from okf_memory.recall.quoting import quotation
 

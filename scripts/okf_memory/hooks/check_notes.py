@@ -16,13 +16,9 @@ class CheckNotes:
     def note_first_text(self, path: str, text: str | None) -> None:
         self._notes.put_if_new("first-text", path, [path, text])
 
-    def note_restored(self, path: str, text: str | None) -> None:
-        """Have the turn's changes to a file count from `text`, to which git has put it back."""
-        self._notes.put("first-text", path, [path, text])
-
     def first_texts(self) -> dict[str, str | None]:
         """Each checked file that the turn has changed, with its text from before."""
-        return dict(self._notes.get_all("first-text"))
+        return dict(sorted(self._notes.get_all("first-text")))
 
     def note_allowed_change(self, change: ChangedFile) -> None:
         self._notes.put("allowed-change", repr(change), change)

@@ -4,10 +4,11 @@ import os
 import re
 
 from okf_memory.checks.engine import check_command
-from okf_memory.checks.matches import MARK, marked_rules
+from okf_memory.checks.matches import marked_rules
 from okf_memory.checks.rules import CheckedRule, rule_in
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Shell
+from okf_memory.format.concept import MARK
 from okf_memory.hooks.check_notes import key_of
 from okf_memory.hooks.checked_edits import is_insisted_on
 from okf_memory.hooks.conversation import Conversation

@@ -6,7 +6,14 @@ from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Edit, EditDone
 from okf_memory.disk.spelling import stored_real_path
 from okf_memory.hooks.check_notes import CheckNotes, key_of
-from okf_memory.hooks.checked_files import Rules, judge_step, read_state, rules_over, state_of
+from okf_memory.hooks.checked_files import (
+    Rules,
+    judge_step,
+    may_differ,
+    read_state,
+    rules_over,
+    state_of,
+)
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
 
@@ -28,7 +35,8 @@ def check_before_edit(
             # If the text cannot be told, the client either rejects the edit or it is checked after.
             after = before if text is None else state_of(text.encode(errors="replace"))
             changes.append(ChangedFile(path, before, after))
-    verdict = judge_step(rules, [each for each in changes if each.before != each.after], notes)
+    differing = [each for each in changes if may_differ(each.before, each.after)]
+    verdict = judge_step(rules, differing, notes)
     decision = SILENCE
     if any(verdict):
         decision = _decide(verdict, rules, changes, conversation)

@@ -1,20 +1,23 @@
 """Running the checks on files that the agent changes. Every path given here is a real path."""
 
 import os
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from okf_memory import limits
 from okf_memory.checks.engine import ChangedFile, check_edits, check_finished, text_of
-from okf_memory.checks.matches import MARK
 from okf_memory.checks.rules import CheckedRule, NotRun, Offence, Verdict, rule_in
 from okf_memory.governance.rules_for_path import renamed_refs
+from okf_memory.codebase.symlinks import ref_spellings
+from okf_memory.format.concept import MARK
 from okf_memory.hooks.check_notes import CheckNotes
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.locations import is_inside, okf_command, relative_path
 
-# A file that has no text to search is known by one of these and a sign of its content.
-_NOT_TEXT = "\0"
+# The stand-ins for a file that has no text to search.
+_NOT_TEXT = "\0"  # a checksum follows
 _UNREAD = "\0unread"
 
 Rules = dict[str, list[CheckedRule]]  # by the root at which their refs start
@@ -28,8 +31,9 @@ def rules_over(files: Iterable[GovernedFile]) -> Rules:
             if concept.has_checks:
                 found[bundle.path, concept.id] = (bundle, concept)
     rules: Rules = {}
+    spell = cache(ref_spellings)  # it looks at the disk, and many rules have the same refs
     for bundle, concept in found.values():
-        rule = rule_in(bundle, concept).also_over(renamed_refs(bundle, concept))
+        rule = rule_in(bundle, concept, spell).also_over(renamed_refs(bundle, concept))
         rules.setdefault(bundle.root, []).append(rule)
     return rules
 
@@ -50,12 +54,15 @@ def state_of(content: bytes | None) -> str | None:
     if content is None:
         return None
     text = text_of(content)
-    if text is not None and len(content) <= limits.SOURCE_BYTES:
-        return text
-    import zlib  # few checked files have no text
+    if text is None:
+        return f"{_NOT_TEXT}{zlib.crc32(content[: limits.SOURCE_BYTES + 1])}"
+    if len(content) > limits.SOURCE_BYTES:
+        return _UNREAD
+    return text
 
-    stand_in = _NOT_TEXT if text is None else _UNREAD
-    return f"{stand_in} {zlib.crc32(content[: limits.SOURCE_BYTES + 1])}"
+
+def may_differ(before: str | None, after: str | None) -> bool:
+    return before != after or after == _UNREAD
 
 
 def judge_step(rules: Rules, changes: list[ChangedFile], notes: CheckNotes) -> Verdict:
@@ -101,7 +108,7 @@ def run_checks(
             if not is_inside(path, root):
                 continue
             name = relative_path(path, root)
-            if (before or "").startswith(_UNREAD) or (after or "").startswith(_UNREAD):
+            if _UNREAD in (before, after):
                 if after is not None:
                     verdict.not_run.extend(_unread(name, rules_there))
                 before = after = None

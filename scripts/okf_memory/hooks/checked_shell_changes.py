@@ -10,7 +10,7 @@ from okf_memory.git.run import BlobReader, git
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.hooks.check_notes import CheckNotes
 from okf_memory.hooks.checked_edits import report_afterwards
-from okf_memory.hooks.checked_files import judge_step, read_state, rules_over, state_of
+from okf_memory.hooks.checked_files import judge_step, may_differ, read_state, rules_over, state_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.hooks.rule_finder import RuleFinder
@@ -86,8 +86,8 @@ def _changes_in(
                 committed = state_of(blobs.read(f"{state.head}:{name}"))
             now = read_state(path)
             digest = state.hashes.get(name)
-            if now == committed:
-                notes.note_restored(path, now)
+            if not may_differ(committed, now):  # git has put it back, with any old offence
+                notes.note_first_text(path, now)
             elif name not in state.hashes:
                 changes.append(ChangedFile(path, committed, now))
             elif digest is None:

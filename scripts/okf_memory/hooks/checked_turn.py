@@ -12,6 +12,7 @@ from okf_memory.hooks.check_notes import CheckNotes
 from okf_memory.hooks.checked_files import (
     Rules,
     changes_of_turn,
+    may_differ,
     read_state,
     rules_over,
     run_checks,
@@ -55,7 +56,7 @@ def _judge_turn(
     for path in map(stored_real_path, paths):
         if path in first_texts:
             change = ChangedFile(path, first_texts[path], read_state(path))
-            if change.before != change.after:
+            if may_differ(change.before, change.after):
                 changes.append(change)
         elif _is_governed(path, rules):  # the rule is newer than the change, or a hook failed
             changes.append(ChangedFile(path, None, read_state(path)))

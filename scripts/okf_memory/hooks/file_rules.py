@@ -105,11 +105,14 @@ def _with_rules_to_see(
 
 def _note_standings(files: list[GovernedFile], conversation: Conversation) -> None:
     for file in files:
-        if file.concepts:
+        # Many checked rules may govern one file, so git dates their standing after the edit.
+        unchecked = [(bundle, each) for bundle, each in file.concepts if not each.has_checks]
+        if unchecked:
             from okf_memory.hooks.own_changes import standings_of
 
-            conversation.keep_for_edit(os.path.realpath(file.path), standings_of([file]))
-            for bundle in {bundle for bundle, _ in file.concepts}:
+            standings = standings_of([GovernedFile(file.path, unchecked)])
+            conversation.keep_for_edit(os.path.realpath(file.path), standings)
+            for bundle in {bundle for bundle, _ in unchecked}:
                 bundle.cache.save()
 
 

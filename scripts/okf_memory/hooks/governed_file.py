@@ -105,12 +105,12 @@ def memories_of(bundles: list[str], cwd: str) -> list[Memory]:
 
 def checked_concepts_in(bundles: list[Bundle], cwd: str) -> list[ScopedConcept]:
     """The rules with checks, each once."""
-    found = {}
-    for bundle in bundles:
-        for concept in bundle.cache.checked_concepts():
+    found = []
+    for bundle in {bundle.path: bundle for bundle in bundles}.values():
+        if concepts := bundle.cache.checked_concepts():
             bundle.prefix_for_any_folder(cwd)
-            found[bundle.path, concept.id] = (bundle, concept)
-    return list(found.values())
+            found += [(bundle, concept) for concept in concepts]
+    return found
 
 
 def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
@@ -126,8 +126,9 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     unique = {}
     for memory in memories_of(bundles, cwd):
         for bundle, concept in memory.run(find):
-            bundle.prefix_for_any_folder(cwd)
             unique[bundle.path, concept.id] = (bundle, concept)
+    for bundle in {bundle for bundle, _ in unique.values()}:
+        bundle.prefix_for_any_folder(cwd)
     strictest_first = sorted(unique.values(), key=tier_rank)
     return GovernedFile(path, strictest_first, tuple(unreadable.values()))
 

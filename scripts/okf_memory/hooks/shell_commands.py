@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Shell, ShellDone
+from okf_memory.format.concept import CHECKS_KEY, MARK, Concept
 from okf_memory.hooks.conversation import Conversation
 
 if TYPE_CHECKING:
@@ -99,11 +100,18 @@ def _checked_concepts_near(event: Shell, steps: "list[Step]") -> "list[ScopedCon
 def _check_command(
     event: Shell, steps: "list[Step]", checked: "list[ScopedConcept]", conversation: Conversation
 ) -> Decision:
+    if MARK not in event.command:
+        checked = [(bundle, rule) for bundle, rule in checked if _is_about_commands(rule)]
     if not checked:
         return SILENCE
     from okf_memory.hooks.checked_commands import check_before_command
 
     return check_before_command(event, steps, checked, conversation)
+
+
+def _is_about_commands(rule: Concept) -> bool:
+    """Whether a rule may have a `forbid_command`, be it mistyped. This loads none of the engine."""
+    return not rule.refs or "forbid_command" in str(rule.fields[CHECKS_KEY])
 
 
 def _standings_of(files: "list[GovernedFile]") -> "dict[str, Standing]":
