@@ -1,6 +1,5 @@
 """The rules' checks in the hooks, before an edit or a command."""
 
-
 import pytest
 
 from checked_session import LOG, informed_session, propose, reason, verdict

@@ -69,17 +69,15 @@ def check_edits(
     verdict = Verdict([], [], [])
     governing = _rules_by_path(rules, files, verdict)
     after = [_source(file.path, file.after, governing, _FORBIDDING) for file in files]
-    found = _matches_by_rule(after, governing, seconds, verdict)
-    if not found:
-        return verdict
-    wanted = {check for _, check in found}
-    before = []
-    for file in files:
-        source = _source(file.path, file.before, governing, _FORBIDDING)
-        searches = [search for search in source.searches if search.check in wanted]
-        before.append(source._replace(searches=searches))
+    before = [_source(file.path, file.before, governing, _FORBIDDING) for file in files]
+    # One search of both, as each starts a process.
+    sources = after + [source._replace(is_old=True) for source in before]
+    answers = search_all(sources, seconds)
+    new = {key: answer for key, answer in answers.items() if key[0] < len(after)}
+    old = {key: answer for key, answer in answers.items() if key not in new}
+    found = _matches_by_rule(sources, new, governing, verdict)
     unread = Verdict([], [], [])
-    found_before = _matches_by_rule(before, governing, seconds, unread)
+    found_before = _matches_by_rule(sources, old, governing, unread)
     verdict.not_run.extend(each for each in unread.not_run if each not in verdict.not_run)
     # Without the old text's matches, every old offence would pass for new.
     undecided = {each.rule for each in unread.not_run}
@@ -123,7 +121,7 @@ def standing_offences(governing: _Governing, texts: dict[str, str]) -> Verdict:
     """Every offence in the files, old or new, given the rules and the text of each by its path."""
     verdict = Verdict([], [], [])
     sources = [_source(path, text, governing, _FORBIDDING) for path, text in texts.items()]
-    found = _matches_by_rule(sources, governing, float("inf"), verdict)
+    found = _matches_by_rule(sources, search_all(sources, float("inf")), governing, verdict)
     for (rule, check), matches in found.items():
         _judge(rule, check, matches, [], verdict)
     files = [ChangedFile(path, None, text) for path, text in texts.items()]
@@ -186,9 +184,8 @@ def _with_line_feeds(text: str) -> str:
 
 
 def _matches_by_rule(
-    sources: list[Source], governing: _Governing, seconds: float, verdict: Verdict
+    sources: list[Source], answers: Answers, governing: _Governing, verdict: Verdict
 ) -> dict[tuple[CheckedRule, Check], list[Match]]:
-    answers = search_all(sources, seconds)
     _note_not_run(sources, answers, governing, verdict)
     found: dict[tuple[CheckedRule, Check], list[Match]] = {}
     for (position, search), answer in answers.items():

@@ -35,6 +35,7 @@ class Source(NamedTuple):
     path: str
     text: str | None  # with None, the patterns are only tried on their examples
     searches: list[Search]
+    is_old: bool = False  # then only the checks that have matched in an earlier source are run
 
 
 # What one search of one source gave: its matches, or why it could not run and the fix.
@@ -46,7 +47,8 @@ Answers = dict[tuple[int, Search], Answer]
 class _Job(NamedTuple):
     sources: list[Source]
     first: int  # the position of the source to start at
-    skipped: set[Search]
+    skipped: set[tuple[Search, bool]]  # each with whether it is skipped in old sources, or in new
+    matched: set[Check]
     seconds: float  # for all of it
     seconds_each: float
 
@@ -59,19 +61,22 @@ def search_all(sources: list[Source], seconds: float) -> Answers:
     """Search every source, in at most `seconds`. A search that hits a bound is not tried again."""
     sources = list(sources)
     answers: Answers = {}
-    skipped: set[Search] = set()
+    skipped: set[tuple[Search, bool]] = set()
+    matched: set[Check] = set()
     if any(search.check.kind == "forbid_code" for each in sources for search in each.searches):
         dependencies.provide_optional(dependencies.CODE_PARSER, waits=seconds > limits.HOOK_SECONDS)
     deadline = time.monotonic() + seconds
     position = 0
     while any(source.searches for source in sources[position:]):
-        job = _Job(sources, position, skipped, deadline - time.monotonic(), limits.SEARCH_SECONDS)
+        seconds_left = deadline - time.monotonic()
+        job = _Job(sources, position, skipped, matched, seconds_left, limits.SEARCH_SECONDS)
         messages = run_in_child(_search_in_child, job)
         if not messages:
             return _give_up(job, answers, "could not start a process to run in; try again")
         for position, number, answer in messages:
             if isinstance(answer, list):
                 answer = [Match._make(match) for match in answer]
+                matched.add(sources[position].searches[number].check)
             if answer:
                 answers[position, sources[position].searches[number]] = answer
         if number == _FINISHED:
@@ -90,15 +95,21 @@ def search_all(sources: list[Source], seconds: float) -> Answers:
             search = source.searches[number]
             advice = "simplify the pattern, as by removing a repeat inside a repeat"
             answers[position, search] = f"was stopped at the time limit; {advice}"
-            skipped.add(search)
+            skipped.add((search, source.is_old))
     return answers
 
 
 def _give_up(job: _Job, answers: Answers, why: str) -> Answers:
     for position in range(job.first, len(job.sources)):
-        for search in job.sources[position].searches:
-            answers.setdefault((position, search), why)
+        source = job.sources[position]
+        for search in source.searches:
+            if _is_wanted(search, source, job):
+                answers.setdefault((position, search), why)
     return answers
+
+
+def _is_wanted(search: Search, source: Source, job: _Job) -> bool:
+    return not source.is_old or search.check in job.matched
 
 
 def _search_in_child(job: _Job, channel: Channel) -> None:
@@ -109,7 +120,7 @@ def _search_in_child(job: _Job, channel: Channel) -> None:
         source = job.sources[position]
         seconds = job.seconds_each * (1 + len(source.text or "") // _MEBIBYTE)
         for number, search in enumerate(source.searches):
-            if search in job.skipped:
+            if (search, source.is_old) in job.skipped or not _is_wanted(search, source, job):
                 continue
             channel.send((position, number, None))
             channel.allow(min(seconds, max(deadline - time.monotonic(), 0.001)))
@@ -120,6 +131,8 @@ def _search_in_child(job: _Job, channel: Channel) -> None:
                     code_patterns.parse_file(source.path, source.text or "")
                     channel.send((position, number, None))
                 answer = [tuple(match) for match in _matches(search, source)]
+                if answer:
+                    job.matched.add(search.check)
             except _CannotSearch as error:
                 answer = str(error)
             except ImportError:

@@ -4,7 +4,7 @@ Before it, it is turned back if a check forbids it, and the person is asked if i
 a held file. After it, the agent gets the rules of the files that it named or changed, those that it
 changed are checked, and any other change to a held file raises an alarm.
 
-These hooks run at every command, so a command that only reads loads little and runs no git.
+These hooks run at every command, so for one that only reads they just look up `forbid_command`.
 """
 
 import os

@@ -29,8 +29,10 @@ def _substitute(edit: JsonObject, text: str) -> str | None:
     new = edit.get("new_string")
     if not (isinstance(old, str) and isinstance(new, str)):
         return None
+    if not old and text.strip():
+        return None
     if not old:  # that makes a file, or fills an empty one
-        return None if text.strip() else new
+        return new
     old = _as_in_file(old.replace("\r\n", "\n"), text)
     count = text.count(old)
     if count == 0 or (count > 1 and not edit.get("replace_all")):
