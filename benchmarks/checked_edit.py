@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from processes import Run, interleaved
+from processes import Run, interleaved, milliseconds
 from report import Target, print_table
 from repository import ROOT, Repository
 
@@ -22,6 +22,8 @@ def checked_edit(repositories: list[Repository], rounds: int) -> list[Target]:
     if repository is None:
         return []
     _add_rules(repository)
+    for path in (_FILES[TEXT], _FILES[CODE]):
+        _insist_that_checks_run(repository, path)
     cases = {name: lambda n, path=path: _edit(repository, path) for name, path in _FILES.items()}
     ms = interleaved(cases, rounds)
     shutil.rmtree(repository.root / "checked")
@@ -50,12 +52,18 @@ def _add_rules(repository: Repository) -> None:
         repository.run(*repository.okf("hook"), stdin=_event(repository, "Read", path))
 
 
+def _insist_that_checks_run(repository: Repository, path: str) -> None:
+    """Exit unless an offence is found. A hook that fails, or has no parser yet, is quick too."""
+    event = _event(repository, "Edit", path, "banned_0(x)\ndef check_edits(")
+    milliseconds(Run(repository.okf("hook"), repository.root, event, expected="breaks forbid"))
+
+
 def _edit(repository: Repository, path: str) -> Run:
     return Run(repository.okf("hook"), repository.root, _event(repository, "Edit", path))
 
 
-def _event(repository: Repository, tool: str, path: str) -> str:
+def _event(repository: Repository, tool: str, path: str, new: str = "def check_each(") -> str:
     arguments = {"file_path": str(repository.root / path)}
-    arguments |= {"old_string": "def check_edits(", "new_string": "def check_each_edit("}
+    arguments |= {"old_string": "def check_edits(", "new_string": new}
     event = {"hook_event_name": "PreToolUse", "session_id": "checks", "cwd": str(repository.root)}
     return json.dumps({**event, "tool_name": tool, "tool_input": arguments})

@@ -9,9 +9,9 @@ from functools import cache
 from okf_memory import limits
 from okf_memory.checks.engine import ChangedFile, check_edits, check_finished, text_of
 from okf_memory.checks.rules import CheckedRule, NotRun, Offence, Verdict, rule_in
-from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.concept import MARK
+from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.hooks.check_notes import CheckNotes
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.locations import is_inside, okf_command, relative_path
