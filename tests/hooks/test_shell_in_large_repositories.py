@@ -1,10 +1,11 @@
 """In a large repository, git is asked about less around a command."""
 
+import subprocess
 import time
 
 import pytest
 
-from hook_events import Session, add_rules
+from hook_events import BASH, Session, add_rules
 from okf_memory import limits
 from okf_memory.clients.claude_code.hook_commands import plugin_hooks, repository_hooks
 from okf_memory.hooks import shell_scope
@@ -24,6 +25,40 @@ def test_earlier_changes_are_not_laid_to_a_command(project, session):
     time.sleep(0.02)
     assert session.script("touch billing/ledger.py; echo 1 > plain.py") == {}
     assert session.send("Stop") == {}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "command"),
+    [
+        ("rm core/auth.py", "touch core/scratch.tmp"),
+        ("git rm -q core/auth.py", "touch build.log"),
+        ("rm -r api", "touch build.log"),
+        ("echo 1 > api/routes.py", "git commit -qam earlier"),
+        ("mkdir api/v1; echo 1 > api/v1/a.py", "touch api/v1/notes api/notes"),
+    ],
+)
+def test_a_command_beside_an_earlier_change_is_not_blamed(project, session, earlier, command):
+    assert session.script("true") == {}
+    subprocess.run([BASH, "-c", earlier], cwd=project.root, check=True)
+    time.sleep(0.02)
+    assert session.script(command) == {}
+    assert session.send("Stop") == {}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mv staging api/mod; touch api/mod/notes",
+        "mv api old; mv staging api",
+        "rm api/untracked.py",
+        "rm -r api",
+    ],
+)
+def test_a_change_that_leaves_no_new_file_time_is_seen(project, session, command):
+    project.write("staging/routes.py", "staged = 1\n")
+    project.write("api/untracked.py", "earlier = 1\n")
+    time.sleep(0.02)
+    assert "problem documents" in session.script(command)["additionalContext"]
 
 
 def test_a_change_of_each_tier_is_seen(project, session):

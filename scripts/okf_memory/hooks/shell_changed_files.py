@@ -47,11 +47,15 @@ def observe_worktree(
     held: list[Ref],
     reach: Reach,
     within: list[str],
+    also: list[str],
 ) -> WorktreeState:
-    """The worktree as it is now, `within` some folders. `places` count whatever git ignores."""
+    """The worktree as it is now, `within` some folders, and `also` some files outside them.
+
+    `places` count whatever git ignores.
+    """
     status = None
     if tree.in_git:
-        status = git_bytes(tree.root, *IN_LITTLE_MEMORY, *_STATUS.split(), *_pathspecs(within))
+        status = _status(tree, within)
     if status is None:
         paths = [*tree.walk("."), *places]
         for place in places:
@@ -60,13 +64,14 @@ def observe_worktree(
 
     head = ""
     paths = _files_of_ignored_places(tree, places) + _files_hidden_from_status(tree, held)
+    paths += also
     in_conflict = []
     staged = []
     for entry in split_fields(status):
         if entry.startswith("# branch.oid ") and not entry.endswith("(initial)"):
             head = entry.removeprefix("# branch.oid ")
         elif entry[0] in _FIELDS_BEFORE_PATH:
-            *_, path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])
+            path = _path_in(entry)
             paths.append(path)
             if entry[0] == "u":
                 in_conflict.append(path)
@@ -77,6 +82,12 @@ def observe_worktree(
         stashes = git_paths(tree.root, "log", "-g", "-n", _STASH_DEPTH, "--format=%H", "refs/stash")
     hashes = _hashes_now(tree, filter(is_watched, paths))
     return WorktreeState(head, hashes, in_conflict, staged, stashes)
+
+
+def differing_files(tree: CodeTree, within: list[str]) -> list[str]:
+    """The files `within` some folders that differ from HEAD."""
+    entries = split_fields(_status(tree, within) or b"")
+    return [_path_in(entry) for entry in entries if entry[0] in _FIELDS_BEFORE_PATH]
 
 
 def files_changed(
@@ -124,6 +135,15 @@ def ignored_held_files(bundles: list[BundleRefs]) -> list[str]:
         for path in _files_of_ignored_places(tree, held_places(refs.held)):
             files.append(os.path.join(tree.root, os.path.normpath(path)))
     return files
+
+
+def _status(tree: CodeTree, within: list[str]) -> bytes | None:
+    return git_bytes(tree.root, *IN_LITTLE_MEMORY, *_STATUS.split(), *_pathspecs(within))
+
+
+def _path_in(entry: str) -> str:
+    *_, path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])
+    return path
 
 
 def _pathspecs(places: list[str]) -> list[str]:

@@ -15,52 +15,45 @@ from typing import NamedTuple
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.disk.fingerprints import has_coarse_clock
 from okf_memory.format.concept import BUNDLE_NAMES
-from okf_memory.format.refs import Ref, is_at_or_below
+from okf_memory.format.refs import Ref, folders_above
 from okf_memory.git.run import git_bytes
 from okf_memory.git.worktrees import git_folder
 from okf_memory.hooks.rule_finder import RuleFinder
-from okf_memory.locations import fold_name
+from okf_memory.hooks.shell_places import EVERYWHERE, few_places, lies_in
 from okf_memory.shell.reading import Reach
 from okf_memory.store.discovery import far_rules_folder, known_bundles
 
 # An index of this size lists some 10,000 files.
 LARGE_INDEX_BYTES = 1_000_000
-# Git tries each place on each file, so past this many their parents are quicker.
-_MOST_PLACES = 16
-_MOST_TEXTS = 5
 _PLAIN_TEXT = r"(?a)\.?\w[\w./-]*"
 _COARSE_TICK_NS = 2 * 10**9
-_EVERYWHERE = ["."]
 
 
 class Scope(NamedTuple):
-    """Places: files and folders from the root, or `*text*` for any path that has the text."""
-
-    before: list[str] = _EVERYWHERE  # looked at before the command, and after it
-    after: list[str] = _EVERYWHERE  # looked at after it
+    before: list[str] = EVERYWHERE  # the places looked at before the command, and after it
+    after: list[str] = EVERYWHERE  # those looked at after it
     start_ns: int = 0
+    inodes: dict[str, int] = {}  # of the folders there were before it  # noqa: RUF012
 
     def may_have_changed(self, root: str, path: str) -> bool:
-        """Whether a file that differs from HEAD may be the command's doing.
-
-        For one that was not looked at before, only its times can tell.
-        """
-        if any(_lies_in(fold_name(path), fold_name(place)) for place in self.before):
+        """Whether a file that was not seen to differ before the command may be its doing."""
+        if lies_in(path, self.before) or not os.path.lexists(os.path.join(root, path)):
             return True
-        place = os.path.join(root, path)
-        while not os.path.lexists(place):  # removing a file changes its folder's times
-            place = os.path.dirname(place)
-        status = os.lstat(place)
+        if self._is_recent(os.lstat(os.path.join(root, path))):
+            return True
+        # Moving a folder changes the times of none of its files.
+        for folder in folders_above(path):
+            status = os.stat(os.path.join(root, folder))
+            if status.st_ino != self.inodes.get(folder):
+                parent = os.path.dirname(os.path.join(root, folder))
+                return self._is_recent(os.stat(parent))
+        return False
+
+    def _is_recent(self, status: os.stat_result) -> bool:
         latest_ns = max(status.st_mtime_ns, status.st_ctime_ns)
         if has_coarse_clock(status):
             latest_ns += _COARSE_TICK_NS
         return latest_ns >= self.start_ns
-
-
-def _lies_in(path: str, place: str) -> bool:
-    if place.startswith("*"):
-        return place.strip("*") in path
-    return place == "." or is_at_or_below(path, place)
 
 
 def scope_of(finder: RuleFinder, tree: CodeTree, reach: Reach) -> Scope:
@@ -79,7 +72,7 @@ def scope_of(finder: RuleFinder, tree: CodeTree, reach: Reach) -> Scope:
     for refs in in_reach:
         guarded.update(map(_place_of, refs.held + refs.checked))
         bound.update(map(_place_of, refs.all))
-    return Scope(_few_places(guarded), _few_places(guarded | bound), time.time_ns())
+    return Scope(few_places(guarded), few_places(guarded | bound), time.time_ns())
 
 
 def _is_large(tree: CodeTree) -> bool:
@@ -117,15 +110,3 @@ def _place_of(ref: Ref) -> str:
     if texts := re.findall(_PLAIN_TEXT, " ".join(literal_pieces(ref))):
         return f"*{max(texts, key=len)}*"
     return "."
-
-
-def _few_places(places: set[str]) -> list[str]:
-    """`places`, or folders above them if they are many."""
-    texts = {place for place in places if place.startswith("*")}
-    places = places - texts
-    while len(places) > _MOST_PLACES:
-        deepest = max(place.count("/") for place in places)
-        places = {"/".join(place.split("/")[:deepest]) or "." for place in places}
-    if "." in places or len(texts) > _MOST_TEXTS:
-        return _EVERYWHERE
-    return sorted(places | texts)

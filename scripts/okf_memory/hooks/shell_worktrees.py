@@ -59,9 +59,10 @@ class Changes:
         return any(is_inside(path, root) for root in self._moved_roots)
 
     def _compare(self, root: str, before: WorktreeState, scope: Scope) -> None:
-        after = _observe(self._finder, root, self._reach, self._bundles, scope, scope.after)
+        after = _observe(self._finder, root, self._reach, self._bundles, scope.after, [])
         for path in files_changed(_tree_of(self._finder, root), self._reach, before, after):
-            self.own[_joined(root, path)] = before.head or ""
+            if path in before.hashes or scope.may_have_changed(root, path):
+                self.own[_joined(root, path)] = before.head or ""
         if self._reach.moves or after.head != before.head:
             self._moved_roots.append(root)
         if set(after.stashes) - set(before.stashes):
@@ -122,12 +123,19 @@ def governed_submodules(finder: RuleFinder, root: str) -> list[str]:
 
 def observe_before(finder: RuleFinder, root: str, reach: Reach) -> tuple[WorktreeState, Scope]:
     """The state of a worktree before a command, and how much of it is looked at."""
-    scope = scope_of(finder, _tree_of(finder, root), reach)
-    return _observe(finder, root, reach, [], scope, scope.before), scope
+    tree = _tree_of(finder, root)
+    scope = scope_of(finder, tree, reach)
+    differing: list[str] = []
+    if scope.before != scope.after:
+        from okf_memory.hooks.shell_survey import survey_of  # only for a large repository
+
+        inodes, differing = survey_of(tree, scope.after)
+        scope = scope._replace(inodes=inodes)
+    return _observe(finder, root, reach, [], scope.before, differing), scope
 
 
 def _observe(
-    finder: RuleFinder, root: str, reach: Reach, bundles: list[str], scope: Scope, within: list[str]
+    finder: RuleFinder, root: str, reach: Reach, bundles: list[str], within: list[str], also: list[str]
 ) -> WorktreeState:
     """The state of every file that a concept is bound to, and of the bundles' Markdown.
 
@@ -143,8 +151,6 @@ def _observe(
             places.append(refs.bundle.folder)
 
     def is_watched(path: str) -> bool:
-        if not scope.may_have_changed(root, path):
-            return False
         real_path = _joined(root, path)
         if finder.governing_real_path(real_path).concepts:
             return True
@@ -154,7 +160,7 @@ def _observe(
         return is_markdown(path) and any(is_inside(real_path, each) for each in bundles + near)
 
     held = [ref for refs in own_refs for ref in refs.held]
-    return observe_worktree(tree, is_watched, places, held, reach, within)
+    return observe_worktree(tree, is_watched, places, held, reach, within, also)
 
 
 def _tree_of(finder: RuleFinder, root: str) -> CodeTree:
