@@ -15,8 +15,9 @@ from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES, HOLD_SPELLINGS, Concept, may_be_concept
 from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.format.text import decode_any
 from okf_memory.format.trust import human_verifications
-from okf_memory.git.run import git_paths
+from okf_memory.git.run import git_paths, read_blob
 from okf_memory.governance.authority import (
     gains_review,
     how_check_is_loosened,
@@ -42,6 +43,7 @@ from okf_memory.governance.guarded_checks import (
 )
 from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
+from okf_memory.store.bundle_signs import version_in
 from okf_memory.store.discovery import bundles_above, find_bundle, package_of, repository_bundles
 from okf_memory.store.settings import SETTINGS
 
@@ -179,7 +181,12 @@ def _bundles_above_changed_files(change: GuardedChange) -> set[str]:
     for parent in ["", *changed_folders]:
         possible_bundles.update(posixpath.join(parent, name) for name in BUNDLE_NAMES)
     base_folders = git_paths(change.root, "ls-tree", "-r", "-d", "--name-only", change.holds_from)
-    return possible_bundles & changed_folders.union(base_folders)
+    bundles = possible_bundles & changed_folders.union(base_folders)
+    if set(BUNDLE_NAMES).isdisjoint(base_folders):
+        index = read_blob(change.root, f"{change.holds_from}:index.md") or b""
+        if version_in(decode_any(index)):
+            bundles.add(".")  # the whole repository
+    return bundles
 
 
 def _changes_to_held_files(
@@ -214,7 +221,7 @@ def _weakened_rules(edits: list[ConceptEdit], folder: str) -> list[Violation]:
     for before, after in edits:
         if before is None:
             continue
-        files = [f"{folder}/{before.path}"]
+        files = [f"{folder}/{before.path}".removeprefix("./")]
         if how := how_hold_is_weakened(before, after):
             violations.append(violation_of(before, f"weakens the hold ({how})", files))
         elif how := how_check_is_loosened(before, after):

@@ -13,7 +13,8 @@ from okf_memory.errors import OkfError
 from okf_memory.format.concept import BUNDLE_NAMES, CHECKS_KEY, HOLD_SPELLINGS, RESERVED
 from okf_memory.git.worktrees import may_be_sparse, worktree_root
 from okf_memory.locations import relative_path
-from okf_memory.store.discovery import repository_bundles
+from okf_memory.store.bundle_signs import is_declared_bundle
+from okf_memory.store.discovery import is_whole_repository, repository_bundles
 from okf_memory.store.scope_folders import local_bundle, user_bundle
 
 # A key that resembles `governance`, and then a value such as `hold` or `"On hold"`.
@@ -63,6 +64,8 @@ class RoughHolds:
         while True:
             for name in BUNDLE_NAMES:
                 found[os.path.join(folder, name)] = worktree_root(folder) or folder
+            if is_whole_repository(folder) and is_declared_bundle(folder):
+                found[folder] = folder
             if folder == os.path.dirname(folder):
                 break
             folder = os.path.dirname(folder)

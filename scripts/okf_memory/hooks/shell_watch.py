@@ -8,7 +8,7 @@ import os
 from typing import NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.text import first_few, one_line
 from okf_memory.git.run import read_blob
 from okf_memory.hooks.conversation import Conversation
@@ -26,8 +26,9 @@ from okf_memory.hooks.shell_worktrees import (
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.shell.reading import Reach
 from okf_memory.store.bundle import Bundle, ScopedConcept
-from okf_memory.store.bundle_signs import is_bundle
+from okf_memory.store.bundle_signs import OWN_FOLDER, is_bundle
 from okf_memory.store.cache import concept_from
+from okf_memory.store.discovery import is_whole_repository
 from okf_memory.store.journal import was_written_here
 
 _MOST_NAMED = 10
@@ -98,7 +99,7 @@ def look_after(
     for path, commit in sorted(changes.own.items()):
         conversation.note_change(path, commit)
         file = finder.governing_real_path(path)
-        if any(is_inside(path, bundle_path) for bundle_path in guarded):
+        if any(_is_part_of(finder, bundle_path, path) for bundle_path in guarded):
             continue
         if rules := file.of_tier("hold", "constraint"):
             files.append(GovernedFile(path, rules))
@@ -113,6 +114,18 @@ def look_after(
     # The other holds are quoted in full, with the rules that follow the alarm.
     sent_earlier = [hold for hold in holds_met.values() if conversation.was_sent(hold)]
     return _raise_alarm(deeds, sent_earlier), files, changes.own
+
+
+def _is_part_of(finder: RuleFinder, bundle_path: str, path: str) -> bool:
+    """Whether a file is the bundle's own. One that is a whole repository has code in it too."""
+    if not is_inside(path, bundle_path):
+        return False
+    if not is_whole_repository(bundle_path):
+        return True
+    name = relative_path(path, bundle_path)
+    if name.startswith(f"{OWN_FOLDER}/") or os.path.basename(name) in RESERVED:
+        return True
+    return finder.open(bundle_path)[0].bundle.get(name.removesuffix(".md")) is not None
 
 
 def _deeds_in_bundle(

@@ -135,7 +135,12 @@ def observe_before(finder: RuleFinder, root: str, reach: Reach) -> tuple[Worktre
 
 
 def _observe(
-    finder: RuleFinder, root: str, reach: Reach, bundles: list[str], within: list[str], also: list[str]
+    finder: RuleFinder,
+    root: str,
+    reach: Reach,
+    bundles: list[str],
+    within: list[str],
+    also: list[str],
 ) -> WorktreeState:
     """The state of every file that a concept is bound to, and of the bundles' Markdown.
 

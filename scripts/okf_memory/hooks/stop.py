@@ -11,7 +11,7 @@ from typing import NamedTuple
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Stop
 from okf_memory.disk.spelling import distinct_folders, stored_path
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import Concept, may_be_concept
 from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
 from okf_memory.hooks.conversation import Conversation
@@ -52,7 +52,7 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
     broken: dict[str, str] = {}
     for bundle_path in _bundles_near(changes, cwd):
         deadline = RULES_ONLY
-        if _below(bundle_path, changes):
+        if any(map(may_be_concept, _below(bundle_path, changes))):
             deadline = NO_DEADLINE  # Booking those edits rebuilds indexes.
         memory = Memory(bundle_path, cwd, deadline=deadline)
         broken.update(memory.run(partial(_left_broken, changes, taken, actor)))
@@ -154,7 +154,7 @@ def _book_direct_edits(memory: Memory, changes: dict[str, str], actor: str) -> l
     """List and log the concepts that the agent edited as files. Returns their ids."""
     bundle = memory.project
     changes_in_bundle = _below(bundle.path, changes)
-    if not changes_in_bundle:
+    if not any(map(may_be_concept, changes_in_bundle)):
         return []
     from okf_memory.write.direct_edits import record_direct_edits
 

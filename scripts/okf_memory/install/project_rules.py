@@ -39,7 +39,7 @@ _PRETTIER_IGNORE = """\
 /.agents/templates/concepts.md
 /.claude/*/okf-*
 /.github/workflows/okf-*.yml
-/{bundle_folder}/
+{bundle_files}
 """
 _BIOME_SETTINGS = ("biome.json", "biome.jsonc")
 _PACK_GLOBS = [
@@ -54,10 +54,13 @@ _NAMES_BIOME_1 = r'biomejs\.dev/schemas/1\.|"@biomejs/biome":\s*"\D*1\.'
 
 def rule_additions(root: str) -> list[TextAddition]:
     """Lines for git's files and Prettier's. Editors run Prettier in projects of any language."""
+    bundle_files = f"/{bundle_folder(root)}/"
+    if bundle_folder(root) == ".":
+        bundle_files = "*.md"  # The code beside the concepts is still to be formatted.
     lines_by_file = {
         ".agents/.gitignore": _git_ignore_lines(root),
         ".agents/.gitattributes": _GIT_ATTRIBUTES,
-        ".prettierignore": _PRETTIER_IGNORE.format(bundle_folder=bundle_folder(root)),
+        ".prettierignore": _PRETTIER_IGNORE.format(bundle_files=bundle_files),
     }
     additions = []
     for file, lines in lines_by_file.items():
@@ -74,8 +77,11 @@ def rule_entries(root: str) -> list[SettingsEntry]:
         key = "includes"
         if re.search(_NAMES_BIOME_1, settings + read_any_text(os.path.join(root, "package.json"))):
             key = "include"
+        bundle_files = f"{bundle_folder(root)}/**"
+        if bundle_folder(root) == ".":
+            bundle_files = "**/*.md"
         override = {
-            key: [*_PACK_GLOBS, f"{bundle_folder(root)}/**"],
+            key: [*_PACK_GLOBS, bundle_files],
             "formatter": {"enabled": False},
             "linter": {"enabled": False},
         }

@@ -57,11 +57,16 @@ def is_declared_bundle(folder: str) -> bool:
 
 def declared_version(bundle: str) -> str | None:
     """The version of OKF that the bundle's index.md declares, if it declares one."""
+    return version_in(read_any_text(os.path.join(bundle, "index.md"), _INDEX_HEAD_CHARACTERS))
+
+
+def version_in(index_text: str) -> str | None:
+    if not index_text:
+        return None
     # Deferred, here and below: a bundle with our settings is found without reading a file.
     from okf_memory.format.frontmatter_block import split_frontmatter
 
-    head = read_any_text(os.path.join(bundle, "index.md"), _INDEX_HEAD_CHARACTERS)
-    frontmatter, _ = split_frontmatter(head)
+    frontmatter, _ = split_frontmatter(index_text)
     if match := re.search(_VERSION_LINE, frontmatter or ""):
         return match["version"]
     return None

@@ -28,7 +28,14 @@ def bundles_above(start: str) -> Iterator[str]:
     start = os.path.realpath(start)
     root = worktree_root(start)
     for folder in _folders_up_from(start, root):
-        yield from bundles_in(folder, root or folder)
+        held = bundles_in(folder, root or folder)
+        yield from held
+        if folder == root and not held and is_declared_bundle(root):
+            yield root  # The whole repository is the bundle.
+
+
+def is_whole_repository(bundle: str) -> bool:
+    return os.path.lexists(os.path.join(bundle, ".git"))
 
 
 def bundles_in(folder: str, root: str) -> list[str]:
@@ -174,10 +181,13 @@ def resolve_bundle(given: str | None, start: str) -> str:
 
 
 def _bundle_at_or_above(start: str) -> str:
-    if nearest := find_bundle(start):
+    nearest = find_bundle(start)
+    if nearest and not is_whole_repository(nearest):
         return nearest
     if declared_version(start):
         return os.path.realpath(start)
+    if nearest:
+        return nearest
     if advice := advice_if_elsewhere(start):
         raise NoBundle(advice)
     raise NoBundle(

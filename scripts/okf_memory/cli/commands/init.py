@@ -37,7 +37,7 @@ def run(args: Arguments) -> Reply:
             "--name was not used, as there is an index.md already. Edit its heading instead."
         )
     folder_name = os.path.basename(os.path.abspath(bundle))
-    if folder_name not in BUNDLE_NAMES:
+    if folder_name not in BUNDLE_NAMES and find_bundle(bundle) != os.path.realpath(bundle):
         print_warning(
             f"hooks find only a bundle named {', '.join(BUNDLE_NAMES)}, so this "
             "one's holds bind only where a command names it. A link named knowledge will do."
