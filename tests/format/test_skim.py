@@ -6,11 +6,13 @@ import pytest
 
 from okf_memory.format.concept import as_text
 from okf_memory.format.parse import parse_file
-from okf_memory.format.skim import may_be_rule
+from okf_memory.format.skim import skim_refs
 from okf_memory.format.trust import claims_human
 
 RULES = [
-    "code_refs: [a]",
+    "code_refs: [a]\ncoderefs: [b]",
+    "code_refs:\n  - a\n    b",
+    "code_refs: [a]\ngovernance: hold",
     "C-o-d-e Ref: a",
     '"\\x63ode_refs": [a]',
     '? "code\\\n  _refs"\n: [a]',
@@ -30,6 +32,11 @@ RULES = [
     "generated:\n  by: human",
     "verified: [{by: 'human:ana', at: 2026-01-01}]",
 ]
+PLAIN_REFS = [
+    "code_refs: [a.py, src/b-c/, \"**/*.ts\", '!x/y']\nstatus: stable",
+    "code_refs:\n  - src/a.py#Class.name\n  - .github/",
+    "code_refs:\r\n- a\r\n- b\r",
+]
 NO_TEXT = [b"\0\1\2", b"---\n---\n\1", b"version https://git-lfs", b"\xff\xfe\xfd" * 9]
 PLAIN = [
     "---\ntype: Fact\ntitle: Data governance of containers\n---\ncode_refs: [a]\n",
@@ -38,12 +45,13 @@ PLAIN = [
 ]
 
 
-def matters(path, data):
+def matters(path, data, known_refs=()):
     concept, _ = parse_file(path, data)
     is_by_person = claims_human(as_text(concept.generated.get("by")))
     has_tier = concept.is_concept and concept.governance != "context"
     names_person = is_by_person or "human:" in concept.text("verified")
-    return bool(concept.refs or has_tier or names_person or concept.is_undecodable)
+    has_refs = set(concept.refs).difference(known_refs)
+    return bool(has_refs or has_tier or names_person or concept.is_undecodable)
 
 
 def with_fences(lines):
@@ -53,13 +61,18 @@ def with_fences(lines):
 @pytest.mark.parametrize("data", [*map(with_fences, RULES), *NO_TEXT])
 def test_what_hooks_need_is_noticed(data):
     assert matters("a.md", data)
-    assert may_be_rule("a.md", data)
+    assert skim_refs("a.md", data) is None
 
 
 @pytest.mark.parametrize("text", PLAIN)
 def test_ordinary_files_are_passed_over_unless_they_are_conventions(text):
-    assert not may_be_rule("a.md", text.encode())
-    assert may_be_rule("convention/a.md", text.encode())
+    assert skim_refs("a.md", text.encode()) == []
+    assert skim_refs("convention/a.md", text.encode()) is None
+
+
+@pytest.mark.parametrize("data", [*map(with_fences, PLAIN_REFS)])
+def test_plain_refs_are_read_at_a_glance(data):
+    assert skim_refs("a.md", data) == parse_file("a.md", data)[0].refs != []
 
 
 def test_rules_with_random_slips():
@@ -67,11 +80,12 @@ def test_rules_with_random_slips():
     slips = [b"", b"\n", b"\r", b" ", b"\t", b"-", b"---\n", b"#", b'"', b":", b"\0", b"\xe9", b"x"]
     still_matter = 0
     for _ in range(1_000):
-        data = bytearray(with_fences(chance.choice(RULES)))
+        data = bytearray(with_fences(chance.choice(RULES + PLAIN_REFS)))
         for _ in range(chance.randint(1, 3)):
             start = chance.randrange(len(data))
             data[start : start + chance.randint(0, 4)] = chance.choice(slips)
-        if matters("a.md", bytes(data)):
+        refs = skim_refs("a.md", bytes(data))
+        if matters("a.md", bytes(data), refs or []):
             still_matter += 1
-            assert may_be_rule("a.md", bytes(data)), data
+            assert refs is None, data
     assert still_matter > 200

@@ -5,7 +5,7 @@ import pytest
 from hook_events import Session
 from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import any_ref_matches
-from okf_memory.format.skim import may_be_rule
+from okf_memory.format.skim import skim_refs
 
 HELD = "src/billing/tax.py"
 TIER = "governance: hold"
@@ -23,7 +23,7 @@ def conflict(ours, theirs):
 def parse(content, name="h.md"):
     data = content if isinstance(content, bytes) else content.encode()
     concept, _ = parse_file(name, data)
-    assert may_be_rule(name, data) or not concept.holds, "a hook with a cold cache would miss it"
+    assert skim_refs(name, data) is None or not concept.holds, "a cold hook would miss it"
     return concept
 
 

@@ -29,9 +29,10 @@ def test_its_holds_hold(repo, session):
 
 def test_guard_keeps_its_holds_though_the_change_removes_the_index(repo, session):
     repo.write("src/a.py", "a = 2\n")
-    assert "concepts/freeze" in repo.okf("guard", status=1).out
-    (repo / "index.md").unlink()
-    assert "concepts/freeze" in repo.okf("guard", status=1).out
+    repo.git("add", "src")
+    assert "concepts/freeze" in repo.okf("guard", "--staged", status=None).out
+    repo.git("rm", "index.md")
+    assert "concepts/freeze" in repo.okf("guard", "--staged", status=None).out
 
 
 def test_other_files_are_not_booked_as_concepts(repo, session):

@@ -22,7 +22,7 @@ from searching import add, found
 from support import Project
 
 WORDS = ["walrus", "narwhal", "beluga"]
-RULES = ["decisions/sessions", "holds/billing", "rules/errors"]
+RULES = ["holds/billing", "rules/errors"]
 
 
 @pytest.fixture(autouse=True)
@@ -76,18 +76,19 @@ def without_any_cache(project):
 
 
 def test_cold_hooks_parse_only_the_rules_and_answer_as_warm_ones(wiki, cache_folder, parsed):
-    for send in [
-        lambda session: session.edit("billing/ledger.py"),
-        lambda session: session.edit("api/routes.py"),
-        lambda session: session.read("core/auth.py"),
-        lambda session: session.before("echo x > billing/ledger.py"),
+    for send, also_parsed in [
+        (lambda session: session.edit("billing/ledger.py"), []),
+        (lambda session: session.edit("api/routes.py"), []),
+        (lambda session: session.read("core/auth.py"), ["decisions/sessions"]),
+        (lambda session: session.before("echo x > billing/ledger.py"), []),
+        (lambda session: session.bash("cat core/auth.py"), ["decisions/sessions"]),
     ]:
         everything(wiki)
         warm = send(Session(wiki))
         shutil.rmtree(cache_folder)
         parsed()
         assert send(Session(wiki)) == warm != {}
-        assert parsed() == RULES
+        assert parsed() == sorted(RULES + also_parsed)
 
 
 def test_a_search_after_a_hook_finds_what_the_hook_skimmed(wiki):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TypeVar
 
-from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.format.refs import Ref, any_ref_matches, folders_above, parse_refs
 from okf_memory.governance.rules_for_path import (
     refs_of_hold,
     renamed_refs,
@@ -26,6 +26,7 @@ from okf_memory.store.memory import Memory
 from okf_memory.store.scope_folders import user_bundle
 
 T = TypeVar("T")
+_RefsByPlace = dict[str, list[tuple[Ref, T]]]  # each with what stands for its concept
 
 
 class BundleRefs:
@@ -37,8 +38,13 @@ class BundleRefs:
         self.binding: list[Ref] = []  # those of holds and of constraints
         self.all: list[Ref] = []
         self.checked: list[Ref] = []  # those of rules with checks, and what `change_with` names
-        self._by_place: dict[str, list[tuple[Ref, int]]] = {}
+        self._by_place: _RefsByPlace[int] = {}  # with the cache's number for the concept
+        self._skimmed_by_place: _RefsByPlace[str] = {}  # with its id
         package = bundle.package
+        for concept_id, texts in bundle.skimmed_refs().items():
+            refs = {ref.in_package(package) for ref in parse_refs(texts).values()}
+            self.all += refs
+            _file_by_place(self._skimmed_by_place, refs, concept_id)
         checked = bundle.cache.checked_concepts()
         moved = {rule.id: refs for rule in checked if (refs := renamed_refs(bundle, rule))}
         for doc, tier, texts in bundle.cache.bindings():
@@ -51,8 +57,7 @@ class BundleRefs:
             if tier != "context":
                 self.binding += refs
             self.all += refs
-            for ref in refs:
-                self._by_place.setdefault(fold_name(ref.fixed_folder), []).append((ref, doc))
+            _file_by_place(self._by_place, refs, doc)
         for rule in checked:
             from okf_memory.format.checks import checks_of  # few bundles have any
 
@@ -62,11 +67,12 @@ class BundleRefs:
 
     def docs_for(self, path: str) -> Iterator[int]:
         """The cache's number for each concept that is bound to a path from the root."""
-        folded = fold_name(path)
-        for place in {".", *folders_above(folded), folded}:
-            for ref, doc in self._by_place.get(place, []):
-                if ref.matches(path):
-                    yield doc
+        yield from _owners_for(self._by_place, path)
+        skimmed = list(_owners_for(self._skimmed_by_place, path))
+        self.bundle.parse_skimmed([each for each in skimmed if not self.bundle.cache.doc_of(each)])
+        for concept in filter(None, map(self.bundle.get, skimmed)):
+            if not concept.deprecated and any_ref_matches(concept.refs, [path]):
+                yield self.bundle.cache.doc_of(concept.id)
 
     def reach_into(self, folder: str, refs: list[Ref]) -> bool:
         """Whether one of `refs` may match a file in `folder`, which is a real path."""
@@ -77,6 +83,19 @@ class BundleRefs:
         if not is_inside(real_path, self.bundle.root):
             return None
         return relative_path(real_path, self.bundle.root)
+
+
+def _file_by_place(by_place: _RefsByPlace[T], refs: set[Ref], owner: T) -> None:
+    for ref in refs:
+        by_place.setdefault(fold_name(ref.fixed_folder), []).append((ref, owner))
+
+
+def _owners_for(by_place: _RefsByPlace[T], path: str) -> Iterator[T]:
+    folded = fold_name(path)
+    for place in {".", *folders_above(folded), folded}:
+        for ref, owner in by_place.get(place, []):
+            if ref.matches(path):
+                yield owner
 
 
 class RuleFinder:

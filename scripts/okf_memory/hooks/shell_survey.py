@@ -27,6 +27,8 @@ class Survey(NamedTuple):
 def survey_of(tree: CodeTree, places: list[str]) -> Survey:
     """The survey of at least `places`, as they are now."""
     inputs = [tree.index_mark, places]
+    inodes: dict[str, int]
+    marks: dict[str, int]
     known_inputs, marks, inodes, differing = tree.memo.get(_MEMO_KEY) or (None, {}, {}, [])
     within = places
     if known_inputs == inputs:
@@ -39,7 +41,8 @@ def survey_of(tree: CodeTree, places: list[str]) -> Survey:
         differing = []
     differing = [path for path in differing if not lies_in(path, within)]
     differing += differing_files(tree, within)
-    marks, inodes = {}, {}
+    marks = {}
+    inodes = {}
     for folder in _folders_of(tree, places, differing):
         marks[folder], inodes[folder] = _mark_and_inode(os.path.join(tree.root, folder))
     tree.memo.put(_MEMO_KEY, [inputs, marks, inodes, differing])

@@ -94,7 +94,7 @@ class Bundle:
         if not self._is_cached_enough():
             self._cache_update(self._deadline).update_all()
             self._note_far_rules()
-        # In a partial bundle, only `get` finds the concepts that were skimmed.
+        # In a partial bundle, skimmed concepts are found only by id or by ref.
         self.is_partial = False
         if self._is_past_deadline():
             self.is_partial = not self.cache.fingerprints.has_parsed(self.files)
@@ -199,9 +199,19 @@ class Bundle:
     def get(self, concept_id: str) -> Concept | None:
         concept = self.cache.get(concept_id)
         if concept is None and self.is_partial and self.cache.has(concept_id):
-            self._cache_update(NO_DEADLINE).update_files([f"{concept_id}.md"])
+            self.parse_skimmed([concept_id])
             return self.cache.get(concept_id)
         return concept
+
+    def skimmed_refs(self) -> dict[str, list[str]]:
+        """The refs of the concepts that the cache has no bindings for yet, by id."""
+        if not self.is_partial:
+            return {}
+        return self.cache.skimmed_refs()
+
+    def parse_skimmed(self, concept_ids: list[str]) -> None:
+        if concept_ids:
+            self._cache_update(NO_DEADLINE).update_files(f"{each}.md" for each in concept_ids)
 
     def moved_from(self, old_id: str) -> Concept | None:
         """The concept that once had the id `old_id`, if it has moved and still exists."""
@@ -236,6 +246,8 @@ class Bundle:
         self, wanted: Callable[[list[str]], bool], tier: str | None = None
     ) -> list[Concept]:
         """The live concepts whose refs are `wanted`: holds, then constraints, then context."""
+        if tier is None:
+            self.parse_skimmed([each for each, refs in self.skimmed_refs().items() if wanted(refs)])
         found = []
         for binding in self.cache.bindings(tier):
             if not wanted(binding.refs):

@@ -215,6 +215,12 @@ class ConceptCache:
             rows = [row for row in rows if row[1] == only_tier]
         return [Binding(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
 
+    def skimmed_refs(self) -> dict[str, list[str]]:
+        """By id, the refs that were seen in files which are not parsed yet."""
+        self._binding_rows = None  # What is no longer among these must be among the bindings.
+        rows = self._database.execute("SELECT id, refs FROM skimmed")
+        return {concept_id: refs.split(_REF_SEPARATOR) for concept_id, refs in rows if refs}
+
     def checked_binding_rows(self) -> list[tuple[int, Tier, str]]:
         """The rows behind `bindings`. Raises if one was lost, which SQLite does not notice."""
         with self.reading():
@@ -237,6 +243,7 @@ class ConceptCache:
         """Record which versions of the files are cached, and seal the bindings as they are."""
         seal = _seal_of(self._database.execute(_BINDINGS).fetchall())
         self.fingerprints.store(by_path, self._files, seal)
+        self._binding_rows = None
 
     def put(self, concept: Concept, body: str) -> None:
         """Store a parsed file under a new doc number, in place of any earlier version."""
@@ -248,12 +255,18 @@ class ConceptCache:
         if concept.is_concept:
             self._insert_links(doc, concept)
 
+    def put_skimmed(self, concept_id: str, refs: list[str]) -> None:
+        """Store the refs of a file that is not parsed."""
+        row = (concept_id, _REF_SEPARATOR.join(refs))
+        self._database.execute("REPLACE INTO skimmed VALUES (?, ?)", row)
+
     def remove(self, concept_id: str) -> None:
         self._delete_rows(concept_id)
         # The generation rises by itself only when a row is added.
         self._database.execute("UPDATE sqlite_sequence SET seq = seq + 1")
 
     def _delete_rows(self, concept_id: str) -> None:
+        self._database.execute("DELETE FROM skimmed WHERE id = ?", [concept_id])
         if doc := self.doc_of(concept_id):
             for table in ("concepts", "bodies", "links"):
                 self._database.execute(f"DELETE FROM {table} WHERE doc = ?", [doc])

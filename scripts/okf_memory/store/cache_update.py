@@ -23,7 +23,7 @@ class CacheUpdate:
     """Brings a cache in step with the files, given the fingerprints that they have on disk.
 
     Once the process's CPU time is past `deadline`, only files that may be rules are parsed. The
-    others are recorded as skimmed, and wait for an update that has the time.
+    others are recorded as skimmed, with their refs, and wait for an update that has the time.
     """
 
     def __init__(
@@ -96,11 +96,15 @@ class CacheUpdate:
         cached_hash = self._cache.hash_of(concept_id)
         if cached_hash and cached_hash == hashlib.sha256(content).hexdigest():
             return fingerprint
-        if self._has_time() or _may_be_rule(path, content):
+        refs = None
+        if not self._has_time():
+            refs = _skim(path, content)
+        if refs is None:
             self._cache.put(*_parse(path, content))
             return fingerprint
         if cached_hash is not None:
             self._cache.remove(concept_id)
+        self._cache.put_skimmed(concept_id, refs)
         return as_skimmed(fingerprint)
 
 
@@ -111,7 +115,7 @@ def _parse(path: str, content: bytes) -> tuple[Concept, str]:
     return parse_file(path, content)
 
 
-def _may_be_rule(path: str, content: bytes) -> bool:
-    from okf_memory.format.skim import may_be_rule  # so does this
+def _skim(path: str, content: bytes) -> list[str] | None:
+    from okf_memory.format.skim import skim_refs  # so does this
 
-    return may_be_rule(path, content)
+    return skim_refs(path, content)
