@@ -10,8 +10,11 @@ from collections.abc import Callable, Iterator
 from okf_memory.secrets.values import (
     JUDGED_CHARACTERS,
     Span,
+    is_long_key,
     is_secret_key,
+    is_secret_key_or_phrase,
     is_secret_password,
+    looks_generated,
 )
 
 _Judge = Callable[[str], bool]
@@ -20,18 +23,31 @@ _PASSWORD = "a password"
 _KEY = "a secret key or token"
 # How each name starts.
 _PASSWORD_STEMS = ("pass", "pw")
-_KEY_STEMS = ("secret", "token", "key", "_auth", "credential")
+_KEY_STEMS = ("secret", "token", "key", "auth", "credential", "_pat")
 _NAME = (
-    r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secret|(?<!page_)(?<!page)token|key|_auth|credentials?)"
-    r"(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|qa|uat|ci|old|new|admin|root|db"
-    r"|primary|secondary|base|value|\d))?(?![^\W_])"
+    r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secret|token|key|auth|credentials?|_pat)"
+    r"(?:(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|qa|uat|ci|old|new|admin|root|db"
+    r"|primary|secondary|base|value|\d))?(?![_-]?[^\W_])"
+    r"|(?P<suffix>(?:[_-][^\W_]{1,20}+){1,4}+))"  # any other ending: PASSWORD_READONLY
 )
-# "key" and "pass" have other meanings, so what stands before them counts.
-_BEFORE_KEY = (
-    r"(?:(?i:api|secret|access|private|auth|account|signing|encryption|master|license|app|admin"
-    r"|client|service|subscription|shared)[ _.-]?"
-    r"|[A-Z](?<!PUBLIC)(?<!CACHE)(?<!GPG)(?<!ABLE)(?<!SITE)_)$"
+# An ending that names a fact about the secret, and not the secret.
+_DESCRIBING_SUFFIX = (
+    r"(?i)[_-](?:id|name|file|path|dir|ur[il]|hash|digest|sha\d*|md5|checksum|fingerprint|ref|arn"
+    r"|type|version|prefix|pattern|regexp?|format|header|field|class|alg|algorithm|endpoint|policy"
+    r"|addr(?:ess)?|contract|at|expir[a-z]+|char(?:set)?|alphabet|pub(?:lic)?|method|scheme|user)s?"
+    r"(?![a-z])"
 )
+# "key", "token" and "pass" have other meanings, so what stands before them counts.
+_BEFORE_OPEN_KEY = (
+    r"(?i)(?:public(?:key)?|pub|publishable|site|host|[gp][pg][gp]|user\.signing|cache|partition"
+    r"|sort|foreign|row|object|s3|kms|routing|dedup[a-z]*|idempotency|lock|websocket"
+    r"|page|next|continuation|cursor)[ _.-]?$"
+)
+_BEFORE_SECRET_KEY = (
+    r"(?i)(?:api|secret|access|private|auth|account|signing|encryption|master|license|app|admin"
+    r"|client|service|subscription|shared)[ _.-]?$"
+)
+_BEFORE_ANY_KEY = r"(?:[a-zA-Z][ _.-]?|[?&])$"  # "Mapbox key", mapsKey, ?key=
 _BEFORE_PASS = r"(?i)(?:^|[^a-z]|db|require|pg|ssh|store|key|admin|user|root|smtp)$"
 _MARKS = r"""[\\"'`*_\])]{0,4}+"""  # what closes a name: "password", **password**
 _GAP = r"[ \t]{0,40}+"
@@ -53,15 +69,17 @@ _STATEMENT = (
     rf"(?:(?:{_SPACE}(?:is|was|are|be|been|has|will|should|must|now|still|currently|just|always"
     rf"|(?:set|reset|changed|rotated|updated|defaults) (?:to|as)|to|as|remains|becomes|it's)\b)"
     r"{1,4}+:?"
+    rf"|[;,.]{_SPACE}(?:[Tt]he new one|[Ii]t) is(?: now)?"
     rf"|:|{_SPACE}(?:[-–—→=]|->)|['’]s){_SPACE}"
 )
 _NEXT_CELL = rf"{_MARKS}(?: \([\w ]{{1,30}}\))?{_GAP}\|{_GAP}"
 _NEXT_WORD = rf"{_MARKS},? {{1,9}}+\(?"  # --password X, PASSWORD 'X', "with password X"
 _NEXT_PARAGRAPH = rf"{_MARKS}:?\r?\n\r?\n(?=\S{{6,200}}+(?![^\r\n]))"  # alone below a heading
 _LINKS = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _NEXT_WORD, _NEXT_PARAGRAPH)
+_NEXT_SETTING = r"</[\w:.-]{1,40}>|\]\]>|[&;](?:[A-Za-z][a-z_]{2}\w{0,30}|[A-Z_]{3,30}|id|db)[ =]"
 _VALUE = (
     r"""(?:\*\*|<code>|[bru@](?=["']))?(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)"""
-    r"""|[\\"'`“‘*]{0,3}+(?P<bare>(?:(?!</|\]\]>|&\w{1,30}=|;\w{1,30}[ =])[^\s"'`”’\\]){1,200}+))"""
+    rf"""|[\\"'`“‘*]{{0,3}}+(?P<bare>(?:(?!{_NEXT_SETTING})[^\s"'`”’\\]){{1,200}}+))"""
 )
 _REST_OF_VALUE = r"""[^\s"'`\\]*+"""
 _CLOSING_MARKS = ".,;:)]}*|。"
@@ -72,6 +90,9 @@ _VALUE_BEFORE = (
 )
 _END_OF_NOUN = rf"(?! [a-z])| (?:{_WHOSE}|and|when)"  # not "the password reset commit"
 _LOOK_BACK = 120
+# "The commit that leaked the password was a3f9c21"
+_COMMIT_HASH = r"(?=\d*[a-f])[\da-f]{7,12}|[\da-f]{40}"
+_ABOUT_COMMIT = r"(?i)\b(?:commit|revision|merge|change|fix)[^.\n]*$"
 # "credentials: admin / X", "log in as admin with X"
 _LOGIN_STEMS = ("credentials", "creds", "login", "log in", "sign in", "/password", "/ password")
 _LOGIN = (
@@ -88,11 +109,12 @@ def named_secrets(text: str, lowered: str) -> Iterator[Span]:
     for stem in _PASSWORD_STEMS + _KEY_STEMS:
         done = 0
         for start in _places_of(stem, lowered):
-            if start >= done and (name := _name_at(text, start, stem)):
-                has_name = True
-                if span := _secret_near(text, name, stem in _PASSWORD_STEMS):
-                    yield span
-                    done = span[1]
+            if start < done or not (name := re.compile(_NAME).match(text, start)):
+                continue
+            has_name = True
+            if span := _secret_near(text, name, stem):
+                yield span
+                done = span[1]
     for stem in _LOGIN_STEMS:
         for start in _places_of(stem, lowered):
             if login := re.compile(_LOGIN).match(text, start):
@@ -108,40 +130,75 @@ def _places_of(stem: str, lowered: str) -> Iterator[int]:
         place = lowered.find(stem, place + 1)
 
 
-def _name_at(text: str, start: int, stem: str) -> re.Match[str] | None:
-    name = re.compile(_NAME).match(text, start)
-    if name is None:
+def _judge_for(name: re.Match[str], stem: str, before: str) -> _Judge | None:
+    """How to tell whether a value under this name is a secret. None if the name is of no secret."""
+    suffix = name["suffix"] or ""
+    word = name[0].removesuffix(suffix)
+    if suffix and re.search(_DESCRIBING_SUFFIX, suffix):
         return None
-    before = text[max(start - 15, 0) : start]
-    if stem == "key" and not re.search(_BEFORE_KEY, before):
+    if word in ("pass", "pw", "PASS", "PW") and not re.search(_BEFORE_PASS, before):
         return None
-    if name[0] in ("pass", "pw", "PASS", "PW") and not re.search(_BEFORE_PASS, before):
+    if stem in ("key", "token") and re.search(_BEFORE_OPEN_KEY, before):
         return None
-    return name
+    if stem == "key" and not re.search(_BEFORE_SECRET_KEY, before):
+        if re.search("[A-Z]_$", before):
+            return _is_key_in_variable
+        if re.search(_BEFORE_ANY_KEY, before):
+            return is_long_key
+        return None
+    if stem == "auth" and (suffix or not before.endswith("_")):
+        return is_long_key
+    if suffix:
+        return _is_key_in_variable
+    if stem in _PASSWORD_STEMS:
+        return is_secret_password
+    if word == "SECRET":
+        return is_secret_key_or_phrase
+    return is_secret_key
 
 
-def _secret_near(text: str, name: re.Match[str], is_password: bool) -> Span | None:
+def _secret_near(text: str, name: re.Match[str], stem: str) -> Span | None:
     """The secret that a name stands for, if the text gives it."""
-    kind = _KEY
-    judge = is_secret_key
-    if is_password:
-        kind = _PASSWORD
-        judge = is_secret_password
     before = text[max(name.start() - _LOOK_BACK, 0) : name.start()]
+    judge = _judge_for(name, stem, before[-15:])
+    if judge is None:
+        return None
+    kind = _KEY
+    if stem in _PASSWORD_STEMS:
+        kind = _PASSWORD
     # By itself, "pass" is a verb unless something is assigned to it.
     is_verb = name[0].lower() == "pass" and not (before[-1:].isalpha() or before.endswith("_"))
-    for link in _LINKS:
-        if is_verb and link is not _ASSIGNMENT:
-            return None
+    links: tuple[str, ...] = _LINKS
+    if is_verb:
+        links = (_ASSIGNMENT,)
+    elif name["suffix"] or judge is is_long_key:
+        links = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL)
+    for link in links:
         if joint := re.compile(link).match(text, name.end()):
-            for span in _value_at(text, joint.end(), judge, kind):
-                return span
-    if (" is " in before or " as " in before) and re.compile(_END_OF_NOUN).match(text, name.end()):
+            for start, end, _ in _value_at(text, joint.end(), judge, kind):
+                if link is _ASSIGNMENT or not _is_commit(text[start:end], before + joint[0]):
+                    return start, end, kind
+    if links is not _LINKS or not (" is " in before or " as " in before):
+        return None
+    if re.compile(_END_OF_NOUN).match(text, name.end()):
         stated = re.search(_VALUE_BEFORE, before)
         if stated and is_secret_key(stated[1]):
             offset = name.start() - len(before)
             return offset + stated.start(1), offset + stated.end(1), kind
     return None
+
+
+def _is_commit(value: str, sentence: str) -> bool:
+    """Whether the value that ends a sentence is a commit's hash. Git's short form needs no word."""
+    if not re.fullmatch(_COMMIT_HASH, value) or re.search(r"\b(?:to|as|now)\W+$", sentence):
+        return False
+    is_short_and_past = len(value) == 7 and re.search(r"\bwas\W+$", sentence)
+    return bool(is_short_and_past or re.search(_ABOUT_COMMIT, sentence))
+
+
+def _is_key_in_variable(value: str) -> bool:
+    """Under a name such as SHARD_KEY, words in lower case are an identifier: tenant42user7."""
+    return is_secret_key(value) and (not value.islower() or looks_generated(value))
 
 
 def _is_login_password(value: str) -> bool:
@@ -160,8 +217,10 @@ def _value_at(text: str, start: int, is_secret: _Judge, kind: str) -> Iterator[S
     start, end = match.span("bare")
     value = match["bare"].rstrip(_CLOSING_MARKS)
     is_call = re.search(r"[(\[].*[)\]][.,;:]*$", match["bare"])
-    if is_call or not is_secret(value):
+    if (is_call and not looks_generated(value)) or not is_secret(value):
         return
+    if is_call:
+        value = match["bare"].rstrip(".,;:")  # its last bracket is its own
     if end - start < JUDGED_CHARACTERS:
         yield start, start + len(value), kind
     elif rest := re.compile(_REST_OF_VALUE).match(text, end):

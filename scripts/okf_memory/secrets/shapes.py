@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from okf_memory.secrets.values import Span, is_placeholder, is_secret_key, is_secret_password
+from okf_memory.secrets.values import (
+    Span,
+    is_long_key,
+    is_placeholder,
+    is_secret_key,
+    is_secret_password,
+)
 
 _PRIVATE_KEY = "a private key"
 # Each row has the kind of secret, some texts of which every match has one (a cheap first look),
@@ -38,11 +44,18 @@ _SHAPES = [
     ("a PyPI token", ("pypi-AgE",), r"\bpypi-AgE[\w-]{50,}"),
     ("a Hugging Face token", ("hf_",), r"\bhf_[A-Za-z0-9]{34}\b"),
     ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{22}\.[\w-]{43}"),
+    ("a webhook's secret", ("whsec_",), r"\bwhsec_[A-Za-z0-9+/]{24,}"),
+    ("a Vault token", ("hvs.", "hvb."), r"\bhv[sb]\.[\w-]{24,}"),
+    ("a DigitalOcean token", ("_v1_",), r"\bdo[opr]_v1_[a-f0-9]{64}"),
+    ("an age key", ("AGE-SECRET",), r"\bAGE-SECRET-KEY-1[A-Z0-9]{50,}"),
+    ("a Discord webhook", ("/api/webhooks/",), r"/api/webhooks/\d{17,20}/([\w-]{40,})"),
+    ("a Telegram token", (":AA",), r"(?<!\d)\d{8,10}:AA[\w-]{32,}"),
     ("a JSON web token", (".eyJ",), r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"),
 ]
 # user:password@host, but not a port, a password equal to the user, or an image digest.
 _URL_LOGIN = r'://([^\s/:@]{0,200}):(?!\d+[/?]|\1@)([^\s/"`]{3,200}|[\w+]{2,80}/[\w+/=]{2,80})@(?!sha256:)[\w\[]'
-_ARGUMENT = r"""\\?["']?([^\s"'`\\]{6,200})"""
+_LOCAL_HOST = r"(?:localhost|127\.0\.0\.1)(?![\w.-])"
+_ARGUMENT = r"""\\?["']?([^\s"'`\\]{5,199}[^\s"'`\\.,;])"""
 _OTHER_ARGUMENTS = r"[^\n|;&]{0,200}? "
 # Places where only a password stands. The first look is at the text in lower case.
 _PASSWORD_PLACES = [
@@ -54,7 +67,17 @@ _PASSWORD_PLACES = [
     (("sqlcmd",), rf"sqlcmd{_OTHER_ARGUMENTS}-P ?{_ARGUMENT}"),
     (("redis-cli",), rf"redis-cli{_OTHER_ARGUMENTS}-a {_ARGUMENT}"),
     (("curl ",), rf""" (?:-u ?|--user[ =])["']?[\w.@-]{{1,80}}:{_ARGUMENT}"""),
-    (("identified ",), rf"(?i)identified (?:with \w{{1,40}} )?by {_ARGUMENT}"),
+    (
+        ("identified ",),  # in SQL, and not in "rows are identified by order_id2"
+        r"(?:IDENTIFIED|(?i:(?:create|alter) user \S{1,80} identified|identified(?=[\w ]{4,50}')))"
+        rf"(?i: with \w{{1,40}})? (?i:by) {_ARGUMENT}",
+    ),
+    (
+        ("-stdin", "--with-token"),
+        rf"""(?:echo|printf)(?: -n| ["']?%s["']?)? {_ARGUMENT}["']? ?\|"""
+        rf"{_OTHER_ARGUMENTS}--(?:password-stdin|with-token)",
+    ),
+    ((":5432:", ":*:"), r"(?m)^[\w.*-]{1,200}:(?:5432|\*):[\w*-]{1,63}:[\w*-]{1,63}:(\S{6,200})"),
     (
         ("auth=(", "auth = (", "basicauth("),
         rf"""(?i)auth(?: ?= ?)?\(["'][^"']{{1,80}}["'], ?(?=["']){_ARGUMENT}""",
@@ -62,6 +85,11 @@ _PASSWORD_PLACES = [
     (("&sig=",), r"&sig=([\w%]{16,200})"),
     (("@tcp(",), r":([^\s:]{6,200})@tcp\("),
     (("jdbc:oracle",), r"jdbc:oracle:\w{1,9}:\w{1,80}/([^\s@]{6,200})@"),
+]
+# Places where a long, generated value is a token. Sentry's key in a URL is meant to be public.
+_TOKEN_PLACES = [
+    (("@",), r"://([\w-]{20,200}+):?(?:x-oauth-basic)?@(?![\w.-]{0,80}sentry)"),
+    (("cookie",), r"(?i)cookie\b[^\n]{0,200}?(?:sess|sid|auth)[\w.-]{0,20}=([\w%.+/-]{20,}+)"),
 ]
 _FOREIGN_NAMES = ("パスワード", "비밀번호", "密码", "ароль", "ontraseña", "Passwort", "ot de passe")
 _FOREIGN_STATEMENT = (
@@ -82,8 +110,12 @@ def shaped_secrets(text: str, lowered: str) -> Iterator[Span]:
                 yield (*match.span(group), kind)
     if "@" in text:
         for match in _matches(_URL_LOGIN, text, ("://",), text):
-            if not is_placeholder(match[2]) and ("/" not in match[2] or is_secret_key(match[2])):
+            if _is_secret_login(match):
                 yield (*match.span(2), "a password in a URL")
+    for telltales, pattern in _TOKEN_PLACES:
+        for match in _matches(pattern, text, telltales, lowered):
+            if is_long_key(match[1].replace("%", "")):
+                yield (*match.span(1), "a token")
     for telltales, pattern in _PASSWORD_PLACES:
         for match in _matches(pattern, text, telltales, lowered):
             if is_secret_password(match[1]):
@@ -95,6 +127,18 @@ def shaped_secrets(text: str, lowered: str) -> Iterator[Span]:
     for match in _matches(_AUTHORIZATION + _HEADER_VALUE, text, schemes, lowered):
         if is_secret_key(match[1]):
             yield (*match.span(1), "an authorization token")
+
+
+def _is_secret_login(login: re.Match[str]) -> bool:
+    """Whether a URL's password is more than a development value, such as shop_pw for shop."""
+    user, password = login.groups()
+    if is_placeholder(password) or is_placeholder(password.removeprefix(user)):
+        return False
+    if "/" in password:
+        return is_secret_key(password)
+    if re.compile(_LOCAL_HOST).match(login.string, login.end() - 1):
+        return is_secret_password(password)
+    return True
 
 
 def _matches(

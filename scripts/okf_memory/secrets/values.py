@@ -7,56 +7,87 @@ Span = tuple[int, int, str]  # a secret's start and end in a text, and its kind
 _SHORTEST_PASSWORD = 6
 _SHORTEST_KEY = 8
 JUDGED_CHARACTERS = 200
-_PLACEHOLDER = (
+_SHORTEST_GENERATED = 10
+_SHORTEST_LONG_KEY = 20
+UUID = r"[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"
+_FILLER = (
     r"(?i)example|placeholder|redacted|dummy|change_?-?(?:me|this|it)|(?:^|[_-])(?:your|fake)"
-    r"|x{4}|(.)\1{7}|\*{3}|\.{3}|…"  # filler
-    r"|^(?:[<{\[]|[$#][{(]|%\()|\$\{|\{\{"  # a slot: <password>, ${PASSWORD}, %(password)s
-    r"|^(?:\$[a-z_]+|%\w+%|%s)$"  # a variable: $password, %PASSWORD%, %s
-    r"|(?-i:^\$?[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$)"  # or its name: DB_PASSWORD
+    r"|x{4}|(.)\1{7}|\*{3}|\.{3}|…"
     r"|(?-i:^(?:[a-z]+[-_])*(?:dev|test|local)(?:[-_][a-z]+)*[-_]?\d{0,4}$)"  # shop_dev_2024
 )
 _REFERENCE = (
-    r"^(?:[a-z+]+://|arn:|vault:|env:|\.{0,2}/[\w.-]+/|~/|[A-Z]:[\\/]|--|ENC[(\[]|#[\da-f]+$)"
+    r"^(?:[a-z+]+://|arn:|vault:|env:|\.{0,2}/[\w.-]+/|~/|[A-Z]:[\\/]|ENC[(\[]|#[\da-f]+$)"
     r"|^[a-z\d_.-]+(?:/[a-z\d_.-]+)+(?:#\w+)?$"  # a path: prod/db2/password
     r"|^[\w.+-]+@[a-z\d.-]+\.[a-z]{2,}$"  # an e-mail address
     r"|^[\w./-]+\.(?:txt|pem|key|json|ya?ml|env|md|py|[jt]sx?|go|sh|p12|com|org|io)(?:[:#]\w+)?$"
     r"|^[v^~<>=]*\d+(?:\.[\dx]+)+|^\d{4}-\d\d-\d\d"  # a version or a date
-    r"|^\d+\+?(?:-\d+)?(?:-[a-z]+)+$|^\d+\+?(?:chars?|characters|digits|bytes|bits|days|ms)$"
-    r"|^[a-zA-Z_.-]+=[^=]|\}\)|\);|\(\)"  # the next setting, or a run of code
+    r"|^\d+\+?(?:-\d+)?(?:-[a-z]+)+$|^(?:min|max)?\d+\+?(?:chars?|characters|digits|bytes|bits|days|ms)$"
     r"|^[A-Z]{2,10}-\d+$"  # a ticket: OPS-1234
+    r"|^0x[\da-fA-F]{40}$"  # an account's address on a blockchain
+    r"|-(?:encoded|signed|hashed|encrypted|based|derived|generated|protected|scoped)$"
+)
+# A generated password can have any punctuation, so the next two do not hold for one.
+_SLOT = (
+    r"^(?:[<{\[]|[$#][{(]|%\()|\$\{|\{\{"  # <password>, ${PASSWORD}, %(password)s
+    r"|^(?i:\$[a-z_]+|%\w+%|%s)$"  # a variable: $password, %PASSWORD%, %s
+    r"|^(?:\$|(?!.*_\d{3,}$))[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"  # or its name: DB_PASSWORD
+)
+_CODE = (
+    r"^--|^[a-zA-Z_.-]+=[^=]|\}\)|\);|\(\)"  # the next setting, or a run of code
+    r"|^[a-z]{3}[a-z\d_.-]*(?:/[\w.-]+)+$"  # a path with capitals: prod/DbPassword2
     r"|^[^\W\d][\w.:?!>-]*(?:\(|\[|<)(?:$|.*[)\]>,(](?![^.;])|[a-z_.]+$)"  # a call or a type
     r"|^[a-zA-Z_.]{3,}\([^)]*$"  # or the start of one
-    r"|^(?![A-Z].*\d)[$@&*]?[a-zA-Z_]+\d?(?:(?:[?!]?\.|->|::)[a-zA-Z_]+\d?)+!?$"  # user2.name
+    # An attribute, such as user2.name. Two words and a number are more often a password.
+    r"|^(?![A-Z].*\d|(?!.*(?:pass|secret|token|key|value))[a-z]{5,}\.[a-z]{4,}\d$)"
+    r"[$@&*]?[a-zA-Z_]+\d?(?:(?:[?!]?\.|->|::)[a-zA-Z_]+\d?)+!?$"
 )
 # Words with digits that are about secrets, and are none.
 _TECHNICAL_WORD = (
     r"(?i)(?<![a-z\d])(?:(?:sha|md|aes|rsa|[hre]s|base|utf|u?int|bytes?|oauth|pbkdf|pkcs|rfc|iso"
-    r"|ed|x|v|ipv|tls|fido|bcrypt)[-_]?\d+|argon2i?d?|k8s|i18n|e2e|2fa|s3|ec2|auth0|1password|neo4j)"
-    r"(?![a-z\d])"
+    r"|ed|x|v|ipv|tls|fido|bcrypt|n?(?:var)?char)[-_]?\d+"
+    r"|argon2i?d?|k8s|i18n|e2e|2fa|s3|ec2|auth0|1password|neo4j)(?![a-z\d])"
 )
 # What development passwords are made of: postgres, admin123, my-secret-pw, P@ssw0rd.
 _STOCK_VALUE = (
     r"(?i)(?:p[a@]ss(?:w[o0]rd|wd)?|pwd?|secret|token|key|api|access|auth|client|jwt|new|old|my"
     r"|the|some|db|app|user|guest|admin|root|test(?:ing)?|dev(?:elopment)?|local(?:host)?|demo"
     r"|sample|mock|default|postgres(?:ql)?|sql|redis|mongo|minio|rabbit(?:mq)?|foo|bar|abc(?:def|d)?"
-    r"|xyz|qwerty|hashed|plain|raw|current|confirm"
+    r"|xyz|qwerty|super|hashed|plain|raw|current|confirm"
     r"|(?<!\d)0?1(?:23?4?5?6?7?8?9?0?)?(?!\d)|(?<!\d)(?:\d\d?|456|789)(?!\d)|[-_.!])++"
 )
 # A word that shows a phrase to be about a password: not-a-real-password, kept-in-the-vault.
 _TELLING_WORD = (
     r"(?i)(?<![a-z])(?:pass|secret|token|key|test|dev|local|vault"
-    r"|(?:a|the|in|not|no|to|of|by|is|at|or|see|from|with|must)(?![a-z]))"
+    r"|(?:a|the|in|not|no|to|of|by|is|at|or|see|from|with|must|only|after|per|and|for)(?![a-z]))"
 )
 _SPACED_PASSWORD = r"(?=.*[a-z]\d)[\w!]+(?: [\w!]+){1,4}"
 _PASSPHRASE = r"[a-z]{3,}(?:[-_ .][a-z]{3,}){3,}"
+_LETTER_GROUPS = r"[a-z]{4,6}(?:[- ][a-z]{4,6}){2,}"  # as in an app password
 
 
 def is_placeholder(value: str) -> bool:
     """Whether the value only stands in for a secret, or is one that every example uses."""
     value = value[:JUDGED_CHARACTERS]
-    if re.search(_PLACEHOLDER, value):
+    if re.search(_FILLER, value):
         return True
+    if re.search(_SLOT, value):
+        return not looks_generated(value)
     return not value.isdigit() and bool(re.fullmatch(_STOCK_VALUE, value))
+
+
+def looks_generated(value: str) -> bool:
+    """Whether letters, digits and cases alternate in it as they do in no name or expression."""
+    value = value[:JUDGED_CHARACTERS]
+    if len(value) < _SHORTEST_GENERATED or " " in value:
+        return False
+    changes = re.findall(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])", value)
+    if len(changes) < 3:
+        return False
+    in_words = 0
+    for letters in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{4,}(?![a-z])", value):
+        if re.search("(?i)[aeiouy]", letters) and not re.search("(?i)[^aeiouy]{4}", letters):
+            in_words += len(letters)
+    return in_words < len(value) * 0.4
 
 
 def is_secret_password(value: str) -> bool:
@@ -65,6 +96,8 @@ def is_secret_password(value: str) -> bool:
         return False
     if value.isdigit():
         return value not in "01234567890" and len(set(value)) > 2
+    if re.fullmatch(_LETTER_GROUPS, value) and _lacks_vowels(re.sub("[- ]", "", value)):
+        return True
     if re.fullmatch(_PASSPHRASE, value):
         return not re.search(_TELLING_WORD, value)
     rest = re.sub(_TECHNICAL_WORD, "", value)
@@ -73,7 +106,9 @@ def is_secret_password(value: str) -> bool:
     if not re.search("[a-zA-Z]", rest):
         return False
     has_symbol = re.search(r"[a-zA-Z][!@#$%^&*+]+[a-zA-Z]|.[A-Z][a-z]+[!@#$%]$", rest)
-    return bool(has_symbol or re.search("[0-9]", rest)) or _has_random_letters(rest)
+    if has_symbol or re.search("[0-9]", rest):
+        return True
+    return _has_random_letters(rest) or looks_generated(rest)
 
 
 def is_secret_key(value: str) -> bool:
@@ -93,6 +128,21 @@ def is_secret_key(value: str) -> bool:
     return _has_random_letters(rest)
 
 
+def is_secret_key_or_phrase(value: str) -> bool:
+    """The same for a variable such as JWT_SECRET, which people also fill with a few words."""
+    if re.fullmatch(_PASSPHRASE, re.sub(r"\d+$", "one", value[:JUDGED_CHARACTERS])):
+        return not _is_no_literal(value) and not re.search(_TELLING_WORD, value)
+    return is_secret_key(value)
+
+
+def is_long_key(value: str) -> bool:
+    """The same under a name that says little. Only a long, generated value will do, and no id."""
+    if len(value) < _SHORTEST_LONG_KEY or not re.fullmatch(r"[\w+/=.-]+", value):
+        return False
+    is_id = re.fullmatch(rf"{UUID}|[A-F\d]{{40}}|pk_\w+", value)  # or a key's public side
+    return not is_id and looks_generated(value) and is_secret_key(value)
+
+
 def _is_plain_word(value: str) -> bool:
     """Most candidates are, and this finds it out before any pattern has to be compiled."""
     is_one_word = value.isalpha() and (value[1:].islower() or value.isupper())
@@ -107,7 +157,10 @@ def _lacks_vowels(value: str) -> bool:
 def _is_no_literal(value: str) -> bool:
     if not value.isascii() and not re.fullmatch(r"[!-~¡-ÿ€]+", value):
         return True  # a script without spaces would make a value of a whole sentence
-    return is_placeholder(value) or bool(re.search(_REFERENCE, value[:JUDGED_CHARACTERS]))
+    value = value[:JUDGED_CHARACTERS]
+    if is_placeholder(value) or re.search(_REFERENCE, value):
+        return True
+    return bool(re.search(_CODE, value)) and not looks_generated(value)
 
 
 def _has_random_letters(value: str) -> bool:
