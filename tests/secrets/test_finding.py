@@ -1,11 +1,14 @@
 """What counts as a secret."""
 
+import random
+import string
+
 import pytest
 
 from okf_memory.secrets.finding import find_secrets
 from okf_memory.secrets.redaction import redact, redact_data
-from okf_memory.secrets.source_files import redact_code
-from secret_texts import HARMLESS, KEY_LINE, PASSWORD, PRIVATE_KEY, SENTENCES, SETTINGS
+from okf_memory.secrets.source_files import quote_code, redact_code
+from secret_texts import HARMLESS, KEY_FORMS, KEY_LINE, PASSWORD, PRIVATE_KEY, SENTENCES, SETTINGS
 from support import public_data
 
 
@@ -34,6 +37,13 @@ def test_a_named_value_is_blanked_and_nothing_else(value):
         "Größe7-tür",
         "dGhpcyBpcyBh/c2VjcmV0+Zm9v==",
         "q7Lm" * 300,
+        "k3J[9xQ!v2Lm]",
+        "{u8Rk2!pQz7w",
+        "aB3&kq=9ZxT1m",
+        "Kp=7vX2mQ9rT",
+        "river.falcon7",
+        "ACME_PROD_2031",
+        "wxyz-qkrt-mnbv",
     ],
 )
 def test_passwords_as_people_choose_them(value):
@@ -95,3 +105,48 @@ def test_in_code_a_random_value_needs_no_name():
 def test_code_that_handles_secrets_stays_readable():
     code = 'def login(password: str, token=None):\n    token = make(password)\n    kind = "token"\n'
     assert redact_code(code) == code
+
+
+@pytest.mark.parametrize("form", KEY_FORMS)
+def test_a_long_key_needs_only_a_weak_name(form):
+    assert redact(form.replace("§", "3f9a1c7e5b2d8f40" * 2)) == form.replace("§", "[redacted]")
+    assert find_secrets(form.replace("§", "user42-profile7")) == []
+
+
+@pytest.mark.parametrize("form", ["DB_PASSWORD=§", "password = '§'"])
+def test_punctuation_does_not_make_code_of_a_generated_password(form):
+    chance = random.Random(1)
+    alphabet = string.ascii_letters + string.digits + "!#$%&()*+,-.:;<=>?[]^_{|}~"
+    values = ["".join(chance.choices(alphabet, k=28)) for _ in range(300)]
+    missed = [value for value in values if not find_secrets(form.replace("§", value))]
+    assert len(missed) <= 3
+
+
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        (".env.prod", "PORT=8080\nMODE=production\nMAILER=§\n"),
+        (".env.example", "HOST=db.internal\nDB_PASSWORD_READONLY=§\n"),
+        ("a.yaml", "- name: DB_PASSWORD\n  value: §\n- name: MODE\n  value: production\n"),
+        ("a.yaml", "data:\n  a: §\n  b: §\nkind: Secret\nmetadata:\n  name: shop\n"),
+        ("a.yaml", "password: |\n  §\nuser: shop\n"),
+        ("pom.xml", "<password>§</password>"),
+        ("a.py", 'url = "amqp://shop:§@localhost"'),
+    ],
+)
+def test_in_configuration_the_place_gives_a_value_away(path, form):
+    assert redact_code(form.replace("§", "sunflowerbasket"), path) == form.replace(
+        "§", "[redacted]"
+    )
+
+
+def test_a_generated_value_goes_under_any_name_but_a_typed_commit_stays():
+    commit = "3f9a1c7e5b" * 4
+    assert redact_code(f'connect("{commit}")', "a.py") == 'connect("[redacted]")'
+    assert redact_code(f"uses: a/b@{commit}", "a.yml") == f"uses: a/b@{commit}"
+    assert redact_code(f"revert {commit}") == f"revert {commit}"
+
+
+def test_a_quotation_that_starts_inside_a_secret_keeps_none_of_it():
+    text = "x = 1\n" * 20_000 + f"password = '{PASSWORD}'; go()"
+    assert quote_code(text, "a.py", len(text) - 12, len(text)) == "[redacted]'; go()"

@@ -136,3 +136,35 @@ def test_a_refused_line_can_be_cleared_before_it_is_written(project):
     allow(project, "--text", line, answers="y\n")
     project.okf("create", "door", "--desc", line)
     assert line in project.read("knowledge/index.md")
+
+
+def test_a_secret_that_is_in_a_file_needs_no_name_to_be_refused(project, monkeypatch):
+    value = "Wren4_ladle*88q"
+    project.write("knowledge/db.md", f"---\ntype: Fact\n---\nDB_PASSWORD={value}\n")
+    before = project.files()
+    batch = json.dumps([{"op": "create", "concept_id": "a", "body": f"Type {value}"}])
+    for words in [
+        ["update", "db", "--body", "In the vault.", "--change-note", f"removed {value}"],
+        ["log", "--add", f"rotated {value}"],
+        ["create", "a", "--desc", f"Type {value}"],
+        ["batch", "-"],
+    ]:
+        assert "would hold" in project.okf(*words, stdin=batch, status=1).err
+    monkeypatch.chdir(project.root)
+    assert Workspace(None).call("okf_create", {"concept_id": "a", "body": value})["isError"]
+    assert project.files() == before
+
+
+def test_an_old_mark_does_not_excuse_a_new_one(project):
+    project.write("knowledge/db.md", f"{LEAK}Old token: [redacted]\n")
+    refused = project.okf("update", "db", "--body", "The password is [redacted]", status=1)
+    assert "would replace" in refused.err
+    assert "not copied" in project.okf("create", "part", "--body", "It is [redacted]").err
+    project.okf("update", "db", "--body", "In the vault.\nOld token: [redacted]")
+
+
+def test_a_copy_that_was_read_before_the_value_was_cleared_is_still_refused(project):
+    project.write("knowledge/db.md", LEAK)
+    body = project.json("show", "db")["body"]
+    allow(project, answers="y\n")
+    assert "read it again" in project.okf("update", "db", "--body", body, status=1).err

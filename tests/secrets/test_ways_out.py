@@ -177,3 +177,50 @@ def test_a_terminal_gets_escapes_and_a_pipe_the_text_itself(project):
     assert as_json.replace("\n", "").isprintable()
     assert json.loads(as_json) == project.json("show", "a")
     assert project.okf("show", "a", "--raw").out == project.read("knowledge/a.md")
+
+
+def test_a_search_gives_none_from_a_check_a_comment_or_a_name(project, monkeypatch):
+    check = f"x-okf-checks: [{{forbid: 'PASSWORD=', example: DB_PASSWORD={PASSWORD}}}]"
+    project.write("knowledge/a.md", f"---\ntype: Rule\ncode_refs: [a.py]\n{check}\n---\nAnt\n")
+    comment = f"# password: {PASSWORD}\ndescription: Type {PASSWORD}"
+    project.write("knowledge/b.md", f"---\ntype: Fact\n{comment}\n---\nBee {PASSWORD}\n")
+    project.write("knowledge/c.md", "---\ntype: Fact\n---\nCat\n")
+    project.write(f"knowledge/{TOKEN}.md", "---\ntype: Fact\n---\nDog, [see](c.md)\n")
+    monkeypatch.chdir(project.root)
+    for word in ["ant", "bee", "cat", "dog"]:
+        data = project.okf("search", word, "--json").out
+        tool = json.dumps(Workspace(None).call("okf_search", {"query": word}))
+        assert "[redacted]" in data
+        assert leaks_in(data + tool + project.okf("search", word).out) == [], word
+    project.okf("update", "b", "--tags", "x")
+    assert leaks_in(project.okf("show", "b").out + project.read("knowledge/index.md")) == []
+
+
+def test_a_name_with_one_stays_out_of_the_bookkeeping(project):
+    session = Session(project)
+    session.write(f"knowledge/{TOKEN}.md", "---\ntype: Fact\n---\n")
+    session.write("knowledge/fine.md", "---\ntype: Fact\n---\n")
+    session.send("Stop")
+    project.okf("index")
+    assert "fine.md" in project.read("knowledge/log.md")
+    assert leaks_in(str(list(project.files().values()))) == []
+    report = project.okf("validate", "--drift", status=1).out
+    assert "gate  " in report and "index" not in report
+    project.okf("move", TOKEN, "renamed")
+    assert "renamed.md" in project.read("knowledge/index.md")
+    assert leaks_in(project.read("knowledge/log.md")) == []
+
+
+def test_an_offence_is_quoted_without_what_the_line_above_names(project):
+    rule = ["--code-ref", "k.yaml", "--forbid", "value: .*", "--example", "value: x"]
+    project.okf("create", "rule", *rule)
+    project.commit()
+    text = "- name: DB_PASSWORD\n  value: kettledrum\n"
+    hook = Session(project).tool("PreToolUse", "Write", "k.yaml", content=text)
+    project.write("k.yaml", text)
+    project.git("add", "k.yaml")
+    guard = project.okf("guard", "--staged", status=1).out
+    review = project.okf("review", "--json", status=None).out
+    for shown in [json.dumps(hook), guard, review]:
+        assert "value: [redacted]" in shown
+        assert leaks_in(shown) == []

@@ -36,6 +36,17 @@ HOSTILE = [
     "password|--",
     "password\n--|\n",
     "A_",
+    "token_",
+    "a key=",
+    "cookie sid",
+    "echo abcdef | -stdin ",
+    "identified a ",
+    "a1B2",
+    "a=b\n",
+    "kind: Secret\ndata:\n",
+    "kind: Secret\ndata:\n data:\n",
+    "secret: |\n ",
+    "token\n",
     " ",
 ]
 

@@ -15,7 +15,7 @@ from okf_memory.disk.files import read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
 from okf_memory.format.conflicts import first_conflict
-from okf_memory.format.frontmatter_block import body_of, opens_with_fence
+from okf_memory.format.frontmatter_block import opens_with_fence
 from okf_memory.format.text import (
     BOM,
     LONE_RETURNS,
@@ -23,10 +23,9 @@ from okf_memory.format.text import (
     decode_utf8,
     has_lone_returns,
     line_number,
-    one_line,
 )
 from okf_memory.locations import okf_command
-from okf_memory.secrets.finding import find_secrets
+from okf_memory.secrets.finding import find_secrets, names_with_secrets
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import conflicted_tables
 
@@ -51,10 +50,8 @@ def file_findings(bundle: Bundle, version: str) -> Iterator[Finding]:
         yield from slip_findings(other)
         if other.ending:
             yield _not_a_concept(other.path, version)
-    paths = sorted(bundle.files.fingerprints)
-    for secret in find_secrets("\n".join(map(one_line, paths)), [bundle.path]):
-        message = f"has {secret.kind} in its name"
-        yield Finding(rules.SECRET, message, paths[secret.line - 1], fix="revoke it, and rename it")
+    for path, kind in names_with_secrets(bundle.files.fingerprints, bundle.path).items():
+        yield Finding(rules.SECRET, f"has {kind} in its name", path, fix="revoke it, and rename it")
     yield from _findings_in_all_texts(bundle)
 
 
@@ -98,12 +95,11 @@ def _findings_in_all_texts(bundle: Bundle) -> Iterator[Finding]:
 def _findings_in_text(bundle: Bundle, path: str, data: bytes) -> Iterator[Finding]:
     is_index_or_log = path not in bundle.files.fingerprints
     text, undecodable_line = decode_utf8(data.removeprefix(BOM.encode()))
-    scanned = text
     is_cached_whole = not is_index_or_log and len(data) <= limits.CONCEPT_BYTES
-    if is_cached_whole and not bundle.cache.has_secret(path):
-        # The cache has found none in the body, but it does not see the frontmatter's comments.
-        scanned = text.removesuffix(body_of(text))
-    for secret in find_secrets(scanned, [bundle.path]):
+    secrets = []
+    if not is_cached_whole or bundle.cache.has_secret(path):
+        secrets = find_secrets(text, [bundle.path])
+    for secret in secrets:
         yield Finding(
             rules.SECRET,
             f"holds {secret.kind}",

@@ -14,6 +14,7 @@ from okf_memory.format.index_file import Mention, entries_of, find_mentions
 from okf_memory.format.inline_marks import without_marks
 from okf_memory.format.text import one_line
 from okf_memory.locations import okf_command
+from okf_memory.secrets.finding import names_with_secrets
 from okf_memory.store.bundle import Bundle
 
 # What one index says of each path that it links to: the text of every entry or line that does.
@@ -24,6 +25,7 @@ def index_findings(bundle: Bundle, concepts: list[Concept], *, with_drift: bool)
     """Broken links in indexes and, `with_drift`, concepts that their index misses or misdescribes.
 
     Nothing is said of a path that awaits a fold, since the next fold puts its entry right.
+    Nor of one with a secret in it, which no index lists.
     """
     findings = list(_findings(bundle, concepts, set(), with_drift))
     # Learning what awaits a fold takes git, so it is left until there is something to excuse.
@@ -32,6 +34,7 @@ def index_findings(bundle: Bundle, concepts: list[Concept], *, with_drift: bool)
     from okf_memory.write.folding import awaiting_fold  # loads all that a write needs
 
     excused_paths = awaiting_fold(bundle)
+    excused_paths.update(names_with_secrets(bundle.files.fingerprints, bundle.path))
     if not excused_paths:
         return findings
     return list(_findings(bundle, concepts, excused_paths, with_drift))

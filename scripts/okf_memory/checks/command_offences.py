@@ -39,7 +39,12 @@ def judge_command(
         if answers[check] and not matches and _is_about_quoted_text(check, dialect):
             matches = _matches_in(forms.as_typed, answers[check])
         if matches:
-            verdict.offences.append(Offence(rule, check, "", 0, matches[0].shown))
+            verdict.offences.append(Offence(rule, check, "", 0, _shown(matches[0], answers[check])))
+
+
+def _shown(match: Match, answers: _Answers) -> str:
+    searched = next(text for text in answers if match in _matches_in([text], answers))
+    return match.shown(searched)
 
 
 def _read_in_time(command: str, dialect: Dialect) -> CommandForms | None:

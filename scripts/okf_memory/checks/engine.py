@@ -81,9 +81,10 @@ def check_edits(
     verdict.not_run.extend(each for each in unread.not_run if each not in verdict.not_run)
     # Without the old text's matches, every old offence would pass for new.
     undecided = {each.rule for each in unread.not_run}
+    searched = {source.path: source.text or "" for source in after}
     for (rule, check), matches in found.items():
         if rule not in undecided:
-            _judge(rule, check, matches, found_before.get((rule, check), []), verdict)
+            _judge(rule, check, matches, found_before.get((rule, check), []), searched, verdict)
     return verdict
 
 
@@ -118,12 +119,12 @@ def check_command(rules: list[CheckedRule], command: str, dialect: "Dialect" = "
 
 
 def standing_offences(governing: _Governing, texts: dict[str, str]) -> Verdict:
-    """Every offence in the files, old or new, given the rules and the text of each by its path."""
+    """Every offence in the files, old or new, unquoted, given the rules and text of each by path."""
     verdict = Verdict([], [], [])
     sources = [_source(path, text, governing, _FORBIDDING) for path, text in texts.items()]
     found = _matches_by_rule(sources, search_all(sources, float("inf")), governing, verdict)
     for (rule, check), matches in found.items():
-        _judge(rule, check, matches, [], verdict)
+        _judge(rule, check, matches, [], {}, verdict)
     files = [ChangedFile(path, None, text) for path, text in texts.items()]
     _check_required(files, governing, float("inf"), verdict)
     return verdict
@@ -232,9 +233,14 @@ def _check_required(
 
 
 def _judge(
-    rule: CheckedRule, check: Check, now: list[Match], earlier: list[Match], verdict: Verdict
+    rule: CheckedRule,
+    check: Check,
+    now: list[Match],
+    earlier: list[Match],
+    texts: dict[str, str],
+    verdict: Verdict,
 ) -> None:
-    """Add the new offences and the new marks among the matches `now`."""
+    """Add the new offences and marks among the matches `now`. They are quoted from `texts`."""
     marked = [match for match in now if rule.is_named_by(match.marked_for)]
     unmarked = [match for match in now if not rule.is_named_by(match.marked_for)]
     marked_earlier = [match for match in earlier if rule.is_named_by(match.marked_for)]
@@ -243,9 +249,11 @@ def _judge(
     kept_marks = set(marked) - set(new_marks)
     earlier = without_old(earlier, list(kept_marks))
     for match in without_old(unmarked, earlier):
-        verdict.offences.append(Offence(rule, check, match.path, match.line, match.shown))
+        shown = match.shown(texts.get(match.path, ""))
+        verdict.offences.append(Offence(rule, check, match.path, match.line, shown))
     for match in new_marks:
-        verdict.marks.append(Offence(rule, check, match.path, match.line, match.shown))
+        shown = match.shown(texts.get(match.path, ""))
+        verdict.marks.append(Offence(rule, check, match.path, match.line, shown))
 
 
 def _with_new_text(files: list[ChangedFile], governing: _Governing) -> list[ChangedFile]:

@@ -31,6 +31,7 @@ class Match(NamedTuple):
     path: str
     line: int
     first_line: str
+    offset: int  # where that starts in the text
     marked_for: tuple[str, ...]  # the rules that a mark names
     core: str  # what matched, and the rest of a call that it opens
     left: str  # the rest of its lines, unless `core` alone tells it from others
@@ -39,12 +40,12 @@ class Match(NamedTuple):
     below: str
     opening: str  # the first line of a tall match, or else empty
 
-    @property
-    def shown(self) -> str:
-        """The first line, cut short. Its secrets go first, as a part of one is not recognised."""
-        from okf_memory.secrets.source_files import redact_code  # only an offence needs it
+    def shown(self, text: str) -> str:
+        """The first line, cut short and without secrets. `text` is all that was searched."""
+        from okf_memory.secrets.source_files import quote_code  # only an offence needs it
 
-        return one_line(redact_code(self.first_line, self.path), _SHOWN_WIDTH)
+        end = self.offset + len(self.first_line)
+        return one_line(quote_code(text, self.path, self.offset, end), _SHOWN_WIDTH)
 
 
 _Key = Callable[[Match], Hashable]
@@ -131,6 +132,7 @@ def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_ap
     _, _, above = earlier.rpartition("\n")
     below, _, _ = later.partition("\n")
     lines = (left + matched + right).split("\n")
+    offset = start - len(left)
 
     # A formatter may move a comment to the last line of a statement.
     marked_for = marked_rules(f"{lines[0]}\n{lines[-1]}") + _marked_alone(above)
@@ -142,7 +144,7 @@ def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_ap
     elif lines[0].lstrip().startswith("."):  # a link of a chain says little by itself
         left = _start_of_chain(earlier) + left
     texts = map(_without_layout, (matched, left, right, above, below))
-    return Match._make((path, line, lines[0], marked_for, *texts, opening))
+    return Match._make((path, line, lines[0], offset, marked_for, *texts, opening))
 
 
 def _end_of_call(text: str, start: int, end: int) -> tuple[int, bool]:

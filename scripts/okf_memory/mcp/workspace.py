@@ -82,7 +82,7 @@ class Workspace:
             return _failure(error)
         except OSError as error:
             return _failure(CannotRun(str(error)))
-        # Hits come from the cache, which has redacted them.
+        # The search has redacted its hits.
         if name != "okf_search" or "results" not in result:
             result = redact_data(result)
         shown: object = result

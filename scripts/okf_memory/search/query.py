@@ -33,6 +33,17 @@ def search(memory: Memory, request: SearchRequest, *, with_links: bool = True) -
     request = request._replace(query=request.query.strip())
     _check_request(request)
     bundles = _bundles_to_search(memory, request)
+    hits = _search_bundles(memory, bundles, request, with_links)
+    if not any(bundle.cache.has_met_secret for bundle in bundles):
+        return hits
+    from okf_memory.secrets.redaction import redact_data  # most searches do without it
+
+    return redact_data(hits)
+
+
+def _search_bundles(
+    memory: Memory, bundles: list[Bundle], request: SearchRequest, with_links: bool
+) -> list[SearchHit]:
     if not request.query:
         with _reading(bundles):
             return _find_hits(memory, bundles, request, Ranking(bundles, []), with_links)

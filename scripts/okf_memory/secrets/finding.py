@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from okf_memory.format.text import short_hash
+from okf_memory.format.text import one_line, short_hash
 from okf_memory.locations import OPENED_BUNDLES
 from okf_memory.secrets.named import named_secrets
 from okf_memory.secrets.shapes import shaped_secrets
@@ -25,8 +25,7 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> list[Secret]:
     """The credentials in `text`, in order. Those cleared in any of `bundles` are passed over."""
-    # Unlike `text.lower()`, this keeps every character in its place.
-    lowered = text.encode("ascii", "replace").lower().decode()
+    lowered = in_lower_case(text)
     spans = [*shaped_secrets(text, lowered), *named_secrets(text, lowered)]
     if not spans:
         return []
@@ -44,6 +43,18 @@ def find_secrets(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> list[Sec
         counted_to = start
         secrets.append(Secret(kind, line, start, end))
     return secrets
+
+
+def in_lower_case(text: str) -> str:
+    """Unlike `text.lower()`, this keeps every character in its place. Only ASCII stays readable."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
+def names_with_secrets(names: Iterable[str], bundle: str) -> dict[str, str]:
+    """Those of the paths or ids that hold a secret, each with its kind."""
+    ordered = sorted(names)
+    secrets = find_secrets("\n".join(map(one_line, ordered)), [bundle])
+    return {ordered[secret.line - 1]: secret.kind for secret in secrets}
 
 
 def _cleared_digests(bundles: Iterable[str]) -> set[str]:

@@ -54,6 +54,7 @@ _GAP = r"[ \t]{0,40}+"
 _ASSIGNMENT = (
     rf"{_MARKS}{_GAP}(?:"
     r"(?::? ?[&\w\[\]]{3,12} )?(?:[:?]?=>?)(?!=)|[:：](?!:)"  # = or :, perhaps after a type
+    r"|(?<=[A-Z])=(?==\S{12})"  # a variable whose value starts with =
     r"|>(?:<!\[CDATA\[)?"  # <password>
     r"""|,?\s{0,40}+["']?(?:value|description)["']? ?[:=]"""  # name: PASSWORD, value: ...
     r"""|[(,](?= ?["'])"""  # setPassword("..."), define("PASSWORD", "...")

@@ -1,34 +1,86 @@
 """What a change to a file may not do: add a secret, or put the mark of a redaction over one."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from okf_memory.format.text import escape_markdown, line_number
 from okf_memory.locations import okf_command
 from okf_memory.secrets.finding import find_secrets
 from okf_memory.secrets.redaction import MOST_REPEATED_VALUES, REDACTED
 
+_CONTEXT = 20  # so many characters before a mark tell it from the others
 
-def objection_to(text: str, old_text: str, place: str, bundle: str) -> str | None:
-    """Why `text` may not replace `old_text`, if it may not. `place` says what the text is."""
-    secrets = find_secrets(text, [bundle])
-    has_new_mark = text.count(REDACTED) > old_text.count(REDACTED)
-    if not secrets and not has_new_mark:
-        return None
-    old_secrets = find_secrets(old_text, [bundle])
-    old_values = {old_text[secret.start : secret.end] for secret in old_secrets}
-    for secret in secrets:
-        if text[secret.start : secret.end] not in old_values:
-            return (
-                f"Line {secret.line} of {place} would hold {secret.kind}, so nothing was written. "
-                "Say where the secret is kept, or use a placeholder such as <token>. If it is no "
-                f"secret, the user can clear it with: {okf_command('allow', '--text')} LINE"
-            )
-    # Redaction also blanks a value where it is repeated, so each of its places counts.
-    compared = sorted(old_values)[:MOST_REPEATED_VALUES]
-    loses_a_repeat = any(text.count(value) < old_text.count(value) for value in compared)
-    if has_new_mark and (loses_a_repeat or len(secrets) < len(old_secrets)):
-        first = old_secrets[0]
+
+def objection_to(
+    text: str, old_text: str, place: str, bundle: str, known_values: Iterable[str] = ()
+) -> str | None:
+    """Why `text` may not replace `old_text`, if it may not. `place` says what the text is.
+
+    `known_values` are the secrets in the bundle's files. They need no name to be recognised.
+    """
+    found = _added_secret(text, old_text, bundle) or _copied_secret(text, old_text, known_values)
+    if found:
+        line, kind = found
         return (
-            f"Line {first.line} of {place} holds {first.kind}, which okf shows as {REDACTED}. "
+            f"Line {line} of {place} would hold {kind}, so nothing was written. "
+            "Say where the secret is kept, or use a placeholder such as <token>. If it is no "
+            f"secret, the user can clear it with: {okf_command('allow', '--text')} LINE"
+        )
+    if has_new_mark(text, old_text) and (lost := _lost_secret(text, old_text)):
+        line, kind = lost
+        return (
+            f"Line {line} of {place} holds {kind}, which okf shows as {REDACTED}. "
             "That mark would replace the stored text, so nothing was written. To remove the "
             "secret, write where it is kept, or a placeholder such as <token>. If it is no secret, "
-            f"the user can clear it at a terminal: {okf_command('allow')}"
+            f"the user can clear it at a terminal with {okf_command('allow')}; then read it again."
         )
+    return None
+
+
+def has_new_mark(text: str, old_text: str) -> bool:
+    """Whether `text` has the mark of a redaction in a place where `old_text` has none."""
+    return REDACTED in text and bool(_marks_in(text) - _marks_in(old_text))
+
+
+def _marks_in(text: str) -> Counter[str]:
+    """The text that leads up to each mark on its line."""
+    marks: Counter[str] = Counter()
+    for mark in re.finditer(re.escape(REDACTED), text):
+        _, _, before = text[max(mark.start() - _CONTEXT, 0) : mark.start()].rpartition("\n")
+        marks[before] += 1
+    return marks
+
+
+def _added_secret(text: str, old_text: str, bundle: str) -> tuple[int, str] | None:
+    """The line and the kind of the first secret that `old_text` lacks."""
+    secrets = find_secrets(text, [bundle])
+    if not secrets:
+        return None
+    old_values = {old_text[old.start : old.end] for old in find_secrets(old_text, [bundle])}
+    for secret in secrets:
+        if text[secret.start : secret.end] not in old_values:
+            return secret.line, secret.kind
+    return None
+
+
+def _copied_secret(text: str, old_text: str, values: Iterable[str]) -> tuple[int, str] | None:
+    for value in values:
+        for form in (value, escape_markdown(value)):  # a log line has the second
+            if form in text and form not in old_text:
+                return line_number(text, text.index(form)), "a secret that is in another file"
+    return None
+
+
+def _lost_secret(text: str, old_text: str) -> tuple[int, str] | None:
+    """The line and the kind of a secret that `text` has less often than `old_text`."""
+    # A value that is cleared now may have been redacted when the writer read it.
+    old_secrets = find_secrets(old_text, bundles=())
+    # Redaction also blanks a value where it is repeated, so each of its places counts.
+    for secret in old_secrets[:MOST_REPEATED_VALUES]:
+        value = old_text[secret.start : secret.end]
+        if text.count(value) < old_text.count(value):
+            return secret.line, secret.kind
+    if len(find_secrets(text, bundles=())) < len(old_secrets):
+        return old_secrets[-1].line, old_secrets[-1].kind
     return None

@@ -20,12 +20,18 @@ _SHORTEST_REPEATED_VALUE = 8
 def redact(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> str:
     """`text` with "[redacted]" in place of each secret. Its lines keep their numbers."""
     secrets = find_secrets(text, bundles)
-    return _without_values(_blank(text, secrets), _values_of(text, secrets))
+    return _without_values(_blank(text, secrets), values_of(text, secrets))
 
 
 def holds_secret(data: object) -> bool:
     """Whether any text in JSON-like data looks like a secret, cleared or not."""
     return bool(find_secrets("\n".join(_lines_in(data)), bundles=()))
+
+
+def values_in(data: object, bundle: str) -> list[str]:
+    """The secrets in JSON-like data that are long enough to be known again without a name."""
+    whole = "\n".join(_lines_in(data))
+    return values_of(whole, find_secrets(whole, [bundle]))
 
 
 def redact_data(data: T, bundles: Iterable[str] = OPENED_BUNDLES) -> T:
@@ -34,7 +40,7 @@ def redact_data(data: T, bundles: Iterable[str] = OPENED_BUNDLES) -> T:
     secrets = find_secrets(whole, bundles)
     if not secrets:
         return data
-    values = _values_of(whole, secrets)
+    values = values_of(whole, secrets)
 
     def clean(item: object, label: str = "") -> object:
         if isinstance(item, str):
@@ -52,11 +58,14 @@ def redact_data(data: T, bundles: Iterable[str] = OPENED_BUNDLES) -> T:
     return cast(T, clean(data))
 
 
-def redact_concept(concept: Concept, body: str, bundle: str) -> tuple[Concept, str]:
-    """A concept and its body without their secrets. It still governs and checks the same code."""
+def redact_concept(concept: Concept, body: str, head: str, bundle: str) -> tuple[Concept, str]:
+    """A concept and its body without their secrets. It still governs and checks the same code.
+
+    `head` is the frontmatter as it is written, where a comment may give a value away.
+    """
     problems = [concept.problem, concept.cut_short, *concept.slips]
     messages = [problem.message if problem else "" for problem in problems]
-    fields, body, messages = redact_data((concept.fields, body, messages), [bundle])
+    fields, body, messages, _ = redact_data((concept.fields, body, messages, head), [bundle])
     for key in ("code_refs", CHECKS_KEY):
         if key in fields:
             fields[key] = concept.fields[key]
@@ -87,7 +96,7 @@ def _blank(text: str, secrets: list[Secret]) -> str:
     return apply_edits(text, edits)
 
 
-def _values_of(text: str, secrets: list[Secret]) -> list[str]:
+def values_of(text: str, secrets: list[Secret]) -> list[str]:
     """The values to blank wherever they stand, longest first, as one may hold another."""
     values = dict.fromkeys(text[secret.start : secret.end] for secret in secrets)
     long_values = [value for value in values if len(value) >= _SHORTEST_REPEATED_VALUE]

@@ -37,6 +37,7 @@ _CODE = (
     r"|^[a-z]{3}[a-z\d_.-]*(?:/[\w.-]+)+$"  # a path with capitals: prod/DbPassword2
     r"|^[^\W\d][\w.:?!>-]*(?:\(|\[|<)(?:$|.*[)\]>,(](?![^.;])|[a-z_.]+$)"  # a call or a type
     r"|^[a-zA-Z_.]{3,}\([^)]*$"  # or the start of one
+    r"|^[a-z_]{3,}(?:\.[a-zA-Z_]\w*){3,}$"  # a module's path
     # An attribute, such as user2.name. Two words and a number are more often a password.
     r"|^(?![A-Z].*\d|(?!.*(?:pass|secret|token|key|value))[a-z]{5,}\.[a-z]{4,}\d$)"
     r"[$@&*]?[a-zA-Z_]+\d?(?:(?:[?!]?\.|->|::)[a-zA-Z_]+\d?)+!?$"
@@ -81,7 +82,8 @@ def looks_generated(value: str) -> bool:
     if len(value) < _SHORTEST_GENERATED or " " in value:
         return False
     changes = re.findall(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])", value)
-    if len(changes) < 3:
+    has_many_symbols = len(set(re.findall(r"\W", value))) > 6
+    if len(changes) < 3 and not (changes and has_many_symbols):
         return False
     in_words = 0
     for letters in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{4,}(?![a-z])", value):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from okf_memory.store.term_table import TermTable
 
 _REF_SEPARATOR = "\0"
+_MOST_FILES_WITH_SECRETS = 50  # each of their values takes a pass over what is written
 _MENTIONS_CHECKS = """instr(record, '"x-okf-checks"')"""  # just as the index `checked` has it
 _WITH_BODIES = "concepts JOIN bodies USING (doc)"
 _BINDINGS = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
@@ -49,6 +50,9 @@ class ConceptCache:
         self._untyped_ids: set[str] | None = None
         self._binding_rows: list[tuple[int, Tier, str]] | None = None
         self._redacted: dict[int, tuple[Concept, str]] = {}  # by doc
+        self._secret_values: list[str] | None = None
+        # Ids, refs and checks are handed out whole. If this is false, none of them had a secret.
+        self.has_met_secret = False
 
     @property
     def terms(self) -> "TermTable":
@@ -150,15 +154,29 @@ class ConceptCache:
     def concept_and_body(self, doc: int) -> tuple[Concept, str]:
         if doc in self._redacted:
             return self._redacted[doc]
-        query = f"SELECT record, body, has_secret FROM {_WITH_BODIES} WHERE doc = ?"
-        record, body, has_secret = self._database.execute(query, [doc]).fetchone()
+        query = f"SELECT record, body, head, has_secret FROM {_WITH_BODIES} WHERE doc = ?"
+        record, body, head, has_secret = self._database.execute(query, [doc]).fetchone()
         if not has_secret:
             return concept_from(record), body
         # Redacted as it is read, so that clearing a value outdates nothing in the cache.
         from okf_memory.secrets.redaction import redact_concept
 
-        self._redacted[doc] = redact_concept(concept_from(record), body, self._bundle)
+        self.has_met_secret = True
+        self._redacted[doc] = redact_concept(concept_from(record), body, head, self._bundle)
         return self._redacted[doc]
+
+    def secret_values(self) -> list[str]:
+        """The secrets in the bundle's files that nobody has cleared."""
+        from okf_memory.secrets.redaction import values_in  # only a write asks
+
+        if self._secret_values is None:
+            query = f"SELECT record, body, head FROM {_WITH_BODIES} WHERE has_secret LIMIT ?"
+            rows = self._database.execute(query, [_MOST_FILES_WITH_SECRETS]).fetchall()
+            self._secret_values = []
+            for record, body, head in rows:
+                texts = (concept_from(record).fields, body, head)
+                self._secret_values += values_in(texts, self._bundle)
+        return self._secret_values
 
     def has_secret(self, path: str) -> bool:
         """Whether something in the file looks like a secret, be it cleared or not."""
@@ -185,12 +203,16 @@ class ConceptCache:
 
     def links_naming(self, concept_id: str) -> list[tuple[str, Link]]:
         """The links that may lead to `concept_id`, each after the id of the concept that has it."""
-        query = "SELECT source, href, kind, relation, line FROM links WHERE name = ?"
-        rows = self._database.execute(query, [_name_of(concept_id)])
-        return [
-            (source, Link(href, kind, relation, line))
-            for source, href, kind, relation, line in rows
-        ]
+        query = (
+            "SELECT source, href, kind, relation, line, has_secret "
+            "FROM links JOIN concepts USING (doc) WHERE links.name = ?"
+        )
+        links = []
+        for source, *link, has_secret in self._database.execute(query, [_name_of(concept_id)]):
+            links.append((source, Link._make(link)))
+            if has_secret:
+                self.has_met_secret = True
+        return links
 
     def hash_of(self, concept_id: str) -> str | None:
         """The hash of the file as it was when it was parsed, or None if it never was."""
@@ -238,6 +260,7 @@ class ConceptCache:
         self._untyped_ids = None
         self._binding_rows = None
         self._redacted = {}
+        self._secret_values = None
 
     def set_fingerprints(self, by_path: dict[str, int]) -> None:
         """Record which versions of the files are cached, and seal the bindings as they are."""
@@ -245,13 +268,18 @@ class ConceptCache:
         self.fingerprints.store(by_path, self._files, seal)
         self._binding_rows = None
 
-    def put(self, concept: Concept, body: str) -> None:
-        """Store a parsed file under a new doc number, in place of any earlier version."""
+    def put(self, concept: Concept, body: str, head: str) -> None:
+        """Store a parsed file under a new doc number, in place of any earlier version.
+
+        `head` is the text above the body. It is kept only if the file has a secret.
+        """
         from okf_memory.secrets.redaction import holds_secret  # a warm cache does without
 
         self._delete_rows(concept.id)
-        doc = self._insert_concept(concept, holds_secret((concept.fields, body)))
-        self._database.execute("INSERT INTO bodies VALUES (?, ?)", (doc, body))
+        has_secret = holds_secret((concept.fields, body, head, concept.id))
+        doc = self._insert_concept(concept, has_secret)
+        row = (doc, body, head if has_secret else "")
+        self._database.execute("INSERT INTO bodies VALUES (?, ?, ?)", row)
         if concept.is_concept:
             self._insert_links(doc, concept)
 

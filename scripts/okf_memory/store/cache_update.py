@@ -91,7 +91,8 @@ class CacheUpdate:
         except OSError as error:
             problem = Problem(1, f"it cannot be read ({error.strerror}); check its permissions")
             concept, body = _parse(path, b"")
-            self._cache.put(concept._replace(problem=problem, hash="", is_undecodable=True), body)
+            unreadable = concept._replace(problem=problem, hash="", is_undecodable=True)
+            self._cache.put(unreadable, body, head="")
             return _LOOK_AGAIN
         cached_hash = self._cache.hash_of(concept_id)
         if cached_hash and cached_hash == hashlib.sha256(content).hexdigest():
@@ -100,7 +101,8 @@ class CacheUpdate:
         if not self._has_time():
             refs = _skim(path, content)
         if refs is None:
-            self._cache.put(*_parse(path, content))
+            concept, body = _parse(path, content)
+            self._cache.put(concept, body, content.decode(errors="replace").removesuffix(body))
             return fingerprint
         if cached_hash is not None:
             self._cache.remove(concept_id)

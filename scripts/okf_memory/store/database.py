@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 21
+_REVISION = 22
 _UNUSED_SECONDS = 30 * 24 * 3600
 # After this, the work is done in memory. A client lets an edit pass if its hook takes too long.
 _LOCK_WAIT_SECONDS = 3
@@ -39,7 +39,7 @@ CREATE INDEX IF NOT EXISTS untyped ON concepts (id) WHERE NOT is_concept;
 CREATE INDEX IF NOT EXISTS undecodable ON concepts (id) WHERE governance IS NULL;
 CREATE INDEX IF NOT EXISTS checked ON concepts (id) WHERE instr(record, '"x-okf-checks"');
 CREATE TABLE IF NOT EXISTS skimmed (id TEXT PRIMARY KEY, refs TEXT) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS bodies (doc INTEGER PRIMARY KEY, body TEXT);
+CREATE TABLE IF NOT EXISTS bodies (doc INTEGER PRIMARY KEY, body TEXT, head TEXT);
 CREATE TABLE IF NOT EXISTS links (
     doc INTEGER, name TEXT, source TEXT, href TEXT, kind TEXT, relation TEXT, line INTEGER);
 CREATE INDEX IF NOT EXISTS links_by_name ON links (name);

@@ -2,6 +2,7 @@
 
 from okf_memory.format.concept import Concept, may_be_concept
 from okf_memory.git.run import read_blobs
+from okf_memory.secrets.finding import find_secrets
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.journal import was_written_here
 from okf_memory.store.memory import Memory
@@ -39,7 +40,8 @@ def record_direct_edits(memory: Memory, commits: dict[str, str], actor: str) -> 
 
 def _may_be_direct_edit(bundle: Bundle, path: str) -> bool:
     """Whether `path` is a concept's, and was not left as it is now by a write of ours."""
-    if not may_be_concept(path):
+    # An entry would copy a secret in the file's name.
+    if not may_be_concept(path) or find_secrets(path, [bundle.path]):
         return False
     concept = bundle.get(path.removesuffix(".md"))
     return concept is None or not was_written_here(bundle.path, concept.hash)

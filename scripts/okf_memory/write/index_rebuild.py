@@ -13,6 +13,7 @@ from okf_memory.format.links import target_path
 from okf_memory.format.list_style import style_of
 from okf_memory.format.refs import folders_above
 from okf_memory.format.table_layout import realign_tables
+from okf_memory.secrets.finding import names_with_secrets
 from okf_memory.store.ledger import LISTED
 from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.emptied_folders import may_be_in_use_elsewhere
@@ -106,6 +107,7 @@ def rebuild_indexes(
     unlisted_ids = set()
     if folders is not None:
         unlisted_ids = {entry.concept for entry in pending if entry.unlisted}
+    unlisted_ids.update(names_with_secrets(concepts, staging.bundle.path))
     listed = [concept for concept in concepts.values() if concept.id not in unlisted_ids]
     filled_folders = _with_folders_above({"", *map(_folder_of, listed)})
 

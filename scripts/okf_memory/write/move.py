@@ -8,6 +8,7 @@ from okf_memory.format.refs import Ref, ref_for_path
 from okf_memory.format.splice import set_fields
 from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.requests.writes import MoveRequest
+from okf_memory.secrets.redaction import redact
 from okf_memory.write.free_ids import check_id_is_free
 from okf_memory.write.relinking import Relinker
 from okf_memory.write.results import MoveResult, describe_written
@@ -46,7 +47,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
         text = set_fields(text, {"code_refs": _with_refs(write.bundle.root, before.refs, followed)})
     new = write.save(new_id, text, before)
     write.put(before.path, None)
-    line = f"Moved concept `{before.path}` to `{new.concept.path}`."
+    line = f"Moved concept `{redact(before.path)}` to `{new.concept.path}`."
     write.record("Move", new_id, line, note=request.change_note, before=before)
     written = describe_written(write, new.concept, warnings)
     return {"op": "move", **written, "from": write.bundle.address(before.id), "repaired": repaired}

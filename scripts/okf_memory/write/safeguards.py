@@ -11,7 +11,8 @@ from okf_memory.git.worktrees import may_be_sparse
 from okf_memory.governance.authority import NeedsPerson
 from okf_memory.requests.advice import suggest
 from okf_memory.requests.lookups import ShowRequest
-from okf_memory.secrets.new_text import objection_to
+from okf_memory.secrets.new_text import has_new_mark, objection_to
+from okf_memory.secrets.redaction import REDACTED
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import is_bundle
 from okf_memory.store.settings import bundle_settings
@@ -26,7 +27,8 @@ def check_may_write(bundle: Bundle, actor: str, *, is_person: bool) -> None:
         raise NeedsPerson(f"writes as {actor}")
     if not is_actor(actor):
         raise Refusal(f"{actor!r} is not an actor. Use producer/version or scheme:id.")
-    refuse_secrets(bundle, "the actor", actor)
+    if objection := objection_to(actor, "", "the actor", bundle.path):
+        raise Refusal(objection)
     bundle_settings(bundle.path)  # refuses a format that we do not know
 
 
@@ -62,8 +64,15 @@ def check_new_text(bundle: Bundle, path: str, text: str, old_text: str) -> None:
 
 def refuse_secrets(bundle: Bundle, place: str, text: str, old_text: str = "") -> None:
     """Refuse a secret that `old_text` lacks, or a redacted copy. `place` says what the text is."""
-    if objection := objection_to(text, old_text, place, bundle.path):
+    if objection := objection_to(text, old_text, place, bundle.path, bundle.cache.secret_values()):
         raise Refusal(objection)
+
+
+def redacted_copy_warning(bundle: Bundle, path: str, text: str, old_text: str) -> str | None:
+    """A warning if the text may be a redacted copy of another concept, as when one is split."""
+    if not has_new_mark(text, old_text) or not bundle.cache.secret_values():
+        return None
+    return f"{path} now says {REDACTED}. The text that this mark hides elsewhere was not copied."
 
 
 def refuse_if_not_checked_out(bundle: Bundle) -> None:

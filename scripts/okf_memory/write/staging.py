@@ -126,7 +126,10 @@ class Staging:
         for concept_id, parsed in self.touched.items():
             concepts.pop(concept_id, None)
             if parsed and self.current(concept_id):
-                concepts[concept_id], _ = redact_concept(*parsed, self.bundle.path)
+                concept, body = parsed
+                text = (self.read_bytes(concept.path) or b"").decode(errors="replace")
+                head = text.removesuffix(body)
+                concepts[concept_id], _ = redact_concept(concept, body, head, self.bundle.path)
         return concepts
 
     @contextmanager

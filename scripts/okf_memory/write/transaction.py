@@ -33,7 +33,7 @@ from okf_memory.format.times import format_time, now
 from okf_memory.freshness import baselines
 from okf_memory.governance.authority import NeedsPerson, change_needing_person
 from okf_memory.locations import okf_command
-from okf_memory.secrets.redaction import redact_concept
+from okf_memory.secrets.redaction import redact, redact_concept
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
@@ -142,6 +142,8 @@ class Write(Staging):
         if before is None or before.id != concept_id:
             safeguards.refuse_secrets(self.bundle, "the id", concept_id)
         safeguards.check_new_text(self.bundle, path, text, old_text)
+        if warning := safeguards.redacted_copy_warning(self.bundle, path, text, old_text):
+            self.memory.warnings.append(warning)
         self.put(path, text)
         parsed = self.touched[concept_id]
         assert parsed  # it was put just now
@@ -172,7 +174,8 @@ class Write(Staging):
             recorded = self.bundle.ledger.baselines(concept.id)
             baseline = recorded.get(concept.claims) or Baseline()
         # A baseline keeps some of the concept's words.
-        concept, body = redact_concept(concept, draft.body, self.bundle.path)
+        head = draft.text.removesuffix(draft.body)
+        concept, body = redact_concept(concept, draft.body, head, self.bundle.path)
         snapshot = baselines.take_snapshot(self.bundle.code, concept, body, baseline)
         if not (concept.refs or snapshot.traces):
             return None
@@ -198,7 +201,8 @@ class Write(Staging):
         if not self.options.logs:
             log_text = ""
         moved_from = ""
-        if before and before.id != concept_id:
+        # A name that holds a secret is not copied, so its history ends here.
+        if before and before.id != concept_id and redact(before.id) == before.id:
             moved_from = before.id
         entry = PendingEntry(
             id=self._next_entry_id(),

@@ -25,8 +25,8 @@ def _report_text(report: ValidateReport, strict: bool) -> str:
     errors = report["errors"]
     gates = report["gate_findings"]
     warnings = report["warnings"]
-    if not strict:
-        # Without --strict, a gate finding is shown as one more warning.
+    # Without --strict, a gate finding is one more warning, unless only that can be what failed.
+    if not strict and (report["gate_passed"] or errors or report["stale_count"]):
         warnings = gates + warnings
         gates = []
     lines = [f"warn  {one_line(message)}" for message in warnings]
