@@ -88,6 +88,7 @@ SETTINGS = [
     "DB_PASSWORD_READ_ONLY=§",
     "GITHUB_TOKEN_DEPLOY=§",
     "AZURE_DEVOPS_PAT=§",
+    'dbPasswordReadonly = "§"',
     'echo "§" | docker login -u ci --password-stdin',
     "db.internal:5432:shop:app:§",
     "create user app identified by §;",
@@ -144,6 +145,7 @@ SENTENCES = [
     "| User | Password |\n|---|---|\n| bob | none |\n| admin | `§` |",
 ]
 HARMLESS = [
+    "The primary key is 01ARZ3NDEKTSV4RRFFQ69G5FAV. tokenId: 9f8e7d6c5b4a, TOKEN_ISSUER=Auth0Prod2",
     "Rows are identified by order_id2. Each user is identified by sha1sum.",
     "postgresql://shop:shop_pw@db:5432/shop and postgres://me:sunshine@localhost/mydb",
     "PARTITION_KEY=Tenant42user7 SHARD_KEY=tenant42user7 KMS_KEY=alias/Prod2031",

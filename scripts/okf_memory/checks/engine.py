@@ -119,7 +119,7 @@ def check_command(rules: list[CheckedRule], command: str, dialect: "Dialect" = "
 
 
 def standing_offences(governing: _Governing, texts: dict[str, str]) -> Verdict:
-    """Every offence in the files, old or new, unquoted, given the rules and text of each by path."""
+    """Every offence in the files, old or new, given the rules and text of each. None is quoted."""
     verdict = Verdict([], [], [])
     sources = [_source(path, text, governing, _FORBIDDING) for path, text in texts.items()]
     found = _matches_by_rule(sources, search_all(sources, float("inf")), governing, verdict)

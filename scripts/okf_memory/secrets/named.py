@@ -28,19 +28,20 @@ _NAME = (
     r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secret|token|key|auth|credentials?|_pat)"
     r"(?:(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|qa|uat|ci|old|new|admin|root|db"
     r"|primary|secondary|base|value|\d))?(?![_-]?[^\W_])"
-    r"|(?P<suffix>(?:[_-][^\W_]{1,20}+){1,4}+))"  # any other ending: PASSWORD_READONLY
+    # Any other ending: PASSWORD_READONLY, passwordReadonly.
+    r"|(?P<suffix>(?:[_-][^\W_]{1,20}+|[A-Z][a-z]{1,20}+){1,4}+))"
 )
 # An ending that names a fact about the secret, and not the secret.
 _DESCRIBING_SUFFIX = (
     r"(?i)[_-](?:id|name|file|path|dir|ur[il]|hash|digest|sha\d*|md5|checksum|fingerprint|ref|arn"
     r"|type|version|prefix|pattern|regexp?|format|header|field|class|alg|algorithm|endpoint|policy"
-    r"|addr(?:ess)?|contract|at|expir[a-z]+|char(?:set)?|alphabet|pub(?:lic)?|method|scheme|user)s?"
-    r"(?![a-z])"
+    r"|addr(?:ess)?|contract|at|expir[a-z]+|char(?:set)?|alphabet|pub(?:lic)?|method|scheme|user"
+    r"|issuer|audience|provider|project|region|model|encoding|template)s?(?![a-z])"
 )
 # "key", "token" and "pass" have other meanings, so what stands before them counts.
 _BEFORE_OPEN_KEY = (
     r"(?i)(?:public(?:key)?|pub|publishable|site|host|[gp][pg][gp]|user\.signing|cache|partition"
-    r"|sort|foreign|row|object|s3|kms|routing|dedup[a-z]*|idempotency|lock|websocket"
+    r"|primary|sort|foreign|row|object|s3|kms|routing|dedup[a-z]*|idempotency|lock|websocket"
     r"|page|next|continuation|cursor)[ _.-]?$"
 )
 _BEFORE_SECRET_KEY = (
@@ -135,7 +136,7 @@ def _judge_for(name: re.Match[str], stem: str, before: str) -> _Judge | None:
     """How to tell whether a value under this name is a secret. None if the name is of no secret."""
     suffix = name["suffix"] or ""
     word = name[0].removesuffix(suffix)
-    if suffix and re.search(_DESCRIBING_SUFFIX, suffix):
+    if suffix and re.search(_DESCRIBING_SUFFIX, re.sub("(?=[A-Z][a-z])", "_", suffix)):
         return None
     if word in ("pass", "pw", "PASS", "PW") and not re.search(_BEFORE_PASS, before):
         return None

@@ -80,14 +80,13 @@ def _masked(text: str, path: str) -> str:
     """`text` with `_HIDDEN` for each character of a likely secret."""
     secrets = find_secrets(text)
     spans = [(secret.start, secret.end) for secret in secrets]
-    edits = []
-    done = 0
+    merged: list[tuple[int, int]] = []
     for start, end in sorted([*spans, *_likely_spans(text, path)]):
-        start = max(start, done)
-        if start < end:
-            edits.append((start, end, _mask(text[start:end])))
-            done = end
-    masked = apply_edits(text, edits)
+        if merged and start <= merged[-1][1]:
+            start, earlier_end = merged.pop()
+            end = max(end, earlier_end)
+        merged.append((start, end))
+    masked = apply_edits(text, [(start, end, _mask(text[start:end])) for start, end in merged])
     for value in values_of(text, secrets):
         masked = masked.replace(value, _mask(value))
     return masked
