@@ -7,6 +7,7 @@ from okf_memory.audit.review import review
 from okf_memory.audit.sync import sync
 from okf_memory.audit.validate import validate
 from okf_memory.errors import Refusal
+from okf_memory.format.frontmatter_block import body_of
 from okf_memory.graph.ontology import RELATED
 from okf_memory.graph.questions import answer_question
 from okf_memory.graph.statistics import statistics
@@ -91,7 +92,7 @@ def create_bundle_for(request: Request, path: str | None, start: str) -> str | N
 def _show(memory: Memory, request: ShowRequest, seen: SeenBodies) -> ToolResult:
     concept = show(memory, request)
     bundle, _ = memory.locate(concept["id"])
-    seen[f"{bundle.path}/{concept['path']}"] = body_digest(concept["body"])
+    seen[f"{bundle.path}/{concept['path']}"] = body_digest(body_of(concept["raw_content"]))
     result: dict[str, object] = dict(concept)
     del result["raw_content"]  # it would say everything twice
     # Only the typed links add anything to `inbound` and `outbound`.
