@@ -225,3 +225,8 @@ def test_checks_are_written_and_removed_over_mcp(ruled):
     created, updated = ruled.spawn("mcp", stdin=subprocess.PIPE).communicate(lines)[0].splitlines()
     assert "1 offence (src/a.js:1)" in created
     assert "no longer has forbid_code" in updated
+
+
+def test_a_rule_on_commands_says_that_it_is_in_force(project):
+    check = "--forbid-command", r"^npm\b", "--example", "npm install"
+    assert "is turned back" in project.okf("create", "pnpm", "--desc", "Use pnpm.", *check).out

@@ -57,7 +57,7 @@ TOOLS = {
         "Record a new fact; search first. concept_id: such as decisions/rate-limiting, or user:ID "
         "if personal. description: the fact in one sentence. code_refs: files, folders, globs or "
         "file#name; !path excludes. checks: give them whenever a pattern can test a rule or "
-        "correction, and they are enforced on code_refs at each edit and in CI. Each is like "
+        "correction, and they are enforced at each edit and command. Each is like "
         '{"forbid_code":"print($$$)","example":"print(x)"} (ast-grep; for calls), {forbid: regex, '
         "example} (imports, any text), {forbid_command: regex, example} (shell), {require: regex} "
         "or {change_with: path}. set: other frontmatter.",

@@ -45,6 +45,8 @@ def _reach_of(concept: Concept) -> tuple[object, ...]:
 def _sentences_on_checks(write: Write, before: Concept | None, after: Concept) -> list[str]:
     sentences = []
     checks = checks_of(after)
+    if any(check.kind == "forbid_command" for check in checks):
+        sentences.append("From now on, an agent's command that matches is turned back.")
     for check in checks:
         if check.kind == "change_with" and not _exists(write, check.pattern):
             sentences.append(f"Nothing matches {check} yet.")
