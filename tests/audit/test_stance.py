@@ -53,3 +53,8 @@ def test_another_amount_is_a_difference(amount):
 )
 def test_only_a_conflict_is_a_difference(one, other, is_different):
     assert differ(one, other) == differ(other, one) == is_different
+
+
+@pytest.mark.parametrize("claim", ["`MAX_ROWS=N00`", "MAX_ROWS=N00", "React pinned to 1N.2.0"])
+def test_a_setting_and_a_pinned_version_are_amounts(claim):
+    assert differ(claim.replace("N", "4"), claim.replace("N", "5"))

@@ -6,11 +6,16 @@ import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from unittest import mock
+from zlib import crc32
 
+from okf_memory.freshness.baselines import MOST_FILES_LISTED
 from recording import assert_no_litter, batch, create, creation, log_texts
 from support import Project
 
 FOLDERS = ["", "notes/", "design/", "design/deep/", "ops/", "rare/"]
+# These files of the broad ref are in one group.
+ONE_GROUP = [f"lib/f{n}.py" for n in range(150) if crc32(f"f{n}.py".encode()) % 32 == 7]
+SHARED = ["shared", "broad"]
 PULLS = ["--rebase", "--no-rebase"]
 
 
@@ -61,7 +66,7 @@ def assert_tidy(project):
 
 
 class Team:
-    """Each member writes only their own concepts and code, but all confirm the concept `shared`."""
+    """Each member writes only their own concepts and code, but all confirm the shared concepts."""
 
     def __init__(self, folder, seed):
         self.chance = random.Random(seed)
@@ -81,8 +86,11 @@ class Team:
         for number in range(3):
             project.write(f"src/clone{number}.py", "value = 0\n")
         project.write("src/LICENSE", "Free.\n")
+        for number in range(MOST_FILES_LISTED + 1):
+            project.write(f"lib/f{number}.py", "value = 0\n")
         project.okf("init")
         create(project, "shared", "--code-ref", "src/")
+        create(project, "broad", "--code-ref", "lib/")
         if self.chance.random() < 0.3:  # as the first release left it
             for path in (project / "knowledge").rglob(".gitattributes"):
                 path.unlink()
@@ -97,7 +105,7 @@ class Team:
 
     def write(self, clone):
         self.day += self.chance.random() < 0.3
-        kinds = [self.create, self.change_code]
+        kinds = [self.create, self.change_code, self.change_broad_code, self.import_notes]
         if self.owned[clone]:
             kinds += [self.create, self.update, self.move, self.move, self.relate, self.deprecate]
         with on_day(self.day):
@@ -148,6 +156,23 @@ class Team:
             extra.write_text(f"extra = '{number}'\n")
         self.okf(clone, "confirm", "shared")
 
+    def change_broad_code(self, clone):
+        """Perhaps with more confirms than a baseline keeps."""
+        for _ in range(self.chance.choice([1, 4])):
+            clone.write(ONE_GROUP[self.clones.index(clone)], f"value = -{next(self.numbers)}\n")
+            self.okf(clone, "confirm", "broad")
+            clone.commit()
+
+    def import_notes(self, clone):
+        """Import a new file, and then change it and confirm the concept."""
+        number = next(self.numbers)
+        path = f"adr/{number:04}-topic{number}.md"
+        text = f"# Topic{number}\n\n## Decision\n\nPart{number} lives in `src/LICENSE`.\n"
+        clone.write(path, text)
+        [concept] = clone.json("import", path, "--as", "adr")["concepts"]
+        clone.write(path, f"{text}It never holds over {number} rows.\n")
+        self.okf(clone, "confirm", concept["concept_id"])
+
     def branch(self, clone):
         """A pull request whose base moves on meanwhile. Like GitHub, it merges with no union."""
         self.push(clone)
@@ -168,7 +193,8 @@ class Team:
     def pull(self, clone):
         clone.git("pull", "-q", "--no-edit", self.chance.choice(PULLS))
         assert_valid(clone)
-        assert clone.json("show", "shared")["freshness"] == "fresh"
+        for concept_id in SHARED:
+            assert clone.json("show", concept_id)["freshness"] == "fresh"
 
     def push(self, clone):
         self.pull(clone)
@@ -180,6 +206,7 @@ class Team:
         last = self.clones[-1]
         events = [event["text"] for event in last.json("log", "--limit", "1000")]
         self.assert_each_note_once(events)
+        assert last.json("check", "--rule", "merged-text")["findings"] == []
         last.git("checkout", "-qB", "main")
         with on_day(self.day):
             batch(last, creation("last"))
@@ -187,7 +214,7 @@ class Team:
         assert_tidy(last)
         assert_no_litter(last)
         assert last.json("validate", "--drift")["warnings"] == []
-        assert last.json("show", "shared")["freshness"] == "fresh"
+        assert last.json("sync")["total"] == 0
 
     def assert_each_note_once(self, texts):
         assert sorted(re.findall(r"— (note\d+)", "\n".join(texts))) == sorted(self.notes)

@@ -8,6 +8,7 @@ from collections import Counter
 from support import Project
 
 SETTINGS = "knowledge/.okf-memory/settings.json"
+PROJECT_FOLDERS = ("src/", "lib/", "adr/")
 MEANT_TO_BE_COMMITTED = (
     r"knowledge/((?!\.).*\.md|\.gitattributes|.*/\.gitkeep)"
     r"|knowledge/\.okf-memory/(settings\.json|listed\.txt|\.gitattributes"
@@ -57,7 +58,7 @@ def assert_clean(project):
 def assert_no_litter(project):
     """Git sees no file of ours but those that are meant to be committed."""
     listing = project.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    paths = [path for path in listing.split("\0") if path and not path.startswith("src/")]
+    paths = [path for path in listing.split("\0") if path and not path.startswith(PROJECT_FOLDERS)]
     assert [path for path in paths if not re.fullmatch(MEANT_TO_BE_COMMITTED, path)] == []
 
 

@@ -83,3 +83,17 @@ def test_files_in_a_submodule_are_watched(project):
     assert verdict(project) == ("unknown", [])
     project.write("own.py", "own = 1\n")
     assert verdict(project)[0] == "unknown"
+
+
+@pytest.mark.parametrize("mark", ["--skip-worktree", "--assume-unchanged"])
+def test_a_file_that_git_overlooks_is_watched(project, mark):
+    write_files(project)
+    bind(project)
+    project.git("update-index", mark, "src/f3.py")
+    assert verdict(project) == ("fresh", [])
+    project.write("src/f3.py", "edited = 1\n")
+    assert verdict(project) == ("changed", ["src/f3.py"])
+    project.okf("confirm", "all")
+    assert verdict(project) == ("fresh", [])
+    (project / "src/f3.py").unlink()
+    assert verdict(project)[0] == "changed"

@@ -103,6 +103,18 @@ def _all_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     yield from prose_findings(bundle, concepts)
     yield from vocabulary_findings(bundle, concepts)
     yield from upgrade_findings(bundle, concepts)
+    yield from _merged_text_findings(bundle)
+
+
+def _merged_text_findings(bundle: Bundle) -> Iterator[Finding]:
+    # Without the attributes, git does not keep both sides.
+    if not bundle.in_git or not read_text(bundle.path, ".gitattributes"):
+        return
+    from okf_memory.write.merged_prose import ADVICE, MergedProse
+
+    lines = MergedProse(bundle).doubtful_lines(lambda path: read_text(bundle.path, path).encode())
+    for path, line in lines.items():
+        yield Finding(rules.MERGED_TEXT, ADVICE, path, line)
 
 
 def _structural_findings_for_check(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:

@@ -35,13 +35,18 @@ _MENTION = "|".join(
         r"\b(?:issue|pr|pull request|ticket|bug|rfc|adr|pep|iso|commit|id|section|§) #?\d[\w.]*",
     ]
 )
+# A setting in backticks, as in `MAX_CONNECTIONS=100`, which is a claim like any other.
+_SETTING = rf"`(?P<name>[a-z_][\w.]*+) ?= ?(?P<value>{_DIGITS})`"
+# A version such as 1.2.3 counts only in a sentence that prescribes it.
+_VERSION = r"(?<![\w./-])(?P<version>\d++\.\d++\.\d++)(?![\w-]|\.\d)"
+_PRESCRIPTION = r"(?i)\b(?:pin(?:s|ned)?|lock(?:s|ed)?|must)\b"
 # "always", and the "3. " that opens an item of a list.
 _FILLER = r"\balways\b|^\W*\d+[.)] "
 # A plain `30s` is matched whole, or else its second backtick would open a code span.
 _STANCE = (
     r"(?i)(?!\B[a-mo-z])"  # Only "n't" starts within a word, and trying the rest there is slow.
-    rf"(?:(?P<filler>{_FILLER})|{_MENTION}|`(?P<quoted>{_DIGITS})[^`]*`"
-    rf"|(?P<number>{_NUMBER})|(?P<denial>{_DENIAL}))"
+    rf"(?:(?P<filler>{_FILLER})|{_SETTING}|{_MENTION}|`(?P<quoted>{_DIGITS})[^`]*`"
+    rf"|(?P<number>{_NUMBER})|{_VERSION}|(?P<denial>{_DENIAL}))"
 )
 
 
@@ -62,6 +67,11 @@ class Stance:
             self.is_denial = True
         elif number := match["number"] or match["quoted"]:
             self.numbers.append(re.sub(r",(?=\d{3})", "", number).replace("–", "-"))
+        elif match["value"]:
+            self.numbers.append(match["value"])
+            return match["name"]
+        elif match["version"] and re.search(_PRESCRIPTION, self._sentence):
+            self.numbers.append(match["version"])
         elif not match["filler"]:
             return match[0]
         return " "

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _FILE = "changed-file"
 _NAME = "changed-name"
+# By kind of row. Other traces are keyed by the content that they describe, and so cannot go stale.
+_TRACES = {"changed-path": "path", "changed-quote": "quote", "changed-source": "source"}
 _CHANGES_KEPT = 3  # for each key
 _MOST_REMOVALS = 150
 
@@ -24,13 +26,14 @@ _Change = tuple[int, list[str], str]
 
 def note_changes(baseline: "Baseline", snapshot: Snapshot) -> None:
     """Record what `snapshot` is about to change in `baseline`."""
-    if snapshot.replaces and not baseline.files:
+    if snapshot.replaces and not (baseline.files or baseline.traces):
         return  # the first one changes nothing that a merge could bring back
     if snapshot.replaces and len(baseline.files.keys() - snapshot.files.keys()) > _MOST_REMOVALS:
         baseline.changes = {}  # as when 0.1's list of a broad ref's files gives way to groups
         return
     files = dict(snapshot.files)
     names = dict(snapshot.names)
+    traces = dict(snapshot.traces)
     if snapshot.replaces:
         for key, hashes in baseline.files.items():
             now = files.pop(key, HashChange([], None)).now
@@ -39,14 +42,20 @@ def note_changes(baseline: "Baseline", snapshot: Snapshot) -> None:
         for name, path in baseline.names.items():
             if names.setdefault(name, None) == path:
                 del names[name]
+        for trace_key, trace in baseline.traces.items():
+            if traces.setdefault(trace_key, None) == trace:
+                del traces[trace_key]
     for key, change in files.items():
         _note(baseline, _FILE, key, change.was, change.now or "")
     for name, found_in in names.items():
         _note(baseline, _NAME, name, [], found_in or "")
+    for (kind, key), new_trace in traces.items():
+        if kind in _TRACES.values():
+            _note(baseline, f"changed-{kind}", key, [], new_trace or "")
 
 
 def _note(baseline: "Baseline", kind: str, key: str, was: list[str], now: str) -> None:
-    changes = _read_changes(baseline.changes.get((kind, key), set()))
+    changes = read_changes(baseline.changes.get((kind, key), set()))
     last_number = max((number for number, _, _ in changes), default=0)
     changes.append((last_number + 1, was, now))
     # Branches that changed one key side by side each leave a hash, whose change must stay.
@@ -59,11 +68,12 @@ def _note(baseline: "Baseline", kind: str, key: str, was: list[str], now: str) -
 def redo_changes(baseline: "Baseline") -> None:
     """Give each key that has changes the value that they lead to."""
     for (kind, key), texts in baseline.changes.items():
+        changes = read_changes(texts)
+        if kind != _FILE:
+            _redo_last_change(baseline, kind, key, changes)
+            continue
         previous_number = -1
-        for number, was, now in _read_changes(texts):
-            if kind == _NAME:
-                baseline.apply(Snapshot("", False, "", {}, {key: now}))
-                continue
+        for number, was, now in changes:
             # Any changes before a gap are older ones that the merge has brought back.
             if number > previous_number + 1:
                 baseline.files[key] = set(was)
@@ -71,7 +81,18 @@ def redo_changes(baseline: "Baseline") -> None:
             baseline.apply(Snapshot("", False, "", {key: HashChange(was, now)}, {}))
 
 
-def _read_changes(texts: set[str]) -> list[_Change]:
+def _redo_last_change(baseline: "Baseline", kind: str, key: str, changes: list[_Change]) -> None:
+    """A name or a trace has one value. Of two changes side by side, a removal wins."""
+    if not changes:
+        return
+    _, _, now = max(changes, key=lambda change: (change[0], not change[2]))
+    if kind == _NAME:
+        baseline.apply(Snapshot("", False, "", {}, {key: now}))
+    elif kind in _TRACES:
+        baseline.apply(Snapshot("", False, "", {}, {}, {(_TRACES[kind], key): now}))
+
+
+def read_changes(texts: set[str]) -> list[_Change]:
     """The changes in order, without any that are damaged."""
     changes = []
     for text in texts:

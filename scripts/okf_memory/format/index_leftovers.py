@@ -84,8 +84,8 @@ def _displaced_copies(
 
 def first_doubtful_line(path: str, base: str, ours: str, theirs: str, merged: str) -> int | None:
     """The first line of prose in a `merged` index that is there only as git kept both sides."""
-    lines = _prose_lines(path, merged)
-    versions = [Counter(_prose_lines(path, text).values()) for text in (base, ours, theirs)]
+    lines = prose_lines(path, merged)
+    versions = [Counter(prose_lines(path, text).values()) for text in (base, ours, theirs)]
     in_base, in_ours, in_theirs = versions
     in_merged = Counter(lines.values())
     # The lines that came back though one side had removed them, or that came twice.
@@ -101,7 +101,7 @@ def first_doubtful_line(path: str, base: str, ours: str, theirs: str, merged: st
     return min((number for number, line in lines.items() if line in doubtful), default=None)
 
 
-def _prose_lines(index_path: str, text: str) -> dict[int, str]:
+def prose_lines(index_path: str, text: str) -> dict[int, str]:
     """Each line that has words and is no part of an entry, by its number, counted from 1."""
     lines = lines_of(text)
     for entry in entries_of(index_path, text, find_mentions(index_path, text)):

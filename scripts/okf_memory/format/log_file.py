@@ -274,7 +274,7 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
     kept = []
     items = split_into_items(lines_of(text))
     # Reading an entry is slow, and one whose letters and digits no other has cannot be a copy.
-    skeletons = [item.encode().translate(None, _MARKS_AND_SPACES) for item in items]
+    skeletons = list(map(skeleton_of, items))
     counts = Counter(skeletons)
     for item, skeleton in zip(items, skeletons, strict=True):
         if skeleton and counts[skeleton] > 1 and (digest := _folded_digest(item, folded)):
@@ -283,6 +283,11 @@ def without_repeats(text: str, folded: Counter[str]) -> str:
                 continue
         kept.append(item)
     return "".join(kept)
+
+
+def skeleton_of(text: str) -> bytes:
+    """The letters and digits of `text`, which no formatter changes."""
+    return text.encode().translate(None, _MARKS_AND_SPACES)
 
 
 def _folded_digest(item: str, folded: Container[str]) -> str | None:

@@ -50,18 +50,18 @@ def baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", st
     """
     baseline, claims = _stored_baseline_of(bundle, concept)
     if baseline and concept.governance == "context":
-        _narrow_broad_refs(bundle, concept, baseline)
+        _narrow_broad_refs(bundle, concept, baseline, claims)
     return baseline, claims
 
 
-def _narrow_broad_refs(bundle: Bundle, concept: Concept, baseline: "Baseline") -> None:
+def _narrow_broad_refs(bundle: Bundle, concept: Concept, baseline: "Baseline", claims: str) -> None:
     from okf_memory.freshness.baselines import group_key
 
     for ref in parse_refs(concept.refs).values():
         if group_key(ref, 0) in baseline.files:
             from okf_memory.freshness.broad_refs import narrow  # few refs are broad
 
-            narrow(bundle.code, baseline, ref)
+            narrow(bundle, baseline, ref, concept.id, claims)
 
 
 def _stored_baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", str]:

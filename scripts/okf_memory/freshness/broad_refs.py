@@ -5,23 +5,25 @@ it is *narrowed*: it gains a plain key for each file that git shows to have chan
 folder key, which stands for all the other files.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import cache, partial
 from itertools import chain
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.content_digest import committed_digest
 from okf_memory.format.baseline_file import Baseline
+from okf_memory.format.pending_entries import HashChange
 from okf_memory.format.refs import Ref
 from okf_memory.format.text import short_hash
 from okf_memory.freshness.baselines import PRESENT, UNSEEN, folder_key, group_key
-from okf_memory.freshness.file_groups import MODULUS, SUM_BYTES, FileGroups
+from okf_memory.freshness.file_groups import MODULUS, SUM_BYTES, FileGroups, Sums, parse_digests
+from okf_memory.freshness.merged_groups import all_changes, merged_id_sums
 from okf_memory.freshness.reverted_confirms import was_confirm_reverted
 from okf_memory.git.blob_changes import BlobChanges
 from okf_memory.git.run import WITHOUT_FETCHING, BlobReader, git_bytes
+from okf_memory.store.bundle import Bundle
 
-_DIGEST = f"[0-9a-f]{{{4 * SUM_BYTES}}}"
 _MOST_FILES_NAMED = 200
 _MOST_COMMITS_SEARCHED = 2_000
 _MOST_COMMITS_TRIED = 3
@@ -30,10 +32,10 @@ _ALTERED = "altered"
 # The hash of a file that the baseline saw, where its text is in no commit.
 _UNKNOWN = "unknown"
 
-# A group's id sum and content sum.
-_Sums = tuple[int, int]
 # The hash that each changed file had, or "" for a new one. The folder key is among them.
 _OldHashes = dict[str, str]
+# Gives, by key, all the changes to the baseline. It asks git.
+_History = Callable[[], dict[str, list[HashChange]]]
 
 
 def group_digests(tree: CodeTree, ref: Ref) -> dict[str, str]:
@@ -53,12 +55,14 @@ def group_digests_in_commit(tree: CodeTree, ref: Ref, commit: str) -> dict[str, 
     }
 
 
-def narrow(tree: CodeTree, baseline: Baseline, ref: Ref) -> None:
+def narrow(bundle: Bundle, baseline: Baseline, ref: Ref, concept_id: str, claims: str) -> None:
     """Add to `baseline` what it takes to compare the broad `ref` file by file."""
+    tree = bundle.code
+    history = cache(partial(all_changes, bundle, concept_id, claims))
     old_hashes = {folder_key(ref): PRESENT}
     has_files = tree.has(ref)
     if has_files:
-        old_hashes = _Comparison(tree, baseline, ref).recall_or_find_old_hashes()
+        old_hashes = _Comparison(tree, baseline, ref, history).recall_or_find_old_hashes()
     if tree.git_fault:
         old_hashes = {folder_key(ref): UNSEEN}
     elif tree.leaves_out(ref) or (not has_files and _may_lack_files(tree, ref)):
@@ -78,13 +82,14 @@ def _may_lack_files(tree: CodeTree, ref: Ref) -> bool:
 class _Comparison:
     """A broad ref's groups in a baseline, set against the work tree."""
 
-    def __init__(self, tree: CodeTree, baseline: Baseline, ref: Ref) -> None:
+    def __init__(self, tree: CodeTree, baseline: Baseline, ref: Ref, history: _History) -> None:
         self._tree = tree
+        self._history = history
         self._baseline = baseline
         self._ref = ref
         self._groups = FileGroups(tree, ref)
         # The groups whose ids have changed, each with the sums that would count as unchanged.
-        self._in_doubt: dict[int, list[_Sums]] = {}
+        self._in_doubt: dict[int, list[Sums]] = {}
         for group, id_sum in enumerate(self._groups.id_sums):
             accepted = _accepted_sums(baseline, group_key(ref, group))
             if id_sum not in dict(accepted):
@@ -136,7 +141,7 @@ class _Comparison:
             id_sums, changes = self._groups.since(commit) or ([], {})
             found = set()
             for group, id_sum in enumerate(id_sums):
-                if id_sum in dict(self._in_doubt.get(group, [])):
+                if group in self._in_doubt and self._is_accepted(group, id_sum):
                     found.add(group)
                     del self._in_doubt[group]
             known |= {
@@ -145,6 +150,16 @@ class _Comparison:
             if not self._in_doubt:
                 break
         return known
+
+    def _is_accepted(self, group: int, id_sum: int) -> bool:
+        """Whether the baseline has the sum, or a merge of what was confirmed leads to it."""
+        if id_sum in dict(self._in_doubt[group]):
+            return True
+        key = group_key(self._ref, group)
+        recorded = self._baseline.files.get(key, set())
+        if len(recorded) < 2 and ("changed-file", key) not in self._baseline.changes:
+            return False  # no two sides have confirmed it
+        return id_sum in merged_id_sums(recorded, self._history().get(key, []))
 
     def _likely_commits(self) -> Iterator[str]:
         """HEAD, the baseline's commit, and those that brought the baseline into the bundle."""
@@ -168,7 +183,7 @@ class _Comparison:
         for path in list(changes)[:_MOST_FILES_NAMED]:
             group = self._groups.group_of(path)
             key = group_key(self._ref, group)
-            former_sums = dict(_parse_digests(self._baseline.former.get(key, set())))
+            former_sums = dict(parse_digests(self._baseline.former.get(key, set())))
             is_as_before = self._groups.id_sums[group] in former_sums
             if is_as_before and was_confirm_reverted(self._tree, path, self._baseline.files[key]):
                 del changes[path]
@@ -188,12 +203,12 @@ class _Comparison:
         return old_hashes, False
 
 
-def _accepted_sums(baseline: Baseline, key: str) -> list[_Sums]:
+def _accepted_sums(baseline: Baseline, key: str) -> list[Sums]:
     """The sums recorded for a group and, if branches confirmed it apart, those of their merge."""
-    recorded = _parse_digests(baseline.files.get(key, set()))
+    recorded = parse_digests(baseline.files.get(key, set()))
     accepted = list(recorded)
     if len(recorded) > 1:
-        for id_sum, content_sum in _parse_digests(baseline.former.get(key, set())):
+        for id_sum, content_sum in parse_digests(baseline.former.get(key, set())):
             merged_ids = id_sum + sum(each - id_sum for each, _ in recorded)
             merged_content = content_sum + sum(each - content_sum for _, each in recorded)
             accepted.append((merged_ids % MODULUS, merged_content % MODULUS))
@@ -202,11 +217,3 @@ def _accepted_sums(baseline: Baseline, key: str) -> list[_Sums]:
 
 def _in_hex(total: int) -> str:
     return total.to_bytes(SUM_BYTES).hex()
-
-
-def _parse_digests(digests: set[str]) -> list[_Sums]:
-    sums = []
-    for digest in sorted(digests):
-        if re.fullmatch(_DIGEST, digest):  # or else the line is damaged
-            sums.append(divmod(int(digest, 16), MODULUS))
-    return sums

@@ -9,6 +9,7 @@ Baselines store them, and docs/format.md defines them.
 """
 
 import os
+import re
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,15 +19,29 @@ from zlib import crc32
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.content_digest import file_digest, pieces_of
+from okf_memory.codebase.marked_files import marked_files
 from okf_memory.codebase.ref_selection import select
 from okf_memory.format.refs import Ref
 from okf_memory.freshness.other_bundles import paths_in_other_bundles
 from okf_memory.git.blob_changes import BlobChanges, changes_between, ids_on_disk
+from okf_memory.git.worktrees import may_be_sparse
 
 # With these, the baseline stays under 20 kB even when it has the latest changes of every group.
 GROUPS = 32
 SUM_BYTES = 5
-MODULUS = 256**SUM_BYTES
+MODULUS: int = 256**SUM_BYTES
+_DIGEST = f"[0-9a-f]{{{4 * SUM_BYTES}}}"
+
+# A group's id sum and content sum.
+Sums = tuple[int, int]
+
+
+def parse_digests(digests: set[str]) -> list[Sums]:
+    sums = []
+    for digest in sorted(digests):
+        if re.fullmatch(_DIGEST, digest):  # or else the line is damaged
+            sums.append(divmod(int(digest, 16), MODULUS))
+    return sums
 
 
 class FileGroups:
@@ -51,10 +66,19 @@ class FileGroups:
     @cached_property
     def uncommitted(self) -> BlobChanges:
         """How the ref's files in the work tree differ from HEAD."""
-        head_ids = self._tree.uncommitted(self._ref.fixed_folder)
+        folder = self._ref.fixed_folder
+        marked = marked_files(self._tree, [folder])
+        if marked and may_be_sparse(self._tree.root):  # which marks the files that it leaves out
+            marked = {path: marked[path] for path in marked if self._tree.is_file(path)}
+        head_ids = marked | self._tree.uncommitted(folder)
         paths = self._own(head_ids)
         ids = ids_on_disk(self._tree.root, paths)
-        return {path: (head_ids[path], ids.get(path) or self._hash_on_disk(path)) for path in paths}
+        changes = {}
+        for path in paths:
+            new_id = ids.get(path) or self._hash_on_disk(path)
+            if new_id != marked.get(path) or new_id != head_ids[path]:
+                changes[path] = (head_ids[path], new_id)
+        return changes
 
     def since(self, commit: str) -> tuple[list[int], BlobChanges] | None:
         """The id sums in `commit`, and the changes from there to the work tree, if git has it."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.content_digest import committed_digest
+from okf_memory.codebase.marked_files import marked_files
 from okf_memory.errors import CannotRun
 from okf_memory.format.refs import FOLDS_CASE, Ref
 from okf_memory.git.run import IN_LITTLE_MEMORY, git, git_bytes, git_paths, split_fields
@@ -22,8 +23,6 @@ _STATUS = (
 )
 # By the first sign of an entry in that status, the number of fields before its path.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
-# An entry of `git ls-files -v -z` for a file marked skip-worktree or assume-unchanged.
-_MARKED_ENTRY = rb"\0[Sa-z] ([^\0]+)"
 _CONFLICT_MARKER = rb"(?m)^<{7}"
 _REFLOG_DEPTH = "50"
 _RECENT_HEADS = "10"
@@ -179,14 +178,7 @@ def _files_hidden_from_status(tree: CodeTree, held: list[Ref]) -> list[str]:
     folders = held_places(held)
     if any(ref.fixed_folder == "." for ref in held):
         folders = ["."]
-    if not folders:
-        return []
-    inputs, marked = tree.memo.get("marked files") or (None, [])
-    if inputs != [tree.index_mark, folders]:  # the marks are kept in git's index
-        listed = git_bytes(tree.root, "ls-files", "-v", "-z", "--", *folders) or b""
-        marked = list(map(os.fsdecode, re.findall(_MARKED_ENTRY, b"\0" + listed)))
-        tree.memo.put("marked files", [[tree.index_mark, folders], marked])
-    return [path for path in marked if tree.is_file(path)]
+    return [path for path in marked_files(tree, folders) if tree.is_file(path)]
 
 
 def _hashes_now(tree: CodeTree, paths: Iterable[str]) -> Hashes:

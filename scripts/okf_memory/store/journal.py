@@ -89,6 +89,13 @@ def was_written_here(bundle: str, content_hash: str) -> bool:
     return content_hash[:_SHORT_HASH_LENGTH].encode() in written
 
 
+def time_of_last_write(bundle: str) -> float:
+    """When a write in this worktree last changed a Markdown file, or 0."""
+    with suppress(OSError):
+        return os.path.getmtime(os.path.join(bundle, _WRITTEN))
+    return 0
+
+
 def _stage_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
     for number, (path, (old, new)) in enumerate(replacements.items()):
         target = real_path_in(bundle, path)

@@ -137,13 +137,14 @@ class Ledger:
 
     def folded_baselines(self, concept_id: str) -> dict[str, Baseline]:
         """The concept's baselines by digest of claims, as the last fold left them."""
-        baselines: dict[str, Baseline] = {}
+        texts = []
         tenures = list(self.lineage.tenures(concept_id))
         for tenure in reversed(tenures):
             # The file under an id belongs to whichever concept had the id at the last fold.
+            # Under an id that it has left, a merge may have put another clone's confirm.
             if self._covers_last_fold(tenure):
-                baselines |= read_baselines(self._read(baseline_path(tenure.id)))
-        return baselines
+                texts.append(self._read(baseline_path(tenure.id)))
+        return read_baselines("\n".join(texts))
 
     def baselines(self, concept_id: str) -> dict[str, Baseline]:
         """The concept's baselines by digest of claims, the latest last."""

@@ -6,20 +6,16 @@ Git would take the folder for renamed, and stop the merge to ask where the new f
 import os
 import posixpath
 
-from okf_memory.git.branches import Branches
 from okf_memory.git.run import git
 from okf_memory.store.bundle import Bundle
 from okf_memory.write.staging import Staging
 
 
 def may_be_in_use_elsewhere(bundle: Bundle, path: str) -> bool:
-    """Whether `path` is committed, in a repository that has a remote or another branch."""
+    """Whether `path` is committed. A repository cannot tell whether it has been cloned."""
     if bundle.scope != "project" or not bundle.in_git:
         return False
-    if not git(bundle.root, "ls-tree", "HEAD", "--", f"{bundle.folder}/{path}"):
-        return False
-    branches = Branches(bundle.root)
-    return len(branches.name_by_ref) > 1 or branches.has_remote
+    return bool(git(bundle.root, "ls-tree", "HEAD", "--", f"{bundle.folder}/{path}"))
 
 
 def keep_emptied_folders(staging: Staging) -> None:

@@ -14,8 +14,9 @@ from okf_memory.format.conflicts import keep_both_sides
 from okf_memory.format.json_rows import write_rows
 from okf_memory.format.pending_entries import PendingEntry
 from okf_memory.format.text import lines_of, short_hash
+from okf_memory.git.recent_merges import has_pulled_since
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.journal import was_written_here
+from okf_memory.store.journal import time_of_last_write, was_written_here
 from okf_memory.store.ledger import (
     FOLDED,
     MOVES,
@@ -26,6 +27,7 @@ from okf_memory.store.ledger import (
 )
 from okf_memory.store.settings import SETTINGS
 from okf_memory.write.bundle_style import bundle_style
+from okf_memory.write.emptied_folders import may_be_in_use_elsewhere
 from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.index_rebuild import rebuild_indexes, repair_indexes
 from okf_memory.write.own_files import add_missing_own_files
@@ -56,7 +58,7 @@ def fold(staging: Staging, *, whole: bool, reword: bool = False) -> list[str]:
 
     for entry in entries:
         if entry.moved_from:
-            staging.put(baseline_path(entry.moved_from), None)
+            _clear_baseline(staging, entry.moved_from)
     for concept_id in sorted(affected_ids & concepts.keys()):
         _fold_baseline(staging, concepts[concept_id])
 
@@ -77,10 +79,7 @@ def fold(staging: Staging, *, whole: bool, reword: bool = False) -> list[str]:
         staging.put(path, None)
     if not after_merge:
         return []
-
-    from okf_memory.write.merged_prose import prose_warnings
-
-    return prose_warnings(staging)
+    return _tidy_merged_prose(staging)
 
 
 def resolve_conflicts(staging: Staging) -> None:
@@ -106,12 +105,35 @@ def awaiting_fold(bundle: Bundle) -> set[str]:
 
 
 def _may_have_been_merged(staging: Staging) -> bool:
-    """Whether something other than okf has changed the log, as a pull does."""
+    """Whether something other than okf has changed the log, or there has been a pull since."""
     bundle = staging.bundle
     log = staging.stored(_ROOT_LOG)
     if not log or bundle.scope != "project" or staging.stored(SETTINGS) is None:
         return False
-    return bundle.in_git and not was_written_here(bundle.path, short_hash(log))
+    if not bundle.in_git:
+        return False
+    has_pulled = has_pulled_since(bundle.root, time_of_last_write(bundle.path))
+    return has_pulled or not was_written_here(bundle.path, short_hash(log))
+
+
+def _tidy_merged_prose(staging: Staging) -> list[str]:
+    """Drop the log's entries that a merge brought back, and warn of the lines that may be such."""
+    from okf_memory.write.merged_prose import ADVICE, MergedProse  # few writes follow a merge
+
+    shown_path = staging.bundle.shown_path
+    merged = MergedProse(staging.bundle)
+    warnings = []
+    log = staging.read(_ROOT_LOG) or ""
+    tidy_log = merged.log_without_returned(log)
+    if tidy_log != log:
+        staging.put(_ROOT_LOG, tidy_log)
+        warnings.append(
+            f"{shown_path(_ROOT_LOG)}: a merge brought back text that someone had removed or "
+            "reworded. It is now removed again."
+        )
+    for path, line in merged.doubtful_lines(staging.read_bytes).items():
+        warnings.append(f"{shown_path(path)}:{line}: {ADVICE}.")
+    return warnings
 
 
 def _put_days_in_order(staging: Staging) -> None:
@@ -133,11 +155,10 @@ def _ids_in_pending_entries(ledger: Ledger) -> set[str]:
 
 def _fold_baseline(staging: Staging, concept: Concept) -> None:
     """Stage the concept's baseline file as its pending entries leave it."""
-    path = baseline_path(concept.id)
     ledger = staging.bundle.ledger
     baselines = ledger.baselines(concept.id)
     if not baselines:
-        staging.put(path, None)  # any file there is that of the id's last concept
+        _clear_baseline(staging, concept.id)  # any file there is that of the id's last concept
         return
     claims = concept.claims
     if claims not in baselines:
@@ -148,7 +169,22 @@ def _fold_baseline(staging: Staging, concept: Concept) -> None:
         if entry.snapshot and entry.snapshot.claims == claims:
             note_changes(baseline, entry.snapshot)
             baseline.apply(entry.snapshot)
-    staging.put_own(path, write_baseline(claims, baseline))
+    staging.put_own(baseline_path(concept.id), write_baseline(claims, baseline))
+    # What a merge has put under an old id is now part of that baseline.
+    for old_id in ledger.ids_of(concept.id)[1:]:
+        if concept.id in ledger.later_ids(old_id) and not staging.exists(f"{old_id}.md"):
+            _clear_baseline(staging, old_id)
+
+
+def _clear_baseline(staging: Staging, concept_id: str) -> None:
+    """A committed file is emptied and stays, or a confirm in another clone would conflict."""
+    path = baseline_path(concept_id)
+    if not staging.read_bytes(path):
+        return
+    if may_be_in_use_elsewhere(staging.bundle, path):
+        staging.put(path, "")
+    else:
+        staging.put(path, None)
 
 
 def _all_folded(ledger: Ledger, new_entries: list[PendingEntry]) -> list[FoldedEntry]:

@@ -5,6 +5,7 @@ They get the same bytes on every branch, so that two branches which add them mer
 
 from contextlib import suppress
 
+from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of, split_bom
 from okf_memory.git.attributes import attribute_values
@@ -29,12 +30,12 @@ _OFF = {"unset", "false"}  # as git reports `-name` and `name=false`
 _BUNDLE_ATTRIBUTES = ".gitattributes"
 _NO_OTHER_DRIVER = {"unspecified", "union"}
 _UNION_HEADING = "# okf-memory: git keeps both sides of these files, and the next write tidies up."
-_UNION_RULES = f"""\
-{_UNION_HEADING}
-index.md merge=union
-/log.md merge=union
-/{OWN_FOLDER}/**/*.jsonl merge=union
-/{LISTED} merge=union
+# People write in these too, and may have chosen how they merge.
+_SHARED_PATTERNS = ("index.md", "/log.md")
+_OWN_PATTERNS = (f"/{OWN_FOLDER}/**/*.jsonl", f"/{LISTED}", f"/{_BUNDLE_ATTRIBUTES}")
+_OUTSIDE_LFS = """\
+# okf-memory: in Git LFS, these files could not be merged.
+* !filter !diff
 """
 
 
@@ -51,19 +52,41 @@ def add_missing_own_files(staging: Staging) -> None:
             _mark_as_generated(staging)
         with suppress(Refusal):
             _have_git_keep_both_sides(staging)
+        with suppress(Refusal):
+            _keep_out_of_lfs(staging)
 
 
 def _have_git_keep_both_sides(staging: Staging) -> None:
-    """Let two folds merge, unless the user has chosen another way to merge these files."""
+    """Let two folds merge, except in a Markdown file that the user merges in another way."""
     bom, rules = split_bom(staging.read(_BUNDLE_ATTRIBUTES) or "")
     if _UNION_HEADING in rules:
         return
     bundle = staging.bundle
-    paths = [f"{bundle.folder}/{sample}" for sample in ("index.md", "log.md", FOLDED, LISTED)]
-    if bundle.in_git and attribute_values(bundle.root, ["merge"], paths) - _NO_OTHER_DRIVER:
-        return
-    union_rules = _UNION_RULES.replace("\n", newline_of(rules))
+    lines = [_UNION_HEADING]
+    for pattern in _SHARED_PATTERNS:
+        path = f"{bundle.folder}/{pattern.removeprefix('/')}"
+        if (
+            not bundle.in_git
+            or attribute_values(bundle.root, ["merge"], [path]) <= _NO_OTHER_DRIVER
+        ):
+            lines.append(f"{pattern} merge=union")
+    lines += [f"{pattern} merge=union" for pattern in _OWN_PATTERNS]
+    union_rules = "".join(line + newline_of(rules) for line in lines)
     staging.put(_BUNDLE_ATTRIBUTES, bom + union_rules + rules)
+
+
+def _keep_out_of_lfs(staging: Staging) -> None:
+    """Exempt our files from a rule such as `*.jsonl filter=lfs`, which is meant for data sets.
+
+    Any other filter stays, since it may be one that encrypts.
+    """
+    bundle = staging.bundle
+    if not bundle.in_git or "filter=lfs" not in read_text(bundle.root, ".gitattributes"):
+        return
+    bom, rules = split_bom(staging.read(_ATTRIBUTES) or "")
+    paths = [f"{bundle.folder}/{sample}" for sample in (FOLDED, LISTED, SETTINGS)]
+    if "!filter" not in rules and "lfs" in attribute_values(bundle.root, ["filter"], paths):
+        staging.put(_ATTRIBUTES, bom + _OUTSIDE_LFS.replace("\n", newline_of(rules)) + rules)
 
 
 def _mark_as_generated(staging: Staging) -> None:
