@@ -2,7 +2,7 @@
 
 import re
 
-from okf_memory.format.concept import Concept, as_list, as_text
+from okf_memory.format.concept import IMPORT_KEY, Concept, as_list, as_text
 from okf_memory.format.links import target_path
 from okf_memory.format.refs import parse_ref, ref_for_path
 from okf_memory.store.bundle import Bundle
@@ -24,10 +24,11 @@ def cited_paths(bundle: Bundle, concept: Concept) -> list[str]:
     for citation in _citations_of(concept):
         if path := _existing_path(bundle, concept, citation):
             paths.append(path)
-    if paths and concept.is_watched:
-        # Its section is watched already. A ref to the whole source would flag it for slimming.
-        for baseline in bundle.ledger.baselines(concept.id).values():
-            paths = [path for path in paths if ("source", path) not in baseline.traces]
+    mark = concept.fields.get(IMPORT_KEY)
+    if isinstance(mark, dict):
+        # The concept replaces its source. A ref would flag it when that is slimmed or removed.
+        source = ref_for_path(as_text(mark.get("source")))
+        paths = [path for path in paths if path != source]
     return list(dict.fromkeys(paths))
 
 

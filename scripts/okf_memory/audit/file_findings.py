@@ -30,7 +30,7 @@ from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import conflicted_tables
 
 # A second-level heading that is anything but a date such as "## 2026-03-01".
-_UNDATED_HEADING = r"(?m)^## (?!\d{4}-\d\d-\d\d\s*$)"
+_UNDATED_HEADING = r"(?m)^##[ \xa0]++(?!\d{4}-\d\d-\d\d\s*$)"
 # File names such as README.md and LICENSE.md.
 _NOT_MEANT_AS_CONCEPT = r"(?i)(readme|agents|claude|license|contributing|changelog)\b.*"
 # Where the cache keeps the hashes of the concepts in whose text nothing was found.

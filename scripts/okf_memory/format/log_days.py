@@ -14,7 +14,7 @@ from okf_memory.format.list_style import style_of
 from okf_memory.format.log_file import HEADER, with_listings
 from okf_memory.format.text import lines_of, split_bom
 
-_OUR_HEADING = r"## (?P<day>\d{4}-\d\d-\d\d)\s*"
+_OUR_HEADING = r"##\s+(?P<day>\d{4}-\d\d-\d\d)\s*"
 _OUR_LINE = r"\*\*\w+\*\* \\?\[(?P<at>(?P<day>\d{4}-\d\d-\d\d)T[\d:]+Z)"
 
 

@@ -20,7 +20,7 @@ _DATE_LENGTH = len("2026-09-28")
 # A date, and perhaps a time and a zone.
 _TIMESTAMP = rf"{_DATE}(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d)?)?"
 # `## 2026-09-28` or `## [2026-09-28]`, and then anything.
-_DATED_HEADING = re.compile(rf"#{{1,4}} +\[?(?P<at>{_TIMESTAMP})")
+_DATED_HEADING = re.compile(rf"#{{1,4}}\s+\[?(?P<at>{_TIMESTAMP})")
 _BULLETS = ("* ", "- ", "+ ")
 _ITEM_STARTS = (*_BULLETS, "|")
 _LEADING_BULLET = r"^\s*[-*+] +"
@@ -90,7 +90,7 @@ def _split_into_blocks(text: str) -> list[tuple[str, list[str]]]:
             if heading := _DATED_HEADING.match(line):
                 date = heading["at"]
                 # In `## 2026-09-28 - Released`, the words after the date are an entry too.
-                if title := line[heading.end() :].strip(" -—–:]"):
+                if title := line[heading.end() :].strip(" \xa0-—–:]"):
                     blocks.append((date, [title]))
         elif not line or re.match(_CONFLICT_MARKER_OR_COMMENT, line):
             open_block = []
@@ -167,7 +167,7 @@ def _plan_insertions(
     """The text to insert, by the number of the line that it goes before."""
     line_of_heading: dict[str, int] = {}
     for number in heading_dates:
-        line_of_heading.setdefault(lines[number].strip(), number)
+        line_of_heading.setdefault(" ".join(lines[number].split()), number)
     insertions: dict[int, str] = {}
     for date, listing in listings.items():
         heading = f"## {date}"

@@ -19,6 +19,8 @@ _LINK = r"!?\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])"
 _MARKUP = r"(`[^`]*`)|\*\*|</?[a-z][^<>]*>"
 # How a paragraph that is not prose starts: "Status: accepted", "@AGENTS.md", a badge, an image.
 _NOT_PROSE = r"(?i)[\W_]*(?:status|date|deciders|authors?|last updated)[\W_]*:|@\S+$|\[!|!\["
+# A no-break or wide space after a heading's marks, which Markdown would not take for a space.
+_ODD_SPACE_IN_HEADING = r"(?<=#)[\xa0\u2007\u202f\u3000]"
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?= )|[。！？]")
 
 
@@ -77,6 +79,7 @@ def _opening_prose(text: str) -> str:
 def _parse_outline(text: str) -> _Outline:
     headings = []
     paragraphs = []
+    text = re.sub(_ODD_SPACE_IN_HEADING, " ", text)
     # The token after an opening one holds the text.
     for token, following in pairwise(_BLOCK_PARSER.parse(text)):
         if token.type == "heading_open" and token.level == 0 and token.map:

@@ -46,7 +46,7 @@ def kind_by_path(path: str) -> SourceKind | None:
         return "instructions"
     if path.endswith(".mdc"):
         return "rules"
-    if path.endswith(".md") and re.search(rule_files.FOLDER_PATTERN, path):
+    if rule_files.is_rule_file(path):
         return "rules"
     if path.endswith(MARKDOWN_EXTENSIONS) and re.search(decision_records.FOLDER_PATTERN, path):
         return "adr"

@@ -8,6 +8,7 @@ from okf_memory.errors import Refusal
 from okf_memory.importing.marks import Imported, imported_concepts, source_key
 from okf_memory.importing.merging import ImportOutcome
 from okf_memory.importing.note_cutting import cut_into_notes
+from okf_memory.importing.notes import Note
 from okf_memory.importing.reader import FoundFile, Reader
 from okf_memory.importing.scope_import import ConceptReport, stage_notes
 from okf_memory.locations import display_path
@@ -25,6 +26,13 @@ class RedactedSecret(TypedDict):
     kind: str
 
 
+class ImportWarning(TypedDict):
+    """Something that a file may mean, and its concept does not."""
+
+    file: str
+    message: str
+
+
 class ImportReport(TypedDict):
     status: Literal["success"]
     dry_run: bool
@@ -32,6 +40,7 @@ class ImportReport(TypedDict):
     concepts: list[ConceptReport]
     secrets: list[RedactedSecret]
     skipped: list[str]  # each names a file and says why
+    warnings: list[ImportWarning]
     other_files: int  # those that are not Markdown
     pending: bool  # whether the log and the indexes have yet to show the import
 
@@ -88,6 +97,7 @@ def _import_files(
         concepts=concepts,
         secrets=_list_secrets(files),
         skipped=skipped,
+        warnings=_list_warnings(notes),
         other_files=reader.other_files,
         pending=any(write.awaits_fold for write in writes),
     )
@@ -125,6 +135,14 @@ def _count_outcomes(concepts: list[ConceptReport]) -> dict[ImportOutcome, int]:
     for concept in concepts:
         counts[concept["outcome"]] += 1
     return counts
+
+
+def _list_warnings(notes: list[Note]) -> list[ImportWarning]:
+    warnings = []
+    for note in notes:
+        for message in note.warnings:
+            warnings.append(ImportWarning(file=display_path(note.source.file), message=message))
+    return warnings
 
 
 def _list_secrets(files: list[FoundFile]) -> list[RedactedSecret]:

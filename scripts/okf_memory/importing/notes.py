@@ -21,4 +21,5 @@ class Note(NamedTuple):
     status: str = "stable"
     successor: str = ""  # the file that supersedes it
     tags: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # what the file may mean, and the concept will not
     can_be_slimmed: bool = False  # text missing from the source may now live only in the concept

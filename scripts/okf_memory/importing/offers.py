@@ -29,6 +29,11 @@ _LIKELIEST_FIRST = (
     "skill",
 )
 _TOP_DOCS_FOLDER = r"(?i)(docs?|documentation|wiki|notes|rfcs?)/"
+_SERENA_MEMORIES = ".serena/memories"
+# Where Serena, and the "memory bank" of Cline and its kin, keep an agent's notes.
+_AGENT_NOTES_FOLDER = r"(?:^|/)(?:\.serena/memories|memory[-_]bank|cline_docs)/"
+# What a package of source code has, whatever its name: `src/`, or pages about itself.
+_IN_ANY_PACKAGE = r"(?i)src/|(?:readme|changelog|changes|license|contributing)[\w.]*$"
 
 
 class ImportOffer(TypedDict):
@@ -75,10 +80,16 @@ def _count_candidates(root: str, files: list[str], agent_files: list[str]) -> Co
     skill_ending = f"/{skill_folders.ENTRY_FILE}"
     skills = {path.removesuffix(skill_ending) for path in files if path.endswith(skill_ending)}
     for path in files:
-        if path.endswith(discover.MARKDOWN_EXTENSIONS) and not discover.is_instructions(path):
+        is_text = path.endswith(discover.MARKDOWN_EXTENSIONS) or rule_files.is_rule_file(path)
+        if is_text and not discover.is_instructions(path):
             candidate = _folder_holding(path, skills)
             if candidate:
                 counts[candidate] += 1
+
+    # Git often ignores these.
+    serena_files = discover.files_below(os.path.join(root, _SERENA_MEMORIES), None)
+    if serena_count := sum(path.endswith(".md") for path in serena_files):
+        counts[_Candidate("markdown", _SERENA_MEMORIES)] = serena_count
 
     starter_files = discover.starter_files(files)
     if starter_files:
@@ -107,10 +118,19 @@ def _folder_holding(path: str, skills: set[str]) -> _Candidate | None:
     if skill := _outermost_skill_above(path, skills):
         return _Candidate("skill", skill)
     if match := re.search(decision_records.FOLDER_PATTERN, path):
-        return _Candidate("adr", path[: match.end()].removesuffix("/"))
+        return _folder_of_notes("adr", path, match.end())
+    if match := re.search(_AGENT_NOTES_FOLDER, path):
+        return _folder_of_notes("markdown", path, match.end())
     if match := re.match(_TOP_DOCS_FOLDER, path):
         return _Candidate("markdown", match[1])
     return None
+
+
+def _folder_of_notes(kind: SourceKind, path: str, end: int) -> _Candidate | None:
+    """The folder `path[:end]`, unless the file in it is such as any package has."""
+    if re.match(_IN_ANY_PACKAGE, path[end:]):
+        return None
+    return _Candidate(kind, path[:end].removesuffix("/"))
 
 
 def _outermost_skill_above(path: str, skills: set[str]) -> str | None:

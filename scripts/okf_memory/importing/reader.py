@@ -5,6 +5,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from okf_memory.agents_md.managed_block import DamagedBlock
 from okf_memory.clients.claude_code.auto_memory_folder import find_auto_memory_folder
 from okf_memory.clients.claude_code.settings_layers import claude_folder
 from okf_memory.errors import CannotRun, Refusal
@@ -14,6 +15,7 @@ from okf_memory.importing.machine_paths import prepare_for_sharing
 from okf_memory.importing.privacy import choose_scope
 from okf_memory.importing.source_file import Source, parse_source, read_source_text
 from okf_memory.importing.sources import auto_memory
+from okf_memory.importing.sources.rule_files import is_rule_file
 from okf_memory.locations import display_path, is_inside, relative_path
 from okf_memory.progress import with_progress
 from okf_memory.requests.imports import ImportScope, SourceKind
@@ -104,10 +106,11 @@ class Reader:
 
         sources: dict[str, Source] = {}
         for path in with_progress(paths, "reading"):
-            if not (only_starter_files or _is_markdown(path)):
+            file = os.path.join(folder, path)
+            is_text = _is_markdown(path) or is_rule_file(file.replace(os.sep, "/"))
+            if not (only_starter_files or is_text):
                 self.other_files += 1
                 continue
-            file = os.path.join(folder, path)
             real_file = os.path.realpath(file)
             if not (is_inside(real_file, boundary) and os.path.isfile(real_file)):
                 reason = f"{display_path(file)} links outside the source, or is not a file."
@@ -137,7 +140,11 @@ class Reader:
             path = relative_path(file, self._root)
         if re.search(_UNPRINTABLE, path + name):
             raise Refusal(f"The name {name!a} is not printable UTF-8. Rename the file.")
-        return parse_source(file, path, name, read_source_text(file, display_path(file)))
+        text = read_source_text(file, display_path(file))
+        try:
+            return parse_source(file, path, name, text)
+        except DamagedBlock as damage:
+            raise Refusal(f"{display_path(file)}: {damage}") from None
 
 
 def _is_markdown(path: str) -> bool:

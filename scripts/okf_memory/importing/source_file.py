@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from okf_memory import limits
+from okf_memory.agents_md.managed_block import without_block
 from okf_memory.disk.files import decode_or_refuse
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Frontmatter, as_text
@@ -65,9 +66,9 @@ def read_source_text(file: str, label: str) -> str:
 
 
 def parse_source(file: str, path: str, name: str, text: str) -> Source:
-    """The `Source` for a file's text, with its secrets redacted."""
+    """The `Source` for a file's text, with its secrets redacted and without our managed block."""
     secrets = find_secrets(text)
-    head, body = _split_frontmatter(redact(text))
+    head, body = _split_frontmatter(redact(without_block(text)))
     return Source(file, path, name, head, _read_fields(head), body, secrets)
 
 

@@ -3,7 +3,7 @@
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
-from okf_memory.format.text import one_line
+from okf_memory.format.text import first_few, one_line
 from okf_memory.importing.importer import ImportReport, import_source
 from okf_memory.importing.scope_import import ConceptReport
 from okf_memory.importing.slimming import SlimmingProof, check_slimming
@@ -12,6 +12,7 @@ from okf_memory.requests.imports import ImportRequest
 from okf_memory.write.batch import AWAITS_FOLD
 
 _MOST_LINES = 40  # in each list
+_MOST_FILES_IN_WARNING = 3
 _LOST_LINE_WIDTH = 120
 
 
@@ -53,7 +54,7 @@ def _report_text(report: ImportReport, request: ImportRequest, bundle: str | Non
 
 
 def _detail_lines(report: ImportReport) -> list[str]:
-    """The lists of concepts, skipped files and redacted secrets."""
+    """The lists of concepts, skipped files, warnings and redacted secrets."""
     concepts = [concept for concept in report["concepts"] if concept["outcome"] != "unchanged"]
     # Those that differ from their source need a decision, so they come first.
     concepts.sort(key=lambda concept: not concept["differs"])
@@ -63,7 +64,21 @@ def _detail_lines(report: ImportReport) -> list[str]:
         f"redacted {secret['file']}:{secret['line']}: {secret['kind']}"
         for secret in report["secrets"]
     ]
-    return _shorten_list(outcomes) + _shorten_list(skipped) + _shorten_list(secrets)
+    lines = []
+    for listing in (outcomes, skipped, _warning_lines(report), secrets):
+        lines += _shorten_list(listing)
+    return lines
+
+
+def _warning_lines(report: ImportReport) -> list[str]:
+    """A line for each message, with the files that it is about."""
+    files_by_message: dict[str, list[str]] = {}
+    for warning in report["warnings"]:
+        files_by_message.setdefault(warning["message"], []).append(warning["file"])
+    return [
+        f"warning  {first_few(files, _MOST_FILES_IN_WARNING)}: {message}."
+        for message, files in files_by_message.items()
+    ]
 
 
 def _concept_line(concept: ConceptReport) -> str:

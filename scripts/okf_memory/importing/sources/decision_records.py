@@ -8,36 +8,29 @@ from urllib.parse import unquote
 
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.links import find_links
-from okf_memory.format.outline import Heading, headings_of, summarise
 from okf_memory.importing.notes import Note
 from okf_memory.importing.source_file import Source
+from okf_memory.importing.sources import record_words
 from okf_memory.importing.sources.documents import note_for_whole_file
+from okf_memory.importing.sources.record_layout import (
+    decision_of,
+    has_status_line,
+    status_of,
+    summary_of,
+)
+from okf_memory.importing.sources.record_status import DATE, Status
 
 FOLDER_PATTERN = r"(?i)(?:^|/)(?:adrs?|decisions|(?:architecture[-_])?decision[-_](?:records|log))/"
 
 # File names, such as "0007-use-sqlite" or "ADR-7", and "README" or "0000-template".
 _NUMBERED_NAME = r"(?i)(?:adr[-_ ]?)?(\d+)"
-_NOT_A_RECORD = r"(?i)readme|_?index|(?:adr|[\dx]+)?[-_]?(?:adr[-_])?template"
+_INDEX_NAME = r"(?i)readme(?:\.\w+)?|_?index"
+_TEMPLATE_NAME = r"(?i)(?:(?:\w+-)?adr)?[-_]?[\dx]*[-_]?(?:adr[-_])?template(?:-\w\w)?"
 
-# Headings, such as "Decision Outcome" or "2. Status:".
-_DECISION_HEADING = r"(?i)[\W\d]*decision( outcome)?:?"
-_STATUS_HEADING = r"(?i)[\W\d]*status:?"
-
-# "* Status: accepted" or "| Status | Accepted |". The group is the status.
-_STATUS_LINE = r"(?im)^[-*_|>#+ ]*status[*_ ]*[:|][*_ ]*(\S.*)"
-# "Supersedes: ADR 7" or "superseded_by: [B](2-b.md)". The groups are the verb and the rest.
-_SUPERSESSION_LINE = r"(?im)^[-*_| ]*(super[sc]ede(?:s|d[ _-]by))[*_: |]+((?:\[|adr|\"?\d).*)"
-_COMMENTED_OR_STRUCK_OUT = r"(?s)<!--.*?-->|~~.*?~~"
-
-# What a status may say.
-_SUPERSEDED = r"(?im)^[\W_]*(?:accepted\W+(?:now )?)?(?:super[sc]eded|replaced)"
-_RETIRED = r"(?i)[\W_]*(?:deprecated|rejected|obsolete|withdrawn|abandoned|declined|retired)"
-_UNDECIDED = r"(?i)[\W_]*(?:proposed|proposal|pending|draft|on hold|open|(?:in|under) review|wip)\b"
-
-# In these two the group is the words that name the other record, by a link or by its number.
-_SUPERSEDES = r"(?i)super[sc]edes(.*)"
-_SUPERSEDED_BY = r"(?i)(?:super[sc]eded|replaced)[\W_]+by(\s*.*)"
-_NAMED_NUMBER = r"(?i)[\W_]*(?:adr\W*)?(\d+)\b"
+# "Supersedes: ADR 7" or "Accepted, supersedes [A](1-a.md)". The group names the older record.
+_SUPERSEDES = rf"(?i)\b(?:{record_words.SUPERSEDES})\b(.*)"
+# The number in "ADR-7", or one that stands first, or after "by" or an arrow.
+_NAMED_NUMBER = r"(?i)(?:^|adr|by|→)[\W_]*(\d+)(?!\d)"
 
 _FilesByNumber = dict[tuple[str, int], list[str]]  # the key is a folder and a record's number
 
@@ -46,68 +39,42 @@ def is_record(source: Source) -> bool:
     """Whether a file is a decision record, though its folder has none of the usual names."""
     if not re.match(_NUMBERED_NAME, source.stem):
         return False
-    return bool(_text_under(source, _DECISION_HEADING))
+    return bool(decision_of(source))
 
 
 def read(sources: Sequence[Source]) -> list[Note]:
     """A note for each record, with its status and the record that supersedes it."""
-    statuses = {source.file: _status_text(source) for source in sources}
-    successors = _find_successors(statuses)
+    statuses = {source.file: status_of(source) for source in sources}
+    successors = _find_successors(sources, statuses)
     return [
         _read_record(source, statuses[source.file], successors.get(source.file, ""))
         for source in sources
     ]
 
 
-def _read_record(source: Source, status: str, successor: str) -> Note:
+def _read_record(source: Source, status: Status, successor: str) -> Note:
     path_in_folder = re.split(FOLDER_PATTERN, source.name)[-1]
     name, _ = posixpath.splitext(path_in_folder)
     note = note_for_whole_file(source, f"decisions/{name}", "Decision")
-    if re.fullmatch(_NOT_A_RECORD, source.stem):
+    if _is_index(source, name) or re.fullmatch(_TEMPLATE_NAME, source.stem):
         return note._replace(type="Reference", refs=())
-    decision = source.field("description") or summarise(_text_under(source, _DECISION_HEADING))
-    if decision:
-        note = note._replace(description=decision)
-    if re.search(_SUPERSEDED, status) or re.match(_RETIRED, status):
-        return note._replace(status="deprecated", successor=successor, refs=())
-    if re.match(_UNDECIDED, status):
-        return note._replace(status="draft")
+    description = source.field("description") or summary_of(source)
+    note = note._replace(description=description, status=status.meaning)
+    if status.doubt:
+        return note._replace(warnings=(status.doubt,))
+    if status.meaning == "deprecated":
+        return note._replace(successor=successor, refs=())
     return note
 
 
-def _text_under(source: Source, heading_pattern: str) -> str:
-    """The text under the first heading that matches, or "" if none does."""
-    headings = headings_of(source.body)
-    for position, heading in enumerate(headings):
-        if re.fullmatch(heading_pattern, heading.text):
-            end = _end_of_section(heading, headings[position + 1 :])
-            lines = source.body.split("\n")
-            return "\n".join(lines[heading.end : end]).strip()
-    return ""
+def _is_index(source: Source, name: str) -> bool:
+    """Whether the file lists records. But 0007-use-sqlite/index.md may be a record itself."""
+    if not re.fullmatch(_INDEX_NAME, source.stem):
+        return False
+    return "/" not in name or not (decision_of(source) or has_status_line(source))
 
 
-def _end_of_section(heading: Heading, later_headings: list[Heading]) -> int | None:
-    """The line on which the next section starts, or None if this one runs to the end."""
-    for later in later_headings:
-        if later.level <= heading.level:
-            return later.start
-    return None
-
-
-def _status_text(source: Source) -> str:
-    """The record's status as written, then any labelled lines about supersession."""
-    prose = without_code_blocks(source.body)
-    status = source.field("status") or _text_under(source, _STATUS_HEADING)
-    if not status and (status_line := re.search(_STATUS_LINE, prose)):
-        status = status_line[1]
-    lines = [status]
-    for verb, other_record in re.findall(_SUPERSESSION_LINE, f"{source.head}\n{prose}"):
-        if not other_record.startswith("[]"):  # an empty list, left from a template
-            lines.append(f"{verb} {other_record}")
-    return re.sub(_COMMENTED_OR_STRUCK_OUT, "", "\n".join(lines)).strip()
-
-
-def _find_successors(statuses: dict[str, str]) -> dict[str, str]:
+def _find_successors(sources: Sequence[Source], statuses: dict[str, Status]) -> dict[str, str]:
     """The file that supersedes each file. A record's word on its own successor comes first."""
     files_by_number: _FilesByNumber = {}
     for file in statuses:
@@ -116,15 +83,14 @@ def _find_successors(statuses: dict[str, str]) -> dict[str, str]:
             files_by_number.setdefault((folder, int(number[1])), []).append(file)
 
     successors: dict[str, str] = {}
-    for file, status in statuses.items():
-        folder = os.path.dirname(file)
-        for words in re.findall(_SUPERSEDES, status):
+    for source in sources:
+        folder = os.path.dirname(source.file)
+        for words in re.findall(_SUPERSEDES, f"{source.head}\n{without_code_blocks(source.body)}"):
             predecessor = _record_named_by(words, folder, files_by_number)
-            successors.setdefault(predecessor, file)
-        for words in re.findall(_SUPERSEDED_BY, status):
-            successor = _record_named_by(words, folder, files_by_number)
-            if successor:
-                successors[file] = successor
+            successors.setdefault(predecessor, source.file)
+        successor = _record_named_by(statuses[source.file].retired_by, folder, files_by_number)
+        if successor:
+            successors[source.file] = successor
     _break_circles(successors)
     return successors
 
@@ -136,7 +102,7 @@ def _record_named_by(words: str, folder: str, files_by_number: _FilesByNumber) -
         file = os.path.normpath(os.path.join(folder, unquote(path)))
         if os.path.isfile(file):
             return file
-    if number := re.match(_NAMED_NUMBER, words):
+    if number := re.search(_NAMED_NUMBER, re.sub(DATE, "", words)):
         files = files_by_number.get((folder, int(number[1])), [])
         if len(files) == 1:
             return files[0]

@@ -4,17 +4,16 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from okf_memory.agents_md.managed_block import without_block
 from okf_memory.importing.notes import Note
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources.documents import notes_by_section
 
 # Instructions in one of these are about the folder above it.
-_CLIENT_FOLDER = r"(^|/)\.(claude|github)$"
+_CLIENT_FOLDER = r"(^|/)\.(claude|github|kiro/steering|clinerules)$"
 
 
 def read(source: Source, known_trails: Collection[str]) -> list[Note]:
-    """The file's sections, without our managed block.
+    """The file's sections.
 
     A section of web/AGENTS.md that names no path is bound to web/.
     """
@@ -22,7 +21,6 @@ def read(source: Source, known_trails: Collection[str]) -> list[Note]:
     fallback_ref = ""
     if subject_folder:
         fallback_ref = f"{subject_folder}/"
-    source = source._replace(body=without_block(source.body))
     concept_folder = posixpath.join("instructions", subject_folder)
     notes = notes_by_section(source, concept_folder, "Convention", known_trails)
     return [note._replace(fallback_ref=fallback_ref, can_be_slimmed=True) for note in notes]

@@ -1,4 +1,4 @@
-"""Reading the rule files of Cursor, Claude Code and Copilot."""
+"""Reading the rule files of Cursor, Claude Code, Copilot, Kiro, Windsurf and Cline."""
 
 import posixpath
 import re
@@ -9,27 +9,65 @@ from okf_memory.importing.notes import Note
 from okf_memory.importing.source_file import Source
 from okf_memory.importing.sources.documents import note_for_whole_file
 
-FOLDER_PATTERN = r"(?:^|/)\.(?:(?:cursor|claude)/rules|github/instructions)/"
+FOLDER_PATTERN = (
+    r"(?:^|/)(?:\.(?:cursor|claude|windsurf|devin|cline)/rules|\.github/instructions"
+    r"|\.kiro/steering|Cline/Rules|\.clinerules(?!/(?:workflows|hooks|skills)/))/"
+)
 
-_GLOB_KEYS = ("globs", "paths", "applyTo")  # Cursor's, Claude Code's and Copilot's
+# Cursor's and Windsurf's, Claude Code's and Cline's, Copilot's, and Kiro's.
+_GLOB_KEYS = ("globs", "paths", "applyTo", "fileMatchPattern")
+# The values of Kiro's `inclusion` and Windsurf's `trigger`. Only the last two use the globs.
+_ALWAYS = ("always", "always_on")
+_ON_REQUEST = ("manual", "auto", "model_decision")
+_BY_GLOB = ("filematch", "glob")
+# Kiro's way to name a file: `#[[file:api/openapi.yaml]]`. The group is the path.
+_KIRO_FILE = r"(?<!`)#\[\[file: ?([^\[\]\s]+)\]\]"
 # The brackets in `[a, b]`, whose content is the group, or the dash in `- a`.
 _LIST_SYNTAX = r"(?m)^\[([^\]]*)\]$|(?:^|\s)- "
-# The text up to a comma or a line's end. The comma in `*.{js,jsx}` does not count.
-_LIST_ITEM = r"(?:\{[^{}\n]*\}|[^,\n])+"
+# The text up to a comma, a bar or a line's end. Those in `*.{js,jsx}` and `(a|b)` do not count.
+_LIST_ITEM = r"(?:\{[^{}\n]*\}|\([^()\n]*\)|[^,|\n])+"
+# `@(js|ts)` or `(js|ts)`, which mean `{js,ts}`. A plain `(auth)` is a folder's name.
+_CHOICE = r"@\(([^()]*)\)|(?<![!+*?])\(([^()]*\|[^()]*)\)"
+_ESCAPED_BRACKET = r"\\([\[\]()])"
+# Extended globs such as `!(a)`, classes such as `[[:digit:]]`, and regular expressions.
+_UNSUPPORTED = r"[!+*?]\(|\[\[:|^!?\^|\$$|\\\.|\||^!?~"
+
+
+def is_rule_file(path: str) -> bool:
+    """Whether `path` is in a client's rules folder, and of a type that the client reads there."""
+    folder = re.search(FOLDER_PATTERN, path)
+    if not folder:
+        return False
+    return path.endswith(".md") or (path.endswith(".txt") and "cline" in folder[0].lower())
 
 
 def read(source: Source) -> Note:
     """The note for a rule file. A rule with globs is a constraint on the files that they match."""
     base, name = _base_and_name(source)
     name = name.removesuffix(".instructions").removesuffix("/RULE")
+    source = source._replace(body=re.sub(_KIRO_FILE, r"[`\1`](/\1)", source.body))
     note = note_for_whole_file(source, posixpath.join("rules", base, name), "Convention")
-    refs = [_ref_for_glob(glob, base) for glob in _globs_of(source)]
-    valid_refs = tuple(ref for ref in refs if not ref_fault(ref))
-    if not valid_refs:
+    globs = _globs_of(source)
+    refs = []
+    warnings = []
+    for glob in globs:
+        plain_glob = _in_plain_syntax(glob)
+        ref = _ref_for_glob(plain_glob, base)
+        fault = ref_fault(ref)
+        if re.search(_UNSUPPORTED, plain_glob):
+            fault = "is not a plain glob"
+        if fault:
+            warnings.append(f"the pattern '{glob}' is left out of code_refs: it {fault}")
+        else:
+            refs.append(ref)
+    if not globs and _mode_of(source) in _BY_GLOB:
+        warnings.append("the rule is for matching files, but gives no pattern")
+    note = note._replace(warnings=tuple(warnings))
+    if refs and all(is_exclusion(glob) and not glob.startswith("!(") for glob in globs):
+        refs.insert(0, posixpath.join(base, "**"))  # every file but those
+    if all(map(is_exclusion, refs)):
         return note
-    if all(map(is_exclusion, valid_refs)):
-        valid_refs = (posixpath.join(base, "**"), *valid_refs)  # every file but those
-    return note._replace(refs=valid_refs, governance="constraint")
+    return note._replace(refs=tuple(refs), governance="constraint")
 
 
 def _base_and_name(source: Source) -> tuple[str, str]:
@@ -47,11 +85,19 @@ def _base_and_name(source: Source) -> tuple[str, str]:
     return path[: rules_folder.start()], name
 
 
+def _mode_of(source: Source) -> str:
+    """When Kiro or Windsurf loads the rule, or "" if it does not say."""
+    return (source.field("inclusion") or source.field("trigger")).lower()
+
+
 def _globs_of(source: Source) -> list[str]:
     """The globs in the rule's frontmatter, with those that exclude files."""
-    if source.field("alwaysApply") == "true":
-        # Cursor ignores the globs of a rule that always applies.
+    mode = _mode_of(source)
+    if source.field("alwaysApply") == "true" or mode in _ALWAYS:
+        # The clients ignore the globs of a rule that always applies.
         return ["**"]
+    if mode in _ON_REQUEST:
+        return []
     values = []
     for key in _GLOB_KEYS:
         values += as_list(source.fields.get(key))
@@ -60,6 +106,19 @@ def _globs_of(source: Source) -> list[str]:
     listing = re.sub(_LIST_SYNTAX, r"\n\1", listing)
     globs = [item.strip(" \"'") for item in re.findall(_LIST_ITEM, listing)]
     return [glob for glob in globs if glob]
+
+
+def _in_plain_syntax(glob: str) -> str:
+    """`glob` with its choices, escapes and negated classes as a ref writes them."""
+    glob = re.sub(_CHOICE, _in_braces, glob)
+    return re.sub(_ESCAPED_BRACKET, r"\1", glob).replace("[^", "[!")
+
+
+def _in_braces(choice: re.Match[str]) -> str:
+    options = choice[1] or choice[2] or ""
+    if "|" not in options:
+        return options
+    return "{" + options.replace("|", ",") + "}"
 
 
 def _ref_for_glob(glob: str, base: str) -> str:
