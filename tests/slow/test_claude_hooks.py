@@ -194,3 +194,30 @@ def test_the_server_says_when_no_hook_runs(claude, ruled, options):
     assert ("Holds are off" in result.text()) == bool(options)
     if options == ["--bare"]:  # which is known before any call
         assert "Holds are off" in str(result.requests[0]["tools"])
+
+
+def test_imported_text_that_the_client_loads_reaches_the_model_once(claude, installed):
+    texts = {
+        "AGENTS.md": "## Refunds\n\nRefunds in `api/a.py` use the ledger.\n",
+        "api/AGENTS.md": "Routes are versioned.\n",
+        ".claude/rules/all.md": "Amounts in `api/a.py` are cents.\n",
+        ".claude/rules/py.md": '---\npaths: ["*.py"]\n---\n# Logs\n\nLog no bodies.\n',
+    }
+    installed.okf("init")
+    installed.write("api/a.py", "x = 1\n")
+    for path, text in texts.items():
+        installed.write(path, text)
+        installed.okf("import", path)
+    # The brief names a rule for some files, as no read has brought that yet.
+    expected = {"use the ledger": 1, "are cents": 1, "are versioned": 2, "Log no bodies": 2}
+    read = tool("Read", file_path=str(installed / "api/a.py"))
+    result = claude.run(
+        installed, "go", [read, edit(installed, "api/a.py")], args=ACCEPT, trust=installed
+    )
+    assert {words: result.text(1).count(words) for words in expected} == expected
+    assert installed.read("api/a.py") == "x = 2\n"
+
+    resume = {"home": result.home, "args": ["--continue"]}
+    claude.run(installed, "/compact", ["<summary>s</summary>"], **resume)
+    after = claude.run(installed, "go on", [read], **resume)
+    assert all(after.text().count(words) >= count for words, count in expected.items())

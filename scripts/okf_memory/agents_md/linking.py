@@ -10,8 +10,8 @@ from okf_memory.agents_md.agents_file import (
     real_path_in_project,
     write_instructions,
 )
-from okf_memory.agents_md.client_files import is_link_as_text, leads_to
 from okf_memory.clients.client import InstructionFile
+from okf_memory.clients.instruction_imports import is_link_as_text, leads_to
 from okf_memory.clients.registry import INSTRUCTION_FILES
 from okf_memory.disk.durable import flush_folders, make_folders
 from okf_memory.disk.files import make_symlink

@@ -52,6 +52,10 @@ class Conversation:
         self._notes.put(self._unread, key)
         self._notes.put(self._sent, key)
 
+    def is_first_loading(self, concept_key: str) -> bool:
+        """Whether the client has yet to load the concept's source, since it last lost context."""
+        return self._notes.put_if_new(self._sent, f"loaded {concept_key}")
+
     def has_read(self, key: str) -> bool:
         if not self._notes.has(self._sent, key):
             return False

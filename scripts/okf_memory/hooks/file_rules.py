@@ -4,6 +4,7 @@ import os
 
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Edit, Read
+from okf_memory.format.concept import IMPORT_KEY
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import (
@@ -48,6 +49,11 @@ def _decide_on_read(event: Read, conversation: Conversation) -> Decision:
     cwd = event.origin.cwd
     carried = CarriedHolds(event.origin.launch_folder).bundles_for(event.path)
     file = find_governing(event.path, cwd, bundles_for_file(event.path, cwd) + carried)
+    imported = [scoped for scoped in file.concepts if IMPORT_KEY in scoped[1].fields]
+    if unsent := [scoped for scoped in imported if not conversation.was_sent(scoped)]:
+        from okf_memory.hooks.loaded_by_client import note_loaded_by_read
+
+        note_loaded_by_read(unsent, os.path.realpath(event.path), event.origin, conversation)
     files = to_show_at_read([file], conversation)
     if not files:
         return SILENCE

@@ -8,6 +8,7 @@ import os
 import subprocess
 
 from okf_memory import dependencies
+from okf_memory.agents_md.managed_block import BEGIN
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE, CLAUDE_MD_FILES, SERVERS_FILE
 from okf_memory.clients.claude_code.hook_commands import (
     LOCAL_SETTINGS,
@@ -115,7 +116,8 @@ def _count_tools(command: list[str], root: str) -> int:
 def _local_file_hides_agents_md(files: PlannedChanges) -> bool:
     if files.get_text("CLAUDE.local.md") is None:
         return False
-    return not any("AGENTS.md" in (files.get_text(name) or "") for name in CLAUDE_MD_FILES)
+    texts = "".join(files.get_text(name) or "" for name in CLAUDE_MD_FILES)
+    return "AGENTS.md" not in texts and BEGIN not in texts
 
 
 def _read_or_refuse(files: PlannedChanges, name: str) -> JsonObject:

@@ -6,8 +6,9 @@ records the outcome in the `new` one.
 
 import re
 
-from okf_memory.agents_md.managed_block import find_block, with_block, without_block
-from okf_memory.clients.client import TextAddition
+from okf_memory.agents_md.copies import is_copy
+from okf_memory.agents_md.managed_block import BEGIN, find_block, with_block, without_block
+from okf_memory.clients.client import TextAddition, imports_agents_md
 from okf_memory.errors import Refusal
 from okf_memory.install.digests import digest_of, is_exactly, is_unedited
 from okf_memory.install.links_in_git import is_tracked_as_link
@@ -58,7 +59,7 @@ def reconcile_lines(
     changes: PlannedChanges, additions: list[TextAddition], old: Manifest, new: Manifest
 ) -> None:
     """Append each addition's lines to its file, and take out those that are no longer wanted."""
-    wanted = {addition.file: addition for addition in additions}
+    wanted = {addition.file: _suited_to_copy(changes, addition) for addition in additions}
     for name in dict.fromkeys([*wanted, *old.appended]):
         path = _follow_link(changes, name)
         # A file that is a link to AGENTS.md needs no import of it.
@@ -71,6 +72,28 @@ def reconcile_lines(
             _put_text(changes, path, after, we_made_file)
         if we_made_file and name in wanted:
             new.made.append([name])
+
+
+def _suited_to_copy(changes: PlannedChanges, addition: TextAddition) -> TextAddition:
+    """The addition, or our block in place of an import if the file is a copy of AGENTS.md.
+
+    With an import, the client would load the same text twice.
+    """
+    if not imports_agents_md(addition.lines):
+        return addition
+    agents_text = _text_of(changes, AGENTS_MD)
+    block = _block_in(agents_text)
+    if block is None or not is_copy(_text_of(changes, addition.file), agents_text):
+        return addition
+    lines = block.decode().replace("\r\n", "\n") + "\n"
+    return TextAddition(addition.file, lines, lambda text: BEGIN in text or addition.is_in(text))
+
+
+def _text_of(changes: PlannedChanges, name: str) -> str:
+    path = changes.resolve(name)
+    if path is None:
+        return ""
+    return changes.get_text(path) or ""
 
 
 def _with_wanted_lines(

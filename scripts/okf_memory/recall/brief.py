@@ -40,8 +40,13 @@ _MOST_FOLDERS_NAMED = 8
 _Sections = dict[str, list[ScopedConcept]]
 
 
-def brief(memory: Memory) -> str:
-    """How to use the memory, and then a headline for as many of its concepts as fit."""
+def brief(
+    memory: Memory, find_known: Callable[[list[ScopedConcept]], list[ScopedConcept]] | None = None
+) -> str:
+    """How to use the memory, and then a headline for as many of its concepts as fit.
+
+    `find_known` picks out the concepts whose text the reader has already, and these get none.
+    """
     if not memory.has_project_bundle():
         if advice := advice_if_sparse(memory.start):
             return f"Project memory cannot be searched. Its holds are read from git. {advice}"
@@ -49,6 +54,9 @@ def brief(memory: Memory) -> str:
     bundles = memory.bundles()
     concepts = _live_concepts(bundles)
     preamble = _preamble(memory, bundles, len(concepts))
+    if find_known:
+        known = {(bundle, concept.id) for bundle, concept in find_known(concepts)}
+        concepts = [(bundle, each) for bundle, each in concepts if (bundle, each.id) not in known]
     frame = f"{preamble}\n{quotation(list(_FILLING_ORDER))}"
     room = _MOST_CHARACTERS - len(frame) - _SPARE_CHARACTERS - _LEFT_OUT_CHARACTERS
     lines = _section_lines(_sort_into_sections(bundles, concepts), room)

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 
 from okf_memory.agents_md.agents_file import AGENTS_MD, agents_command
-from okf_memory.agents_md.client_files import is_link_as_text, leads_to
+from okf_memory.agents_md.copies import is_copy, lines_missing_from
 from okf_memory.agents_md.lint import rule_table
 from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES
+from okf_memory.clients.instruction_imports import is_link_as_text, leads_to
 from okf_memory.disk.files import read_any_text
 from okf_memory.findings import Finding
 from okf_memory.locations import display_path, okf_command, relative_path
@@ -26,11 +27,24 @@ def hiding_file_findings(agents_file: str) -> Iterator[Finding]:
     for file in files:
         if leads_to(file, agents_file, can_import=True) or agents_text in read_any_text(file):
             return
+    for file in files:
+        if is_copy(read_any_text(file), agents_text):
+            yield from _findings_about_copy(file, agents_text)
+            return
     rule = rule_table.HIDDEN
     if any(AGENTS_MD in read_any_text(file) for file in files):
         # An agent that is told of AGENTS.md may still go and read it.
         rule = rule_table.HIDDEN_BUT_MENTIONED
     yield Finding(rule, _message_about(files[0], agents_file), line=1)
+
+
+def _findings_about_copy(file: str, agents_text: str) -> Iterator[Finding]:
+    if missing := lines_missing_from(read_any_text(file), agents_text):
+        message = (
+            f"Claude Code loads {os.path.basename(file)}, a copy of this file that lacks "
+            f"{len(missing)} of its lines. Copy them, or put an import in place of the copied text."
+        )
+        yield Finding(rule_table.HIDDEN_BUT_MENTIONED, message, line=1)
 
 
 def _message_about(hiding_file: str, agents_file: str) -> str:

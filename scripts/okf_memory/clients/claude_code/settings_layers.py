@@ -52,6 +52,13 @@ def is_plugin_enabled(root: str, launch_folder: str) -> bool:
     return any(enabled and name.startswith("okf-memory@") for name, enabled in plugins.items())
 
 
+def excludes_instructions(root: str) -> bool:
+    """Whether a launch in `root` may pass over some instruction files."""
+    if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+        return True
+    return any(settings.get("claudeMdExcludes") for settings in _read_layers(root, root))
+
+
 def enforcement_in(settings_text: str) -> list[object] | None:
     """The parts of a settings file that decide whether our hooks run. None if it is invalid."""
     try:
