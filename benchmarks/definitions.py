@@ -74,7 +74,7 @@ def spellings(path):
     """How often each definition's tokens occur in a file."""
     parsed = parse(str(path), path.read_bytes())
     nodes = [each.node for each in list_definitions(parsed)]
-    return Counter(tuple(token[:2] for token in node_tokens(parsed, node)) for node in nodes)
+    return Counter(tuple(node_tokens(parsed, node)) for node in nodes)
 
 
 def formatted(folder, copy):

@@ -1,23 +1,21 @@
 import pytest
 
-from okf_memory.codebase.code_tokens import Token, file_tokens
+from okf_memory.codebase.code_tokens import node_tokens
+from okf_memory.codebase.languages import parse
 
 
 def tokens(path, text):
-    return [token[:2] for token in file_tokens(path, text.encode())]
+    parsed = parse(path, text.encode())
+    return node_tokens(parsed, parsed.root)
 
 
-def test_tokens_have_a_kind_and_a_line():
-    assert file_tokens("a.ts", b"// why\r\nlet port =\r\n  'eighty';\r\n") == [
-        Token("other", "let", 2),
-        Token("name", "port", 2),
-        Token("other", "=", 2),
-        Token("literal", "eighty", 3),
+def test_tokens_have_a_kind():
+    assert tokens("a.ts", "// why\r\nlet port =\r\n  'eighty';\r\n") == [
+        ("other", "let"),
+        ("name", "port"),
+        ("other", "="),
+        ("literal", "eighty"),
     ]
-
-
-def test_an_unknown_language_has_no_tokens():
-    assert file_tokens("a.sql", b"select 1") is None
 
 
 SAME = [

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from okf_memory.codebase.formatter_noise import Part, parts_of, plain_number, string_parts
-from okf_memory.codebase.languages import Parsed, parse
+from okf_memory.codebase.languages import Parsed
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -27,15 +27,6 @@ _CLOSERS = {")", "]", "}", ">", "</", "/>"}
 class Token(NamedTuple):
     kind: TokenKind
     text: str  # a string has no quotes, and a number has one spelling
-    line: int  # from 1
-
-
-def file_tokens(path: str, data: bytes) -> list[Token] | None:
-    """The tokens of a file whose content is `data`. None if `parse` gives nothing for it."""
-    parsed = parse(path, data)
-    if parsed is None:
-        return None
-    return node_tokens(parsed, parsed.root)
 
 
 def node_tokens(parsed: Parsed, node: "SgNode") -> list[Token]:
@@ -71,61 +62,56 @@ def _is_string(kind: str) -> bool:
 class _Reader:
     """Goes through a node's text, piece by piece.
 
-    It keeps its own place, since asking a node for its line takes time in proportion to its column,
-    and since grammars leave some text out of the tree.
+    It keeps its own place, since grammars leave some text out of the tree.
     """
 
     def __init__(self, node: "SgNode") -> None:
         self.tokens: list[Token] = []
         self._text = node.text()
         self._position = 0
-        self._line = node.range().start.line + 1
         self._follows_string = False
         self._imported: list[Token] = []
 
     def read_leaf(self, node: "SgNode", kind: str) -> None:
         text = node.text()
-        line = self.skip(text)
+        self.skip(text)
         if text == ";" or not text.strip():
             return
         if not node.is_named() and text not in _CONSTANTS:
-            self._add("other", text, line)
+            self._add("other", text)
         elif _NUMBERS.fullmatch(kind):
-            self._add("literal", plain_number(text), line)
+            self._add("literal", plain_number(text))
         elif _WORD.fullmatch(text) and text.lower() not in _CONSTANTS:
-            self._add("name", text, line)
+            self._add("name", text)
         else:
-            self._add("literal", text.strip(), line)
+            self._add("literal", text.strip())
 
     def read_part(self, part: Part) -> None:
-        line = self.skip(part.source)
+        self.skip(part.source)
         if part.role == "string":
-            self._add_string(part.text, line)
+            self._add_string(part.text)
         elif part.role == "words":
             for word in part.text.split():
-                self._add("literal", word, line)
+                self._add("literal", word)
         elif part.role != "noise":
-            self._add(part.role, part.text, line)
+            self._add(part.role, part.text)
 
     def read_import(self, text: str) -> None:
         """Imports in a row become their words, in order of spelling."""
-        line = self.skip(text)
+        self.skip(text)
         code = re.sub(r"//.*", "", text)
-        self._imported += [Token("name", word, line) for word in re.findall(r"[\w*]+", code)]
+        self._imported += [Token("name", word) for word in re.findall(r"[\w*]+", code)]
 
     def _add_imported(self) -> None:
         self.tokens += sorted(self._imported)
         self._imported = []
 
-    def skip(self, text: str) -> int:
-        """Go past the next `text`, and return the line on which it starts."""
+    def skip(self, text: str) -> None:
+        """Go past the next `text`."""
         start = self._text.find(text, self._position)
         if start > self._position:
             self._read_gap(start)
-        line = self._line
-        self._line += text.count("\n")
         self._position += len(text)
-        return line
 
     def finish(self) -> None:
         self._read_gap(len(self._text))
@@ -134,20 +120,17 @@ class _Reader:
     def _read_gap(self, end: int) -> None:
         gap = self._text[self._position : end]
         if text := gap.strip(" \t\n\r\f\\;"):
-            self._add("literal", text, self._line)
-        self._line += gap.count("\n")
+            self._add("literal", text)
         self._position = end
 
-    def _add_string(self, text: str, line: int) -> None:
+    def _add_string(self, text: str) -> None:
         """Strings side by side are one string, and a formatter may join them."""
         if self._follows_string:
-            earlier = self.tokens.pop()
-            text = earlier.text + text
-            line = earlier.line
-        self._add("literal", text, line)
+            text = self.tokens.pop().text + text
+        self._add("literal", text)
         self._follows_string = True
 
-    def _add(self, kind: TokenKind, text: str, line: int) -> None:
+    def _add(self, kind: TokenKind, text: str) -> None:
         self._follows_string = False
         if self._imported:
             self._add_imported()
@@ -155,4 +138,4 @@ class _Reader:
             last = self.tokens[-1]
             if last.kind == "other" and last.text == ",":
                 self.tokens.pop()
-        self.tokens.append(Token(kind, text, line))
+        self.tokens.append(Token(kind, text))

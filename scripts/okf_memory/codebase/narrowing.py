@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.codebase import data_keys
 from okf_memory.codebase.code_tokens import Token, node_tokens
+from okf_memory.codebase.definition_context import context_of
 from okf_memory.codebase.languages import (
     MOST_BYTES_PARSED,
     Parsed,
@@ -54,6 +55,7 @@ def find_definition(path: str, data: bytes, symbol: str) -> Definition | None:
     tokens = []
     for node in nodes:
         tokens += node_tokens(parsed, node)
+        tokens += [Token("other", text) for text in context_of(node)]
     return Definition(tokens, [_span_of(node) for node in nodes])
 
 
@@ -125,5 +127,5 @@ def _find_key(path: str, data: bytes, symbol: str) -> Definition | None:
     lines = data_keys.lines_of_key(_load(path, data), symbol)
     if not lines:
         return None
-    tokens = [Token("literal", line, number) for number, line in enumerate(lines, start=1)]
+    tokens = [Token("literal", line) for line in lines]
     return Definition(tokens, [], "\n".join(lines))
