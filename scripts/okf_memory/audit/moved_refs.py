@@ -44,11 +44,13 @@ def follow_moved_files(bundle: Bundle, concept: Concept) -> FollowedRefs | None:
     if refs == concept.refs:
         return None
     snapshot = _snapshot_after_moves(baseline, claims, moves)
-    _record_new_file_hashes(bundle.code, snapshot, moves)
+    _record_new_file_hashes(bundle.code, baseline, snapshot, moves)
     return FollowedRefs(list(dict.fromkeys(refs)), snapshot)
 
 
-def _record_new_file_hashes(code: CodeTree, snapshot: Snapshot, moves: _Moves) -> None:
+def _record_new_file_hashes(
+    code: CodeTree, baseline: Baseline, snapshot: Snapshot, moves: _Moves
+) -> None:
     """Keep each unchanged definition's hash beside its new file's, which then needs no parsing."""
     for key in moves.values():
         ref = parse_ref(key)
@@ -57,6 +59,9 @@ def _record_new_file_hashes(code: CodeTree, snapshot: Snapshot, moves: _Moves) -
             digest = code.hash(ref.pattern, ref.symbol) or ""
             if has_token_hash([digest]):
                 snapshot.files[key] = HashChange(was=[], now=digest)
+                for kind in ("words", "definition"):
+                    snapshot.traces[kind, carried] = None
+                    snapshot.traces[kind, digest] = baseline.traces.get((kind, carried))
 
 
 def _replace_lost_ref(code: CodeTree, baseline: Baseline, text: str, moves: _Moves) -> list[str]:
@@ -113,4 +118,6 @@ def _snapshot_after_moves(baseline: Baseline, claims: str, moves: _Moves) -> Sna
     for name, path in baseline.names.items():
         new_key = moves.get(path, path)
         names[name] = parse_ref(new_key).pattern
-    return Snapshot(claims, replaces=False, commit=baseline.commit, files=files, names=names)
+    return Snapshot(
+        claims, replaces=False, commit=baseline.commit, files=files, names=names, traces={}
+    )

@@ -22,6 +22,7 @@ from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import short_hash
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, is_folder_key, parse_key
+from okf_memory.freshness.moved_members import find_new_owner
 
 _MOST_HASHED = 5_000
 # Comparing lines costs far more than comparing hashes.
@@ -130,9 +131,11 @@ class _MoveSearch:
             new_path = self._find_same_file(path, old_hashes)
         if new_path is None and compare_lines:
             new_path = self._find_most_alike(path, compared_symbol, candidates)
-        if new_path is None:
-            return None
-        return file_key(new_path, symbol)
+        if new_path:
+            return file_key(new_path, symbol)
+        if compare_lines and has_token_hash(old_hashes):
+            return find_new_owner(self._tree, self._old_commit, key)
+        return None
 
     def find_new_folder_key(self, key: str) -> str | None:
         """The key that a rule's folder or glob has now, or None if it is not found."""

@@ -1,0 +1,63 @@
+"""Finding a method or field that has moved from its type to another, such as a base class."""
+
+import posixpath
+import re
+
+from okf_memory import limits
+from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import content_hash, named_part
+from okf_memory.codebase.languages import language_of
+from okf_memory.codebase.path_kinds import is_source
+from okf_memory.codebase.word_search import files_with_word
+from okf_memory.freshness.baselines import file_key, parse_key
+
+_MOST_PARSED = 20
+# Two members are alike if they have more than this share of their words in common.
+_ALIKE_SHARE = 0.5
+
+
+def find_new_owner(tree: CodeTree, old_commit: str, key: str) -> str | None:
+    """The key of a member like the one that `key` named, in a type that had none of that name."""
+    ref = parse_key(key)
+    *owners, name = re.split(r"::|[.#]", ref.symbol)
+    language = language_of(ref.pattern)
+    if not (owners and language and old_commit):
+        return None
+
+    def read_old(path: str) -> bytes:
+        return tree.blobs.read(f"{old_commit}:{path}", limits.SOURCE_BYTES) or b""
+
+    old_words = _words_in(tree, ref.pattern, read_old(ref.pattern), ref.symbol)
+    paths = [path for path in files_with_word(tree, name) if language_of(path) == language]
+    paths = [path for path in paths if is_source(path) == is_source(ref.pattern)]
+    paths.sort(key=lambda path: -len(posixpath.commonpath([path, ref.pattern])))
+    shares = {}
+    for path in paths[:_MOST_PARSED]:
+        data = tree.read(path) or b""
+        had_before = _members_named(tree, path, read_old(path), name)
+        for symbol in _members_named(tree, path, data, name) - had_before:
+            words = _words_in(tree, path, data, symbol)
+            share = len(words & old_words) / max(len(words), len(old_words), 1)
+            if share > _ALIKE_SHARE:
+                shares[file_key(path, symbol)] = share
+    return max(sorted(shares), key=shares.__getitem__, default=None)
+
+
+def _members_named(tree: CodeTree, path: str, data: bytes, name: str) -> set[str]:
+    """The symbols of the members called `name`. A version of a file is parsed once."""
+    if not data:
+        return set()
+    memo_key = f"members {path!a} {name!a} {content_hash(data)}"
+    symbols: list[str] | None = tree.memo.get(memo_key)
+    if symbols is None:
+        from okf_memory.codebase.narrowing import defined_symbols  # loads the parser
+
+        defined = defined_symbols(path, data)
+        symbols = [symbol for symbol in defined if symbol.endswith(f".{name}")]
+        if defined:  # otherwise the parser may be missing
+            tree.memo.put(memo_key, symbols)
+    return set(symbols)
+
+
+def _words_in(tree: CodeTree, path: str, data: bytes, symbol: str) -> set[bytes]:
+    return set(re.findall(rb"\w+", named_part(tree.memo, path, data, symbol) or b""))
