@@ -90,6 +90,46 @@ def test_a_moved_definition_is_followed(project, monkeypatch, symbol, old, new, 
     assert freshness(project) == after_fix
 
 
+@pytest.mark.parametrize(
+    ("ref", "text", "old", "new"),
+    [
+        ("a.py#f", "def f(a, b):\n    return (a + b) * 2\n", "(a + b)", "a + b"),
+        ("a.py#A", 'A = ","\n', ",", ";"),
+        ("a.json#react", '{"react": "18.2.0"}', "18", "^18"),
+        ("a.ts#A", "interface A { b?: number }", "?", ""),
+        ("a.rb#A.b", "class A\n  def b\n  end\nend\n", "  def", "  private\n  def"),
+        ("a.cc#A.b", "class A {\n public:\n  int b;\n};\n", "public", "private"),
+        ("a.c#A", "#ifdef B\n#define A 3\n#endif\n", "ifdef", "ifndef"),
+        ("a.java#A.B", "enum A { B, C }", "B, C", "C, B"),
+        ("a.go#A", "package a\n\n//go:embed b/*\nvar A embed.FS\n", "b/*", "c/*"),
+    ],
+)
+def test_a_change_of_marks_or_context_makes_a_definition_suspect(project, ref, text, old, new):
+    bind(project, ref, text)
+    path = ref.partition("#")[0]
+    project.write(path, f"\n{text}")
+    assert freshness(project) == "fresh"
+    project.write(path, text.replace(old, new))
+    assert project.json("show", "rule")["suspect"]
+
+
+@pytest.mark.parametrize("path", ["src/base.py", "src/app.py"])
+def test_a_method_is_followed_to_its_base_class(project, path):
+    method = "    def allow(self, user):\n        return user.role == 'admin'\n"
+    project.write("src/twin.py", f"class Twin:\n{method}")
+    bind(project, "src/app.py#App.allow", f"class App(Base):\n{method}")
+    project.write("src/app.py", "class App(Base):\n    pass\n")
+    assert freshness(project) == "broken"
+    project.write(path, f"class Base:\n{method}class Other(Base):\n    pass\n")
+    shown = project.json("show", "rule")
+    assert (shown["freshness"], shown["suspect"]) == ("changed", False)
+    project.okf("check", "--fix")
+    shown = project.json("show", "rule")
+    assert (shown["code_refs"], shown["freshness"]) == ([f"{path}#Base.allow"], "fresh")
+    project.write(path, project.read(path).replace("admin", "guest"))
+    assert "lost `admins`" in project.json("show", "rule")["drift"]
+
+
 def test_a_confirm_says_when_a_definition_has_left_a_file_with_errors(project):
     bind(project)
     project.write("src/api.ts", "function other( {")

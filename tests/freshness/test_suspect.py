@@ -9,10 +9,17 @@ from unittest import mock
 import pytest
 
 from okf_memory.codebase import narrowing
-from okf_memory.format.concept import Concept
+from okf_memory.format.concept import IMPORT_KEY, Concept
 from okf_memory.format.json_rows import read_rows
 from okf_memory.freshness.concept_words import concept_words, is_small_rewording
-from okf_memory.freshness.word_traces import Change, trace_of
+from okf_memory.freshness.imported_sections import says_something_else, section_digest
+from okf_memory.freshness.word_traces import (
+    bearing_of,
+    passages_of,
+    read_trace,
+    trace_of,
+    write_trace,
+)
 from support import ROOT, Project
 
 LIMITS = """import os
@@ -78,9 +85,10 @@ RETRIES = "A request is retried up to `MAX_RETRIES` times."
 
 def bearing(path, description, old, new, **options):
     words = concept_words(Concept("a", "", {"description": description}, [], "", ""), "")
-    before, after = (trace_of(path, text.encode(), words) for text in (old, new))
+    before, after = (passages_of(path, text.encode(), words) for text in (old, new))
     options = {"is_named": True, "is_definition": False, **options}
-    return Change(words, [before], after).bearing(path, **options)
+    stored = write_trace(trace_of(before, words, **options))
+    return bearing_of(path, words, [read_trace(stored)], after)
 
 
 @pytest.mark.parametrize(
@@ -147,11 +155,86 @@ def test_a_formatters_run_is_no_change(tmp_path):
     assert not any(bearing("a.py", "Запрос.", old, new) for old, new in pairs)
 
 
-def test_any_new_value_in_a_short_definition_counts():
-    old = "def send(message):\n    for _ in range(3):\n        post()\n"
-    arguments = ("a.py", "Sending a message is persistent.", old, old.replace("3", "1"))
-    assert bearing(*arguments, is_definition=True)
-    assert not bearing(*arguments)
+SEND = """def send(message, queue):
+    packed = encode(message)
+    for _ in range(3):
+        try:
+            post(packed)
+        except Exception:
+            log.warning("It did not work")
+    finish()
+"""
+PADDING = "    prepare(a, b, c, d)\n" * 12
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "in_tiny", "in_short"),
+    [
+        ("3", "1", True, True),
+        ('work")', 'work")\n            raise', True, True),
+        ("post(packed)", "return post(packed)", True, True),
+        ("Exception", "OSError", True, False),
+        ("    finish()", "        finish()", True, False),
+        ("packed", "payload", False, False),
+        ("It did not work", "Failed 2 times", False, False),
+        ("packed =", "packed: bytes =", False, False),
+    ],
+)
+def test_a_change_inside_a_definition_needs_no_word_of_the_concept(old, new, in_tiny, in_short):
+    for code, expected in [
+        (SEND, in_tiny),
+        (SEND.replace("    for", PADDING + "    for"), in_short),
+    ]:
+        change = (code, code.replace(old, new))
+        by_ref = bearing("a.py", "The queue is persistent.", *change, is_definition=True)
+        by_quote = bearing("a.py", "`send` is persistent.", *change)
+        assert (bool(by_ref), bool(by_quote)) == (expected, expected)
+
+
+@pytest.mark.parametrize(
+    ("said", "coded"),
+    [
+        ("100,000", "100000"),
+        ("10000", "10_000"),
+        ("thirty", "30"),
+        ("one", "1"),
+        ("4 MB", "4194304"),
+        ("10k", "10000"),
+        ("two minutes", "120"),
+        ("30s", "30_000"),
+    ],
+)
+def test_numbers_are_read_as_people_write_them(said, coded):
+    old = f"X = {coded}\nY = 7\ndef queue(): pass\n"
+    description = f"The queue stops at {said}."
+    assert bearing("a.py", description, old, old.replace(coded, "9")) == f"a.py lost `{said}`"
+    assert not bearing("a.py", description, old, old.replace("7", "9"))
+
+
+def test_other_claims_and_mentions_do_not_hide_a_change():
+    description = "A request has a retry limit. The banner says hello to a name, in a page size."
+    old = LIMITS + "retry(attempt)\n" * 3 + "retry_limit = 4\n"
+    assert "limit" in bearing("a.py", description, old, old.replace("= 4", "= 8"))
+
+
+def test_a_word_of_the_description_that_comes_into_the_code_counts():
+    new = LIMITS + "wait = jitter()\n"
+    assert bearing("a.py", "A retry has no jitter.", LIMITS, new) == "a.py gained `jitter`"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", "if a: b()\nc()\n", "if a:\n  b()\nc()\n"),
+        ("a.py", "if a:\n b()\nc, d = e\n", "if a:\n b()\n(\n c,\n d,\n) = e\n"),
+        ("a.py", 'if a == "b.c":\n d("e: " "f.")\n', 'if (a == "b.c"):\n d("e: f.")\n'),
+        ("a.ts", "type A = B | C", "type A =\n  | B\n  | C;"),
+        ("a.ts", """a(/"/g, '$1', {"$b": 1})""", 'a(/"/g, "$1", { $b: 1 })'),
+        ("a.tsx", "<p>http://a <b>c</b></p>", "<p>\n http://a\n <b>c</b>\n</p>"),
+    ],
+)
+def test_what_formatters_respell_is_no_change(path, old, new):
+    assert not bearing(path, "Запрос.", old, new)
 
 
 def bind(project, ref="src/a.py", description=RETRIES, *options):
@@ -196,7 +279,7 @@ def test_the_reason_names_the_change_and_its_commit(project, baseline, ref):
     project.commit()
     assert verdict(project) == ("changed", False)
     edit(project, "= 3", "= 5")
-    assert reason(project).startswith("a value at `MAX_RETRIES` changed in src/a.py (uncommitted)")
+    assert reason(project).startswith("src/a.py changed at `MAX_RETRIES` (uncommitted)")
     culprit = project.commit()
     assert f"({culprit[:7]})" in reason(project)
     edit(project, "Hello", "Hi")
@@ -218,7 +301,7 @@ def test_a_shallow_clone_of_a_squash_needs_no_old_code(project):
     clone = Project(project.root.parent / "clone")
     project.git("clone", "-q", "--depth", "1", project.root.as_uri(), str(clone.root))
     assert verdict(clone, "pages") == ("changed", False)
-    assert reason(clone) == "a value at `MAX_RETRIES` changed in src/a.py"
+    assert reason(clone) == "src/a.py changed at `MAX_RETRIES`"
 
 
 def test_a_verdict_is_remembered(project):
@@ -254,6 +337,13 @@ def test_a_baseline_has_no_text_of_the_code(project):
     [
         ("src/b.py", None, None, ("changed", True)),
         ("b.py", None, None, ("changed", True)),
+        ("src/b.py#times", None, None, ("changed", True)),
+        ("src/b.py:12", None, None, ("changed", True)),
+        ("src/b.py#L1-L2", None, None, ("changed", True)),
+        ("it` from src/b.py. Not `that", None, None, ("changed", True)),
+        ("it` from b.py, not `that", None, None, ("changed", True)),
+        ("it` from https://example.com/src/b.py or `that", None, None, ("fresh", False)),
+        ("src/a.py#banner", "banner", "title", ("changed", True)),
         ("src/b.py", "= 3", "= 5", ("fresh", False)),
         ("banner", "banner", "title", ("changed", True)),
         ("banner", "def banner", "\ndef  banner", ("fresh", False)),
@@ -289,6 +379,13 @@ SECTION = "Always use npm. Never commit the lock file.\n\nThe mirror answers wit
         ("npm", "pnpm", True),
         ("Never commit", "Commit", True),
         ("5", "9", True),
+        ("within", "after", True),
+        ("use npm. Never commit", "commit npm. Never use", True),
+        ("the lock file", "the lock", True),
+        ("mirror answers", "memory answers", True),
+        ("Installing\n\nAlways", "Installation\n\nNever", True),
+        ("Installing", "Installation", False),
+        (SECTION, "Commit the lock file.", True),
         (SECTION, "Use yarn.", True),
         ("seconds.", "seconds. Audit each package.", True),
         ("use npm. ", "use\n**npm**.\n", False),
@@ -345,6 +442,67 @@ def test_fixing_a_typo_clears_no_flag(project, how):
     assert verdict(project) == ("fresh", False)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Use pnpm, not yarn.", "Use yarn, not pnpm."),
+        ("Sessions are stored in Redis.", "Sessions are stored in memory."),
+        ("Run `npm ci --legacy-peer-deps`.", "Run `npm ci`."),
+        ("Never mock the database, except in unit tests.", "Never mock the database."),
+        ("We need Python 3.1.", "We need Python 3.10."),
+        ("Keep node >= 18.", "Keep node <= 18."),
+    ],
+)
+def test_an_imported_sentence_is_compared_word_for_word(old, new):
+    mark = {IMPORT_KEY: {"source": "AGENTS.md", "section": "Rules"}}
+    concept = Concept("a", "", mark, [], "", "")
+    digest = section_digest(concept, old, f"## Rules\n\n{old}".encode())
+    assert says_something_else(concept, old, digest, f"## Rules\n\n{new}".encode())
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("HTPP", "HTTP"), ("Postgress", "PostgreSQL"), ("`may_rety`", "`may_retry`")]
+)
+def test_a_typo_in_a_name_clears_no_flag(project, old, new):
+    bind(project, "src/a.py", f"`MAX_RETRIES` is 3 for {old}.")
+    edit(project, "= 3", "= 5")
+    project.okf("update", "retries", "--desc", f"`MAX_RETRIES` is 3 for {new}.")
+    assert verdict(project) == ("changed", True)
+
+
+def test_a_typo_fix_raises_no_doubt(project):
+    bind(project, "src/a.py", "The bannre is a greeting by name.")
+    edit(project, "= 50", "= 60")
+    project.okf("update", "retries", "--desc", "The banner is a greeting by name.")
+    assert verdict(project) == ("changed", False)
+
+
+def test_one_word_that_follows_the_code_clears_the_flag(project):
+    bind(project, "src/a.py", "`banner` opens with hello.")
+    edit(project, "Hello", "Welcome")
+    project.okf("update", "retries", "--desc", "`banner` starts with hello.")
+    assert verdict(project) == ("changed", True)
+    project.okf("update", "retries", "--desc", "`banner` starts with welcome.")
+    assert verdict(project) == ("fresh", False)
+
+
+def test_adding_a_ref_clears_no_flag_of_the_others(project):
+    bind(project)
+    edit(project, "= 3", "= 5")
+    project.okf("update", "retries", "--code-ref", "src/a.py", "--code-ref", "src/b.py")
+    assert reason(project) == "src/a.py changed at `MAX_RETRIES` (uncommitted)"
+    project.okf("update", "retries", "--code-ref", "src/b.py")
+    assert verdict(project) == ("fresh", False)
+
+
+def test_the_commit_is_found_when_code_and_concept_were_committed_together(project):
+    project.write("src/a.py", "MAX_RETRIES = 1\n")
+    project.commit()
+    bind(project)
+    edit(project, "= 3", "= 5")
+    assert f"({project.commit()[:7]})" in reason(project)
+
+
 def test_a_rewrite_that_still_quotes_a_gone_name_stays_broken(project):
     bind(project)
     edit(project, "MAX_RETRIES", "MAX_RETRIES_2")
@@ -383,4 +541,4 @@ def test_a_narrowed_ref_falls_back_on_its_files_words(project, parser_at):
         edit(project, "red", "blue", "a.ts")
         assert verdict(project) == ("changed", False)
         edit(project, ">= 18", ">= 16", "a.ts")
-        assert reason(project).startswith("a value at `isAllowed` changed")
+        assert reason(project).startswith("a.ts#isAllowed changed at `isAllowed`")

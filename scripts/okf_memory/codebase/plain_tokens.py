@@ -5,59 +5,35 @@ code_tokens.py, this gives the same on every machine and for every kind of file.
 digests of the result, so a change to it needs a new scheme in freshness/word_traces.py.
 """
 
-import os
 import re
-import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-_SCRIPTS = ".js .jsx .cjs .mjs .ts .tsx .cts .mts .vue .svelte"
-_LIKE_C = (
-    ".c .cc .cpp .cxx .h .hh .hpp .hxx .m .mm .cs .java .kt .kts .scala .groovy .gradle .swift "
-    ".dart .zig .proto .json .jsonc .json5 .mod"
-)
-_PROSE = ".md .mdx .markdown .rst .adoc"
-
-_SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
-_HASH = r"(?<!\S)#[^\n]*"
-_MARKUP = r"<!--.*?(?:-->|\Z)"
-_NOTHING = r"(?!)"
-# An escaped quote opens no string, or a line full of them would be read once for each.
-_QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-_TRIPLE_QUOTED = r""""{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}"""
-# A slash starts a regular expression only where it cannot divide.
-_REGULAR_EXPRESSION = (
-    r"(?:[=(,:!&|?]|=>|\breturn)\s*+/(?![/*>])(?:\\.|\[[^]\n]{0,200}+]|[^/\n\\[]){1,500}+/"
-)
-_RUST_STRING = r"""r(?P<fence>#*)".*?(?:"(?P=fence)|\Z)|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)\'"""
-
-
-class _Syntax(NamedTuple):
-    endings: str
-    comment: str
-    string: str
-
-
-_PYTHON = _Syntax(".py .pyi", r"#[^\n]*", f"[rRuUbBfF]{{0,2}}(?:{_TRIPLE_QUOTED}|{_QUOTED})")
-_SETTINGS = _Syntax(
-    "", f"{_HASH}|(?m:^;[^\\n]*|^---$)", _QUOTED
-)  # shell, YAML, TOML and any other file
-_SYNTAXES = (
-    _PYTHON,
-    _Syntax(_SCRIPTS, f"{_SLASHES}|{_MARKUP}", rf"{_QUOTED}|`(?:[^`\\]|\\.)*+`?"),
-    _Syntax(_LIKE_C, _SLASHES, f"{_TRIPLE_QUOTED}|{_QUOTED}"),
-    _Syntax(".go", _SLASHES, f"{_QUOTED}|`[^`]*`"),
-    _Syntax(".rs", _SLASHES, _RUST_STRING),
-    _Syntax(".php .tf .hcl", rf"{_SLASHES}|#(?!\[)[^\n]*", _QUOTED),
-    _Syntax(".rb .rake", _HASH, _QUOTED),
-    _Syntax(".css .scss .less", rf"(?<![:(])(?:{_SLASHES})", _QUOTED),
-    _Syntax(".sql .lua .hs", r"--[^\n]*|/\*.*?(?:\*/|\Z)", _QUOTED),
-    _Syntax(f".html .xml .svg .csproj {_PROSE}", _MARKUP, _NOTHING),
+from okf_memory.codebase.formatter_noise import plain_number
+from okf_memory.codebase.plain_syntax import (
+    PROSE,
+    PYTHON,
+    SCRIPTS,
+    SETTINGS,
+    Syntax,
+    ending_of,
+    syntax_of,
+    without_comments,
+    without_quotes_in_patterns,
 )
 
 _WORD = r"\d\w*(?:\.\d\w*)*|\w+"
 # Arrows are matched only to be dropped.
-_OPERATOR = r"[-=]>|[=!<>]=+|&&|\|\||\?\?|[!<>+*/%-]"
+_OPERATOR = r"[-=]>|[=!<>]=+|&&|\|\||\?\?|[!<>+*/%&^~?-]"
+# A formatter may change a string's quotes and escapes, and the brackets of an interpolation.
+_MARK_IN_STRING = r"""[^\w\s"'`\\(){}]"""
+_REPORTING = re.compile(r"(?i)raise|throw|panic|err|exception|warn|log(?!i)|print|echo|puts|assert")
+_FIRST_TOKENS = 8
+_HEADERS = {
+    *("async", "case", "class", "def", "elif", "else", "except", "finally", "for", "if", "try"),
+    *("while", "with"),
+}
+_DECLARING = {"auto", "const", "for", "foreach", "let", "mut", "val", "var"}
 _VALUE_WORDS = {"true", "false", "null", "nil", "none", "not", "and", "or", "yes", "no"}
 # A line goes on after one of these, or before one of those.
 _OPEN_ENDS = {*"([,=.?:+<|\\", "&&", "||", "??", "=>", "->"}
@@ -72,49 +48,34 @@ _IMPORT = re.compile(
 _SENTENCE_END = r"[.!?]\s|\n[ \t]*\n|\n[ \t>]*(?:[-*+]|\d+[.)])\s"
 
 
-class Token(NamedTuple):
+# A value is a number, a boolean, an operator or part of a string. A message is part of a sentence
+# that is raised, logged or printed, and a hint part of a type hint in a Python function.
+Role = Literal["name", "value", "message", "hint"]
+
+
+class PlainToken(NamedTuple):
     text: str
-    is_value: bool  # a number, a boolean, an operator, or part of a string that is no sentence
+    role: Role
 
 
 class Statement(NamedTuple):
     nesting: tuple[int, int]  # open brackets, then indentation
-    tokens: list[Token]
+    tokens: list[PlainToken]
+    local: str = ""  # the local variable that it assigns to
 
 
 @lru_cache(maxsize=16)
 def statements_of(path: str, text: str) -> list[Statement]:
     """The statements in the `text` of the file at `path`. Imported names come first, sorted."""
-    ending = _ending_of(path)
+    ending = ending_of(path)
     text = without_comments(path, text)
-    if ending in _PROSE.split():
+    if ending in PROSE.split():
         return _sentences(text)
     if ending in (".css", ".scss", ".less"):
         text = text.lower()
-    return _Reader(_syntax_of(path), text).read()
-
-
-def without_comments(path: str, text: str) -> str:
-    """The `text` of the file at `path`, less its comments."""
-    syntax = _syntax_of(path)
-    kept = syntax.string
-    if syntax.endings == _SCRIPTS:
-        kept += f"|{_REGULAR_EXPRESSION}"
-    # Words are passed over whole, so that the end of one is not taken for a string's prefix.
-    pattern = rf"(?P<kept>{kept}|\w+)|{syntax.comment}"
-    text = re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text))
-    return re.sub(pattern, r"\g<kept>", text, flags=re.DOTALL)
-
-
-def _ending_of(path: str) -> str:
-    return os.path.splitext(path)[1].lower()
-
-
-def _syntax_of(path: str) -> _Syntax:
-    for syntax in _SYNTAXES:
-        if _ending_of(path) in syntax.endings.split():
-            return syntax
-    return _SETTINGS
+    if ending in SCRIPTS.split():
+        text = without_quotes_in_patterns(text)
+    return _StatementReader(syntax_of(path), text).read()
 
 
 def _sentences(prose: str) -> list[Statement]:
@@ -125,33 +86,34 @@ def _sentences(prose: str) -> list[Statement]:
     return sentences
 
 
-def _token(text: str, *, is_value: bool = False) -> Token:
-    if text[0].isdigit():
-        return Token(_plain_number(text), is_value=True)
+def _token(text: str, role: Role = "name") -> PlainToken:
     is_word = text[0].isalpha() or text[0] == "_"
-    return Token(text, is_value or not is_word or text.lower() in _VALUE_WORDS)
+    if role == "name" and (not is_word or text.lower() in _VALUE_WORDS):
+        return PlainToken(text, "value")
+    return PlainToken(text, role)
 
 
-def _plain_number(text: str) -> str:
-    """One spelling for 0XFF and 0xff, and for 1.50 and 1.5."""
-    text = text.lower()
-    if re.fullmatch(r"\d+\.\d+", text):
-        return text.rstrip("0").removesuffix(".")
-    return text
+def _respell(word: str) -> str:
+    """One spelling for 0XFF and 0xff, for 1.50 and 1.5, and for 1_000 and 1000."""
+    if not word[0].isdigit():
+        return word
+    return plain_number(word.replace("_", "")).removesuffix(".0")
 
 
-class _Reader:
+class _StatementReader:
     """Goes through a text once, and ends a statement wherever a formatter would keep an end."""
 
-    def __init__(self, syntax: _Syntax, text: str) -> None:
+    def __init__(self, syntax: Syntax, text: str) -> None:
         self._syntax = syntax
         self._text = text
         self._statements: list[Statement] = []
-        self._imported: list[Token] = []
-        self._tokens: list[Token] = []  # of the statement under way
+        self._imported: list[PlainToken] = []
+        self._tokens: list[PlainToken] = []  # of the statement under way
         self._brackets: list[str] = []  # those that are open
+        self._open_blocks: list[Statement] = []  # their headers, in Python
         self._indentation = 0
         self._nesting = (0, 0)
+        self._local = ""
         self._is_import = False
         self._is_past_key = False
         self._annotation_depth: int | None = None  # the open brackets where a type hint began
@@ -166,7 +128,8 @@ class _Reader:
             if match.lastgroup == "line":
                 self._read_line_end(match)
                 continue
-            if not self._tokens and not self._is_import:
+            has_begun = self._syntax is PYTHON and self._last in ("(", "[")
+            if not (self._tokens or self._is_import or has_begun):
                 self._nesting = (len(self._brackets), self._indentation)
                 self._is_import = bool(_IMPORT.match(self._text, match.start()))
             if match.lastgroup == "string":
@@ -175,18 +138,27 @@ class _Reader:
                 self._read_mark(match)
             elif match[0] == "->":
                 self._start_annotation()
-            elif match[0] != "=>" and self._annotation_depth is None:
-                self._tokens.append(_token(match[0], is_value=self._is_past_key))
+            elif match[0] != "=>":
+                if match[0] == "in":
+                    self._note_local()
+                self._tokens.append(_token(_respell(match[0]), self._role()))
             self._last = match[0]
         self._end_statement()
         imports = [Statement((0, 0), [token]) for token in sorted(set(self._imported))]
         return imports + self._statements
 
+    def _role(self) -> Role:
+        if self._annotation_depth is not None:
+            return "hint"
+        if self._is_past_key:
+            return "value"
+        return "name"
+
     def _read_line_end(self, match: re.Match[str]) -> None:
         self._indentation = len(match[0].rpartition("\n")[2])
-        if self._syntax is _PYTHON:
+        if self._syntax is PYTHON:
             goes_on = bool(self._brackets) or self._last == "\\"
-        elif self._syntax is _SETTINGS:
+        elif self._syntax is SETTINGS:
             goes_on = self._last in ("\\", ",", "[") or self._is_in("[")
         else:
             goes_on = self._last in _OPEN_ENDS or self._is_in("([") or self._is_in_import_list()
@@ -202,14 +174,22 @@ class _Reader:
 
     def _read_string(self, match: re.Match[str]) -> None:
         is_alone = not self._tokens and not self._brackets
-        if (self._syntax is _PYTHON and is_alone) or self._annotation_depth is not None:
+        if (self._syntax is PYTHON and is_alone) or self._annotation_depth is not None:
             return  # a docstring or a type hint
         content = match[0].lstrip("rRuUbBfF#")
-        is_key = _COLON.match(self._text, match.end())
-        is_value = not is_key and " " not in content
-        for text in re.findall(f"{_WORD}|{_OPERATOR}", content):
+        role: Role = "value"
+        ends_header = self._syntax is PYTHON and not self._brackets
+        if _COLON.match(self._text, match.end()) and not ends_header:
+            role = "name"
+        elif " " in content and self._is_in_report():
+            role = "message"
+        marks = _OPERATOR
+        # Prettier unquotes keys, and lays out code within a string. ruff joins strings.
+        if self._syntax is PYTHON or not re.search(r"""[\s{]|^["']\$\w*["']$""", content):
+            marks = _MARK_IN_STRING
+        for text in re.findall(f"{_WORD}|{marks}", content):
             if text not in ("->", "=>"):
-                self._tokens.append(_token(text, is_value=is_value))
+                self._tokens.append(_token(text, role))
 
     def _read_mark(self, match: re.Match[str]) -> None:
         mark = match[0]
@@ -217,33 +197,78 @@ class _Reader:
             self._annotation_depth = None
         elif mark == ":" and len(self._brackets) == 1:
             self._start_annotation()
-        is_block = mark in "{}" and self._syntax is not _PYTHON and not self._is_import
+        elif mark == ":" and self._is_after_variable_in_function():
+            self._annotation_depth = 0
+        if mark == "=":
+            self._note_local()
+        # Prettier may start a union with a bar.
+        if mark == "|" and self._syntax.endings != SCRIPTS:
+            self._tokens.append(_token(mark, self._role()))
+        is_block = mark in "{}" and self._syntax is not PYTHON and not self._is_import
         is_before_setting = mark == "," and _NEXT_SETTING.match(self._text, match.end())
         if self._is_in_signature():
             is_before_setting = False
         if is_block or is_before_setting or mark == ";":
             self._end_statement()
+        elif mark == ":" and self._is_after_python_header(match):
+            self._end_statement()
+            self._indentation += 1  # in case the block is on the same line
         if mark in "([{":
             self._brackets.append(mark)
         elif mark in ")]}" and self._brackets:
             self._brackets.pop()
-        elif mark in ":=" and self._syntax is _SETTINGS:
+        elif mark in ":=" and self._syntax is SETTINGS:
             self._is_past_key = True
 
+    def _note_local(self) -> None:
+        """Take the statement so far for a local variable, if it is like `const name` in a block."""
+        words = [token.text for token in self._tokens[:_FIRST_TOKENS] if token.role != "hint"]
+        names = [word for word in words if word not in _DECLARING]
+        is_nested = any(self._nesting) and self._syntax is not SETTINGS
+        if is_nested and len(names) == 1 and names[0][0].islower():
+            self._local = names[0]
+
+    def _is_after_python_header(self, colon: re.Match[str]) -> bool:
+        if self._syntax is not PYTHON or self._brackets or not self._tokens:
+            return False
+        return self._tokens[0].text in _HEADERS and not self._text.startswith("=", colon.end())
+
+    def _is_after_variable_in_function(self) -> bool:
+        """A hint on the field of a class is another matter: it may be enforced."""
+        names = [token.text for token in self._tokens[:3] if token.text != "self"]
+        if self._brackets or len(names) != 1 or names[0] in _HEADERS:
+            return False
+        around = [block for block in self._open_blocks if block.nesting < self._nesting]
+        return any(block.tokens[0].text in ("def", "async") for block in around)
+
+    def _is_in_report(self) -> bool:
+        """Whether the statement raises, logs or prints."""
+        return any(_REPORTING.search(token.text) for token in self._tokens[:_FIRST_TOKENS])
+
     def _is_in_signature(self) -> bool:
-        return self._syntax is _PYTHON and any(token.text == "def" for token in self._tokens[:2])
+        return self._syntax is PYTHON and any(token.text == "def" for token in self._tokens[:2])
 
     def _start_annotation(self) -> None:
         """Python's type hints do nothing, and are often respelt."""
         if self._is_in_signature() and self._annotation_depth is None:
             self._annotation_depth = len(self._brackets)
 
+    def _end_python_blocks(self) -> None:
+        """Indentation means something here, so each block that closes gets an `end`."""
+        while self._open_blocks and self._open_blocks[-1].nesting >= self._nesting:
+            self._statements.append(Statement(self._open_blocks.pop().nesting, [_token("end")]))
+        if self._tokens[0].text in _HEADERS:
+            self._open_blocks.append(Statement(self._nesting, self._tokens))
+
     def _end_statement(self) -> None:
         if self._is_import:
             self._imported += self._tokens
         elif self._tokens:
-            self._statements.append(Statement(self._nesting, self._tokens))
+            if self._syntax is PYTHON and self._nesting[0] == 0:
+                self._end_python_blocks()
+            self._statements.append(Statement(self._nesting, self._tokens, self._local))
         self._tokens = []
+        self._local = ""
         self._is_import = False
         self._is_past_key = False
         self._annotation_depth = None

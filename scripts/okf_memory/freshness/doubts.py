@@ -7,25 +7,24 @@ from typing import NamedTuple
 
 from okf_memory import limits
 from okf_memory.codebase.code_tree import CodeTree
-from okf_memory.codebase.definitions import hash_in_version
+from okf_memory.codebase.definitions import has_token_hash, hash_in_version
 from okf_memory.codebase.word_search import has_word
 from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_refs
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import is_folder_key, parse_key
-from okf_memory.freshness.concept_words import concept_words, name_words
 from okf_memory.freshness.imported_sections import says_something_else
 from okf_memory.freshness.quoted_spans import count_in, witness_of
 from okf_memory.freshness.states import MOST_REASONS, UNCOMMITTED, Doubt, Freshness
-from okf_memory.freshness.tracing import WORD_KINDS, trace_words
-from okf_memory.freshness.word_traces import Change, Trace, read_trace
+from okf_memory.freshness.tracing import WORD_KINDS, Tracer
+from okf_memory.freshness.word_traces import Trace, bearing_of, read_trace
 from okf_memory.git.run import BlobReader
 
 _MOST_FILES_READ = 50
 _MOST_COMMITS = 200
-# Without the baseline's commit to stop at, older commits are ever less likely to be the one.
-_MOST_COMMITS_UNBOUNDED = 10
+# With no sound commit to stop at, older commits are ever less likely to be the one.
+_MOST_COMMITS_SCANNED = 10
 _SHORT_COMMIT = 7
 _NOT_COMPARABLE = "changed, and cannot be compared with what it was"
 
@@ -73,14 +72,14 @@ def doubts_and_causes(
         if len(doubts) >= MOST_REASONS:
             break
         path = parse_key(new_key).pattern
-        bearing_of = partial(judge.bearing, old_key)
+        bearing_in = partial(judge.bearing, old_key)
         data = tree.read(path)
         if data is None and tree.hash(path):  # too large to read
             if judge.is_named(old_key):
                 doubts.append((path, f"{new_key} {_NOT_COMPARABLE}"))
-        elif bearing := bearing_of(data):
+        elif bearing := bearing_in(data):
             doubts.append((path, bearing))
-            causes.append(Cause(path, bearing_of, parse_key(old_key).pattern))
+            causes.append(Cause(path, bearing_in, parse_key(old_key).pattern))
     return doubts, causes
 
 
@@ -121,8 +120,8 @@ class _Judge:
     ) -> None:
         self._tree = tree
         self._baseline = baseline
-        self._words = concept_words(concept, body)
-        self._named_paths = {ref.pattern for ref in parse_refs(concept.refs).values()}
+        self._tracer = Tracer(tree, concept, body)
+        self.is_named = self._tracer.is_named
         moves = dict(freshness.moves)
         # A new file takes nothing from what the concept was checked against.
         keys = [key for key in freshness.keys if key in baseline.files and not is_folder_key(key)]
@@ -143,9 +142,6 @@ class _Judge:
         ref = parse_key(new_key)
         return self._tree.hash(ref.pattern, ref.symbol, checked) in checked
 
-    def is_named(self, key: str) -> bool:
-        return parse_key(key).pattern in self._named_paths
-
     def _stored_traces(self, kind: str, key: str) -> list[Trace]:
         digests = sorted(self._baseline.files[key])
         stored = [self._baseline.traces.get((kind, digest), "") for digest in digests]
@@ -158,7 +154,7 @@ class _Judge:
         if key not in self._old_files:
             self._old_files[key] = self._read_old_file(key)
         data = self._old_files[key]
-        if data is not None and (trace := trace_words(self._tree, kind, key, data, self._words)):
+        if data is not None and (trace := self._tracer.trace(kind, key, data)):
             return [trace]
         return []
 
@@ -188,18 +184,25 @@ class _Judge:
         if self._is_as_recorded(old_key, data):
             return ""
         key = self.keys[old_key]
-        is_named = self.is_named(old_key)
         for kind in WORD_KINDS:
-            new_trace = trace_words(self._tree, kind, key, data or b"", self._words)
-            if new_trace and (old_traces := self._old_traces(kind, old_key)):
-                words = self._words
-                if kind == "words":
-                    words = words | name_words(parse_key(key).symbol)
-                change = Change(words, old_traces, new_trace)
-                return change.bearing(key, is_named=is_named, is_definition=kind == "definition")
-        if is_named:
+            new = self._tracer.passages(kind, key, data or b"")
+            if not (new and (traces := self._old_traces(kind, old_key))):
+                continue
+            looks_same = any(trace.text_digest == new.text_digest for trace in traces)
+            if looks_same and kind == "definition" and self._parser_saw_change(old_key, data):
+                return f"{key} changed"  # in its brackets, say, so there is no telling
+            return bearing_of(key, self._tracer.words(kind, key), traces, new)
+        if self.is_named(old_key):
             return f"{key} {_NOT_COMPARABLE}"
         return ""
+
+    def _parser_saw_change(self, old_key: str, data: bytes | None) -> bool:
+        recorded = self._baseline.files[old_key]
+        ref = parse_key(self.keys[old_key])
+        digest = hash_in_version(self._tree.memo, ref.pattern, data or b"", ref.symbol, recorded)
+        return (
+            has_token_hash(recorded) and has_token_hash([digest or ""]) and digest not in recorded
+        )
 
 
 def _commit_behind(tree: CodeTree, cause: Cause, baseline_commit: str) -> str:
@@ -219,8 +222,15 @@ def _commit_behind(tree: CodeTree, cause: Cause, baseline_commit: str) -> str:
     commits = []
     if baseline_commit.isalnum():
         commits = _commits_to(tree, cause.path, f"{baseline_commit}..HEAD", _MOST_COMMITS)
-    commits = commits or _commits_to(tree, cause.path, "HEAD", _MOST_COMMITS_UNBOUNDED)
-    position = bisect_left(commits, True, key=lambda commit: is_sound_in(f"{commit}^"))
+    if commits and is_sound_in(baseline_commit):
+        position = bisect_left(commits, True, key=lambda commit: is_sound_in(f"{commit}^"))
+    else:
+        # The code was checked before it was committed, so older commits may be unsound too.
+        commits = commits or _commits_to(tree, cause.path, "HEAD", _MOST_COMMITS_SCANNED)
+        commits = commits[:_MOST_COMMITS_SCANNED]
+        position = 0
+        while position < len(commits) and not is_sound_in(f"{commits[position]}^"):
+            position += 1
     # The edge of a shallow clone has no parent, and so seems to add every file.
     if position == len(commits) or not tree.ask_git("ls-tree", f"{commits[position]}^"):
         return ""

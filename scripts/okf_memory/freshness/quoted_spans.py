@@ -22,6 +22,9 @@ from okf_memory.git.worktrees import head_mark
 
 # A name, a path or a command. No formatter respells one, as it may a string or an expression.
 _PLAIN_SPAN = r"(?<!`)`([\w.@/-][\w.:@/ -]{2,100}!?)(?:\(\))?`"
+# What may follow a path in a code span: a line, or the name of a definition.
+_PLACE_IN_FILE = r"(?<=`)([\w.@/-]+\.\w+)(?::\d[\d:-]*|#L\d[\dL-]*|(?:#|::)([\w.:]+))(?=`)"
+_BARE_PATH = r"(?<![\w.:@/`-])(?:[\w.@-]+/)*+(?:[\w@-][\w.@-]*\.[A-Za-z]\w+|(?<=/)(?=[\s,)]))"
 _PATH = r"[\w.@-]+(?:/[\w.@-]+)*(?:/|\.[A-Za-z]\w*|/[\w.@-]+)|\.\w+|[A-Z]\w+file"
 _MOST_SPANS = 30
 # With fewer uses than this, losing half says little.
@@ -47,10 +50,13 @@ def trace_quotes(tree: CodeTree, concept: Concept, text: str) -> Traces:
     """A witness for each span in the concept's `text` that is a path, or is in a rule's files."""
     traces: Traces = {}
     others = []
-    for span in list(dict.fromkeys(re.findall(_PLAIN_SPAN, text)))[:_MOST_SPANS]:
+    spans = re.findall(_PLAIN_SPAN, text)
+    for path_and_name in re.findall(_PLACE_IN_FILE, text):
+        spans += filter(None, path_and_name)
+    for span in list(dict.fromkeys([*spans, *re.findall(_BARE_PATH, text)]))[:_MOST_SPANS]:
         if path := _file_at(tree, concept, span):
             traces["path", span] = path
-        else:
+        elif span in spans:
             others.append(span)
     if concept.governance != "context":
         for span, witness in _find_witnesses(tree, concept, others).items():
@@ -81,7 +87,7 @@ def with_lost_quotes(
             continue
         if not is_lost or span in freshness.gone_names or span in freshness.gone_refs:
             continue
-        is_quoted = f"`{span}" in concept.description or f"`{span}" in body_of(concept.id)
+        is_quoted = span in concept.description or span in body_of(concept.id)
         if not is_quoted or tree.git_fault or tree.leaves_out(Ref(path, "")):
             continue
         freshness = freshness._replace(files=tuple(sorted({*freshness.files, path})))
@@ -139,7 +145,7 @@ def _is_halved(old: int, new: int) -> bool:
 def _find_witnesses(tree: CodeTree, concept: Concept, spans: list[str]) -> dict[str, Witness]:
     if not spans:
         return {}
-    from okf_memory.codebase.plain_tokens import without_comments  # a search seldom needs it
+    from okf_memory.codebase.plain_syntax import without_comments  # a search seldom needs it
 
     witnesses: dict[str, Witness] = {}
     for path in dict.fromkeys(_files_in_folders(tree, concept, spans)):

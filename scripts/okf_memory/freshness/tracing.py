@@ -4,11 +4,13 @@ from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import named_part
 from okf_memory.format.baseline_file import Traces
 from okf_memory.format.concept import Concept
+from okf_memory.format.refs import parse_refs
 from okf_memory.freshness.baselines import is_folder_key, parse_key
 from okf_memory.freshness.concept_words import Word, concept_words, name_words, statement_of
 from okf_memory.freshness.imported_sections import section_digest, source_of
+from okf_memory.freshness.passages import Passages
 from okf_memory.freshness.quoted_spans import trace_quotes
-from okf_memory.freshness.word_traces import Trace, trace_of, write_trace
+from okf_memory.freshness.word_traces import Trace, passages_of, trace_of, write_trace
 
 # Beyond this many files, the old code is read from git when it is needed.
 _MOST_FILES_TRACED = 30
@@ -24,7 +26,7 @@ def take_traces(tree: CodeTree, concept: Concept, body: str, hashes: dict[str, s
     if not concept.refs:
         return traces
     traces |= trace_quotes(tree, concept, statement_of(concept, body))
-    words = concept_words(concept, body)
+    tracer = Tracer(tree, concept, body)
     # In the order of the refs, but for those that name their file.
     keys = sorted(hashes, key=lambda key: key not in concept.refs)
     for key in [key for key in keys if not is_folder_key(key)][:_MOST_FILES_TRACED]:
@@ -32,21 +34,41 @@ def take_traces(tree: CodeTree, concept: Concept, body: str, hashes: dict[str, s
         if data is None:
             continue  # it is too large to read
         for kind in WORD_KINDS:
-            if trace := trace_words(tree, kind, key, data, words):
+            if trace := tracer.trace(kind, key, data):
                 traces[kind, hashes[key]] = write_trace(trace)
     return traces
 
 
-def trace_words(
-    tree: CodeTree, kind: str, key: str, data: bytes, words: dict[str, Word]
-) -> Trace | None:
-    """The trace of that `kind` for `key`, in a file whose content is `data`, if it has one."""
-    ref = parse_key(key)
-    if kind == "words":
-        return trace_of(ref.pattern, data, words | name_words(ref.symbol))
-    if not ref.symbol:
-        return None
-    code = named_part(tree.memo, ref.pattern, data, ref.symbol)
-    if code is None or code == data:
-        return None
-    return trace_of(ref.pattern, code, words)
+class Tracer:
+    """Reads versions of a concept's files with its words. `data` is the content of `key`'s file."""
+
+    def __init__(self, tree: CodeTree, concept: Concept, body: str) -> None:
+        self._memo = tree.memo
+        self._words = concept_words(concept, body)
+        self._named_paths = {ref.pattern for ref in parse_refs(concept.refs).values()}
+
+    def is_named(self, key: str) -> bool:
+        """Whether a ref names the file itself, and not a folder or glob that has it."""
+        return parse_key(key).pattern in self._named_paths
+
+    def words(self, kind: str, key: str) -> dict[str, Word]:
+        if kind == "words":
+            return self._words | name_words(parse_key(key).symbol)
+        return self._words
+
+    def passages(self, kind: str, key: str, data: bytes) -> Passages | None:
+        ref = parse_key(key)
+        if kind == "words":
+            return passages_of(ref.pattern, data, self.words(kind, key))
+        code = named_part(self._memo, ref.pattern, data, ref.symbol)
+        if code is None or code == data:
+            return None
+        return passages_of(ref.pattern, code, self._words)
+
+    def trace(self, kind: str, key: str, data: bytes) -> Trace | None:
+        code = self.passages(kind, key, data)
+        if code is None:
+            return None
+        is_definition = kind == "definition"
+        words = self.words(kind, key)
+        return trace_of(code, words, is_named=self.is_named(key), is_definition=is_definition)
