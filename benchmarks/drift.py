@@ -41,45 +41,40 @@ def drift(work: Path, concepts_file: Path) -> list[Target]:
     readings = []
     for line in concepts_file.read_text(encoding="utf-8").splitlines():
         history: History = json.loads(line)
-        with chdir(_checkout(work, history)):
+        with chdir(checkout(work, history["repo"], history["base"])):
             readings += _replay(history)
 
-    rows = []
-    for repo in dict.fromkeys(reading.repo for reading in readings):
-        rows.append(_row(repo, [reading for reading in readings if reading.repo == repo]))
-    head = ["Repository", "False: suspect", "False: `fresh`", "True: suspect", "True: any flag"]
-    print_table(head, [*rows, _row("All", readings)])
-
+    print_readings(readings)
     false = [reading for reading in readings if reading.is_false]
     true = [reading for reading in readings if not reading.is_false]
     fresh = sum(reading.freshness == "fresh" for reading in false)
     return [
         Target("False concepts that read `fresh`", fresh, 2, unit=""),
-        Target("False concepts that are suspect", _percent_suspect(false), 85, "%", at_least=True),
-        Target("True concepts that are suspect", _percent_suspect(true), 15, "%"),
+        Target("False concepts that are suspect", percent_suspect(false), 85, "%", at_least=True),
+        Target("True concepts that are suspect", percent_suspect(true), 15, "%"),
     ]
 
 
-def _checkout(work: Path, history: History) -> Path:
-    """A new clone at the base commit. The repository is fetched once, and kept."""
-    name = history["repo"].replace("/", "+")
+def checkout(work: Path, repo: str, commit: str) -> Path:
+    """A new clone at `commit`. The repository is fetched once, and kept."""
+    name = repo.replace("/", "+")
     mirror = work / "histories" / f"{name}.git"
     if not mirror.exists():
-        _git("clone", "-q", "--bare", f"https://github.com/{history['repo']}", str(mirror))
+        _git("clone", "-q", "--bare", f"https://github.com/{repo}", str(mirror))
     root = work / "histories" / name
     shutil.rmtree(root, ignore_errors=True)
     _git("clone", "-q", "--shared", "--no-checkout", str(mirror), str(root))
-    _git("-C", str(root), "checkout", "-q", "-B", "replay", history["base"])
+    _git("-C", str(root), "checkout", "-q", "-B", "replay", commit)
     return root
 
 
 def _replay(history: History) -> list[Reading]:
-    _okf("init")
+    okf("init")
     for concept in history["concepts"]:
         flags = ["--type", concept["type"], "--governance", concept["governance"]]
         flags += ["--desc", concept["description"], "--body", concept["body"]]
         flags += [f"--code-ref={ref}" for ref in concept["code_refs"]]
-        _okf("create", concept["id"], "--allow-duplicate", *flags)
+        okf("create", concept["id"], "--allow-duplicate", *flags)
 
     readings = []
     still_true = history["concepts"]
@@ -89,7 +84,7 @@ def _replay(history: History) -> list[Reading]:
         _git("merge", "-q", "--no-edit", checkpoint)
         flagged = []
         for concept in still_true:
-            shown = json.loads(_okf("show", concept["id"], "--json"))
+            shown = json.loads(okf("show", concept["id"], "--json"))
             is_false = concept["false_from"] == number
             readings.append(
                 Reading(history["repo"], is_false, shown["freshness"], shown["suspect"])
@@ -97,11 +92,19 @@ def _replay(history: History) -> list[Reading]:
             if shown["freshness"] in ("changed", "broken") and not is_false:
                 flagged.append(concept["id"])
         still_true = [concept for concept in still_true if concept["false_from"] != number]
-        _okf("check", "--fix")
+        okf("check", "--fix")
         # A concept whose file is gone cannot be confirmed, and so counts at each later reading.
         for concept_id in flagged:
-            _okf("confirm", concept_id, "--json")
+            okf("confirm", concept_id, "--json")
     return readings
+
+
+def print_readings(readings: list[Reading]) -> None:
+    rows = []
+    for repo in dict.fromkeys(reading.repo for reading in readings):
+        rows.append(_row(repo, [reading for reading in readings if reading.repo == repo]))
+    head = ["Repository", "False: suspect", "False: `fresh`", "True: suspect", "True: any flag"]
+    print_table(head, [*rows, _row("All", readings)])
 
 
 def _row(name: str, readings: list[Reading]) -> list[str]:
@@ -116,11 +119,11 @@ def _row(name: str, readings: list[Reading]) -> list[str]:
     ]
 
 
-def _percent_suspect(readings: list[Reading]) -> float:
+def percent_suspect(readings: list[Reading]) -> float:
     return 100 * sum(reading.is_suspect for reading in readings) / len(readings)
 
 
-def _okf(*words: str) -> str:
+def okf(*words: str) -> str:
     """What the command prints. It runs in this process, since a replay has hundreds."""
     with redirect_stdout(io.StringIO()) as output:
         main(list(words))

@@ -20,6 +20,7 @@ from report import print_table
 from repository import ROOT, Repository
 from retrieval import load_sets
 from server import server
+from small_edits import small_edits
 from wiki import Wiki
 
 TIMED = {
@@ -55,6 +56,8 @@ def main() -> int:
             targets += large(work, _plain_python(work), args.rounds)
         elif part == "drift":
             targets += drift(work, args.data.parent / "drift" / "concepts.jsonl")
+        elif part == "edits":
+            targets += small_edits(work)
         elif part == "replay":
             targets += replay(work)
         else:
@@ -64,7 +67,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *ON_WIKI, "large", *SCORED, "drift", "replay"]
+    parts = [*TIMED, *ON_WIKI, "large", *SCORED, "drift", "edits", "replay"]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")
