@@ -86,7 +86,10 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
 def _fill_template(data: _PageData) -> bytes:
     script = "\n".join(_read_template(name) for name in _SCRIPTS)
     style = _read_template("style.css")
-    data_json = json.dumps(redact_data(data), ensure_ascii=False, separators=(",", ":"))
+    # One at a time, most concepts can be seen at a glance to have no secret.
+    entries = [redact_data(entry) for entry in data["concepts"]]
+    redacted = redact_data({**data, "concepts": []}) | {"concepts": entries}
+    data_json = json.dumps(redacted, ensure_ascii=False, separators=(",", ":"))
     parts = {
         "title": html.escape(data["name"]),
         "script": script,

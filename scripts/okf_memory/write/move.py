@@ -67,7 +67,7 @@ def _with_refs(root: str, texts: list[str], refs: set[Ref]) -> list[str]:
 
 def repair_links(write: Write, source: Concept, moves: dict[str, str]) -> None:
     """Point `source`'s links at the new ids in `moves`. Its authorship and reviews stay."""
-    parsed = write.touched.get(source.id) or write.parse(source.id)
+    parsed = write.touched.get(source.id) or write.parse_or_recall(source.id)
     if parsed is None:
         return
     concept, body = parsed

@@ -1,5 +1,6 @@
 """A bundle as it will be once the write in hand has landed. Nothing here changes the disk."""
 
+import hashlib
 import os
 import posixpath
 from collections.abc import Iterator
@@ -81,6 +82,16 @@ class Staging:
         if content is None:
             return None
         return parse_concept(concept_id, content)
+
+    def parse_or_recall(self, concept_id: str) -> tuple[Concept, str] | None:
+        """As `parse`, but from the cache if that has this very content, unredacted."""
+        cache = self.bundle.cache
+        path = f"{concept_id}.md"
+        content_hash = hashlib.sha256(self.read_bytes(path) or b"").hexdigest()
+        with cache.reading():
+            if cache.hash_of(concept_id) == content_hash and not cache.has_secret(path):
+                return cache.concept_and_body(cache.doc_of(concept_id))
+        return self.parse(concept_id)
 
     def exists(self, path: str) -> bool:
         if path in self._staged:
