@@ -214,3 +214,22 @@ def test_a_bad_argument_is_refused_before_anything_is_written(project, words, ca
     assert cause in project.okf(*words.split(), status=1).err
     assert project.files() == before
     assert len(project.json("check", "--fix")["repaired"]) == 1
+
+
+def test_findings_on_prose_follow_an_edit_of_one_concept(project):
+    def pairs(rule):
+        return [found["file"] for found in findings(project, rule)]
+
+    claim = "Failed webhook deliveries are retried {} times."
+    paragraph = f"{QUEUE} The worker drains it each night, and reports what remains to the owner."
+    concept(project, "a", "Invoices.", f"{claim.format(3)}\n\n{paragraph}")
+    concept(project, "b", "Refunds.", claim.format(3).lower())
+    concept(project, "c", "Taxes.", "Rates are rounded half up. " + " ".join(map(str, range(40))))
+    assert pairs("contradiction") == pairs("duplicate") == pairs("history") == []
+    concept(project, "b", "Refunds.", claim.format(5))
+    assert pairs("contradiction") == ["knowledge/a.md"]
+    concept(project, "c", "Taxes.", f"We renamed Rates on June 16.\n\n{paragraph}")
+    assert pairs("contradiction") == pairs("duplicate") == ["knowledge/a.md"]
+    assert pairs("history") == ["knowledge/c.md"]
+    (project / "knowledge/a.md").unlink()
+    assert pairs("contradiction") == pairs("duplicate") == []

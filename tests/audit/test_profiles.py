@@ -1,7 +1,7 @@
 import pytest
 
 from okf_memory.audit.concept_text import live_texts
-from okf_memory.audit.profiles import profiles_of
+from okf_memory.audit.profiles import own_terms, profiles_of
 from okf_memory.search.similarity import profile_of, term_counts
 from okf_memory.store.bundle import Bundle
 
@@ -22,7 +22,7 @@ def test_profiles_from_the_index_equal_those_from_the_text(project):
     def having(term):
         return sum(term in counts.whole for counts in all_counts)
 
-    profiles, _ = profiles_of(bundle.cache, texts)
+    profiles, _ = profiles_of(bundle.cache, {text: own_terms(text) for text in texts})
     assert len(profiles) == 2
     for text, counts, profile in zip(texts, all_counts, profiles, strict=True):
         expected = profile_of(text.concept, counts, len(texts), having)

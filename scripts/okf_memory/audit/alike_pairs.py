@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from okf_memory.audit.concept_text import ConceptText
-from okf_memory.audit.profiles import profiles_of
+from okf_memory.audit.profiles import OwnTerms, profiles_of
 from okf_memory.search.similarity import DUPLICATE, Vector, Weights, cosine, likeness_given
 from okf_memory.store.cache import ConceptCache
 
@@ -30,13 +30,14 @@ class AlikePair(NamedTuple):
 
 def alike_pairs(
     cache: ConceptCache,
-    texts: list[ConceptText],
+    terms_by_text: dict[ConceptText, OwnTerms],
 ) -> Iterator[AlikePair]:
     """The pairs that are duplicates, or alike enough to contradict each other, in order.
 
     Only concepts that share one of their most telling terms are compared.
     """
-    profiles, shared_terms = profiles_of(cache, texts)
+    texts = list(terms_by_text)
+    profiles, shared_terms = profiles_of(cache, terms_by_text)
     heavy_terms = []
     positions_by_term: dict[str, list[int]] = {}
     for position, profile in enumerate(profiles):

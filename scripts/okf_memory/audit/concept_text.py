@@ -1,6 +1,7 @@
 """A concept together with its body, for the rules that read prose."""
 
 import os
+import re
 from functools import cached_property
 
 from okf_memory.audit.stance import Stance
@@ -9,13 +10,27 @@ from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.concept import Concept
 from okf_memory.store.bundle import Bundle
 
+_HEADING_OR_TABLE_ROW = r"\n[#|].*"
+
 
 class ConceptText:
     def __init__(self, bundle: Bundle, concept: Concept, body: str) -> None:
         self._bundle = bundle
         self.concept = concept
         self.body = body
-        self.prose = without_code_blocks(body)  # has the same offsets
+
+    @cached_property
+    def prose(self) -> str:
+        """The body without its code blocks, at the same offsets."""
+        return without_code_blocks(self.body)
+
+    @cached_property
+    def sentence_lines(self) -> str:
+        """A line for each sentence of the description and the prose, but not headings or tables."""
+        lines = re.sub(_HEADING_OR_TABLE_ROW, "", f"\n{self.concept.description}\n{self.prose}")
+        for mark in ".!?":
+            lines = lines.replace(f"{mark} ", f"{mark}\n")
+        return lines
 
     @cached_property
     def stance(self) -> Stance:

@@ -2,9 +2,11 @@
 
 import re
 import string
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations, filterfalse, permutations, starmap
 from typing import NamedTuple
+from zlib import crc32
 
 from okf_memory.audit import rules
 from okf_memory.audit.concept_text import ConceptText
@@ -12,7 +14,8 @@ from okf_memory.audit.stance import SIGN_OF_STANCE, STANCE_WORDS, Stance
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import STOP_WORDS, one_line
-from okf_memory.progress import with_progress
+from okf_memory.search.tokens import STEMMER_VERSION
+from okf_memory.store.memo import Memo
 
 # A shorter sentence shares its subject with others by chance.
 _FEWEST_SUBJECT_TERMS = 4
@@ -23,11 +26,14 @@ _QUOTED_CHARACTERS = 120
 
 # A Markdown link, a wiki link or a web address.
 _LINK = r"\]\(|\]\]|://"
-_HEADING_OR_TABLE_ROW = r"\n[#|].*"
 _TYPOGRAPHIC_MARKS = "‘’“”–—…→\xa0"
 _MARKS_TO_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 # Without these, "expires after 15" and "expired after 60" are spelled alike.
 _DIGITS_AND_LETTERS_OF_ENDINGS = b"0123456789sediyng"
+_MEMO_KEY = f"agreeing sentences {STEMMER_VERSION}"
+
+# For each claim of a concept: a checksum of its words' outlines, and one of its exact wording.
+ClaimKeys = tuple[list[int], list[int]]
 
 
 class _Claim(NamedTuple):
@@ -35,16 +41,37 @@ class _Claim(NamedTuple):
     sentence: str
 
 
-def sentence_contradictions(texts: list[ConceptText]) -> Iterator[Finding]:
+def claim_keys(text: ConceptText) -> ClaimKeys:
+    """Stemming every sentence would take most of an audit's time, so this takes outlines."""
+    lines = text.sentence_lines
+    ignored = _ignored_outlines()
+    outline_keys = []
+    wording_keys = []
+    for sentence, outline in zip(lines.split("\n"), _outline(lines).split(b"\n"), strict=True):
+        if _is_claim(sentence):
+            outline_keys.append(sum(map(crc32, set(outline.split()) - ignored)))
+            wording_keys.append(crc32(sentence.encode(errors="replace")))
+    return outline_keys, wording_keys
+
+
+def sentence_contradictions(keys: dict[ConceptText, ClaimKeys], memo: Memo) -> Iterator[Finding]:
     """Findings on sentences of two concepts with the same words, but for a number or a "not"."""
-    for claims in _roughly_alike_claims(texts):
-        stances = {sentence: Stance(sentence) for sentence in {claim.sentence for claim in claims}}
+    # Whether some sentences agree depends on their wordings alone, so that is remembered.
+    marks = _marks_of_varied_outlines(keys.values())
+    agreeing = set(memo.get(_MEMO_KEY) or []).intersection(marks.values())
+    in_doubt = {outline for outline, mark in marks.items() if mark not in agreeing}
+    for outline, claims in _claims_with(in_doubt, keys):
+        stances = _stances_at_odds({claim.sentence for claim in claims})
+        if not stances:
+            agreeing.add(marks[outline])
         claims_by_subject: dict[frozenset[str], list[_Claim]] = {}
         for claim in claims:
-            claims_by_subject.setdefault(stances[claim.sentence].subject, []).append(claim)
-        for subject, rivals in claims_by_subject.items():
-            if len(subject) >= _FEWEST_SUBJECT_TERMS and len(rivals) <= _MOST_CLAIMS_ON_A_SUBJECT:
+            if claim.sentence in stances:
+                claims_by_subject.setdefault(stances[claim.sentence].subject, []).append(claim)
+        for rivals in claims_by_subject.values():
+            if len(rivals) <= _MOST_CLAIMS_ON_A_SUBJECT:
                 yield from _findings_among(rivals, stances)
+    memo.put(_MEMO_KEY, list(agreeing))
 
 
 def description_contradiction(one: ConceptText, other: ConceptText) -> Finding | None:
@@ -68,42 +95,63 @@ def _findings_among(claims: list[_Claim], stances: dict[str, Stance]) -> Iterato
             yield _contradiction_finding(one, other)
 
 
-def _roughly_alike_claims(texts: list[ConceptText]) -> Iterator[list[_Claim]]:
-    """Groups of claims that may have one subject, and are not all the same sentence.
+def _marks_of_varied_outlines(keys: Iterable[ClaimKeys]) -> dict[int, int]:
+    """For each outline that is worded in several ways, a checksum of those."""
+    first_wordings: dict[int, int] = {}
+    wordings: dict[int, set[int]] = {}
+    for outline_keys, wording_keys in keys:
+        for outline, wording in zip(outline_keys, wording_keys, strict=True):
+            if first_wordings.setdefault(outline, wording) != wording:
+                wordings.setdefault(outline, {first_wordings[outline]}).add(wording)
+    return {outline: hash((outline, *sorted(each))) for outline, each in wordings.items()}
 
-    Stemming every sentence would take most of an audit's time, so this compares outlines of words.
-    """
-    ignored = frozenset(_outline(" ".join([*STOP_WORDS, *STANCE_WORDS])).split())
-    # Keyed by a hash, so that not every sentence's words stay in memory.
-    first_claims: dict[int, tuple[ConceptText, str]] = {}
-    groups: dict[int, list[tuple[ConceptText, str]]] = {}
-    for text in with_progress(texts, "comparing"):
-        lines = _one_sentence_a_line(text)
-        outlines = _outline(lines).split(b"\n")
-        for sentence, outline in zip(lines.split("\n"), outlines, strict=True):
-            if len(sentence) < _SHORTEST_CLAIM or "](" in sentence or sentence.isspace():
-                continue
-            key = hash(frozenset(outline.split()) - ignored)
-            if key not in first_claims:
-                first_claims[key] = (text, sentence)
-            else:
-                groups.setdefault(key, [first_claims[key]]).append((text, sentence))
-    for group in groups.values():
-        wordings = {sentence for _, sentence in group}
-        if len(wordings) == 1 or not re.search(SIGN_OF_STANCE, " ".join(wordings).lower()):
+
+def _claims_with(
+    outlines: set[int], keys: dict[ConceptText, ClaimKeys]
+) -> Iterable[tuple[int, list[_Claim]]]:
+    """Each of `outlines` with its claims, in the order in which they recur."""
+    first_claims: dict[int, _Claim] = {}
+    groups: dict[int, list[_Claim]] = {}
+    for text, (outline_keys, _) in keys.items():
+        if outlines.isdisjoint(outline_keys):
             continue
-        # A citation differs from another in its numbers, and claims nothing.
-        citations = set(filter(re.compile(_LINK).search, wordings))
-        if len(wordings) - len(citations) > 1:
-            yield [_Claim(text, sentence) for text, sentence in group if sentence not in citations]
+        sentences = filter(_is_claim, text.sentence_lines.split("\n"))
+        for outline, sentence in zip(outline_keys, sentences, strict=True):
+            if outline in first_claims:
+                groups.setdefault(outline, [first_claims[outline]]).append(_Claim(text, sentence))
+            elif outline in outlines:
+                first_claims[outline] = _Claim(text, sentence)
+    return groups.items()
 
 
-def _one_sentence_a_line(text: ConceptText) -> str:
-    """The sentences of the description and the body, but not of code, headings or tables."""
-    lines = re.sub(_HEADING_OR_TABLE_ROW, "", f"\n{text.concept.description}\n{text.prose}")
-    for mark in ".!?":
-        lines = lines.replace(f"{mark} ", f"{mark}\n")
-    return lines
+def _stances_at_odds(wordings: set[str]) -> dict[str, Stance]:
+    """The stances of the sentences on each subject on which two of them differ."""
+    if not re.search(SIGN_OF_STANCE, " ".join(wordings).lower()):
+        return {}
+    # A citation differs from another in its numbers, and claims nothing.
+    sentences = list(filterfalse(re.compile(_LINK).search, wordings))
+    if len(sentences) < 2:
+        return {}
+    by_subject: dict[frozenset[str], dict[str, Stance]] = {}
+    for sentence in sentences:
+        stance = Stance(sentence)
+        by_subject.setdefault(stance.subject, {})[sentence] = stance
+    at_odds = {}
+    for subject, stances in by_subject.items():
+        if len(subject) < _FEWEST_SUBJECT_TERMS or len(stances) > _MOST_CLAIMS_ON_A_SUBJECT:
+            continue
+        if any(starmap(Stance.differs_from, permutations(stances.values(), 2))):
+            at_odds.update(stances)
+    return at_odds
+
+
+def _is_claim(sentence: str) -> bool:
+    return len(sentence) >= _SHORTEST_CLAIM and "](" not in sentence and not sentence.isspace()
+
+
+@cache
+def _ignored_outlines() -> frozenset[bytes]:
+    return frozenset(_outline(" ".join([*STOP_WORDS, *STANCE_WORDS])).split())
 
 
 def _outline(text: str) -> bytes:

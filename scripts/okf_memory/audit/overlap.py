@@ -7,6 +7,7 @@ from okf_memory.audit.alike_pairs import alike_pairs
 from okf_memory.audit.concept_text import ConceptText
 from okf_memory.audit.contradictions import description_contradiction, sentence_contradictions
 from okf_memory.audit.copied_paragraphs import copied_paragraph_findings
+from okf_memory.audit.prose_marks import ProseMarks
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.locations import okf_command
@@ -14,12 +15,14 @@ from okf_memory.search.similarity import DUPLICATE
 from okf_memory.store.bundle import Bundle
 
 
-def overlap_findings(bundle: Bundle, texts: list[ConceptText]) -> Iterator[Finding]:
+def overlap_findings(bundle: Bundle, marks: dict[ConceptText, ProseMarks]) -> Iterator[Finding]:
     """Contradictions and duplicates, with at most one finding for each pair of concepts."""
+    claims = {text: each.claims for text, each in marks.items()}
+    paragraphs = {text: each.paragraphs for text, each in marks.items()}
     findings = [
-        *sentence_contradictions(texts),
-        *_alike_concept_findings(bundle, texts),
-        *copied_paragraph_findings(texts),
+        *sentence_contradictions(claims, bundle.cache.memo),
+        *_alike_concept_findings(bundle, marks),
+        *copied_paragraph_findings(paragraphs),
     ]
     reported_pairs: set[frozenset[str]] = set()
     for finding in findings:
@@ -29,9 +32,12 @@ def overlap_findings(bundle: Bundle, texts: list[ConceptText]) -> Iterator[Findi
             yield finding
 
 
-def _alike_concept_findings(bundle: Bundle, texts: list[ConceptText]) -> Iterator[Finding]:
+def _alike_concept_findings(
+    bundle: Bundle, marks: dict[ConceptText, ProseMarks]
+) -> Iterator[Finding]:
     """Findings on pairs of concepts that are much alike as a whole."""
-    for one, other, likeness in alike_pairs(bundle.cache, texts):
+    terms = {text: each.terms for text, each in marks.items()}
+    for one, other, likeness in alike_pairs(bundle.cache, terms):
         if contradiction := description_contradiction(one, other):
             yield contradiction
         elif likeness >= DUPLICATE:

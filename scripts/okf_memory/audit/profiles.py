@@ -17,8 +17,19 @@ from okf_memory.search.similarity import (
 from okf_memory.search.tokens import terms_of
 from okf_memory.store.cache import ConceptCache
 
+# Terms with spaces between: those of a concept's title and description, and those that its search
+# index counts though they say nothing of its subject.
+OwnTerms = tuple[str, str]
 
-def profiles_of(cache: ConceptCache, texts: list[ConceptText]) -> tuple[list[Profile], set[str]]:
+
+def own_terms(text: ConceptText) -> OwnTerms:
+    summary = terms_of(f"{text.concept.title} {text.concept.description}")
+    return " ".join(summary), " ".join(_terms_for_search_alone(text))
+
+
+def profiles_of(
+    cache: ConceptCache, texts: dict[ConceptText, OwnTerms]
+) -> tuple[list[Profile], set[str]]:
     """The profile of each text, and the terms that more than one of them has."""
     Postings(cache)  # brings the index up to date
     rarities = {}
@@ -26,7 +37,7 @@ def profiles_of(cache: ConceptCache, texts: list[ConceptText]) -> tuple[list[Pro
     with cache.reading():
         docs = [cache.doc_of(text.concept.id) for text in texts]
         wholes: dict[int, Weights] = {doc: {} for doc in docs}
-        for term, counts in _counts_by_term(cache, dict(zip(docs, texts, strict=True))):
+        for term, counts in _counts_by_term(cache, dict(zip(docs, texts.values(), strict=True))):
             term_rarity = rarities[term] = rarity(len(texts), len(counts))
             if len(counts) > 1:
                 shared_terms.add(term)
@@ -36,22 +47,21 @@ def profiles_of(cache: ConceptCache, texts: list[ConceptText]) -> tuple[list[Pro
                 else:
                     wholes[doc][term] = emphasis(repeats) * term_rarity
     profiles = []
-    for doc, text in zip(docs, texts, strict=True):
-        title = text.concept.title
+    for doc, (text, (summary_terms, _)) in zip(docs, texts.items(), strict=True):
         summary = {}
-        for term, repeats in Counter(terms_of(f"{title} {text.concept.description}")).items():
+        for term, repeats in Counter(summary_terms.split()).items():
             summary[term] = emphasis(repeats) * rarities.get(term, 1)
-        profiles.append(weighted_profile(title, summary, wholes[doc]))
+        profiles.append(weighted_profile(text.concept.title, summary, wholes[doc]))
     return profiles, shared_terms
 
 
 def _counts_by_term(
-    cache: ConceptCache, texts: dict[int, ConceptText]
+    cache: ConceptCache, texts: dict[int, OwnTerms]
 ) -> Iterator[tuple[str, dict[int, float]]]:
     """Each term, and its count by doc, as `similarity.term_counts` gives it for the whole."""
     surplus: defaultdict[str, list[int]] = defaultdict(list)
-    for doc, text in texts.items():
-        for term in _terms_for_search_alone(text):
+    for doc, (_, for_search_alone) in texts.items():
+        for term in for_search_alone.split():
             surplus[term].append(doc)
     left_out: defaultdict[str, list[int]] = defaultdict(list)  # deprecated concepts
     for doc in cache.terms.indexed_docs() - texts.keys():

@@ -1,9 +1,8 @@
 """The findings that come from reading every concept's prose, which is most of an audit's work."""
 
-from okf_memory.audit import rules
 from okf_memory.audit.concept_text import live_texts
 from okf_memory.audit.overlap import overlap_findings
-from okf_memory.audit.wording import wording_findings
+from okf_memory.audit.prose_marks import as_row, from_row, marks_of
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import short_hash
@@ -25,11 +24,10 @@ def prose_findings(bundle: Bundle, concepts: list[Concept]) -> list[Finding]:
     inputs = short_hash(ascii([versions, okf_command(), bundle.address(""), STEMMER_VERSION]))
     known_inputs, rows = bundle.cache.memo.get(_MEMO_KEY) or ("", [])
     if known_inputs == inputs:
-        return [Finding(rules.CHECK_RULES[rule_id], *rest) for rule_id, *rest in rows]
-    texts = live_texts(bundle, concepts)
-    findings = list(overlap_findings(bundle, texts))
-    for text in texts:
-        findings += wording_findings(text)
-    rows = [(rule.id, *rest) for rule, *rest in findings]
-    bundle.cache.memo.put(_MEMO_KEY, (inputs, rows))
+        return list(map(from_row, rows))
+    marks = marks_of(bundle.cache.memo, live_texts(bundle, concepts))
+    findings = list(overlap_findings(bundle, marks))
+    for each in marks.values():
+        findings += map(from_row, each.wording)
+    bundle.cache.memo.put(_MEMO_KEY, (inputs, list(map(as_row, findings))))
     return findings
