@@ -1,5 +1,6 @@
 """What counts as a new offence."""
 
+import json
 import re
 import threading
 from contextlib import suppress
@@ -71,10 +72,56 @@ def new_lines(check, before, after, path="a.ts"):
         (FETCH, "a = fetch('/a')", "b = await fetch(\n  `/a`,\n);", []),
         (FETCH, "fetch('/a')", "fetch('/b')", [1]),
         (FETCH, "fetch(a, {\nb,\nc,\nd,\n})", "fetch(a, {\nb,\nC,\nd,\n})", []),
+        (FETCH, "fetch(\na,\nb,\nc\n)", "fetch(\nA,\nb,\nc\n)", []),
+        (FETCH, "fetch(\na,\nb,\nc\n)", "fetch(\nA,\nB,\nC\n)", [1]),
+        (LOG, "console.log({\na,\nb,\nc\n})", "console.log({\nA,\nB,\nc\n})", [1]),
+        (LOG, 'console.log("password")', "console.log(password)", [1]),
+        (LOG, 'console.log({"a": "b"})', "console.log({ a: 'b' })", []),
+        (LOG, 'console.log("a"\n"b")', 'console.log("ab")', []),
+        (LOG, "// console.log(a)", "console.log(a)", [1]),
+        (LOG, "b() // console.log(a)", "b(); console.log(a)", [1]),
+        (LOG, "# if b: console.log(a)", "if b: console.log(a)", [1]),
+        (LOG, "/*\nconsole.log(a)\n*/", "\nconsole.log(a)\n", [2]),
+        (LOG, "glob('a/*')\nconsole.log(a)", "console.log(a)", []),
+        (LOG, "console.log(a)", "// console.log(a)", []),
+        (LOG, "console.log(a)", "// console.log(a)\nconsole.log(a)", [1]),
+        (ANY, "// let a: any", "let a: any", [1]),
+        (ANY, "f(a: any) {\n", "f(\n  z: Z,\n  a: any,\n) {\n", []),
+        (NOQA, "a\n\n# noqa\nb\n\nc\n", "a\n\nb\n\npay(b)  # noqa\nc\n", [5]),
+        (FETCH, "fetch(a)", "fetch<A>(a)", [1]),
     ],
 )
 def test_only_what_a_change_adds_is_an_offence(check, before, after, lines):
     assert new_lines(check, before, after) == lines
+
+
+@pytest.mark.parametrize("path", ["a.py", "b.py"])
+@pytest.mark.parametrize(
+    ("check", "mended", "added"),
+    [
+        (ANY, "id: any;", "function pay(user_id: any, amount: number) {}"),
+        (Check("forbid", "TODO", "TODO"), "// TODO", "pay(); // TODO check the amount"),
+        (NOQA, "# noqa", "pay(u) # noqa: E501"),
+        (Check("forbid_code", "now()", "now()"), "now(),", "expires = now() + TTL"),
+    ],
+)
+def test_mending_a_short_offence_excuses_no_other(check, mended, added, path):
+    files = {"a.py": ChangedFile("a.py", f"a\n\n{mended}\n\nb\n", "a\n\nb\n")}
+    before, after = files.get(path, (path, None, ""))[1:]
+    files[path] = ChangedFile(path, before, f"{after}\n{added}\n\nc\n")
+    [offence] = check_edits([rule(check)], list(files.values())).offences
+    assert added in offence.text
+
+
+@pytest.mark.parametrize(
+    ("ancestor", "ours", "theirs", "allowed"),
+    [(1, 1, 1, 1), (0, 1, 1, 2), (1, 1, 2, 2), (1, 0, 1, 1), (1, 1, 0, 1), (1, 0, 0, 0)],
+)
+def test_a_merge_counts_once_what_both_sides_inherit(ancestor, ours, theirs, allowed):
+    line = "console.log(a)\n"
+    files = [ChangedFile("a.js", line * ours, line * (allowed + 1))]
+    merged = [ChangedFile("a.js", line * ancestor, line * theirs)]
+    assert len(check_edits([rule(LOG)], files, merged=merged).offences) == 1
 
 
 def test_an_offence_may_move_between_governed_files_but_not_be_copied():
@@ -97,6 +144,14 @@ def test_an_offence_may_move_between_governed_files_but_not_be_copied():
         ("", "console.log(a) // okf-allow: rules/a\nconsole.log(b)\n", [2], [1]),
         ("", "console.log(\n  a,\n) // okf-allow: rules/a\n", [], [1]),
         ("", "console.log(a) // okf-allow: rules/ab\n", [1], []),
+        ("", "console.log(\n  a\n); // okf-allow: rules/a\nconsole.log(b)", [4], [1]),
+        ("", "{ // okf-allow: rules/a\nconsole.log(b)", [2], []),
+        ("", "/* okf-allow: rules/a */ console.log(a)\nconsole.log(b)", [2], [1]),
+        ("", "{/* okf-allow: rules/a */}\nconsole.log(b)", [], [2]),
+        ("", "// okf-allow: rules/a\n\nconsole.log(b)", [3], []),
+        ("", "console.log(a) // okf-allow: rules/x, rules/a", [], [1]),
+        ("", "console.log(a) // okf-allow: rules/a.md", [], [1]),
+        ("", "console.log(a) // okf-allow: `knowledge/rules/a.md`", [], [1]),
         ("console.log(a)\n", "console.log(a) // okf-allow: rules/a\n", [], [1]),
         ("console.log(a) // okf-allow: rules/a", "\n console.log(a) // okf-allow: rules/a", [], []),
         ("console.log(a) // okf-allow: rules/a", "console.log(b) // okf-allow: rules/a", [], [1]),
@@ -152,6 +207,36 @@ def test_a_mark_excuses_one_line_from_one_rule(before, after, offences, marks):
         ("a.js", "alert($$$);", "alert(1);", "a\nb = () => alert(2)"),
         ("a.lua", "print($$$)", "print(1)", "-- print(1)\nprint(2)"),
         ("a.tsx", "$A as any", "a as any", "f(<p>\n{b as any}</p>)"),
+        ("a.ts", "alert($$$)", "<a onClick={() => alert(1)}>x</a>", "a\nalert(2)"),
+        ("a.py", "eval($$$)", "`${eval(x)}`", "a\neval(y)"),
+        ("a.ts", "api.get($$$)", "api.get(u)", "a\napi.get<Map<A, () => B[]>>(u)"),
+        ("a.ts", "api.get($$$)", "api.get(u)", "a\napi!.get<{\n  a: A;\n}>(u)"),
+        ("a.js", "api.get($$$)", "api.get(u)", "'api?.get(u)'\napi?.get?.(u)"),
+        ("a.tsx", "use($$$)", "use(1)", "use<a && b>(c)\nuse<string>('')"),
+        ("a.ts", "$A.get()", "a.get()", "a\nb()?.get()"),
+        ("a.rs", "$A.parse()", "a.parse()", "fn g() {\nb?.parse::<u8>(); }"),
+        ("a.cpp", "make($$$)", "make(1)", "void g() {\nauto a = make<A>(2); }"),
+        ("a.cs", "$A.Get($$$)", "a.Get(1)", "class A { void g() {\nb?.Get<B>(2); } }"),
+        ("a.java", "$A.of($$$)", "A.of(1)", "class A { void g() {\nB.<C>of(2); } }"),
+        ("a.kt", "$A.get($$$)", "a.get(1)", "fun g() {\nb?.get<B>(2) }"),
+        ("a.swift", "api.get($$$)", "api.get(1)", "func g() {\napi?.get(2) }"),
+        ("a.rb", "$A.save($$$)", "a.save(1)", "a\nb&.save(2)"),
+        ("a.php", "$A->save()", "$a->save()", "<?php\n$b?->save();"),
+        ("a.rs", "$A.unwrap()", "a.unwrap()", 'fn g() { println!("é a.unwrap()",\nb.unwrap()); }'),
+        ("a.rs", "$A.unwrap()", "a.unwrap()", "fn g() { assert!(vec![\nb.unwrap(); 2].c()); }"),
+        ("a.rs", "$A.unwrap()", "a.unwrap()", 'fn g() { json!({"a": 1,\n"b": b.unwrap()}); }'),
+        ("a.rs", "$A.unwrap()", "a.unwrap()", "macro_rules! m { ($a:expr) => {\n$a.unwrap() } }"),
+        ("a.rs", "panic!($$$)", "panic!()", "fn g() { m! { if a {\npanic!() } } }"),
+        ("a.c", "strcpy($$$)", "strcpy(a, b)", "\n#define COPY(a) strcpy(a, b)\n"),
+        ("a.php", "$_GET[$K]", '$_GET["a"]', '<?php $row["_GET"];\n$a = $_GET["id"];'),
+        ("a.php", "$GLOBALS", "$GLOBALS", "<?php $a = 1; // GLOBALS\nf($GLOBALS);"),
+        ("a.php", "$_SESSION->$M()", "$_SESSION->a()", "<?php $a->_SESSION();\n$_SESSION->b();"),
+        ("bin/run", "print($$$)", "print(1)", "#!/usr/bin/env python3.12\nprint(2)"),
+        ("bin/run", "eval $A", "eval a", "#!/bin/sh -e\neval b"),
+        ("a.bash", "eval $A", "eval a", "a\neval b"),
+        ("a.pyw", "print($$$)", "print(1)", "a\nprint(2)"),
+        ("a.cu", "strcpy($$$)", "strcpy(a, b)", "\nvoid g() { strcpy(c, d); }"),
+        ("Rakefile", "sleep($$$)", "sleep(1)", "a\nsleep 2\n"),
         ("a.vue", "fetch($$$)", "fetch(a)", "<p>fetch(a)</p><script>\nfetch(b)</script>"),
     ],
 )
@@ -175,6 +260,17 @@ def test_files_as_people_save_them():
         assert text_of("a\r\né\r\n".encode(encoding)) == "a\né\n"
     assert text_of("é\rb".encode("latin-1")) == "\ufffd\nb"
     assert text_of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR") is None
+    assert text_of(b"BIN\0console.log(a)\0") is None
+    assert text_of(b'split("\0")\n') == 'split("\0")\n'
+
+
+def test_the_code_of_a_notebook_is_its_python_cells():
+    cells = [("markdown", "print(1)"), ("code", "%time a\n# print(2)\nprint(3)")]
+    notebook = {"cells": [{"cell_type": kind, "source": [text]} for kind, text in cells]}
+    check = Check("forbid_code", "print($$$)", "print(1)")
+    assert new_lines(check, None, json.dumps(notebook), "a.ipynb") == [4]
+    notebook["metadata"] = {"kernelspec": {"language": "R"}}
+    assert new_lines(check, None, json.dumps(notebook), "a.ipynb") == []
 
 
 def test_require_and_change_with():
@@ -190,6 +286,8 @@ def test_require_and_change_with():
     assert unmet(("src/a", "a", None), ("src/b", None, "a"), docs) == []
     assert unmet(("src/a", None, "# okf-allow: rules/a"), docs) == []
     assert unmet(("other", "a", "b")) == []
+    assert unmet(("src/__init__.py", None, ""), docs) == []
+    assert unmet(("src/a", "a", "SPDX"), ("docs/old.md", "a", None)) == []
 
 
 FORCE = Check("forbid_command", "git push .*--force", "git push --force")
@@ -267,6 +365,7 @@ def test_a_check_that_cannot_run_is_no_pass(monkeypatch):
         verdict = check_edits([rule(check)], [ChangedFile("a.js", None, text)])
         return " ".join(each.why for each in verdict.not_run)
 
+    assert "carriage return" in reasons(Check("forbid", r"\r$", "a\r"))
     assert "not a regular expression" in reasons(Check("forbid", "a(", "a("))
     assert "does not match its example" in reasons(Check("forbid", "b", "a"))
     assert "does not match its example" in reasons(Check("forbid_code", "fecth($$$)", "fetch()"))

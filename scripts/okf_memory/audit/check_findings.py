@@ -10,6 +10,7 @@ from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
 from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.package_refs import ref_from_package
 
 
 def bad_check_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
@@ -52,5 +53,7 @@ def offence_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Findin
                 continue
             if not any(bundle.code.each_match(parse_ref(check.pattern))):
                 fix = "mend it, unless the file is to come"
+                if meant := ref_from_package(bundle, check.pattern):
+                    fix = f"paths start at the repository root: write {one_line(meant)}"
                 message = f"{check} matches nothing"
                 yield Finding(rules.DEAD_REF, message, concept.path, fix=fix, subject=message)

@@ -5,12 +5,12 @@ and C takes `strcpy($$$)` for a declaration. So it is tried in several places of
 read as at the first in which it matches its example.
 """
 
-import os
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from okf_memory.codebase.languages import LANGUAGES, language_of
+from okf_memory.checks.plain_calls import with_plain_calls
 
 if TYPE_CHECKING:
     from ast_grep_py import Rule, SgNode
@@ -34,34 +34,22 @@ _PLACES = {
     "typescript": _IN_SCRIPT,
 }
 _EITHER_QUOTE = ("javascript", "php", "python", "ruby", "tsx", "typescript")
-_METAVARIABLE = r"\$+[A-Z_][A-Z_0-9]*|\$\$\$"
-_RECEIVER = r"\$([A-Z_][A-Z_0-9]*)(?:[?&]?\.|->)"
-# Patterns work in more languages than those in which definitions are found.
-_FURTHER_LANGUAGES = {
-    ".css": "css",
-    ".dart": "dart",
-    ".ex": "elixir",
-    ".exs": "elixir",
-    ".hs": "haskell",
-    ".lua": "lua",
-    ".scala": "scala",
-    ".sh": "bash",
-    ".sol": "solidity",
+# PHP's own variables, which look like metavariables.
+_SUPERGLOBAL = r"(?:GLOBALS|_(?:GET|POST|REQUEST|SERVER|SESSION|COOKIE|FILES|ENV))\b"
+_METAVARIABLE = rf"\$+(?!{_SUPERGLOBAL})[A-Z_][A-Z_0-9]*|\$\$\$"
+_RECEIVER = rf"\$(?!{_SUPERGLOBAL})([A-Z_][A-Z_0-9]*)(?:[?&]?\.|->)"
+# The parser leaves the text of a macro as it is. By language: its nodes, and where it parses.
+_MACROS: dict[str, tuple["Rule", str]] = {
+    "c": ({"kind": "preproc_arg"}, _IN_C[0]),
+    "cpp": ({"kind": "preproc_arg"}, _IN_C[0]),
+    "rust": (
+        {
+            "kind": "token_tree",
+            "inside": {"any": [{"kind": "macro_invocation"}, {"kind": "macro_rule"}]},
+        },
+        "fn f() {\n…;\n}",
+    ),
 }
-ALL_LANGUAGES = (*(language.name for language in LANGUAGES), *_FURTHER_LANGUAGES.values())
-# Pages whose script elements are code.
-_PAGE_ENDINGS = (".vue", ".svelte", ".astro")
-_SCRIPT = r"(?s)<script\b[^<>]*>(.*?)(?:</script>|\Z)|\A---\n(.*?)\n---"
-
-
-def language_name(path: str) -> str:
-    """What ast-grep calls the language of a file. Empty if we do not parse it."""
-    if path.lower().endswith(_PAGE_ENDINGS):
-        return "typescript"
-    if language := language_of(path):
-        return language.name
-    _, ending = os.path.splitext(path.lower())
-    return _FURTHER_LANGUAGES.get(ending, "")
 
 
 @cache
@@ -70,11 +58,13 @@ def words_of(pattern: str) -> list[str]:
     return re.findall(r"\w+", re.sub(_METAVARIABLE, " ", pattern))
 
 
+def has_metavariable(pattern: str) -> bool:
+    return bool(re.search(_METAVARIABLE, pattern))
+
+
 @lru_cache(maxsize=1)  # for all the checks on one file
-def parse_file(path: str, text: str) -> "SgNode":
-    if path.lower().endswith(_PAGE_ENDINGS):
-        text = _scripts_alone(text)
-    return _parse(text, language_name(path))
+def parse_file(code: str, language: str) -> "SgNode":
+    return _parse(code, language)
 
 
 def receiver_in(pattern: str) -> str:
@@ -84,18 +74,48 @@ def receiver_in(pattern: str) -> str:
     return ""
 
 
-def spans_in(root: "SgNode", reading: "Rule", receiver: str) -> list[tuple[int, int]]:
-    """Where each match starts and ends, in characters and in order.
-
-    It starts after the `receiver`, which may be a chain of many lines that are not at fault.
-    """
-    spans = set()
-    for node in root.find_all({"rule": reading}):
-        start, end = _span_of(node)
-        if receiver and (chain := node.get_match(receiver)):
-            _, start = _span_of(chain)
-        spans.add((start, end))
+def spans_in(code: str, language: str, pattern: str, reading: "Rule") -> list[tuple[int, int]]:
+    """Where each match starts and ends, in characters and in order."""
+    spans = set(_spans_below(parse_file(code, language), language, pattern, reading))
+    plain = with_plain_calls(code, language, words_of(pattern))
+    if plain != code:
+        ends = {end for _, end in spans}
+        further = _spans_below(_parse(plain, language), language, pattern, reading)
+        spans.update((start, end) for start, end in further if end not in ends)
     return sorted(spans)
+
+
+def _spans_below(
+    root: "SgNode", language: str, pattern: str, reading: "Rule"
+) -> Iterator[tuple[int, int]]:
+    """Each starts after the receiver, which may be a chain of many lines that are not at fault."""
+    receiver = receiver_in(pattern)
+    trees = [(root, 0)]  # each with how far its offsets are from the file's
+    while trees:
+        tree, shift = trees.pop()
+        for node in tree.find_all({"rule": reading}):
+            start, end = _span_of(node)
+            if receiver and (chain := node.get_match(receiver)):
+                _, start = _span_of(chain)
+            yield start + shift, end + shift
+        if language not in _MACROS:
+            continue
+        is_macro, place = _MACROS[language]
+        for macro in tree.find_all({"rule": is_macro}):
+            text = macro.text()
+            if all(word in text for word in words_of(pattern)):
+                start, _ = _span_of(macro)
+                parsed = _parse(place.replace(_HERE, text), language)
+                trees.append((parsed, shift + start - place.index(_HERE)))
+
+
+def reading_without_example(pattern: str, language: str) -> "Rule | None":
+    """As `reading_of`, in a language that has the pattern's syntax but not the example's."""
+    code = _with_names(pattern)
+    for place in _PLACES.get(language, (_HERE,)):
+        if not _has_error(_parse(place.replace(_HERE, code), language)):
+            return reading_of(pattern, code, language)
+    return None
 
 
 @cache
@@ -109,18 +129,23 @@ def reading_of(pattern: str, example: str, language: str) -> "Rule | None":
         if reading is None:
             continue
         examples = (place.replace(_HERE, example), example)
-        matches = [_parse(text, language).find({"rule": reading}) for text in examples]
+        trees = [_parse(text, language) for text in examples]
+        matches = [tree.find({"rule": reading}) for tree in trees]
         # Another language's pattern can match its example, as one syntax error matches another.
         if _has_error(_parse(place.replace(_HERE, _with_names(pattern)), language)):
             matches = [match for match in matches if match and not _has_error(match)]
         if any(matches):
             others = [_read_at(place, text, language) for text in _respelled(pattern, language)]
+            # An example that does not parse may match by chance, as a call matches a declaration.
+            if all(map(_has_error, trees)) and example != _with_names(pattern):
+                others.append(reading_without_example(pattern, language))
             return {"any": [reading, *filter(None, others)]}
     return None
 
 
 def _read_at(place: str, pattern: str, language: str) -> "Rule | None":
     """The rule for the pattern as it parses at `place`. None if it does not."""
+    pattern = _with_superglobals_renamed(pattern)
     reading: Rule = {"pattern": pattern}
     if place != _HERE:
         kind = _kind_at(place, pattern, language)
@@ -159,6 +184,11 @@ def _with_names(pattern: str) -> str:
     return re.sub(_METAVARIABLE, lambda variable: "x" * len(variable[0]), pattern)
 
 
+def _with_superglobals_renamed(text: str) -> str:
+    """The text with `$sGET` for `$_GET`, which ast-grep then takes as it is written."""
+    return re.sub(rf"\$(?={_SUPERGLOBAL}).", "$s", text)
+
+
 def _has_error(node: "SgNode") -> bool:
     return node.find(kind="ERROR") is not None
 
@@ -173,18 +203,10 @@ def _respelled(pattern: str, language: str) -> set[str]:
     return spellings - {pattern}
 
 
-def _scripts_alone(page: str) -> str:
-    """The page with all but its scripts blanked out, so that every offset stays."""
-    code = ""
-    for script in re.finditer(_SCRIPT, page):
-        start, end = script.span(script.lastindex or 0)
-        code = code.ljust(start - 1) + "\n" + page[start:end]
-    return code
-
-
 def _parse(text: str, language: str) -> "SgNode":
     from ast_grep_py import SgRoot
 
+    text = _with_superglobals_renamed(text)
     # A lone surrogate cannot be passed to the parser.
     return SgRoot(text.encode(errors="replace").decode(), language).root()
 

@@ -6,12 +6,14 @@
 Every path starts at the repository root.
 """
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory import limits
-from okf_memory.checks.code_patterns import language_name
-from okf_memory.checks.matches import Match, marked_at_top, without_old
+from okf_memory.checks.code_languages import code_in, language_name
+from okf_memory.checks.matches import Match, marked_at_top
+from okf_memory.checks.pairing import after_merge, judge_matches
 from okf_memory.checks.rules import CheckedRule, NotRun, Offence, Verdict
 from okf_memory.checks.searching import Answers, Search, Source, search_all
 from okf_memory.format.checks import Check, Kind
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 _FORBIDDING: tuple[Kind, ...] = ("forbid", "forbid_code")
 _LFS_POINTER = b"version https://git-lfs"
 _BYTES_SNIFFED = 8_000  # as git does
+# Source code may have a NUL too, but only by itself, in a string or comment.
+_SIGN_OF_BINARY = r"""(?m)\0\0|[\x01-\x08\ufffd].|^[^'"`/#\n]*\0"""
 
 _Governing = dict[str, list[CheckedRule]]  # by path
 
@@ -44,8 +48,10 @@ def text_of(content: bytes | None) -> str | None:
     if content is None or content.startswith(_LFS_POINTER):
         return None
     start = content[:_BYTES_SNIFFED]
-    if b"\0" in start and "\0" in decode_any(start):  # UTF-16 has NUL bytes too
-        return None
+    if b"\0" in start:
+        text = decode_any(start)  # UTF-16 has NUL bytes too
+        if "\0" in text and re.search(_SIGN_OF_BINARY, text):
+            return None
     return _with_line_feeds(decode_any(content))
 
 
@@ -60,31 +66,41 @@ def check_change(
 
 
 def check_edits(
-    rules: list[CheckedRule], files: list[ChangedFile], seconds: float = limits.HOOK_SECONDS
+    rules: list[CheckedRule],
+    files: list[ChangedFile],
+    seconds: float = limits.HOOK_SECONDS,
+    merged: Sequence[ChangedFile] = (),
 ) -> Verdict:
     """The offences against `forbid` and `forbid_code` that the files did not have before.
 
     An old offence may move between the files, so pass all those of one change together.
+    In a merge, `merged` is what the other side has made of them since the common ancestor.
     """
     verdict = Verdict([], [], [])
     governing = _rules_by_path(rules, files, verdict)
-    after = [_source(file.path, file.after, governing, _FORBIDDING) for file in files]
-    before = [_source(file.path, file.before, governing, _FORBIDDING) for file in files]
-    # One search of both, as each starts a process.
-    sources = after + [source._replace(is_old=True) for source in before]
-    answers = search_all(sources, seconds)
-    new = {key: answer for key, answer in answers.items() if key[0] < len(after)}
-    old = {key: answer for key, answer in answers.items() if key not in new}
+    versions = [
+        [_source(file.path, file.after, governing, _FORBIDDING) for file in files],
+        [_source(file.path, file.before, governing, _FORBIDDING) for file in files],
+        [_source(file.path, file.after, governing, _FORBIDDING) for file in merged],
+        [_source(file.path, file.before, governing, _FORBIDDING) for file in merged],
+    ]
+    after, *older = versions
+    # One search of all, as each starts a process.
+    sources = after + [source._replace(is_old=True) for version in older for source in version]
+    new, *old = _by_version(search_all(sources, seconds), versions)
     found = _matches_by_rule(sources, new, governing, verdict)
     unread = Verdict([], [], [])
-    found_before = _matches_by_rule(sources, old, governing, unread)
+    found_before = [_matches_by_rule(sources, answers, governing, unread) for answers in old]
     verdict.not_run.extend(each for each in unread.not_run if each not in verdict.not_run)
     # Without the old text's matches, every old offence would pass for new.
     undecided = {each.rule for each in unread.not_run}
     searched = {source.path: source.text or "" for source in after}
     for (rule, check), matches in found.items():
         if rule not in undecided:
-            _judge(rule, check, matches, found_before.get((rule, check), []), searched, verdict)
+            earlier, theirs, ancestors = (each.get((rule, check), []) for each in found_before)
+            if theirs:
+                earlier = after_merge(earlier, theirs, ancestors)
+            judge_matches(rule, check, matches, earlier, searched, verdict)
     return verdict
 
 
@@ -93,13 +109,14 @@ def check_finished(
 ) -> Verdict:
     """The unmet `require` and `change_with` checks, which only a finished change can answer.
 
-    `files` must be all that changed. Those that no `require` governs need no text.
+    `files` must be all that changed. Those that no `require` governs need no text, but one that
+    is removed needs some before.
     """
     verdict = Verdict([], [], [])
     governing = _rules_by_path(rules, files, verdict)
     _check_required(_with_new_text(files, governing), governing, seconds, verdict)
     for rule in rules:
-        verdict.offences.extend(_lacking_companions(rule, governing))
+        verdict.offences.extend(_lacking_companions(rule, files))
     return verdict
 
 
@@ -124,7 +141,7 @@ def standing_offences(governing: _Governing, texts: dict[str, str]) -> Verdict:
     sources = [_source(path, text, governing, _FORBIDDING) for path, text in texts.items()]
     found = _matches_by_rule(sources, search_all(sources, float("inf")), governing, verdict)
     for (rule, check), matches in found.items():
-        _judge(rule, check, matches, [], {}, verdict)
+        judge_matches(rule, check, matches, [], {}, verdict)
     files = [ChangedFile(path, None, text) for path, text in texts.items()]
     _check_required(files, governing, float("inf"), verdict)
     return verdict
@@ -168,16 +185,29 @@ def _rules_by_path(
 def _source(path: str, text: str | None, governing: _Governing, kinds: Collection[Kind]) -> Source:
     if text is None:
         return Source(path, "", [])
-    if not language_name(path):
-        kinds = [kind for kind in kinds if kind != "forbid_code"]
+    text = _with_line_feeds(text)
+    code = ""
     if path.endswith(".ipynb"):
         from okf_memory.checks.notebooks import cells_of  # few files are notebooks
 
-        text = cells_of(text)
+        text, code = cells_of(text)
+    elif language_name(path, text):
+        code = code_in(path, text)
+    if not code:
+        kinds = [kind for kind in kinds if kind != "forbid_code"]
     searches = []
     for rule in governing[path]:
         searches += searches_of(rule, kinds)
-    return Source(path, _with_line_feeds(text), list(dict.fromkeys(searches)))
+    return Source(path, text, list(dict.fromkeys(searches)), code=code)
+
+
+def _by_version(answers: Answers, versions: list[list[Source]]) -> Iterator[Answers]:
+    """The answers for each list of sources, which were searched one after another."""
+    start = 0
+    for sources in versions:
+        positions = range(start, start + len(sources))
+        yield {key: answer for key, answer in answers.items() if key[0] in positions}
+        start = positions.stop
 
 
 def _with_line_feeds(text: str) -> str:
@@ -232,37 +262,13 @@ def _check_required(
                     verdict.marks.append(offence)
 
 
-def _judge(
-    rule: CheckedRule,
-    check: Check,
-    now: list[Match],
-    earlier: list[Match],
-    texts: dict[str, str],
-    verdict: Verdict,
-) -> None:
-    """Add the new offences and marks among the matches `now`. They are quoted from `texts`."""
-    marked = [match for match in now if rule.is_named_by(match.marked_for)]
-    unmarked = [match for match in now if not rule.is_named_by(match.marked_for)]
-    marked_earlier = [match for match in earlier if rule.is_named_by(match.marked_for)]
-    new_marks = without_old(marked, marked_earlier)
-    # A line that has kept its mark cannot also account for a copy without one.
-    kept_marks = set(marked) - set(new_marks)
-    earlier = without_old(earlier, list(kept_marks))
-    for match in without_old(unmarked, earlier):
-        shown = match.shown(texts.get(match.path, ""))
-        verdict.offences.append(Offence(rule, check, match.path, match.line, shown))
-    for match in new_marks:
-        shown = match.shown(texts.get(match.path, ""))
-        verdict.marks.append(Offence(rule, check, match.path, match.line, shown))
-
-
 def _with_new_text(files: list[ChangedFile], governing: _Governing) -> list[ChangedFile]:
     """The governed files that have text, without those that were only renamed."""
     governed = [file for file in files if governing[file.path]]
     removed = [file.before for file in governed if file.after is None]
     rewritten = []
     for file in governed:
-        if file.after is None or file.after == file.before:
+        if not (file.after or "").strip() or file.after == file.before:
             continue
         if file.before is None and file.after in removed:
             removed.remove(file.after)
@@ -271,10 +277,24 @@ def _with_new_text(files: list[ChangedFile], governing: _Governing) -> list[Chan
     return rewritten
 
 
-def _lacking_companions(rule: CheckedRule, governing: _Governing) -> Iterator[Offence]:
+def _lacking_companions(rule: CheckedRule, files: list[ChangedFile]) -> Iterator[Offence]:
     """An offence for each `change_with` that is unmet, at the first file that called for it."""
     for check in rule.checks:
-        if check.kind != "change_with" or any(map(parse_ref(check.pattern).matches, governing)):
+        if check.kind != "change_with":
             continue
-        if path := next((path for path, rules in governing.items() if rule in rules), None):
-            yield Offence(rule, check, path, 0, "")
+        companion = parse_ref(check.pattern).in_package(rule.package)
+        governed = [file for file in files if rule.governs(file.path)]
+        companions = [file for file in files if companion.matches(file.path)]
+        # To remove the very file is not to keep it up to date, unless its code goes too.
+        if not all(map(_is_removed, governed)):
+            companions = [
+                file
+                for file in companions
+                if file.path != companion.pattern or not _is_removed(file)
+            ]
+        if governed and not companions:
+            yield Offence(rule, check, governed[0].path, 0, "")
+
+
+def _is_removed(file: ChangedFile) -> bool:
+    return file.before is not None and file.after is None

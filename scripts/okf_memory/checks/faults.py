@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from okf_memory.checks.code_patterns import language_name
+from okf_memory.checks.code_languages import language_on_disk
 from okf_memory.checks.engine import searches_of
 from okf_memory.checks.rules import NO_LANGUAGE, CheckedRule, rule_in
 from okf_memory.checks.searching import Search, Source, search_all
@@ -46,7 +46,7 @@ def faults_in_checks(bundle: Bundle, concepts: list[Concept]) -> Iterator[tuple[
 
 def held_to_its_files(rule: CheckedRule, paths: Iterable[str]) -> CheckedRule:
     """The rule with a fault in place of each code check that suits none of its files, `paths`."""
-    languages = _languages_of(paths)
+    languages = _languages_of(rule.root, paths)
     if languages is None:
         return rule._replace(faults=tuple(dict.fromkeys([*rule.faults, NO_LANGUAGE])))
     searches = [Search(each.check, languages) for each in searches_of(rule, ["forbid_code"])]
@@ -61,15 +61,15 @@ def _languages_governed(
 ) -> tuple[str, ...] | None:
     if search.languages or bundle.scope == "user":  # whose rules are for other repositories too
         return search.languages
-    return _languages_of(files_of(bundle.code, rule))
+    return _languages_of(rule.root, files_of(bundle.code, rule))
 
 
-def _languages_of(files: Iterable[str]) -> tuple[str, ...] | None:
+def _languages_of(root: str, files: Iterable[str]) -> tuple[str, ...] | None:
     """The languages of a rule's files. Empty if they may be any, and None if none is parsed."""
     # One file with each ending will do.
     by_ending = {path.rpartition(".")[2]: path for path in files}
     paths = by_ending.values()
-    if names := set(map(language_name, paths)) - {""}:
+    if names := {language_on_disk(root, path) for path in paths} - {""}:
         return tuple(sorted(names))
     # A folder with only a README or a .gitkeep so far may be for any language.
     if any(os.path.splitext(path)[1] and not is_markdown(path) for path in paths):

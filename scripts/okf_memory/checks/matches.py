@@ -1,28 +1,26 @@
-"""A match with enough of its surroundings to know it again after a change, and pairing them."""
+"""A match with enough of its surroundings to know it again after a change."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from os.path import commonprefix
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from okf_memory.format.concept import MARK
 from okf_memory.format.text import one_line
 
-_MARK_AND_NAME = rf"{MARK}[ \t]*([\w@.:/-]*\w)"
+_NAME = r"[\w@.:/-]*\w"
+_MARK_AND_NAMES = rf"{MARK}[ \t`'\"]*({_NAME}(?:[`'\"]?,[ \t`'\"]*{_NAME})*)"
 # What formatters add, drop or exchange.
-_LAYOUT = dict.fromkeys(map(ord, " \t\n\f'\"`,;(){}\\"))
+_LAYOUT = str.maketrans("'`", '""', " \t\n\f,;(){}\\")
+_COMMENT_SIGNS = ("//", "/*", "<!--", "{/*", "# ", "-- ")
 _CONTEXT = 200  # characters on each side of a match, as a minified file is all one line
+_SURROUNDINGS = 400  # the same, for the lines over which a formatter may spread a statement
+_LONGEST_COMMENT = 4_000
 _LONGEST_CALL = 2_000
 _DEPTH_CHANGE = {"(": 1, ")": -1}
 _TOP_LINES = 5
 _SHOWN_WIDTH = _CONTEXT + 60  # so that the match is in what is shown
 # An edit inside a match of this many lines, such as a call with a callback, leaves it the same one.
 _TALL_LINES = 5
-# Comparing each with each is only done among this many that nothing else has paired.
-_MOST_COMPARED = 300
-# A line that keeps this share of its text, at its two ends, has been edited and not replaced.
-_KEPT_SHARE = 0.8
 
 
 class Match(NamedTuple):
@@ -33,12 +31,16 @@ class Match(NamedTuple):
     first_line: str
     offset: int  # where that starts in the text
     marked_for: tuple[str, ...]  # the rules that a mark names
+    is_commented_out: bool
+    surroundings: str
     core: str  # what matched, and the rest of a call that it opens
     left: str  # the rest of its lines, unless `core` alone tells it from others
     right: str
-    above: str  # the neighbouring lines
+    above: str  # the nearest lines that are not blank
     below: str
-    opening: str  # the first line of a tall match, or else empty
+    # A tall match has one of these.
+    opening: str  # its first line
+    arguments: tuple[str, ...]  # its other lines, if the first only opens a call
 
     def shown(self, text: str) -> str:
         """The first line, cut short and without secrets. `text` is all that was searched."""
@@ -46,9 +48,6 @@ class Match(NamedTuple):
 
         end = self.offset + len(self.first_line)
         return one_line(quote_code(text, self.path, self.offset, end), _SHOWN_WIDTH)
-
-
-_Key = Callable[[Match], Hashable]
 
 
 def describe(
@@ -73,8 +72,11 @@ def marked_at_top(text: str) -> tuple[str, ...]:
 
 
 def _marked_alone(line: str) -> tuple[str, ...]:
-    before, mark, _ = line.partition(MARK)
-    if not mark or re.search(r"\w", before):
+    """The rules that are named by a mark with no code on its line, not even a closing bracket."""
+    before, mark, after = line.partition(MARK)
+    if not mark or not re.fullmatch(r"[^\w\s)\]}>,]*", before.strip()):
+        return ()
+    if re.search(r"(\*/|-->).*\w", after):
         return ()
     return marked_rules(line)
 
@@ -83,42 +85,7 @@ def marked_rules(text: str) -> tuple[str, ...]:
     """The rules that the marks in `text` name."""
     if MARK not in text:
         return ()
-    return tuple(re.findall(_MARK_AND_NAME, text))
-
-
-def without_old(now: list[Match], earlier: list[Match]) -> list[Match]:
-    """Those of `now` that are not among `earlier`. Each earlier match accounts for just one."""
-    # The surest pairs come first, so that of a match and its copy, the copy is left.
-    in_place: list[_Key] = [
-        lambda match: (match.path, _wording(match), match.above, match.below),
-        lambda match: (match.path, _wording(match), match.above),
-        lambda match: (match.path, _wording(match), match.below),
-    ]
-    elsewhere: list[_Key] = [
-        lambda match: (match.path, _wording(match)),
-        _wording,
-        lambda match: match.opening and (match.path, match.above, match.opening),
-    ]
-    for keys, is_same in ((in_place, _is_edited_in_place), (elsewhere, _is_rewrapped)):
-        for key in keys:
-            now, earlier = _unpaired(now, earlier, key)
-        if len(now) * len(earlier) <= _MOST_COMPARED**2:
-            now = _without_twins(now, earlier, is_same)
-    return now
-
-
-def _without_twins(
-    now: list[Match], earlier: list[Match], is_same: Callable[[Match, Match], bool]
-) -> list[Match]:
-    """Those of `now` that have no twin. Each twin is removed from `earlier`."""
-    new = []
-    for match in now:
-        twin = next((old for old in earlier if is_same(old, match)), None)
-        if twin is None:
-            new.append(match)
-        else:
-            earlier.remove(twin)
-    return new
+    return tuple(re.findall(_NAME, " ".join(re.findall(_MARK_AND_NAMES, text))))
 
 
 def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_apart: bool) -> Match:
@@ -127,24 +94,58 @@ def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_ap
         end, has_arguments = _end_of_call(text, start, end)
     matched = text[start:end].removesuffix("\n")
     end = start + len(matched)
-    earlier, _, left = text[max(start - _CONTEXT, 0) : start].rpartition("\n")
-    right, _, later = text[end : end + _CONTEXT].partition("\n")
-    _, _, above = earlier.rpartition("\n")
-    below, _, _ = later.partition("\n")
+    _, _, left = text[max(start - _CONTEXT, 0) : start].rpartition("\n")
+    right, _, _ = text[end : end + _CONTEXT].partition("\n")
     lines = (left + matched + right).split("\n")
     offset = start - len(left)
+    first = max(start - _SURROUNDINGS, 0)
+    lines_above = text[first:offset].removesuffix("\n").split("\n")[::-1]
+    lines_below = text[end + len(right) : end + _SURROUNDINGS].split("\n")
 
-    # A formatter may move a comment to the last line of a statement.
-    marked_for = marked_rules(f"{lines[0]}\n{lines[-1]}") + _marked_alone(above)
     opening = ""
-    if len(lines) >= _TALL_LINES:
+    arguments: tuple[str, ...] = ()
+    if len(lines) >= _TALL_LINES and re.search(r"\([\s{\[]*$", lines[0]):
+        arguments = tuple(filter(None, map(_without_layout, lines[1:-1])))
+    elif len(lines) >= _TALL_LINES:
         opening = _without_layout(lines[0])
+    is_commented_out = _is_commented_out(text, offset, left)
     if tell_apart or has_arguments:
         left = right = ""
     elif lines[0].lstrip().startswith("."):  # a link of a chain says little by itself
-        left = _start_of_chain(earlier) + left
-    texts = map(_without_layout, (matched, left, right, above, below))
-    return Match._make((path, line, lines[0], offset, marked_for, *texts, opening))
+        left = _start_of_chain(lines_above) + left
+    return Match(
+        path=path,
+        line=line,
+        first_line=lines[0],
+        offset=offset,
+        # A formatter may move a comment to the last line of a statement.
+        marked_for=marked_rules(f"{lines[0]}\n{lines[-1]}") + _marked_alone(lines_above[0]),
+        is_commented_out=is_commented_out,
+        surroundings=text[first : end + _SURROUNDINGS],
+        core=_without_layout(matched),
+        left=_without_layout(left),
+        right=_without_layout(right),
+        above=_first_with_text(lines_above),
+        below=_first_with_text(lines_below),
+        opening=opening,
+        arguments=arguments,
+    )
+
+
+def _first_with_text(lines: list[str]) -> str:
+    return next(filter(None, map(_without_layout, lines)), "")
+
+
+def _is_commented_out(text: str, offset: int, left: str) -> bool:
+    """Whether a comment opens just before the match, or takes its whole line, at `offset`."""
+    if left.lstrip().startswith(_COMMENT_SIGNS) and "*/" not in left:
+        return True
+    if left.rstrip().endswith(("//", "/*", "#")):
+        return True
+    earlier = text[max(offset - _LONGEST_COMMENT, 0) : offset]
+    before, opener, block = earlier.rpartition("/*")
+    # Further along a line, these signs may be part of a glob.
+    return bool(opener) and "*/" not in block and not before.rpartition("\n")[2].strip(" \t{")
 
 
 def _end_of_call(text: str, start: int, end: int) -> tuple[int, bool]:
@@ -160,10 +161,10 @@ def _end_of_call(text: str, start: int, end: int) -> tuple[int, bool]:
     return end, False
 
 
-def _start_of_chain(earlier: str) -> str:
-    """The last lines of `earlier`, back to one that does not start with a dot."""
+def _start_of_chain(lines_above: list[str]) -> str:
+    """The lines, of which the nearest is first, back to one that does not start with a dot."""
     chain = ""
-    for line in reversed(earlier.split("\n")):
+    for line in lines_above:
         chain = line + chain
         if not line.lstrip().startswith("."):
             break
@@ -171,43 +172,8 @@ def _start_of_chain(earlier: str) -> str:
 
 
 def _without_layout(text: str) -> str:
-    return text.translate(_LAYOUT)
-
-
-def _wording(match: Match) -> tuple[str, str, str]:
-    return match.left, match.core, match.right
-
-
-def _unpaired(now: list[Match], earlier: list[Match], key: _Key) -> tuple[list[Match], list[Match]]:
-    """What is left of both lists once matches with the same key, if not empty, are paired."""
-    waiting: dict[Hashable, deque[Match]] = defaultdict(deque)
-    for match in earlier:
-        waiting[key(match)].append(match)
-    left_now = []
-    for match in now:
-        if key(match) and waiting[key(match)]:
-            waiting[key(match)].popleft()
-        else:
-            left_now.append(match)
-    return left_now, [match for matches in waiting.values() for match in matches]
-
-
-def _is_rewrapped(old: Match, new: Match) -> bool:
-    """Whether the two differ only in how much of the text around them shares their line."""
-    same_left = old.left.endswith(new.left) or new.left.endswith(old.left)
-    same_right = old.right.startswith(new.right) or new.right.startswith(old.right)
-    return old.core == new.core and same_left and same_right
-
-
-def _is_edited_in_place(old: Match, new: Match) -> bool:
-    """Whether the same text matched at the same place, and only some of its line has changed."""
-    if (old.path, old.core) != (new.path, new.core):
-        return False
-    is_in_place = old.above == new.above or old.below == new.below
-    return is_in_place and _is_alike(old.left + old.right, new.left + new.right)
-
-
-def _is_alike(one: str, other: str) -> bool:
-    same_start = commonprefix([one, other])  # noqa: RUF071 (no path)
-    same_end = commonprefix([one[::-1], other[::-1]])  # noqa: RUF071 (no path)
-    return len(same_start) + len(same_end) >= _KEPT_SHARE * min(len(one), len(other))
+    """Quotes stay, as "password" is not password. A formatter may join texts, or unquote a key."""
+    text = text.translate(_LAYOUT).replace('""', "")
+    if '":' in text:
+        return re.sub(r'"(\w+)":', r"\1:", text)
+    return text

@@ -3,14 +3,16 @@
 import os
 import posixpath
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
-from okf_memory.checks.code_patterns import language_name
+from okf_memory.checks.code_languages import language_name, language_on_disk
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.checks import Check, checks_in_force, faults_of
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, is_markdown
-from okf_memory.format.refs import Ref, parse_refs
+from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.bundle_signs import is_bundle
 
 NO_LANGUAGE = "forbid_code cannot parse the language of its files; use forbid"
 # What an install puts in a repository.
@@ -29,12 +31,16 @@ class CheckedRule(NamedTuple):
     faults: tuple[str, ...]  # what is mistyped in them, so that some cannot run
     refs: tuple[Ref, ...]
     bundle_folder: str  # from the repository root
+    root: str = "."
+    package: str = ""  # the folder of the package whose bundle has it
 
     def governs(self, path: str) -> bool:
         return any(ref.matches(path) for ref in self.refs) and not self.leaves_out(path)
 
     def is_named_by(self, names: tuple[str, ...]) -> bool:
-        return self.concept_id in names or self.address in names
+        """Whether one of the names is the rule's id, address or file."""
+        own = (self.concept_id, self.address, f"{self.bundle_folder}/{self.concept_id}")
+        return any(name in own or name.removesuffix(".md") in own for name in names)
 
     def also_over(self, refs: set[Ref]) -> "CheckedRule":
         return self._replace(refs=tuple(sorted(refs.union(self.refs))))
@@ -47,8 +53,10 @@ class CheckedRule(NamedTuple):
             return True
         if not is_markdown(path):
             return False
-        folders = posixpath.dirname(path).split("/")
-        return self.bundle_folder == "." or any(name in folders for name in BUNDLE_NAMES)
+        if self.bundle_folder == ".":
+            return True
+        named = [each for each in folders_above(path) if posixpath.basename(each) in BUNDLE_NAMES]
+        return any(_is_bundle_now(f"{self.root}/{folder}") for folder in named)
 
 
 class Offence(NamedTuple):
@@ -107,6 +115,8 @@ def checked_rule(
         faults=tuple(faults),
         refs=tuple(sorted(refs)),
         bundle_folder=bundle_folder,
+        root=root,
+        package=package,
     )
 
 
@@ -116,9 +126,19 @@ def rule_in(bundle: Bundle, concept: Concept, spell: _Spell = ref_spellings) -> 
     return checked_rule(concept, address, bundle.root, bundle.folder, bundle.package, spell)
 
 
+def _is_bundle_now(folder: str) -> bool:
+    return os.path.isdir(folder) and _was_bundle(folder, os.stat(folder).st_mtime_ns)
+
+
+@lru_cache
+def _was_bundle(folder: str, _modified: int) -> bool:
+    """Kept until the folder changes, as it is asked for each page and may read many."""
+    return is_bundle(folder)
+
+
 def _names_no_code(root: str, ref: Ref) -> bool:
     """Whether the ref is for files that cannot be parsed, as `**/*.sql` and `Dockerfile` are."""
-    if any(map(language_name, ref.without_braces())):
+    if any(map(language_name, ref.without_braces())) or language_on_disk(root, ref.pattern):
         return False
     has_ending = "*." in posixpath.basename(ref.pattern) and not ref.pattern.endswith("*")
     return has_ending or os.path.isfile(f"{root}/{ref.pattern}")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from okf_memory import dependencies, limits
 from okf_memory.checks import code_patterns
 from okf_memory.checks.child_process import Channel, run_in_child
+from okf_memory.checks.code_languages import ALL_LANGUAGES, language_name
 from okf_memory.checks.matches import Match, describe
 from okf_memory.checks.needles import may_match
 from okf_memory.format.checks import Check
@@ -36,6 +37,11 @@ class Source(NamedTuple):
     text: str | None  # with None, the patterns are only tried on their examples
     searches: list[Search]
     is_old: bool = False  # then only the checks that have matched in an earlier source are run
+    code: str = ""  # the text with what is not code blanked out
+
+    @property
+    def language(self) -> str:
+        return language_name(self.path, self.code)
 
 
 # What one search of one source gave: its matches, or why it could not run and the fix.
@@ -128,7 +134,7 @@ def _search_in_child(job: _Job, channel: Channel) -> None:
             try:
                 if search.check.kind == "forbid_code" and _needs_parsing(search, source):
                     channel.send((position, _PARSING, None))
-                    code_patterns.parse_file(source.path, source.text or "")
+                    code_patterns.parse_file(source.code, source.language)
                     channel.send((position, number, None))
                 answer = [tuple(match) for match in _matches(search, source)]
                 if answer:
@@ -148,7 +154,8 @@ def _matches(search: Search, source: Source) -> Iterator[Match]:
     if check.kind == "forbid_code":
         spans = _spans_of_code(search, source)
         # What a metavariable matched tells one offence from another. A receiver is not in the span.
-        tell_apart = "$" in check.pattern and not code_patterns.receiver_in(check.pattern)
+        has_receiver = code_patterns.receiver_in(check.pattern)
+        tell_apart = code_patterns.has_metavariable(check.pattern) and not has_receiver
         return describe(source.path, text or "", spans, tell_apart=tell_apart)
     regex = _compile(check)
     if text is None or not may_match(check, text):
@@ -170,6 +177,9 @@ def _compile(check: Check) -> re.Pattern[str]:
         raise _CannotSearch("matches even empty text; make it more exact")
     if check.example and not regex.search(check.example):
         raise _missed_example(check, "")
+    as_in_a_file = re.sub(r"\r\n?", "\n", check.example)
+    if check.kind == "forbid" and check.example and not regex.search(as_in_a_file):
+        raise _CannotSearch("never sees a carriage return; set line ends in .gitattributes")
     return regex
 
 
@@ -189,18 +199,26 @@ def _needs_parsing(search: Search, source: Source) -> bool:
 
 def _spans_of_code(search: Search, source: Source) -> list[tuple[int, int]]:
     _, pattern, example = search.check
-    if source.text is not None:
-        if not _needs_parsing(search, source):
-            return []
-        language = code_patterns.language_name(source.path)
-        if reading := code_patterns.reading_of(pattern, example, language):
-            root = code_patterns.parse_file(source.path, source.text)
-            return code_patterns.spans_in(root, reading, code_patterns.receiver_in(pattern))
-    # A rule may cover files in several languages, of which the pattern suits only some.
-    languages = search.languages or code_patterns.ALL_LANGUAGES
+    if source.text is None:
+        _try_on_example(search)
+        return []
+    if not _needs_parsing(search, source):
+        return []
+    reading = code_patterns.reading_of(pattern, example, source.language)
+    if reading is None:
+        _try_on_example(search)
+        reading = code_patterns.reading_without_example(pattern, source.language)
+    if reading is None:
+        return []
+    return code_patterns.spans_in(source.code, source.language, pattern, reading)
+
+
+def _try_on_example(search: Search) -> None:
+    """A rule may cover files in several languages, of which the example suits only some."""
+    _, pattern, example = search.check
+    languages = search.languages or ALL_LANGUAGES
     if not any(code_patterns.reading_of(pattern, example, each) for each in languages):
         raise _missed_example(search.check, " or ".join(search.languages) or "any language")
-    return []
 
 
 def _missed_example(check: Check, languages: str) -> _CannotSearch:

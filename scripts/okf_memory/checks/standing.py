@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from okf_memory.checks.engine import searches_of, standing_offences, text_of
 from okf_memory.checks.needles import may_match
+from okf_memory.checks.notebooks import cells_of
 from okf_memory.checks.rules import CheckedRule
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.ref_selection import select
@@ -157,13 +158,17 @@ def _suspect_files(
     size = 0
     for start in range(0, len(paths), _FILES_AT_A_GLANCE):
         texts = _read_texts(root, paths[start : start + _FILES_AT_A_GLANCE])
-        together = "".join(texts.values())
+        searched = dict(texts)
+        for path in texts:
+            if path.endswith(".ipynb"):
+                searched[path], _ = cells_of(texts[path])
+        together = "".join(searched.values())
         for rule, tally in tallies.items():
             # A pattern that has hit the bound would only hit it again.
             if tally.not_run or not _may_offend(rule, together):
                 continue
             for path in tally.unread.intersection(texts):
-                if _may_offend(rule, texts[path]):
+                if _may_offend(rule, searched[path]):
                     governing.setdefault(path, []).append(rule)
         for path, text in texts.items():
             if path in governing:

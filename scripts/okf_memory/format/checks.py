@@ -56,7 +56,7 @@ def faults_of(concept: Concept) -> list[str]:
     """What is mistyped in the concept's checks. Each fault ends with its fix."""
     items = as_list(concept.fields.get(CHECKS_KEY))
     if items and concept.problem and not all(isinstance(item, dict) for item in items):
-        return ["its checks do not parse; put each pattern and example in single quotes"]
+        return [f"its checks cannot be read, as {concept.problem.message}"]
     if len(items) > limits.CHECKS:
         return [f"it has over {limits.CHECKS} checks; split the rule"]
     faults = []

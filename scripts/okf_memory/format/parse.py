@@ -28,6 +28,7 @@ from okf_memory.format.text import (
     decode_utf8,
     has_lone_returns,
     line_number,
+    line_or_empty,
 )
 from okf_memory.format.yaml_nodes import ErrorKind, Node, YamlError, parse_yaml
 
@@ -43,6 +44,12 @@ _FIX_FOR: dict[ErrorKind, str] = {
     "repeated key": "keep one",
     "past a limit": "simplify it",
 }
+_FIX_IN_CHECK: dict[ErrorKind, str] = {
+    **_FIX_FOR,
+    "syntax": "put each pattern and example in single quotes, and line up the keys of a check",
+    "repeated key": "start each check with a dash",
+}
+_LINE_OF_CHECK = r"^[ -].*\b(?:forbid\w*|require|change_with|example):|^x-okf-checks:.*\w"
 # A control character that no text has, or what Git LFS leaves in place of a file.
 _SIGN_OF_NO_TEXT = r"[\0-\x08]|\Aversion https://git-lfs"
 # Markdown in any script has this much in spaces, line ends and marks.
@@ -146,7 +153,7 @@ def _read_fenced_head(source: str) -> _Head:
     try:
         root = _parse_fields(source)
     except YamlError as error:
-        message = f"the frontmatter does not parse ({error}); {_FIX_FOR[error.kind]}"
+        message = f"the frontmatter does not parse ({error}); {_fix_for(error, source)}"
         if re.search(_BARE_EXCLUSION, source):
             message += "; a ref that starts with ! needs quotes"
         problem = Problem(error.line + _LINES_ABOVE_YAML, message)
@@ -160,6 +167,14 @@ def _read_fenced_head(source: str) -> _Head:
         message = f"other YAML readers take {item.value} for a tag; put it in double quotes"
         slips.append(Problem(line_number(source, item.start) + _LINES_ABOVE_YAML, message))
     return _Head(root.value, cut_short=_find_text_cut_short(source, root), slips=tuple(slips))
+
+
+def _fix_for(error: YamlError, source: str) -> str:
+    """In a check, double quotes would make an escape of each backslash."""
+    line = line_or_empty(source.split("\n"), error.line - 1)
+    if re.search(_LINE_OF_CHECK, line):
+        return _FIX_IN_CHECK[error.kind]
+    return _FIX_FOR[error.kind]
 
 
 def _read_stray_head(text: str) -> _Head:

@@ -22,6 +22,7 @@ _REFS_KEY = r"codere?f(?:s*|erences?)|coderesf|codesrefs?"
 # These mean refs only in a rule that has no others.
 _OTHER_REFS_KEY = r"refs?|(?:code)?(?:paths?|files?)|globs?|appl(?:y|ies)to"
 _CHECKS_KEY = r"x?(?:okf)?che?c?ks?"
+_KIND_OF_CHECK = r"forbid(?:code|command)?|require|changewith"
 _DESCRIBING_KEYS = ("type", "title", "description")
 _CONSTRAINT = r"cons?tr?a?i?a?n+t?s?|constrained"
 # Any word that `meant_tier` takes for a tier.
@@ -107,6 +108,9 @@ def read_as_meant(typed: Frontmatter, text: str) -> tuple[Frontmatter, list[Prob
         fields["governance"] = tier
         message = f"the governance {as_text(value)!r} is read as `{tier}`; write that"
         slips.append(_slip(text, as_text(value), message))
+    for key in _stray_checks(fields):
+        message = f"`{key}` does not run here; put it in an item of `{CHECKS_KEY}`"
+        slips.append(_slip(text, f"{key}:", message))
     return fields, slips
 
 
@@ -147,6 +151,13 @@ def slips_in_refs(value: object, refs: list[str], text: str) -> list[Problem]:
         return []
     listing = inline_yaml([ref.replace("\\", "/") for ref in refs])
     return [_slip(text, refs[0], f"`code_refs` has {fault}; write {listing}")]
+
+
+def _stray_checks(fields: Frontmatter) -> list[str]:
+    """The keys that belong in a check. Outside a rule, they may be another tool's."""
+    if fields.keys().isdisjoint(("governance", "code_refs", "example", CHECKS_KEY)):
+        return []
+    return [key for key in fields if re.fullmatch(_KIND_OF_CHECK, _letters_of(key))]
 
 
 def _lists_checks(key: str, value: object) -> bool:

@@ -74,7 +74,8 @@ def how_check_is_loosened(
         return None
     patterns = _patterns_of(before)
     if also_in is not None:
-        patterns = [pattern for pattern in patterns if pattern in _patterns_of(also_in)]
+        shared = {(each.kind, each.pattern) for each in _patterns_of(also_in)}
+        patterns = [each for each in patterns if (each.kind, each.pattern) in shared]
     if not patterns:
         return None
     if after is None or not after.is_concept:
@@ -84,18 +85,27 @@ def how_check_is_loosened(
     if after.fields.get(CHECKS_KEY) and after.governance == "context":
         return "makes it context"
     for pattern in patterns:
-        if pattern not in _patterns_of(after):
-            return f"drops or changes {pattern}"
+        if pattern in _patterns_of(after):
+            continue
+        if any(kept._replace(example=pattern.example) == pattern for kept in _patterns_of(after)):
+            return f"changes the example of {pattern}, which decides how it is read"
+        return f"drops or changes {pattern}"
     if all(pattern.kind == "forbid_command" for pattern in patterns):
         return None
     return _how_refs_are_narrowed(before.refs, after.refs)
 
 
 def _patterns_of(concept: Concept) -> list["Check"]:
-    """The checks in force, without their examples, which may change freely."""
+    """The checks in force. The example of a `forbid` decides nothing, and so is left out."""
     from okf_memory.format.checks import checks_in_force  # few concepts have any
 
-    return [check._replace(example="") for check in checks_in_force(concept)]
+    patterns = []
+    for check in checks_in_force(concept):
+        if check.kind in ("forbid_code", "forbid_command"):
+            patterns.append(check)
+        else:
+            patterns.append(check._replace(example=""))
+    return patterns
 
 
 def _how_committed_check_is_loosened(

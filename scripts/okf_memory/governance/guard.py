@@ -261,8 +261,18 @@ def concept_edits(change: GuardedChange, folder: str) -> list[ConceptEdit]:
         if old_id not in unpaired and after.holds:
             old_id = vanished_holds.get(after.claims, after.id)
         edits.append(ConceptEdit(unpaired.pop(old_id, None), after))
-    edits += [ConceptEdit(removed, None) for removed in unpaired.values()]
+    for removed in unpaired.values():
+        _add_removal(edits, removed)
     return edits
+
+
+def _add_removal(edits: list[ConceptEdit], removed: Concept) -> None:
+    """A rule that was both moved and reworded is known by its checks, if they are all in force."""
+    for position, (before, after) in enumerate(edits):
+        if before is None and removed.has_checks and not how_check_is_loosened(removed, after):
+            edits[position] = ConceptEdit(removed, after)
+            return
+    edits.append(ConceptEdit(removed, None))
 
 
 def _content_of(concept: Concept) -> tuple[str, ...]:

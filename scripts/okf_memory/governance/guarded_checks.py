@@ -4,7 +4,7 @@ import os
 import posixpath
 from typing import NamedTuple
 
-from okf_memory.checks.code_patterns import language_name
+from okf_memory.checks.code_languages import language_name
 from okf_memory.checks.engine import ChangedFile, check_change, check_edits, text_of
 from okf_memory.checks.faults import held_to_its_files
 from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule
@@ -12,7 +12,7 @@ from okf_memory.errors import CannotRun
 from okf_memory.format.concept import Concept
 from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, is_at_or_below
-from okf_memory.git.run import read_blobs
+from okf_memory.git.run import git, read_blobs
 from okf_memory.governance.guarded_change import (
     WORK_TREE,
     GuardedChange,
@@ -143,14 +143,24 @@ def judge(change: GuardedChange, rules: list[CheckedRule]) -> Verdict:
         text_after = texts.get(after)
         if after == WORK_TREE and path in governed:
             text_after = _text_on_disk(os.path.join(change.root, path))
-        files.append(ChangedFile(path, texts.get(before), text_after))
+        text_before = texts.get(before)
+        if before and not after:
+            text_before = text_before or ""  # which tells a removed file from an unread one
+        files.append(ChangedFile(path, text_before, text_after))
     if not change.merged:
         return check_change(rules, files, float("inf"))
     # What either side of a merge had is old, and each side was finished where it was committed.
-    theirs = read_versions(change.root, change.merged, sorted(governed))
-    for path, blob in zip(sorted(governed), theirs, strict=True):
-        files.append(ChangedFile(path, text_of(blob), None))
-    return check_edits(rules, files, float("inf"))
+    return check_edits(rules, files, float("inf"), _their_changes(change, sorted(governed)))
+
+
+def _their_changes(change: GuardedChange, paths: list[str]) -> list[ChangedFile]:
+    """What the other side of a merge has made of the files since the common ancestor."""
+    theirs = read_versions(change.root, change.merged, paths)
+    inherited: list[bytes | None] = [None] * len(paths)
+    if ancestor := git(change.root, "merge-base", change.before, change.merged):
+        inherited = read_versions(change.root, ancestor, paths)
+    versions = zip(paths, map(text_of, inherited), map(text_of, theirs), strict=True)
+    return list(map(ChangedFile._make, versions))
 
 
 def _reads_files(rule: CheckedRule) -> bool:

@@ -93,7 +93,7 @@ def _value_to_store(write: Write, key: str, value: object, before: Concept | Non
     """The value in the form that its key takes, or None if the key is to be removed."""
     _check_fits_in_yaml(key, value, limits.YAML_DEPTH)
     if key == CHECKS_KEY:
-        return as_list(value) or None
+        return [_check_to_store(write, item, before) for item in as_list(value)] or None
     if key not in _NAMED_KEYS:
         return value
     if key == "tags":
@@ -138,6 +138,18 @@ def _distinct_or_none(texts: list[str]) -> list[str] | None:
     """Each text that is not empty, once and in order. None if that leaves nothing."""
     distinct = [text for text in dict.fromkeys(texts) if text]
     return distinct or None
+
+
+def _check_to_store(write: Write, item: object, before: Concept | None) -> object:
+    """The check without the keys that a client sent as null. `change_with` is read as a ref is."""
+    if not isinstance(item, dict):
+        return item
+    check = {key: value for key, value in item.items() if value is not None}
+    path = check.get("change_with")
+    is_kept = before is not None and check in as_list(before.fields.get(CHECKS_KEY))
+    if isinstance(path, str) and path and not is_kept:
+        check["change_with"] = _path_from_root(path, write.bundle.root, write.memory.start)
+    return check
 
 
 def _refs_to_store(write: Write, given_refs: list[str], before: Concept | None) -> list[str]:

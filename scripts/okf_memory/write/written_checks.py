@@ -8,6 +8,7 @@ from okf_memory.format.checks import checks_of
 from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
+from okf_memory.store.package_refs import ref_from_package
 from okf_memory.write.results import WrittenConcept
 from okf_memory.write.transaction import Write
 
@@ -50,6 +51,8 @@ def _sentences_on_checks(write: Write, before: Concept | None, after: Concept) -
     for check in checks:
         if check.kind == "change_with" and not _exists(write, check.pattern):
             sentences.append(f"Nothing matches {check} yet.")
+            if meant := ref_from_package(write.bundle, check.pattern):
+                sentences.append(f"Paths start at the repository root: write {one_line(meant)}.")
     if before is not None:
         kept = {check.pattern for check in checks}
         if dropped := [str(check) for check in checks_of(before) if check.pattern not in kept]:
