@@ -5,7 +5,7 @@ import re
 import shlex
 
 from okf_memory.checks.engine import check_command
-from okf_memory.checks.rules import rules_of
+from okf_memory.checks.rules import rule_in
 from okf_memory.store.memory import Memory
 from support import ROOT
 
@@ -51,7 +51,8 @@ def test_the_reference(project):
 
     create = {"op": "create", "concept_id": "r", "checks": [json.loads(on_commands)]}
     project.okf("batch", "-", stdin=json.dumps([create]))
-    rules = rules_of(Memory(start=str(project.root)).bundles("project"))
+    [bundle] = Memory(start=str(project.root)).bundles("project")
+    rules = [rule_in(bundle, concept) for concept in bundle.cache.checked_concepts()]
     assert check_command(rules, "cd web && npm i left-pad").offences
     assert not check_command(rules, "pnpm add npm && echo npm").offences
 
