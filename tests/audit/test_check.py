@@ -233,3 +233,14 @@ def test_findings_on_prose_follow_an_edit_of_one_concept(project):
     assert pairs("history") == ["knowledge/c.md"]
     (project / "knowledge/a.md").unlink()
     assert pairs("contradiction") == pairs("duplicate") == []
+
+
+def test_a_concept_that_code_leads_to_is_no_orphan_and_nor_is_a_glossary(project):
+    project.write("a.py", "x = 1\n")
+    project.okf("create", "bound", "--desc", "Prices are cents.", "--code-ref", "a.py")
+    project.okf("create", "glossary", "--type", "Glossary", "--desc", "Our words.")
+    check = ("--forbid-command", "^npm", "--example", "npm install")
+    project.okf("create", "convention/pnpm", "--desc", "Use pnpm.", *check)
+    project.okf("validate", "--strict")
+    project.okf("create", "loose", "--desc", "Nothing leads here.")
+    assert project.json("validate")["orphans"] == project.json("graph")["orphans"] == ["loose"]

@@ -67,7 +67,7 @@ def test_the_root_sees_every_package(layout, request):
     assert all(f"- {address} [" in project.okf("brief").out for address in everything)
     changes = project.json("changes", "--since", "1d")["changes"]
     assert sorted(change["concept_id"] for change in changes) == everything
-    assert sorted(project.json("graph")["orphans"]) == everything
+    assert project.json("graph")["concept_count"] == len(everything)
     assert f"{WEB}:queue" in project.okf("graph", "p/web/main.py").out
     assert sorted(project.json("validate")["package_bundles"]) == [API, WEB]
     offer = Session(project).send("UserPromptSubmit", prompt="do queues drain nightly in api?")

@@ -8,6 +8,7 @@ from okf_memory.audit import rules
 from okf_memory.findings import Finding
 from okf_memory.format.concept import IMPORT_KEY, Concept
 from okf_memory.format.links import Link, target_path
+from okf_memory.graph.orphans import needs_links
 from okf_memory.store.bundle import Bundle
 
 
@@ -33,7 +34,7 @@ def link_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     # A bundle's only concept has nothing to link to.
     if len(concepts) > 1:
         for concept in concepts:
-            if concept.id not in linked_ids and not concept.deprecated:
+            if concept.id not in linked_ids and not concept.deprecated and needs_links(concept):
                 yield Finding(rules.ORPHAN, "orphan (no concept links in or out)", concept.path)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 from okf_memory.graph.edges import Edge, Graph
+from okf_memory.graph.orphans import needs_links
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import bundles_in_area
 
@@ -22,7 +23,7 @@ class Statistics(TypedDict):
     by_governance: dict[str, int]
     by_relation: dict[str, int]
     top_linked: dict[str, int]  # how many concepts link to each
-    orphans: list[str]  # live concepts with no link in or out
+    orphans: list[str]  # live concepts with no link in or out, and no other way in
 
 
 def statistics(memory: Memory) -> Statistics:
@@ -54,7 +55,7 @@ def statistics(memory: Memory) -> Statistics:
         "by_governance": _count(concept.governance for concept in live.values()),
         "by_relation": _count(edge.relation for edge in edges),
         "top_linked": _most_linked(edges),
-        "orphans": [address for address in live if address not in linked_ids],
+        "orphans": [each for each in live if each not in linked_ids and needs_links(live[each])],
     }
 
 
