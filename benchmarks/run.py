@@ -14,6 +14,7 @@ import timing
 from checked_edit import checked_edit
 from cold import cold
 from drift import drift
+from history import history
 from large import large
 from replay import replay
 from report import print_table
@@ -54,6 +55,8 @@ def main() -> int:
             targets += ON_WIKI[part](Wiki(work, _plain_python(work), sets), args.rounds)
         elif part == "large":
             targets += large(work, _plain_python(work), args.rounds)
+        elif part == "history":
+            targets += history(work, _plain_python(work), args.rounds)
         elif part == "drift":
             targets += drift(work, args.data.parent / "drift" / "concepts.jsonl")
         elif part == "edits":
@@ -67,7 +70,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *ON_WIKI, "large", *SCORED, "drift", "edits", "replay"]
+    parts = [*TIMED, *ON_WIKI, "large", "history", *SCORED, "drift", "edits", "replay"]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")

@@ -45,6 +45,12 @@ def is_source(path: str) -> bool:
     return not re.search(_NOT_SOURCE, path)
 
 
+def is_test(path: str) -> bool:
+    """Whether `path` is a test, also by the names of the JVM and .NET: jvmTest/, App.Tests/."""
+    folders = _pattern_for_paths_below(*_TESTS, "[^/]*Tests?")
+    return bool(re.search(f"{folders}|{_TEST_FILE}", path))
+
+
 def is_product_source(path: str) -> bool:
     """Whether `path` is source of the product itself.
 

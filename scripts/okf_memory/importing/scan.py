@@ -89,7 +89,7 @@ def scan(memory: Memory) -> ScanReport:
     bundle = memory.project_if_any()
     in_git = worktree_root(root) is not None and find_git() is not None
     all_files = _list_files(root, in_git)
-    files = _without_our_files(all_files, bundle)
+    files = without_our_files(all_files, [bundle] if bundle else [])
     own_files = [path for path in files if not is_sample_or_vendored(path)]
 
     files_by_folder = _count_by_folder(files)
@@ -129,9 +129,9 @@ def _list_files(root: str, in_git: bool) -> list[str]:
     return sorted(paths, key=lambda path: (path.count("/"), path))
 
 
-def _without_our_files(paths: list[str], bundle: Bundle | None) -> list[str]:
-    """`paths` without the bundle's files, and without those that okf installed."""
-    if bundle:
+def without_our_files(paths: list[str], bundles: list[Bundle]) -> list[str]:
+    """`paths` without the bundles' files, and without those that okf installed."""
+    for bundle in bundles:
         bundle_prefix = f"{bundle.folder}/"
         paths = [path for path in paths if not path.startswith(bundle_prefix)]
     return [path for path in paths if not re.match(_INSTALLED_BY_US, path)]

@@ -1,8 +1,10 @@
-"""`okf scan`: print the repository's shape, and what it has to import."""
+"""`okf scan`: print the repository's shape, and what it has to import, or its history's leads."""
 
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.format.text import one_line
+from okf_memory.importing.leads import wording
+from okf_memory.importing.leads.gather import gather_leads
 from okf_memory.importing.offers import ImportOffer
 from okf_memory.importing.scan import AgentFile, BundleFacts, FileCount, ScanReport, scan
 from okf_memory.locations import okf_command
@@ -12,12 +14,25 @@ _FOLDER_NAME_WIDTH = 60
 
 
 def add_arguments(parser: Parser) -> None:
+    parser.add_argument("--history", action="store_true", help="leads for concepts, from git")
+    parser.add_argument("--since", metavar="REF", default="", help="only from later commits")
+    parser.add_argument(
+        "--new", action="store_true", help="only from commits that memory has not caught up with"
+    )
     parser.add_bundle()
 
 
 def run(args: Arguments) -> Reply:
+    if args.history or args.since or args.new:
+        return _scan_history(args)
     report = on_memory(args, scan)
     return Reply(report, _report_text(report))
+
+
+def _scan_history(args: Arguments) -> Reply:
+    found = on_memory(args, lambda memory: gather_leads(memory, args.since, args.new))
+    report = wording.fit(found)
+    return Reply(report, wording.report_text(report))
 
 
 def _report_text(report: ScanReport) -> str:

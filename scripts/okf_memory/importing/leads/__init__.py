@@ -1,0 +1,1 @@
+"""`okf scan --history`: leads for concepts, from what git remembers."""
