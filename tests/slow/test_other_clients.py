@@ -31,8 +31,13 @@ def test_codex(bare, home):
     )
     provider = '{name="mock", base_url="{mock}/v1", request_max_retries=0, stream_max_retries=0}'
     settings = ["-c", "model_provider=mock", "-c", f"model_providers.mock={provider}"]
+    # Or on a busy machine, its first turn does not wait for the server.
+    settings += ["-c", "mcp_servers.okf.required=true"]
     subfolder = bare.write("src/a.py", "").parent
-    result = isolated([codex, "exec", *settings, "--model", "mock", "hello"], subfolder, home, {})
+    command = [codex, "exec", *settings, "--model", "mock", "hello"]
+    turns = [tool("mcp__okf__okf_create", concept_id="queue", description="Jobs wait in Postgres.")]
+    result = isolated(command, subfolder, home, {}, script=turns)
+    assert (bare / "knowledge/queue.md").exists(), result.stderr
     sent = json.dumps(result.side_requests)
     assert all(f"{name}/SKILL.md" in sent for name in SKILLS), result.stderr
     assert "## Project memory" in sent and '"okf_relate"' in sent.replace("mcp__okf__", "")

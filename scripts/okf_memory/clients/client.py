@@ -9,6 +9,8 @@ from okf_memory.clients.events import Event, Origin
 
 # JSON that a client sends or keeps, whose shape is not ours to rely on.
 JsonObject = dict[str, Any]
+# From a folder and a batch's operations, the files that they write. Empty if a person has a say.
+FindWrittenFiles = Callable[[str, list[object]], list[str]]
 
 
 class SettingsEntry(NamedTuple):
@@ -74,9 +76,13 @@ class HookClient(Client, Protocol):
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         """The hook's output for a decision on `payload`, or None if there is nothing to say."""
 
-    def pass_on_folder(self, payload: JsonObject) -> JsonObject | None:
-        """The output that tells our MCP server where its caller is, if the hook has to."""
+    def answer_own_tool(self, payload: JsonObject, find: FindWrittenFiles) -> JsonObject | None:
+        """The output before a call of our MCP tools: where its caller is, and if it may run."""
         return None
+
+    def is_private_project_note(self, root: str, path: str) -> bool:
+        """Whether the file is a note on the project, in the memory that the client keeps itself."""
+        return False
 
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
         """Whether its settings make it call us, when it is started in `launch_folder`."""

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-# "proceed" leaves the call to the client's own permissions: okf never grants one.
+# "proceed" leaves the call to the client's own permissions: no decision grants one.
 # "ask" puts the call to the person, and "deny" turns it back. "resume" keeps the agent from
 # ending its turn.
 Verdict = Literal["proceed", "ask", "deny", "resume"]

@@ -7,7 +7,7 @@ from okf_memory import dependencies
 from okf_memory.clients import events
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.client import HookClient
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Event
 from okf_memory.errors import OkfError
 from okf_memory.hooks.conversation import Conversation
@@ -27,7 +27,7 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
     except FileNotFoundError:  # it names no folder, and the one that we run in has been deleted
         return
     if event is None:
-        if reply := client.pass_on_folder(payload):
+        if reply := client.answer_own_tool(payload, _files_of_plain_write):
             print(json.dumps(reply))
         return
     try:
@@ -38,6 +38,12 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
         decision = _made_safe(decision)
     if reply := client.encode(payload, decision):
         print(json.dumps(reply))
+
+
+def _files_of_plain_write(start: str, operations: list[object]) -> list[str]:
+    from okf_memory.hooks.bundle_writes import files_of_plain_write  # few hooks need it
+
+    return files_of_plain_write(start, operations)
 
 
 def _made_safe(decision: Decision) -> Decision:
@@ -97,7 +103,8 @@ def decide(event: Event, client: HookClient) -> Decision:
         case events.EditDone():
             from okf_memory.hooks.after_edit import after_edit
 
-            return _warn_of_secrets(after_edit(event, conversation), conversation)
+            decision = _warn_of_secrets(after_edit(event, conversation), conversation)
+            return _point_to_bundle(decision, event, conversation)
         case events.Shell():
             from okf_memory.hooks.shell_commands import before_command
 
@@ -122,6 +129,16 @@ def _warn_of_secrets(decision: Decision, conversation: Conversation) -> Decision
     from okf_memory.hooks.written_secrets import add_secret_warning
 
     return add_secret_warning(decision, conversation)
+
+
+def _point_to_bundle(
+    decision: Decision, event: events.EditDone, conversation: Conversation
+) -> Decision:
+    if not any(path.endswith(".md") for path in event.paths):
+        return decision
+    from okf_memory.hooks.private_notes import point_to_bundle
+
+    return combine(decision, point_to_bundle(event, conversation))
 
 
 def _answer_after_failure(event: Event, conversation: Conversation, error: Exception) -> Decision:

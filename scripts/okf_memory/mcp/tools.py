@@ -33,13 +33,14 @@ class Tool(NamedTuple):
     form: Form
     other_form: Form | None = None  # taken instead when its selector is given
     writes: bool = False
-    always_loaded: bool = False  # Claude Code otherwise hides a tool until the model looks for it
+    # Claude Code otherwise hides a tool until the model looks for it. One that writes always is.
+    always_loaded: bool = False
 
 
 TOOLS = {
     "okf_search": Tool(
-        "Search project memory before you design, edit or record. query: plain words. for_path: "
-        "the holds, constraints and context of a file. filter: such as type=Decision. scope: "
+        "Search project memory for what the brief leaves out. query: plain words. for_path: "
+        "a file's rules, if no hook gave you a brief. filter: such as type=Decision. scope: "
         "project, user, local or shared. Re-check a hit that is suspect. "
         "report: open specs and tasks, or statistics.",
         Form(SearchRequest, defaults={"limit": 5}),
@@ -54,13 +55,18 @@ TOOLS = {
         always_loaded=True,
     ),
     "okf_create": Tool(
-        "Record a new fact; search first. concept_id: such as decisions/rate-limiting, or user:ID "
-        "if personal. description: the fact in one sentence. code_refs: files, folders, globs or "
-        "file#name; !path excludes. checks: give them whenever a pattern can test a rule or "
-        "correction, and they are enforced at each edit and command. Each is like "
-        '{"forbid_code":"print($$$)","example":"print(x)"} (ast-grep; for calls), {forbid: regex, '
-        "example} (imports, any text), {forbid_command: regex, example} (shell), {require: regex} "
-        "or {change_with: path}. set: other frontmatter.",
+        "Record a fact, rule, decision or trap. This call is all it takes: it refuses a duplicate, "
+        "tests the checks, and starts the bundle. concept_id: such as decisions/rate-limiting, or "
+        "user:ID if personal. description: the fact and its reason in one sentence. body: what was "
+        "rejected, or other detail. code_refs: the narrowest files, folders, globs or file#name; "
+        "!path excludes. governance: constraint for a rule on those files; hold only if the user "
+        "asks for a freeze. checks: give them whenever a pattern can test a rule or correction, "
+        "and they are enforced at each edit and command. Each is like "
+        '{"forbid_code":"print($$$)","example":"print(x)"} (ast-grep, for calls: $X is one node, '
+        "$$$ any; names match as written, so give one for each spelling), {forbid: regex, example} "
+        "(imports, SQL, any text), {forbid_command: regex, example} (shell; needs no refs), "
+        "{require: regex} or {change_with: path}. Old offences do not fail. set: other "
+        "frontmatter.",
         Form(CreateRequest),
         writes=True,
     ),

@@ -25,7 +25,7 @@ from okf_memory.requests.writes import CreateRequest
 from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.memory import Memory
 
-_INSTRUCTIONS = "This repository's memory. Call okf_search before you design, edit or record."
+_INSTRUCTIONS = "This repository's memory. To record a fact, one okf_create is enough."
 _HOLDS_OFF = (
     " Holds are off: our hooks are not running, so nothing will stop an edit. Before you change "
     "a file, call okf_search with for_path, and ask the user if it returns a hold."
@@ -186,8 +186,11 @@ def _describe_tool(name: str, tool: Tool) -> Message:
         "description": tool.description,
         "inputSchema": input_schema(tool),
     }
-    if not tool.writes:
+    if tool.writes:
+        # Without both, `codex exec` cancels the call. No tool deletes a concept.
+        described["annotations"] = {"destructiveHint": False, "openWorldHint": False}
+    else:
         described["annotations"] = {"readOnlyHint": True}
-    if tool.always_loaded:
+    if tool.writes or tool.always_loaded:
         described["_meta"] = {"anthropic/alwaysLoad": True}
     return described

@@ -8,6 +8,9 @@ from okf_memory.errors import Refusal
 from okf_memory.requests.json_arguments import read_request
 from okf_memory.requests.writes import WRITE_REQUESTS, WriteRequest
 
+# The arguments that name a concept, and so may start with a scope, as `user:tabs` does.
+ADDRESS_ARGUMENTS = ("concept_id", "source_id", "target_id", "new_id", "by")
+
 
 def read_operations(operations: Sequence[object]) -> list[WriteRequest]:
     count = len(operations)

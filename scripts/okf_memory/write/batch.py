@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from okf_memory.errors import Refusal
 from okf_memory.locations import display_path
-from okf_memory.requests.batches import numbering_refusals
+from okf_memory.requests.batches import ADDRESS_ARGUMENTS, numbering_refusals
 from okf_memory.requests.declaration import given_values, make_request
 from okf_memory.requests.writes import (
     ConfirmRequest,
@@ -36,8 +36,6 @@ from okf_memory.write.update import update
 from okf_memory.write.verify import verify
 
 AWAITS_FOLD = "The log and index follow at the next fold."
-# The arguments that name a concept, and so may start with a scope, as `user:tabs` does.
-_ADDRESS_ARGUMENTS = ("concept_id", "source_id", "target_id", "new_id", "by")
 
 
 class Outcome(NamedTuple):
@@ -92,7 +90,7 @@ def _resolve_addresses(memory: Memory, request: WriteRequest) -> tuple[Bundle, W
     """The request's bundle, and the request with plain ids: `tabs` in place of `user:tabs`."""
     values = given_values(request)
     bundles = set()
-    for name in _ADDRESS_ARGUMENTS:
+    for name in ADDRESS_ARGUMENTS:
         if name in values:
             bundle, concept_id = memory.locate(str(values[name]))
             bundles.add(bundle)

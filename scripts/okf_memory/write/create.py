@@ -35,7 +35,7 @@ def create(write: Write, request: CreateRequest) -> CreateResult:
     similar = similar_to(write, draft, allow_duplicate=request.allow_duplicate)
     warnings = ref_warnings(write, concept)
     if similar:
-        warnings.append(f"Similar: {', '.join(similar)}. Keep each fact in one, and relate them.")
+        warnings.append(f"Similar: {', '.join(similar)}. Update one only if this contradicts it.")
     written = describe_checked(write, None, concept, warnings)
     if _is_unchecked_rule(concept):
         written["checks"] = _advice_on_checks(write, concept)

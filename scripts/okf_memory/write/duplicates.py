@@ -2,6 +2,7 @@
 
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Concept
+from okf_memory.format.text import one_line
 from okf_memory.requests.advice import name_argument, suggest
 from okf_memory.requests.lookups import ShowRequest
 from okf_memory.requests.writes import CreateRequest
@@ -20,6 +21,7 @@ from okf_memory.write.transaction import Draft, Write
 
 _CANDIDATES = 6
 _MOST_NAMED = 3
+_GIST_WIDTH = 300
 _QUERY_CHARACTERS = 1_500
 # A query keeps this many of its rarest words, and more until they have so many matches in all.
 _FEWEST_QUERY_WORDS = 12
@@ -44,7 +46,7 @@ def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str
     similar = []
     for concept in concepts[:_MOST_NAMED]:
         if scores[concept.id] >= DUPLICATE and not allow_duplicate:
-            raise _duplicate_refusal(bundle.address(concept.id))
+            raise _duplicate_refusal(bundle.address(concept.id), concept)
         # What the same batch wrote needs no mention, and a glossary shares words with everything.
         if concept.id in write.touched or concept.type == "Glossary":
             continue
@@ -101,10 +103,13 @@ def _profile_of(write: Write, scorer: Scorer, concept: Concept, body: str) -> Pr
     return write.profiles[concept.hash]
 
 
-def _duplicate_refusal(existing: str) -> Refusal:
+def _duplicate_refusal(existing: str, concept: Concept) -> Refusal:
     override = name_argument(CreateRequest, "allow_duplicate")
+    gist = one_line(concept.description or concept.title, _GIST_WIDTH)
     return Refusal(
-        f"'{existing}' already says much the same. Read it ({suggest(ShowRequest(existing))}) "
-        f"and update it. If this is a different fact, pass {override}.",
+        f"'{existing}' already says much the same. It says \"{gist}\" "
+        f"If that falls short, read it "
+        f"({suggest(ShowRequest(existing))}) and update it. "
+        f"If this is a different fact, pass {override}.",
         duplicate_of=existing,
     )

@@ -6,7 +6,21 @@ import re
 
 from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS
 from okf_memory.clients.claude_code.settings_layers import claude_folder, read_settings
+from okf_memory.disk.files import read_any_text
 from okf_memory.git.worktrees import common_folder
+from okf_memory.locations import is_inside
+
+# The other type is `user`. MEMORY.md, the index, has none.
+_PROJECT_TYPE = r"""(?m)^\s*type:\s*["']?(?:project|feedback|reference)\b"""
+
+
+def is_project_note(root: str, path: str) -> bool:
+    """Whether the file is in the repository's auto memory, and is not about the person."""
+    folder = find_auto_memory_folder(root)
+    if folder is None or not is_inside(os.path.realpath(path), folder):
+        return False
+    frontmatter, _, _ = read_any_text(path).partition("\n---")
+    return bool(re.search(_PROJECT_TYPE, frontmatter))
 
 
 def find_auto_memory_folder(root: str) -> str | None:

@@ -5,6 +5,7 @@ import os
 from okf_memory.clients.claude_code import hook_commands, payloads, settings_layers
 from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS, PYTHON, SHARED_SETTINGS
 from okf_memory.clients.client import (
+    FindWrittenFiles,
     HookClient,
     InstructionFile,
     JsonObject,
@@ -74,10 +75,15 @@ class ClaudeCode(HookClient):
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         return payloads.encode_reply(payload, decision)
 
-    def pass_on_folder(self, payload: JsonObject) -> JsonObject | None:
-        from okf_memory.clients.claude_code.own_tools import reply_with_folder  # few hooks need it
+    def answer_own_tool(self, payload: JsonObject, find: FindWrittenFiles) -> JsonObject | None:
+        from okf_memory.clients.claude_code.own_tools import reply_to_own_tool  # few hooks need it
 
-        return reply_with_folder(payload)
+        return reply_to_own_tool(payload, find)
+
+    def is_private_project_note(self, root: str, path: str) -> bool:
+        from okf_memory.clients.claude_code.auto_memory_folder import is_project_note
+
+        return is_project_note(root, path)
 
     def reports_batches(self, origin: Origin) -> bool:
         return payloads.is_recent_version(origin.transcript)

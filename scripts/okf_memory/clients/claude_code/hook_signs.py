@@ -24,7 +24,7 @@ def why_no_hook_runs() -> tuple[str, str] | None:
     for variable, option in _OPTION_BY_VARIABLE.items():
         if os.environ.get(variable, "").lower() in ("1", "true", "yes", "on"):
             return f"{option} runs no hooks", f"Start claude without {option} or {variable}."
-    managed = _managed_settings_file()
+    managed = managed_settings_file()
     settings = read_settings(managed)
     for key in _MANAGED_KEYS:
         # The organisation's own hooks may include ours.
@@ -56,6 +56,6 @@ def _mark_file() -> str:
     return os.path.join(cache_folder(), "tool-call-hooked")
 
 
-def _managed_settings_file() -> str:
+def managed_settings_file() -> str:
     folder = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
     return f"{folder}/managed-settings.json"

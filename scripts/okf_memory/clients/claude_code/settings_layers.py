@@ -31,7 +31,7 @@ def read_settings(path: str) -> JsonObject:
 
 def runs_our_hooks(root: str, launch_folder: str) -> bool:
     """Whether Claude Code, launched in `launch_folder`, runs the hooks of the pack or plugin."""
-    layers = _read_layers(root, launch_folder)
+    layers = read_layers(root, launch_folder)
     all_disabled = False
     for settings in layers:
         all_disabled = settings.get("disableAllHooks", all_disabled)
@@ -46,7 +46,7 @@ def is_plugin_enabled(root: str, launch_folder: str) -> bool:
     if os.environ.get("OKF_LAUNCHER"):  # set for the plugin's server, however it was loaded
         return True
     plugins = {}
-    for settings in _read_layers(root, launch_folder):
+    for settings in read_layers(root, launch_folder):
         if isinstance(settings.get("enabledPlugins"), dict):
             plugins.update(settings["enabledPlugins"])
     return any(enabled and name.startswith("okf-memory@") for name, enabled in plugins.items())
@@ -56,7 +56,7 @@ def excludes_instructions(root: str) -> bool:
     """Whether a launch in `root` may pass over some instruction files."""
     if os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
         return True
-    return any(settings.get("claudeMdExcludes") for settings in _read_layers(root, root))
+    return any(settings.get("claudeMdExcludes") for settings in read_layers(root, root))
 
 
 def enforcement_in(settings_text: str) -> list[object] | None:
@@ -75,7 +75,7 @@ def enforcement_in(settings_text: str) -> list[object] | None:
     ]
 
 
-def _read_layers(root: str, launch_folder: str) -> list[JsonObject]:
+def read_layers(root: str, launch_folder: str) -> list[JsonObject]:
     """The settings that a launch reads. A later file overrides an earlier one."""
     return [
         read_settings(os.path.join(claude_folder(), "settings.json")),
