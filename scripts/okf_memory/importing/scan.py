@@ -32,7 +32,8 @@ _DEPTH_PENALTY = 4
 
 _DOCUMENT_EXTENSIONS = (*discover.MARKDOWN_EXTENSIONS, ".rst", ".adoc")
 _INSTALLED_BY_US = (
-    r"\.agents/(scripts|templates|commands)/|\.(agents|claude)/(skills|commands)/okf-"
+    r"\.agents/((scripts|templates|commands)/|okf-memory\.json)"
+    r"|\.(agents|claude)/(skills|commands)/okf-"
 )
 _LOCAL_INSTRUCTIONS = "CLAUDE.local.md"
 

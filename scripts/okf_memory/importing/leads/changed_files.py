@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from functools import cache
 
 from okf_memory.codebase.path_kinds import is_product_source, is_source
 from okf_memory.git.commits import Commit, FileChange, read_file_changes
@@ -90,5 +91,6 @@ class ChangedFiles:
         return path
 
 
+@cache
 def _source_first(path: str) -> tuple[bool, bool, str]:
     return not is_product_source(path), not is_source(path), path
