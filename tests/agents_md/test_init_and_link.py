@@ -144,3 +144,15 @@ def test_link_reports_what_it_made_though_a_folder_cannot_be(started):
     results = started.json("agents", "link", status=1)
     assert [each["created"] for each in results] == [True, True, True, False]
     assert "The folder .github cannot be made" in results[3]["error"]
+
+
+def test_link_adds_no_import_to_a_copy(repo):
+    rules = "".join(f"- Rule {number}.\n" for number in range(10))
+    repo.write("AGENTS.md", f"# Agents\n{rules}")
+    repo.write("CLAUDE.md", f"# Claude\n{rules}")
+    repo.okf("agents", "link", "--force")
+    repo.okf("agents", "link", "--check")
+    repo.write("AGENTS.md", f"# Agents\n{rules}- One more.\n")
+    for flag in ("--check", "--force"):
+        assert "copy of AGENTS.md that lacks 1" in repo.okf("agents", "link", flag, status=1).out
+    assert repo.read("CLAUDE.md") == f"# Claude\n{rules}"

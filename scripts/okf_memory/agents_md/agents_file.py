@@ -3,6 +3,7 @@
 import os
 
 from okf_memory import limits
+from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES
 from okf_memory.disk.durable import save_file
 from okf_memory.errors import Refusal
 from okf_memory.git.worktrees import worktree_root
@@ -20,6 +21,22 @@ def default_root() -> str:
     if not worktree_root(here):
         return here
     return nearest_folder_with(here, AGENTS_MD, ".git") or here
+
+
+def default_lint_root() -> str:
+    """Like `default_root`, but without an AGENTS.md there, the nearest folder with a CLAUDE.md."""
+    root = default_root()
+    if os.path.lexists(os.path.join(root, AGENTS_MD)) or not worktree_root(root):
+        return root
+    return nearest_folder_with(os.getcwd(), *CLAUDE_MD_FILES, ".git") or root
+
+
+def instructions_in(folder: str) -> str:
+    """The folder's AGENTS.md or, if it has only a file of Claude Code's, that one."""
+    for name in (AGENTS_MD, *CLAUDE_MD_FILES):
+        if os.path.lexists(os.path.join(folder, name)):
+            return os.path.join(folder, name)
+    return os.path.join(folder, AGENTS_MD)
 
 
 def agents_command(root: str, *words: str) -> str:

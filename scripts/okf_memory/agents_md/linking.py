@@ -10,11 +10,12 @@ from okf_memory.agents_md.agents_file import (
     real_path_in_project,
     write_instructions,
 )
+from okf_memory.agents_md.copies import is_copy, lines_missing_from
 from okf_memory.clients.client import InstructionFile
 from okf_memory.clients.instruction_imports import is_link_as_text, leads_to
 from okf_memory.clients.registry import INSTRUCTION_FILES
 from okf_memory.disk.durable import flush_folders, make_folders
-from okf_memory.disk.files import make_symlink
+from okf_memory.disk.files import make_symlink, read_any_text
 from okf_memory.errors import Refusal
 from okf_memory.format.text import newline_of
 from okf_memory.locations import display_path
@@ -86,6 +87,8 @@ def _status_of(root: str, client_file: InstructionFile) -> LinkStatus:
         "is_symlink": os.path.islink(file),
         "is_valid": leads_to(file, os.path.join(root, AGENTS_MD), client_file.can_import),
     }
+    if _is_copy(root, client_file) and not _lines_lacking(root, client_file):
+        status["is_valid"] = True
     if status["is_symlink"]:
         status["actual_target"] = os.readlink(file)
     else:
@@ -93,6 +96,20 @@ def _status_of(root: str, client_file: InstructionFile) -> LinkStatus:
     if not status["is_valid"]:
         status["error_message"] = _why_not_linked(root, client_file)
     return status
+
+
+def _is_copy(root: str, client_file: InstructionFile) -> bool:
+    """Whether a file that could import AGENTS.md repeats it, so that an import would double it."""
+    file = os.path.join(root, client_file.path)
+    if not client_file.can_import or os.path.islink(file):
+        return False
+    return is_copy(read_any_text(file), read_any_text(os.path.join(root, AGENTS_MD)))
+
+
+def _lines_lacking(root: str, client_file: InstructionFile) -> int:
+    """How many lines of AGENTS.md the client's file lacks."""
+    text = read_any_text(os.path.join(root, client_file.path))
+    return len(lines_missing_from(text, read_any_text(os.path.join(root, AGENTS_MD))))
 
 
 def _why_not_linked(root: str, client_file: InstructionFile) -> str:
@@ -105,6 +122,11 @@ def _why_not_linked(root: str, client_file: InstructionFile) -> str:
     force_command = agents_command(root, "link", "--force")
     if os.path.islink(file):
         return f"It points to {os.readlink(file)}. Run: {force_command}"
+    if _is_copy(root, client_file):
+        return (
+            f"It is a copy of AGENTS.md that lacks {_lines_lacking(root, client_file)} of its "
+            f"lines. Copy them, or put {_IMPORT_LINE} in place of the copied text."
+        )
     if client_file.can_import:
         return f"It does not import AGENTS.md. Run: {force_command}"
     return "It is a real file. To link it, move its text into AGENTS.md and delete it."
@@ -117,7 +139,9 @@ def _link_one(root: str, client_file: InstructionFile, status: LinkStatus, force
         raise Refusal(status["error_message"])
     if status["is_symlink"] or not status["exists"]:
         _make_symlink(root, client_file)
-    elif client_file.can_import and not is_link_as_text(file, client_file.target):
+    elif is_link_as_text(file, client_file.target) or _is_copy(root, client_file):
+        raise Refusal(status["error_message"])
+    elif client_file.can_import:
         _append_import(root, file)
     else:
         raise Refusal(status["error_message"])

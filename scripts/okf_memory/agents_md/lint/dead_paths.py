@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from okf_memory.agents_md.agents_file import AGENTS_MD
 from okf_memory.agents_md.lint import rule_table
-from okf_memory.agents_md.lint.passages import CODE_SPAN, Passage
+from okf_memory.agents_md.lint.passages import Passage
+from okf_memory.agents_md.lint.path_claims import claims_to_exist, gives_as_place, sends_reader_to
 from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.findings import Finding
 from okf_memory.format.links import target_path
+from okf_memory.locations import relative_path
 
 # A code span that is just a path: `src/a.py`, `./src/`, `HACKING.md`, `src/a.py:12`, `a/b.md#part`.
 _PATH = (
@@ -17,34 +19,42 @@ _PATH = (
     r"(?P<path>(?:[\w.][\w.@+-]*/)+(?:[\w.][\w.@+-]*)?|[A-Z][A-Z_]+\.md)"
     r"(?::[\w:-]+|#\S+)?"
 )
+# A file or folder in running text, but no piece of an address, an import, a glob or a template.
+_BARE_PATH = (
+    r"(?a)(?<![^\s(\"'“\x80-\U0010ffff])(?<![À-ɏ])(?:\./)?"
+    r"((?:[\w.][\w.+-]*+/)++(?:[\w.-]*\w\.[a-z]\w*+)?|[A-Z][A-Z_]+\.md)"
+    r"(?=[.,;:!?)\"']*(?:\s|$)|[:#]\w|[^\x00-\u1fff])"
+)
+# What shows that a slash in running text means "or", as in a.py/b.py and React/Next.js.
+_ALTERNATIVES = r"\w\.[a-z]+/|(?i:/(?:node|next|nuxt|vue|react|express|nest|three|chart|d3)\.js$)"
 # The script that a command runs, as in `./scripts/setup.sh --all` or `python tools/gen.py`.
-_SCRIPT = r"(?:^\s*(?:\$ )?\./|\b(?:bash|sh|node|python3?|tsx) (?:\./)?)([\w./-]+/[\w.-]+)(?=\s|$)"
+_SCRIPT = (
+    r"(?:^\s*(?:\$ )?\./|\b(?:bash|sh|node|python3?|tsx) (?:\./)?)([\w.][\w./-]*/[\w.-]+)(?=\s|$)"
+)
 _SOURCE_FILE = r"\w\.(?:mdx?|rst|py|[cm]?[jt]sx?|vue|go|rs|java|kt|rb|php|cs|swift|c|h|cpp|sh|sql)$"
 _USUAL_FOLDERS = ("src", "lib", "app", "docs", "tests", "scripts", "config", "packages", "pkg")
 # A part that shows a path to be made up, as in src/foo.py or path/to/file.
-_PLACEHOLDER = r"(?i)\.\.|(?<![a-z])(?:foo|bar|baz|x{3,}|xyz|y{4}|n{3,}|my|your|path/to)(?![a-z])"
-
-# The next two are sought in a sentence whose code spans are each reduced to one backtick.
-# Words that send the reader to a file.
-_SENDS_READER_TO = r"(?i)\b(?:see|read|follow|consult|refer to) `"
-# Words by which a path is an example, a branch, gone, optional or yet to be made.
-_DISCLAIMER = (
-    r"(?i)\b(?:e\.g|examples?|branch(?:es)?|such as|removed|deleted|former(?:ly)?|renamed"
-    r"|no longer|not exist|if (?:it exists|present)|generate[sd]|optional)\b"
-    r"|\b(?:like|no|(?:re)?creat\w+|add|introduce|writes?|written to|outputs?)(?: an?| the| new)* `"
+PLACEHOLDER = (
+    r"(?i:\.\.|12345|(?<![a-z])(?:foo|bar|baz|x{2,}|xyz|x\.[xy]|y{4}|n{2,}|my|your|path/to)(?![a-z]))"
+    r"|\b(?:My|Your|Foo|Xxx)[A-Z]|(?:Component|Feature|Module)Name|[/_-][XN]\b|[_-]name/"
 )
 
 
-def dead_link_findings(passages: list[Passage], project: ProjectFiles) -> Iterator[Finding]:
+def dead_link_findings(
+    passages: list[Passage], file: str, project: ProjectFiles
+) -> Iterator[Finding]:
     """A finding on each Markdown link to a file that the repository should have, and lacks."""
+    # The two differ for .claude/CLAUDE.md, whose links an agent may read from either folder.
+    own_path = relative_path(file, project.root)
     agents_path = project.from_here(AGENTS_MD)
     for passage in passages:
         for href in passage.links:
-            path = target_path(agents_path, href)
+            path = target_path(own_path, href)
             if not path or path.startswith(("..", "~")):
                 continue  # It leads out of the repository.
-            if not project.exists(path) and not project.may_be_absent(path):
-                message = f"The link to {path} leads nowhere. {_advice_on(path, project)}"
+            readings = {path, target_path(agents_path, href) or path}
+            if all(_is_absent(reading, project) for reading in readings):
+                message = f"The link to {path} leads nowhere. {advice_on(path, project)}"
                 yield Finding(rule_table.DEAD_LINK, message, line=passage.line_of(href))
 
 
@@ -53,16 +63,22 @@ def missing_path_findings(passages: list[Passage], project: ProjectFiles) -> Ite
     reported_paths: set[str] = set()
     for passage in passages:
         for code, path in _paths_in(passage):
-            if path in reported_paths or not _claims_to_exist(passage, code, path):
+            if path in reported_paths or not _is_meant_as_ours(passage, code, path, project):
                 continue
             if _is_missing(path.rstrip("/"), project):
                 reported_paths.add(path)
-                message = f"{path} does not exist. {_advice_on(path, project)}"
+                message = f"{path} does not exist. {advice_on(path, project)}"
                 yield Finding(rule_table.MISSING_PATH, message, line=passage.line_of(code))
 
 
+def _is_absent(path: str, project: ProjectFiles) -> bool:
+    if path.startswith(".."):
+        return True
+    return not project.exists(path) and not project.may_be_absent(path)
+
+
 def _paths_in(passage: Passage) -> Iterator[tuple[str, str]]:
-    """Each piece of code that names a path, with that path."""
+    """Each piece of code or word that names a path, with that path."""
     for code in passage.code:
         whole = re.fullmatch(_PATH, code)
         if whole and passage.kind != "shell":
@@ -73,21 +89,31 @@ def _paths_in(passage: Passage) -> Iterator[tuple[str, str]]:
             # A path that is also linked to is left to the rule for links.
             if not any(path in href for href in passage.links):
                 yield code, path
+    for path in re.findall(_BARE_PATH, passage.prose):
+        if not re.search(_ALTERNATIVES, path):
+            yield path, path
 
 
-def _claims_to_exist(passage: Passage, code: str, path: str) -> bool:
-    """Whether the sentence around `code` speaks of `path` as something that this project has."""
-    sentence = f"{passage.column}: {passage.sentence_with(code)}"
-    prose = re.sub(CODE_SPAN, "`", sentence)
-    # A bare file name is often a kind of file, or another project's, unless one is sent to it.
-    if "/" not in path and not re.search(_SENDS_READER_TO, prose):
+def _is_meant_as_ours(passage: Passage, mention: str, path: str, project: ProjectFiles) -> bool:
+    """Whether the passage gives `path` as one that this project has."""
+    if not claims_to_exist(passage, mention):
         return False
-    return not re.search(_DISCLAIMER, prose)
+    # A bare file name is often a kind of file, or another project's, unless one is sent to it.
+    if "/" not in path:
+        return sends_reader_to(passage, mention)
+    # So is a path that is named in passing, if the project has nothing like it.
+    top_folder, _, _ = path.partition("/")
+    if project.ending_in(top_folder) or project.ending_in(posixpath.basename(path)):
+        return True
+    _, extension = posixpath.splitext(path)
+    if top_folder in _USUAL_FOLDERS and any(file.endswith(extension) for file in project.files):
+        return True
+    return gives_as_place(passage, mention)
 
 
 def _is_missing(path: str, project: ProjectFiles) -> bool:
     """Whether `path` surely means a file or folder of the project, and there is none."""
-    if re.search(_PLACEHOLDER, path):
+    if re.search(PLACEHOLDER, path):
         return False
     if project.locate(path) or project.ending_in(path):
         return False
@@ -115,8 +141,11 @@ def _is_file_without_extension(path: str, project: ProjectFiles) -> bool:
     return False
 
 
-def _advice_on(path: str, project: ProjectFiles) -> str:
+def advice_on(path: str, project: ProjectFiles) -> str:
     namesakes = project.ending_in(posixpath.basename(path.rstrip("/")))
+    if project.folder != ".":
+        # A namesake in another package is seldom the one meant.
+        namesakes = [other for other in namesakes if other.startswith(f"{project.folder}/")]
     if len(namesakes) == 1:
         return f"Is it {namesakes[0]}?"
     return "Correct it or remove it."

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NotRequired, TypedDict
 
-from okf_memory.agents_md.agents_file import AGENTS_MD, read_instructions
+from okf_memory.agents_md.agents_file import AGENTS_MD, instructions_in, read_instructions
 from okf_memory.agents_md.linking import LinkStatus, link_statuses
 from okf_memory.agents_md.lint import rule_table
 from okf_memory.agents_md.lint.aag_style import style_findings
 from okf_memory.agents_md.lint.block_text import BlockText, read_block
 from okf_memory.agents_md.lint.dead_commands import dead_command_findings
+from okf_memory.agents_md.lint.dead_imports import dead_import_findings
 from okf_memory.agents_md.lint.dead_paths import dead_link_findings, missing_path_findings
 from okf_memory.agents_md.lint.hiding_files import hiding_file_findings
 from okf_memory.agents_md.lint.needless_rules import path_rule_findings, repeated_rule_findings
@@ -47,9 +48,9 @@ class LintReport(TypedDict):
 
 
 def lint(path: str, options: LintOptions) -> LintReport:
-    """Lint the file at `path`, or the AGENTS.md in that folder. Errors come first, each by line."""
+    """Lint the file at `path`, or that folder's instructions. Errors come first, each by line."""
     if os.path.isdir(path):
-        path = os.path.join(path, AGENTS_MD)
+        path = instructions_in(path)
     file = os.path.abspath(path)
     text = read_instructions(file).removeprefix(BOM)
     text = re.sub(r"\r\n?", "\n", text)
@@ -72,12 +73,15 @@ def lint(path: str, options: LintOptions) -> LintReport:
 
 
 def lint_with_links(root: str, options: LintOptions) -> LintReport:
-    """Lint the AGENTS.md in the folder `root`, and fail too if a client's symlink points elsewhere.
+    """Lint the instructions in the folder `root`, and fail too if a client's symlink strays.
 
     A project need not have every client's file.
     """
-    report = lint(os.path.join(root, AGENTS_MD), options)
-    links = [status for status in link_statuses(root) if status["exists"]]
+    file = instructions_in(root)
+    report = lint(file, options)
+    links = []
+    if os.path.basename(file) == AGENTS_MD:
+        links = [status for status in link_statuses(root) if status["exists"]]
     if any(status["is_symlink"] and not status["is_valid"] for status in links):
         report["passed"] = False
     report["links"] = links
@@ -94,7 +98,7 @@ def _run_all_rules(text: str, file: str, options: LintOptions) -> tuple[list[Fin
         findings.append(Finding(rule_table.DAMAGED_BLOCK, str(damage), line=damage.line))
     if block:
         findings += style_findings(text, block)
-    token_stats, over_budget = check_budget(text, block, options)
+    token_stats, over_budget = check_budget(text, os.path.basename(file), block, options)
     findings += over_budget
     if os.path.basename(file) == AGENTS_MD:
         findings += hiding_file_findings(file)
@@ -103,13 +107,18 @@ def _run_all_rules(text: str, file: str, options: LintOptions) -> tuple[list[Fin
 
 
 def _passage_findings(text: str, file: str, block: BlockText | None) -> Iterator[Finding]:
-    project = ProjectFiles(os.path.realpath(os.path.dirname(file)))
+    folder = os.path.realpath(os.path.dirname(file))
+    file = os.path.join(folder, os.path.basename(file))
+    if os.path.basename(folder) == ".claude":
+        folder = os.path.dirname(folder)  # which is what a file in there speaks of
+    project = ProjectFiles(folder)
     passages = read_passages(text)
     # The paths and commands in the managed block are ours, and not the author's to mend.
     outside_block = passages
     if block:
         outside_block = [passage for passage in passages if not block.has_line(passage.line)]
-    yield from dead_link_findings(passages, project)
+    yield from dead_link_findings(passages, file, project)
+    yield from dead_import_findings(file, project)
     yield from missing_path_findings(outside_block, project)
     yield from dead_command_findings(outside_block, project)
     yield from repeated_rule_findings(passages)

@@ -15,6 +15,12 @@ _PROSE_KINDS = ("item", "paragraph")
 
 # A shorter sentence, such as "See below.", may well recur.
 _SHORTEST_RULE_TOKENS = 6
+# What shows a sentence to be a rule. A label or a description may well recur in other sections.
+_SIGN_OF_A_RULE = (
+    r"(?i)^(?:use|run|keep|prefer|avoid|write|follow|ask|make sure|ensure|no)\b"
+    r"|\b(?:must|never|always|should|do not|don.t|before|until|nunca|siempre|sempre|jamais"
+    r"|toujours|immer|niemals|всегда|никогда)\b|必|禁止|不要|不得|반드시|금지"
+)
 _CODE_SPAN_OR_TAG = rf"{CODE_SPAN}|<[^<>]*>"
 _CODE_SPAN_OR_WORD = rf"{CODE_SPAN}|\w+"
 
@@ -43,7 +49,7 @@ _OPENINGS_FOR_ONE_PATH = (
 
 def repeated_rule_findings(passages: list[Passage]) -> Iterator[Finding]:
     """A finding on each passage that repeats a sentence of another, case and punctuation aside."""
-    first_line_by_words: dict[tuple[str, ...], int] = {}
+    first_lines: dict[tuple[str, tuple[str, ...]], int] = {}  # by section and words
     for passage in passages:
         introduces_something = passage.text.endswith((":", "："))
         if passage.kind not in _PROSE_KINDS or introduces_something:
@@ -52,7 +58,10 @@ def repeated_rule_findings(passages: list[Passage]) -> Iterator[Finding]:
             if not _is_long_enough_for_a_rule(sentence):
                 continue
             words = tuple(re.findall(_CODE_SPAN_OR_WORD, sentence.casefold()))
-            first = first_line_by_words.setdefault(words, passage.line)
+            section = passage.context
+            if re.search(_SIGN_OF_A_RULE, sentence):
+                section = ""  # any
+            first = first_lines.setdefault((section, words), passage.line)
             if first != passage.line:
                 message = f"This repeats line {first}. Say it once, so that copies cannot disagree."
                 snippet = snippet_of(sentence)

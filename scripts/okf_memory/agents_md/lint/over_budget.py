@@ -5,6 +5,7 @@ from typing import TypedDict
 from okf_memory.agents_md.lint import rule_table
 from okf_memory.agents_md.lint.block_text import BlockText
 from okf_memory.agents_md.token_estimate import estimate_tokens
+from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES
 from okf_memory.findings import Finding
 from okf_memory.requests.agents import BLOCK_TOKENS, LintOptions
 
@@ -23,9 +24,9 @@ class TokenStats(TypedDict):
 
 
 def check_budget(
-    text: str, block: BlockText | None, options: LintOptions
+    text: str, name: str, block: BlockText | None, options: LintOptions
 ) -> tuple[TokenStats, list[Finding]]:
-    """The size of the file whose content is `text`, and a finding for each budget that it exceeds.
+    """The size of the file `name` that holds `text`, and a finding for each budget it exceeds.
 
     `--file-budget` bounds the file, and `--budget` its managed block. As in the Go tool, a
     `--budget` given for a file with no block bounds that whole file instead.
@@ -51,7 +52,7 @@ def check_budget(
         limit = options.file_budget
 
     size = len(text.encode())
-    if size > _CODEX_BYTES:
+    if size > _CODEX_BYTES and name not in CLAUDE_MD_FILES:
         findings.append(_cut_off_finding(size, is_over_file_budget))
     elif is_over_file_budget:
         message = _over_budget_message("file", total, options.file_budget)

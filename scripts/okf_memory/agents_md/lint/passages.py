@@ -30,6 +30,8 @@ class Passage(NamedTuple):
     code: list[str]  # the code spans, or the whole of a shell line
     links: list[str]  # the targets of links and images
     column: str = ""  # a table cell's header
+    prose: str = ""  # without code and links
+    context: str = ""  # the heading above it, and the paragraph that introduces its list or block
 
     def line_of(self, fragment: str) -> int:
         """The line on which `fragment` first stands, or else the passage's first."""
@@ -72,12 +74,25 @@ def read_passages(text: str) -> list[Passage]:
                 passage = passage._replace(column=headers[body_cell_count % len(headers)])
                 body_cell_count += 1
             passages.append(passage)
-    return passages
+    return list(_with_contexts(passages))
 
 
 def snippet_of(text: str) -> str:
     """The start of `text`, to quote in a finding."""
     return one_line(redact(text), _SNIPPET_CHARACTERS)
+
+
+def _with_contexts(passages: list[Passage]) -> Iterator[Passage]:
+    heading = ""
+    introduction = ""
+    for passage in passages:
+        if passage.kind == "heading":
+            heading = passage.text
+        if passage.kind in ("heading", "paragraph"):
+            introduction = ""
+        yield passage._replace(context=f"{heading}\n{introduction}")
+        if passage.kind == "paragraph" and passage.text.endswith((":", "：")):
+            introduction = passage.sentences()[-1]
 
 
 def _kind_of(opener: "Token", token_before: "Token") -> PassageKind:
@@ -101,7 +116,15 @@ def _inline_passage(inline: "Token", kind: PassageKind) -> Passage:
     text = ""
     code = []
     links = []
+    prose = ""
+    is_in_link = False
     for child in inline.children or []:
+        if child.type == "text" and not is_in_link:
+            prose += child.content
+        else:
+            prose += " "
+        if child.type in ("link_open", "link_close"):
+            is_in_link = child.type == "link_open"
         if child.type == "code_inline":
             code.append(child.content)
             text += f"`{child.content}`"
@@ -113,7 +136,7 @@ def _inline_passage(inline: "Token", kind: PassageKind) -> Passage:
             text += " "
         elif child.type != "html_inline":
             text += child.content
-    return Passage(kind, _first_line_of(inline), inline.content, text, code, links)
+    return Passage(kind, _first_line_of(inline), inline.content, text, code, links, prose=prose)
 
 
 def _first_line_of(token: "Token") -> int:

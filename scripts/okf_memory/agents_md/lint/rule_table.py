@@ -15,6 +15,8 @@ RULE_FOR_ONE_PATH = Rule("AGT-006", "warning")
 HIDDEN = Rule("AGT-007", "error")
 HIDDEN_BUT_MENTIONED = Rule("AGT-007", "warning")
 DAMAGED_BLOCK = Rule("AGT-008", "error")
+DEAD_IMPORT = Rule("AGT-009", "error")
+IMPORT_TOO_DEEP = Rule("AGT-009", "warning")
 
 NOT_ASCII = Rule("AAG-001", "error")
 NO_MODAL_VERB = Rule("AAG-002", "error")

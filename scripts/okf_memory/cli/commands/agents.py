@@ -2,7 +2,7 @@
 
 import os
 
-from okf_memory.agents_md.agents_file import AGENTS_MD, default_root
+from okf_memory.agents_md.agents_file import AGENTS_MD, default_lint_root, default_root
 from okf_memory.agents_md.init_file import InitAction, init
 from okf_memory.agents_md.linking import LinkResult, LinkStatus, link, link_statuses
 from okf_memory.agents_md.lint.lint_report import LintEntry, LintReport, lint, lint_with_links
@@ -32,7 +32,7 @@ _PATH_COLUMN_WIDTH = 32
 
 def add_arguments(parser: Parser) -> None:
     parser.epilog = (
-        "lint   find dead paths, links and commands, repeats and bloat\n"
+        "lint   find dead paths, imports, links and commands, repeats and bloat\n"
         "init   create AGENTS.md, or add the managed block to it\n"
         "link   point CLAUDE.md, .cursorrules, .windsurfrules and Copilot's file at it\n"
         "check  lint, and verify the links that exist (for CI)"
@@ -92,6 +92,8 @@ def _chosen_path(args: Arguments) -> str:
     """The absolute path to work on: PATH as read from --root, or either alone, or the default."""
     if args.path:
         return os.path.abspath(os.path.join(args.root or "", args.path))
+    if args.action in ("lint", "check"):
+        return os.path.abspath(args.root or default_lint_root())
     return os.path.abspath(args.root or default_root())
 
 
