@@ -100,7 +100,7 @@ def _describe_one(path: str, text: str, line: int, start: int, end: int, tell_ap
     offset = start - len(left)
     first = max(start - _SURROUNDINGS, 0)
     lines_above = text[first:offset].removesuffix("\n").split("\n")[::-1]
-    lines_below = text[end + len(right) : end + _SURROUNDINGS].split("\n")
+    lines_below = text[end + len(right) : end + _SURROUNDINGS].split("\n")[1:]
 
     opening = ""
     arguments: tuple[str, ...] = ()
@@ -142,10 +142,12 @@ def _is_commented_out(text: str, offset: int, left: str) -> bool:
         return True
     if left.rstrip().endswith(("//", "/*", "#")):
         return True
-    earlier = text[max(offset - _LONGEST_COMMENT, 0) : offset]
-    before, opener, block = earlier.rpartition("/*")
+    opener = text.rfind("/*", max(offset - _LONGEST_COMMENT, 0), offset)
+    if opener < 0 or text.find("*/", opener, offset) >= 0:
+        return False
     # Further along a line, these signs may be part of a glob.
-    return bool(opener) and "*/" not in block and not before.rpartition("\n")[2].strip(" \t{")
+    _, _, before = text[max(opener - _CONTEXT, 0) : opener].rpartition("\n")
+    return not before.strip(" \t{")
 
 
 def _end_of_call(text: str, start: int, end: int) -> tuple[int, bool]:
@@ -173,6 +175,8 @@ def _start_of_chain(lines_above: list[str]) -> str:
 
 def _without_layout(text: str) -> str:
     """Quotes stay, as "password" is not password. A formatter may join texts, or unquote a key."""
+    if not text:
+        return ""
     text = text.translate(_LAYOUT).replace('""', "")
     if '":' in text:
         return re.sub(r'"(\w+)":', r"\1:", text)

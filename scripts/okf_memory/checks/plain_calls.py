@@ -27,12 +27,12 @@ def with_plain_calls(code: str, language: str, words: list[str]) -> str:
     word = "|".join(words)
     extras = []
     if language in _WITH_TYPE_ARGUMENTS:
-        types = _type_arguments()
-        extras.append(rf"\b(?:{word})((?:::|\?\.)?{types})(?=[(`]|::)")
-        extras.append(rf"\.({types})(?=(?:{word})\b)")  # where Java has them
+        extras.append(rf"(?:{word})((?:::|\?\.)?{_type_arguments()})(?=[(`]|::)")
+    if language == "java":
+        extras.append(rf"\.({_type_arguments()})(?=(?:{word})\b)")
     if signs := _NULL_SIGNS.get(language):
         extras.append(rf"([{signs}]{{1,2}})(?=(?:\.|->)(?:{word})\b)")
-        extras.append(rf"\b(?:{word})(\?\.(?=[(\[])|[{signs}]{{1,2}}(?=[.(\[]))")
+        extras.append(rf"(?:{word})(\?\.(?=[(\[])|[{signs}]{{1,2}}(?=[.(\[]))")
     for extra in extras:
         code = re.sub(extra, _blanked, code)
     return code
