@@ -56,6 +56,16 @@ def test_a_hunk_is_found_by_the_function_that_it_is_in(project):
     assert diff.count("return 60") == 1
 
 
+@pytest.mark.parametrize(("path", "is_shown"), [("a.py", True), ("a.yml", True), ("a.js", False)])
+def test_indentation_is_layout_only_where_it_means_nothing(project, path, is_shown):
+    start = "def save(db, rows):\n    for row in rows:\n        db.add(row)\n"
+    gap = "pass\n" * 8
+    fact = "`save` calls `db.commit` once after all rows; `load_rows` reads."
+    bind(project, path, f"{start}    db.commit()\n{gap}load_rows = db.rows\n", fact=fact)
+    project.write(path, f"{start}        db.commit()\n{gap}")
+    assert ("+        db.commit()" in diff_of(project)) == is_shown
+
+
 def test_a_definition_that_moved_is_shown_alone(project):
     function = "def retry(send):\n    for attempt in range(3):\n        send(attempt)\n    stop()\n"
     bind(project, "a.py", f"OTHER = 1\n{function}", ref="a.py#retry", fact="`retry` tries 3 times.")

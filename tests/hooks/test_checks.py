@@ -58,6 +58,7 @@ def test_one_refusal_brings_the_unseen_rules_too(session):
     refusal = reason(propose(fresh, "src/b.js", "// fetch(a)\nfetch(url)\n"))
     assert "src/b.js:2 breaks forbid_code" in refusal
     assert "Checked: forbid `console" in refusal
+    assert refusal.count("Call servers with our client.") == 1
     assert propose(fresh, "src/b.js", "// fetch(a)\n") == {}
 
 

@@ -71,6 +71,22 @@ def test_stop_names_a_concept_left_broken_once_and_asks_for_the_answer(session, 
 
 
 @either_way
+def test_a_suspect_concept_gets_another_line_each_time_that_it_is_broken(session, change):
+    change(session, *REVALUE)
+    for _ in "12":
+        assert "Unless you bring that back" in change(session, *RENAME)
+        assert "MAX_RETRIES is gone" in session.send("Stop")["reason"]
+        by_person(session.project, *reversed(RENAME))
+
+
+@pytest.mark.parametrize("command", ["perl -pi -e s/MAX_RETRIES/N/ hooks.py", "rm hooks.py"])
+def test_a_break_on_a_branch_that_was_left_is_named(session, command):
+    session.bash(f"git checkout -qb feat && {command}")
+    session.bash("git commit -qam work && git checkout -q main")
+    assert "retries (on feat, " in session.send("Stop")["reason"]
+
+
+@either_way
 def test_an_undone_edit_raises_nothing(session, change):
     change(session, *RENAME)
     assert change(session, *reversed(RENAME)) == ""

@@ -139,7 +139,6 @@ def test_require_and_change_with_wait_for_the_end_of_the_turn(session):
 
 def test_only_the_agents_own_lasting_changes_count_at_the_end(session):
     session.project.write("lib/theirs.py", "x = 1\n")
-    session.project.write("docs/api.md", "the person's change")
     original = session.project.read("api/a.py")
     apply(session, "api/a.py", "x = 2\n")
     apply(session, "api/a.py", original)
@@ -148,6 +147,8 @@ def test_only_the_agents_own_lasting_changes_count_at_the_end(session):
     assert stop(session) == {}
     session.bash("echo x >> api/a.py")
     assert "change_with" in stop(session)["reason"]
+    session.project.write("docs/api.md", "the person's change")
+    assert stop(session, again=True) == {}
 
 
 def test_personal_checks_apply(session):

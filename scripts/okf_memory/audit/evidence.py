@@ -17,6 +17,8 @@ _LEAST_SHARE_FOR_A_FILE = 0.1  # the same, for the best hunk of a file
 _WEIGHT_OF_OTHER_FILES = 0.5
 _WEIGHT_OF_LAYOUT = 0.05
 _HEADING_WIDTH = 60
+# The files in which indentation says what a line belongs to.
+_NESTED_BY_INDENT = r"(?i)(\.(py[iwx]?|ya?ml|coffee|elm|fs|gd|hs|mk|nim|pug|sass)|makefile)(#|$)"
 _LEFT_OUT = "[changed lines left out: {}]\n"
 
 
@@ -65,7 +67,7 @@ def _best_first(
     for position, (file, _, hunk) in enumerate(candidates):
         if not diffs[file].is_cause:
             scores[position] *= _WEIGHT_OF_OTHER_FILES
-        if _squeezed(hunk, "-") == _squeezed(hunk, "+"):
+        if _is_layout(hunk, diffs[file].new_key):
             scores[position] *= _WEIGHT_OF_LAYOUT
     best_score = max(scores, default=0)
     leading: dict[int, _Candidate] = {}
@@ -116,6 +118,17 @@ def _terms_of_hunk(hunk: Hunk) -> list[str]:
 
 def _text_of(hunk: Hunk, sign: str) -> str:
     return "\n".join(row.line.text for row in hunk.rows if row.sign == sign)
+
+
+def _is_layout(hunk: Hunk, key: str) -> bool:
+    """Whether a hunk of the file or definition `key` changes only what a formatter does."""
+    if _squeezed(hunk, "-") != _squeezed(hunk, "+"):
+        return False
+    if not re.search(_NESTED_BY_INDENT, key):
+        return True
+    # Its later lines may only go on with the first, and are then indented at will.
+    old, new = (_text_of(hunk, sign).lstrip("\n") for sign in "-+")
+    return old.removesuffix(old.lstrip()) == new.removesuffix(new.lstrip())
 
 
 def _squeezed(hunk: Hunk, sign: str) -> str:

@@ -44,7 +44,7 @@ def judge_command(
 
 def _shown(match: Match, answers: _Answers) -> str:
     searched = next(text for text in answers if match in _matches_in([text], answers))
-    return match.shown(searched)
+    return match.shown([searched])
 
 
 def _read_in_time(command: str, dialect: Dialect) -> CommandForms | None:

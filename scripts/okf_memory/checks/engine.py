@@ -94,7 +94,9 @@ def check_edits(
     verdict.not_run.extend(each for each in unread.not_run if each not in verdict.not_run)
     # Without the old text's matches, every old offence would pass for new.
     undecided = {each.rule for each in unread.not_run}
-    searched = {source.path: source.text or "" for source in after}
+    searched: dict[str, list[str]] = {}  # a hook may give several changes to one file
+    for source in after:
+        searched.setdefault(source.path, []).append(source.text or "")
     for (rule, check), matches in found.items():
         if rule not in undecided:
             earlier, theirs, ancestors = (each.get((rule, check), []) for each in found_before)

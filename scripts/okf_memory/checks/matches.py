@@ -42,11 +42,12 @@ class Match(NamedTuple):
     opening: str  # its first line
     arguments: tuple[str, ...]  # its other lines, if the first only opens a call
 
-    def shown(self, text: str) -> str:
-        """The first line, cut short and without secrets. `text` is all that was searched."""
+    def shown(self, texts: list[str]) -> str:
+        """The first line, cut short and without secrets. It was found in one of `texts`."""
         from okf_memory.secrets.source_files import quote_code  # only an offence needs it
 
         end = self.offset + len(self.first_line)
+        text = next((each for each in texts if each[self.offset : end] == self.first_line), "")
         return one_line(quote_code(text, self.path, self.offset, end), _SHOWN_WIDTH)
 
 

@@ -22,7 +22,7 @@ def judge_matches(
     check: Check,
     now: list[Match],
     earlier: list[Match],
-    texts: dict[str, str],
+    texts: dict[str, list[str]],
     verdict: Verdict,
 ) -> None:
     """Add the new offences and marks among the matches `now`. They are quoted from `texts`."""
@@ -34,10 +34,10 @@ def judge_matches(
     kept_marks = set(marked) - set(new_marks)
     earlier = without_old(earlier, list(kept_marks))
     for match in without_old(unmarked, earlier):
-        shown = match.shown(texts.get(match.path, ""))
+        shown = match.shown(texts.get(match.path, []))
         verdict.offences.append(Offence(rule, check, match.path, match.line, shown))
     for match in new_marks:
-        shown = match.shown(texts.get(match.path, ""))
+        shown = match.shown(texts.get(match.path, []))
         verdict.marks.append(Offence(rule, check, match.path, match.line, shown))
 
 

@@ -75,6 +75,7 @@ class Shell(NamedTuple):
     command: str
     call: str  # the same in the ShellDone that follows
     dialect: Literal["bash", "powershell"] = "bash"
+    is_in_background: bool = False  # ShellDone then comes as soon as it has started
 
 
 class ShellDone(NamedTuple):

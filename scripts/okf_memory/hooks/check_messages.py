@@ -48,9 +48,19 @@ def taken_for_move(offences: list[Offence]) -> str:
     return f"{opening}\n{listing(offences)}"
 
 
-def offences_made(offences: list[Offence]) -> str:
+def offences_made(offences: list[Offence], by_command: bool) -> str:
     opening = "That change breaks a checked rule. Mend it before your turn ends."
+    if by_command:
+        opening += " If someone else made it while the command ran, leave it and say so."
     return f"{opening}\n{listing(offences)}"
+
+
+def late_offences(offences: list[Offence]) -> str:
+    opening = (
+        "okf: changes made while a command ran in the background break checked rules, or mark "
+        "exceptions. Who made them is not known."
+    )
+    return notice(opening, offences)
 
 
 def marks_made(marks: list[Offence]) -> Decision:

@@ -7,18 +7,13 @@ is as `read_state` in checked_files.py gives it.
 from okf_memory.checks.engine import ChangedFile
 from okf_memory.checks.rules import CheckedRule, Offence
 from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.own_steps import OwnSteps
 
 
 class CheckNotes:
     def __init__(self, conversation: Conversation) -> None:
         self._notes = conversation.notes
-
-    def note_first_text(self, path: str, text: str | None) -> None:
-        self._notes.put_if_new("first-text", path, [path, text])
-
-    def first_texts(self) -> dict[str, str | None]:
-        """Each checked file that the turn has changed, with its text from before."""
-        return dict(sorted(self._notes.get_all("first-text")))
+        self.steps = OwnSteps(conversation)
 
     def note_allowed_change(self, change: ChangedFile) -> None:
         self._notes.put("allowed-change", repr(change), change)

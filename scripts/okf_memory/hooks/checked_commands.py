@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 
 from okf_memory.checks.engine import check_command
 from okf_memory.checks.matches import marked_rules
@@ -13,11 +14,14 @@ from okf_memory.hooks.check_notes import key_of
 from okf_memory.hooks.checked_edits import is_insisted_on
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import relative_path
+from okf_memory.shell.reading import SEARCHERS
 from okf_memory.shell.script import Step
 from okf_memory.store.bundle import ScopedConcept
 
 # Programs that write what a script or a patch in the command itself says.
 _INTERPRETER = r"(python|node|perl|ruby|php|patch)[\d.]*"
+# The first half of `s/old/new/` with any sign for the slash, or of `replace("old", "new")`.
+_REPLACED = r"""\bs([^\w\s])(?:\\.|(?!\1)[^\\])*\1|\b(?:replace|g?sub)\w*\(r?(["']).*?\2"""
 
 
 def check_before_command(
@@ -54,7 +58,7 @@ def check_before_command(
 def _may_write_mark(command: str, steps: list[Step], rule: CheckedRule, root: str) -> bool:
     from okf_memory.shell.writes import plain_writes
 
-    if not rule.is_named_by(marked_rules(command)):
+    if not rule.is_named_by(_marks_to_write(command, steps)):
         return False
     for write in plain_writes(steps):
         if rule.governs(relative_path(os.path.realpath(write.path), root)):
@@ -63,3 +67,21 @@ def _may_write_mark(command: str, steps: list[Step], rule: CheckedRule, root: st
         if re.fullmatch(_INTERPRETER, step.program) and "okf.py" not in " ".join(step.words[:2]):
             return True
     return any(step.words[:2] == ["git", "apply"] for step in steps)
+
+
+def _marks_to_write(command: str, steps: list[Step]) -> tuple[str, ...]:
+    """The rules that the command's marks name, less those that it looks for, removes or mentions.
+
+    One that is wrongly left out is still told of after the command.
+    """
+    marks = Counter(marked_rules(command))
+    for replaced in re.finditer(_REPLACED, command):
+        marks.subtract(marked_rules(replaced[0].removesuffix(replaced[0][-1])))
+    for step in steps:
+        if step.program in (*SEARCHERS, "git", "gh"):
+            marks.subtract(marked_rules("\n".join(step.words)))
+    # A commit's message may come from a here-document, which is in no step's words.
+    _, _, message = command.partition("git commit")
+    if "<<" in message.partition("\n")[0]:
+        marks.subtract(marked_rules(message))
+    return tuple(+marks)

@@ -5,6 +5,7 @@ from okf_memory.checks.rules import Offence, Verdict
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Edit, EditDone
 from okf_memory.disk.spelling import stored_real_path
+from okf_memory.git.worktrees import worktree_root
 from okf_memory.hooks.check_notes import CheckNotes, key_of
 from okf_memory.hooks.checked_files import (
     Rules,
@@ -57,7 +58,9 @@ def check_after_edit(event: EditDone, conversation: Conversation) -> Decision:
             continue
         (_, before, foreseen), was_asked = kept
         change = ChangedFile(path, before, read_state(path))
-        notes.note_first_text(path, before)
+        if root := worktree_root(path):
+            notes.steps.note_start(root)
+        notes.steps.note_step(*change)
         if was_asked:  # it went through, so the person agreed
             notes.note_allowed_change(change)
         elif change.after != foreseen:
@@ -68,12 +71,12 @@ def check_after_edit(event: EditDone, conversation: Conversation) -> Decision:
 
     def check(finder: RuleFinder) -> Decision:
         rules = rules_over(finder.governing_real_path(change.path) for change in unforeseen)
-        return report_afterwards(judge_step(rules, unforeseen, notes), notes)
+        return report_afterwards(judge_step(rules, unforeseen, notes), notes, by_command=False)
 
     return with_rule_finder(event.origin.cwd, event.origin.launch_folder, check)
 
 
-def report_afterwards(verdict: Verdict, notes: CheckNotes) -> Decision:
+def report_afterwards(verdict: Verdict, notes: CheckNotes, by_command: bool) -> Decision:
     """Tell of what a change that is already made has added."""
     if not any(verdict):
         return SILENCE
@@ -82,7 +85,7 @@ def report_afterwards(verdict: Verdict, notes: CheckNotes) -> Decision:
     _note_doubts(verdict, notes)
     context = ""
     if verdict.offences:
-        context = check_messages.offences_made(verdict.offences)
+        context = check_messages.offences_made(verdict.offences, by_command)
     marks = check_messages.marks_made(verdict.marks)
     return combine(Decision(context=context), marks, check_messages.warning_of(verdict.not_run))
 

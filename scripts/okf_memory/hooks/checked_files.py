@@ -69,29 +69,40 @@ def judge_step(rules: Rules, changes: list[ChangedFile], notes: CheckNotes) -> V
     """What one edit or command adds, without what it moves from where the turn has removed it."""
     verdict = run_checks(check_edits, rules, changes)
     if verdict.offences or verdict.marks:
-        turn = changes_of_turn(changes, notes)
+        turn = without_allowed(_changes_of_turn(changes, notes), notes)
         if turn != changes:
             in_turn = run_checks(check_edits, rules, turn)
             if not in_turn.not_run:
-                offences = _also_among(verdict.offences, in_turn.offences)
-                marks = _also_among(verdict.marks, in_turn.marks)
+                offences, _ = split_by_likeness(verdict.offences, in_turn.offences)
+                marks, _ = split_by_likeness(verdict.marks, in_turn.marks)
                 verdict = Verdict(offences, marks, verdict.not_run)
     if any(MARK in (change.after or "") for change in changes):
         verdict.marks.extend(run_checks(check_finished, rules, changes).marks)
     return verdict
 
 
-def changes_of_turn(latest: list[ChangedFile], notes: CheckNotes) -> list[ChangedFile]:
-    """The turn's changes up to the `latest`, less those that the person has allowed."""
-    first_texts = notes.first_texts()
+def own_changes(notes: CheckNotes) -> list[ChangedFile]:
+    """Each stretch of the agent's steps in this turn."""
+    changes = []
+    for path, stretches in notes.steps.by_path().items():
+        changes += [ChangedFile(path, before, after) for before, after in stretches]
+    return changes
+
+
+def without_allowed(changes: list[ChangedFile], notes: CheckNotes) -> list[ChangedFile]:
+    """Cancel the changes that the person has allowed: beside its reverse, a change adds nothing."""
+    allowed = notes.allowed_changes()
+    return changes + [ChangedFile(path, after, before) for path, before, after in allowed]
+
+
+def _changes_of_turn(latest: list[ChangedFile], notes: CheckNotes) -> list[ChangedFile]:
+    """How the turn's files differ from their first texts, once the `latest` changes are made."""
+    first_texts = {path: stretches[0][0] for path, stretches in notes.steps.by_path().items()}
     changes = []
     for path, before, after in latest:
         changes.append(ChangedFile(path, first_texts.pop(path, before), after))
     for path, before in first_texts.items():
         changes.append(ChangedFile(path, before, read_state(path)))
-    # With its reverse beside it, a change adds nothing.
-    for path, before, after in notes.allowed_changes():
-        changes.append(ChangedFile(path, after, before))
     return changes
 
 
@@ -131,13 +142,24 @@ def _unread(path: str, rules: list[CheckedRule]) -> list[NotRun]:
     return [NotRun(rule, path, why) for rule in rules if rule.governs(path)]
 
 
-def _also_among(offences: list[Offence], others: list[Offence]) -> list[Offence]:
-    """Those of `offences` that have a like one among `others`, each a different one."""
-    left = Counter(other._replace(path="", line=0) for other in others)
-    kept = []
+def split_by_likeness(
+    offences: list[Offence], others: list[Offence]
+) -> tuple[list[Offence], list[Offence]]:
+    """The `offences` that have a like one among `others`, each a different one, and the rest."""
+    left = Counter(map(_likeness_of, others))
+    alike = []
+    rest = []
     for offence in offences:
-        likeness = offence._replace(path="", line=0)
+        likeness = _likeness_of(offence)
         if left[likeness] > 0:
             left[likeness] -= 1
-            kept.append(offence)
-    return kept
+            alike.append(offence)
+        else:
+            rest.append(offence)
+    return alike, rest
+
+
+def _likeness_of(offence: Offence) -> Offence:
+    if offence.check.kind == "require":  # only its file tells it from another
+        return offence
+    return offence._replace(path="", line=0)

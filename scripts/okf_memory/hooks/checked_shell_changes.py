@@ -3,23 +3,29 @@
 import os
 from contextlib import closing
 
-from okf_memory.checks.engine import ChangedFile
+from okf_memory.checks.engine import ChangedFile, check_change
 from okf_memory.checks.rules import NotRun
-from okf_memory.clients.decision import Decision
-from okf_memory.git.run import BlobReader, git
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.git.run import BlobReader
 from okf_memory.hooks.check_notes import CheckNotes
 from okf_memory.hooks.checked_edits import report_afterwards
-from okf_memory.hooks.checked_files import judge_step, may_differ, read_state, rules_over, state_of
+from okf_memory.hooks.checked_files import (
+    judge_step,
+    may_differ,
+    own_changes,
+    read_state,
+    rules_over,
+    run_checks,
+    split_by_likeness,
+    state_of,
+)
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
+from okf_memory.hooks.own_steps import Stretch, joined
+from okf_memory.hooks.own_work import BEFORE_COMMAND, ON_DISK, Work
 from okf_memory.hooks.rule_finder import RuleFinder
-from okf_memory.hooks.shell_changed_files import WorktreeState
-from okf_memory.hooks.shell_watch import Before
-from okf_memory.locations import is_inside, okf_command, relative_path
-from okf_memory.shell.reading import Reach
-
-_REFLOG_DEPTH = "50"
+from okf_memory.hooks.shell_watch import Before, changes_since
+from okf_memory.locations import okf_command, relative_path
 
 
 def keep_uncommitted_texts(finder: RuleFinder, before: Before, conversation: Conversation) -> None:
@@ -35,76 +41,73 @@ def keep_uncommitted_texts(finder: RuleFinder, before: Before, conversation: Con
 
 
 def check_changed_files(
-    files: list[GovernedFile], kept: Before, allowed_marks: list[str], conversation: Conversation
+    files: list[GovernedFile],
+    work: dict[str, Work],
+    allowed_marks: list[str],
+    conversation: Conversation,
 ) -> Decision:
     """Tell of what the command added to `files`, but not of marks for the `allowed_marks`."""
     notes = CheckNotes(conversation)
-    before = Before(*kept)
-    states = {root: WorktreeState(*state) for root, (state, _) in before.worktrees.items()}
-    by_root: dict[str, list[str]] = {}
-    for file in files:
-        by_root.setdefault(_root_of(file.path, list(states)), []).append(file.path)
-    changes: list[ChangedFile] = []
-    unknown: list[str] = []
-    for root, paths in by_root.items():
-        state = states.get(root)
-        if state is None:  # the command made the worktree
-            base = _last_commit_brought(root, None)
-            state = WorktreeState(base, {}, [], [], [])
-        elif Reach(*before.reach).moves:
-            state = state._replace(head=_last_commit_brought(root, state.head))
-        changes += _changes_in(root, paths, state, notes, unknown)
-
+    steps = _steps_in(files, work, notes)
     rules = rules_over(files)
-    verdict = judge_step(rules, changes, notes)
-    for change in changes:
-        notes.note_first_text(change.path, change.before)
+    verdict = judge_step(rules, [step for step in steps if may_differ(*step[1:])], notes)
+    for step in steps:
+        notes.steps.note_step(*step)
     why = f"the file's earlier text is not known; run {okf_command('guard')}"
+    unknown = {file.path for file in files} - {step.path for step in steps}
     for root, rules_there in rules.items():
-        for name in (relative_path(path, root) for path in unknown):
+        for name in (relative_path(path, root) for path in sorted(unknown)):
             verdict.not_run.extend(NotRun(r, name, why) for r in rules_there if r.governs(name))
     marks = [mark for mark in verdict.marks if mark.rule.address not in allowed_marks]
-    return report_afterwards(verdict._replace(marks=marks), notes)
+    return report_afterwards(verdict._replace(marks=marks), notes, by_command=True)
 
 
-def _root_of(path: str, roots: list[str]) -> str:
-    folder = os.path.dirname(path)
-    watched = [root for root in roots if is_inside(path, root)]
-    return max([*watched, worktree_root(folder) or ""], key=len)
+def check_late_changes(finder: RuleFinder, before: Before, conversation: Conversation) -> Decision:
+    """Tell the person of the offences since a command was left running that no step added.
+
+    They may be the person's own, so nobody is blamed.
+    """
+    notes = CheckNotes(conversation)
+    work = changes_since(finder, before).work
+    files = [file for file in map(finder.governing_real_path, sorted(work)) if file.has_checks]
+    rules = rules_over(files)
+    verdict = run_checks(check_change, rules, _steps_in(files, work, notes))
+    # Only all of a turn's changes together can answer a `change_with`.
+    found = [each for each in verdict.offences + verdict.marks if each.check.kind != "change_with"]
+    if not found:
+        return SILENCE
+    own = run_checks(check_change, rules, own_changes(notes))
+    _, late = split_by_likeness(found, own.offences + own.marks)
+    if not late:
+        return SILENCE
+    from okf_memory.hooks import check_messages  # slow to load
+
+    return Decision(notice=check_messages.late_offences(late))
 
 
-def _changes_in(
-    root: str, paths: list[str], state: WorktreeState, notes: CheckNotes, unknown: list[str]
+def _steps_in(
+    files: list[GovernedFile], work: dict[str, Work], notes: CheckNotes
 ) -> list[ChangedFile]:
-    """The changes to the files of one worktree. Those that lack a copy are added to `unknown`."""
-    changes = []
-    with closing(BlobReader(root)) as blobs:
-        for path in paths:
-            name = relative_path(path, root)
-            committed = None
-            if state.head:
-                committed = state_of(blobs.read(f"{state.head}:{name}"))
-            now = read_state(path)
-            digest = state.hashes.get(name)
-            if not may_differ(committed, now):  # git has put it back, with any old offence
-                notes.note_first_text(path, now)
-            elif name not in state.hashes:
-                changes.append(ChangedFile(path, committed, now))
-            elif digest is None:
-                changes.append(ChangedFile(path, None, now))
-            elif notes.has_copy(path, digest):
-                changes.append(ChangedFile(path, notes.copy_of(path, digest), now))
-            else:
-                unknown.append(path)
-    return changes
+    """The work in the files, as texts. A file that lacks its copy is left out."""
+    steps = []
+    for root in sorted({work[file.path].root for file in files}):
+        with closing(BlobReader(root)) as blobs:
+            for path in (file.path for file in files if work[file.path].root == root):
+                stretches = _stretches_of(path, work[path], blobs, notes)
+                steps += [ChangedFile(path, before, after) for before, after in stretches]
+    return steps
 
 
-def _last_commit_brought(root: str, earlier_head: str | None) -> str | None:
-    """Where the command's last checkout, pull or merge left HEAD, before any commit of its own."""
-    reflog = git(root, "reflog", "-n", _REFLOG_DEPTH, "--format=%H %gs") or ""
-    for entry in reflog.splitlines():
-        commit, _, action = entry.partition(" ")
-        is_own = action.startswith("commit") and not action.startswith("commit (merge")
-        if commit == earlier_head or not is_own:
-            return commit
-    return earlier_head
+def _stretches_of(path: str, work: Work, blobs: BlobReader, notes: CheckNotes) -> list[Stretch]:
+    texts = {"": None, BEFORE_COMMAND: None, ON_DISK: read_state(path)}
+    for version in {version for span in work.spans for version in span} - texts.keys():
+        texts[version] = state_of(blobs.read(f"{version}:{relative_path(path, work.root)}"))
+    now = texts[ON_DISK]
+    is_put_back = work.spans[-1] == (BEFORE_COMMAND, work.start)
+    if is_put_back and now is not None:  # with any old offence
+        return [(now, now)]
+    if work.digest:
+        if not notes.has_copy(path, work.digest):
+            return []
+        texts[BEFORE_COMMAND] = notes.copy_of(path, work.digest)
+    return joined([(texts[before], texts[after]) for before, after in work.spans])

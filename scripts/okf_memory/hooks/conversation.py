@@ -84,6 +84,17 @@ class Conversation:
     def is_first_reminder(self, concept_key: str) -> bool:
         return self._notes.put_if_new("reminded", concept_key)
 
+    def is_news(self, subject: str, fault: str) -> bool:
+        """As those, but it is True again for another fault, and once the subject was mended."""
+        if self._notes.get("fault", subject) == fault:
+            return False
+        self._notes.put("fault", subject, fault)
+        return True
+
+    def note_mended(self, subject: str) -> None:
+        if self._notes.has("fault", subject):
+            self._notes.take("fault", subject)
+
     def is_first_failure(self, call: str = "") -> bool:
         return self._notes.put_if_new("warned", call)
 
@@ -175,22 +186,24 @@ class Conversation:
     def is_allowed_command(self, offence: str) -> bool:
         return self._notes.has("allowed-command", offence)
 
-    def note_resumed_by_checks(self, paths: list[str]) -> None:
+    def note_left_running(self, before: object) -> None:
+        """Keep how things stood before the turn's first command that may outlast its call."""
+        self._notes.put_if_new("left-running", value=before)
+
+    def take_left_running(self) -> Any:
+        return self._notes.take("left-running")
+
+    def note_resumed(self, paths: list[str]) -> None:
         self._notes.put("resumed", value=paths)
 
     def take_changes_before_resuming(self) -> list[str]:
-        """The files that the turn had changed when checks made it go on, if they did."""
+        """The files that the turn had changed when we made it go on, if we did."""
         return self._notes.take("resumed") or []
 
-    def end_turn(self, changed: list[str]) -> None:
-        """Remove the texts that check_notes.py has kept, and remember only which files changed."""
-        for kind in ("first-text", "allowed-change", "copy", "in-doubt", "checked-edit"):
+    def end_turn(self) -> None:
+        """Remove what check_notes.py and own_steps.py have kept."""
+        for kind in ("start", "steps", "allowed-change", "copy", "in-doubt", "checked-edit"):
             self._notes.take_all(kind)
-        if changed:
-            self._notes.put("earlier", value=sorted(self.earlier_changes().union(changed)))
-
-    def earlier_changes(self) -> set[str]:
-        return set(self._notes.get("earlier") or [])
 
 
 def _version_key(scoped: "ScopedConcept") -> str:

@@ -106,7 +106,8 @@ def _with_rules_to_see(
     from okf_memory.hooks import rule_messages
 
     rules = rule_messages.at_read(unseen, conversation)
-    return refusal._replace(reason=f"{refusal.reason}\n{rules}")
+    reason = rule_messages.without_repeats(refusal.reason, rules)
+    return refusal._replace(reason=f"{reason}\n{rules}")
 
 
 def _note_standings(files: list[GovernedFile], conversation: Conversation) -> None:

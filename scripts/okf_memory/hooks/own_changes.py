@@ -15,9 +15,10 @@ from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.states import UNCOMMITTED, Freshness
-from okf_memory.git.run import git
+from okf_memory.git.run import git, git_paths
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
+from okf_memory.hooks.own_steps import OwnSteps
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.store.bundle import Bundle, ScopedConcept
 
@@ -45,7 +46,7 @@ def standings_of(files: list[GovernedFile]) -> dict[str, Standing]:
     for bundle, concept in _while_there_is_time(files):
         freshness = freshness_of(bundle, concept, needs_commit=False)
         losses = list(_losses_of(bundle, concept, freshness))
-        standings[_key_of(bundle, concept)] = Standing(
+        standings[key_of(bundle, concept.id)] = Standing(
             freshness.suspect, _gone_in(freshness), losses
         )
     return standings
@@ -67,16 +68,26 @@ def tell_of_suspects(
         if bundle.root not in paths_by_root:
             paths_by_root[bundle.root] = _from_root(bundle.root, changes)
         paths = paths_by_root[bundle.root]
-        key = _key_of(bundle, concept)
+        key = key_of(bundle, concept.id)
         freshness = freshness_of(bundle, concept, needs_commit=key not in standings)
         before = Standing(*standings.get(key) or _standing_by_git(bundle, freshness, paths))
         taken = _taken_away(bundle, concept, freshness, before, paths)
         conversation.note_taken_away(key, taken)
         has_own_cause = any(path in paths for path, _ in freshness.doubts)
-        has_own_cause |= not set(taken).isdisjoint(_gone_in(freshness))
-        if has_own_cause and not before.is_suspect:
+        is_newly_broken = not set(taken).isdisjoint(_gone_in(freshness))
+        is_made_worse = is_newly_broken or (has_own_cause and not before.is_suspect)
+        # Git dates any uncommitted fault to this change. Only a noted standing shows a new one.
+        is_surely_new = is_made_worse and key in standings
+        if is_surely_new or not freshness.suspect:
+            conversation.note_mended(f"suspect {key}")
+        if is_surely_new or not _gone_in(freshness):
+            conversation.note_mended(f"broken {key}")
+        if is_newly_broken:
+            OwnSteps(conversation).note_start(bundle.root)
+        if is_made_worse:
             conversation.just_made_suspect.append((bundle, concept))
-            if conversation.is_first_reminder(f"suspect {key} {_version_of(bundle, concept)}"):
+            fault = f"{freshness.state} {_version_of(bundle, concept)}"
+            if conversation.is_news(f"suspect {key}", fault):
                 lines.append(_line_about(bundle, concept, freshness))
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"And {len(lines) - _MOST_NAMED} more: {okf_command('sync')}"]
@@ -87,7 +98,7 @@ def own_losses(
     bundle: Bundle, concept: Concept, paths: dict[str, str], taken_by_key: dict[str, list[str]]
 ) -> list[str]:
     """The refs and names that make a concept broken, and that the turn's changes took away."""
-    taken = taken_by_key.get(_key_of(bundle, concept))
+    taken = taken_by_key.get(key_of(bundle, concept.id))
     if taken == []:
         return []
     freshness = freshness_of(bundle, concept, needs_commit=taken is None)
@@ -95,6 +106,33 @@ def own_losses(
         before = _standing_by_git(bundle, freshness, paths)
         taken = _taken_away(bundle, concept, freshness, before, paths)
     return [loss for loss in _gone_in(freshness) if loss in (taken or [])]
+
+
+def losses_left_behind(
+    bundle: Bundle, concept: Concept, taken_by_key: dict[str, list[str]], steps: OwnSteps
+) -> list[str]:
+    """As `own_losses`, on a branch that the agent has left. Each starts with the branch's name."""
+    taken = taken_by_key.get(key_of(bundle, concept.id))
+    if not taken:
+        return []
+    for branch in steps.branches_left(bundle.root):
+        changed = git_paths(bundle.root, "diff-tree", "-r", "--name-only", "HEAD", branch)
+        if f"{bundle.folder}/{concept.path}" in changed:  # it was updated there
+            return []
+        if losses := [loss for loss in taken if _is_gone_from(branch, bundle, concept, loss)]:
+            return [f"on {branch}, {loss}" for loss in losses]
+    return []
+
+
+def _is_gone_from(branch: str, bundle: Bundle, concept: Concept, loss: str) -> bool:
+    """Whether a branch lacks a name, or has removed a ref's files without renaming them."""
+    if loss in concept.refs:
+        options = ("-r", "--name-only", "--find-renames", "--diff-filter=D")
+        removed = git_paths(bundle.root, "diff-tree", *options, "HEAD", branch)
+        kept = git_paths(bundle.root, "ls-tree", "-r", "--name-only", branch)
+        return any_ref_matches([loss], set(removed)) and not any_ref_matches([loss], set(kept))
+    having = git_paths(bundle.root, "grep", "-lwF", "-e", loss, branch, "--")
+    return all(each.startswith(f"{branch}:{bundle.folder}/") for each in having)
 
 
 def _standing_by_git(bundle: Bundle, freshness: Freshness, paths: dict[str, str]) -> Standing:
@@ -129,8 +167,8 @@ def _gone_in(freshness: Freshness) -> list[str]:
     return [*freshness.gone_refs, *freshness.gone_names]
 
 
-def _key_of(bundle: Bundle, concept: Concept) -> str:
-    return f"{os.path.realpath(bundle.path)} {concept.id}"
+def key_of(bundle: Bundle, concept_id: str) -> str:
+    return f"{os.path.realpath(bundle.path)} {concept_id}"
 
 
 def _losses_of(bundle: Bundle, concept: Concept, freshness: Freshness) -> dict[str, str]:

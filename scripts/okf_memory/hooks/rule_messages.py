@@ -68,6 +68,17 @@ def quote_concepts(files: list[GovernedFile], conversation: Conversation, beside
     return f"{quotation(lines)}\n{_more_to_come(waiting)}"
 
 
+def without_repeats(listing: str, rules: str) -> str:
+    """A listing of offences, less the reasons that the `rules` after it give again."""
+    lines = []
+    for line in listing.split("\n"):
+        name, _, reason = line.partition(": ")
+        if name.startswith("- ") and f"\n{name} [" in rules and reason.rstrip(".…") in rules:
+            line = f"{name}, quoted below:"
+        lines.append(line)
+    return "\n".join(lines)
+
+
 def _more_to_come(count: int) -> str:
     return f"Rules that did not fit: {count}. They come with your next read or edit."
 

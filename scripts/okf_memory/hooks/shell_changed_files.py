@@ -24,7 +24,7 @@ _STATUS = (
 # By the first sign of an entry in that status, the number of fields before its path.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _CONFLICT_MARKER = rb"(?m)^<{7}"
-_REFLOG_DEPTH = "50"
+REFLOG = ("reflog", "--date=unix", "--format=%H %gd %gs")
 _RECENT_HEADS = "10"
 _STASH_DEPTH = "10"
 
@@ -37,6 +37,7 @@ class WorktreeState(NamedTuple):
     in_conflict: list[str]
     staged: list[str]  # the files that differ from HEAD, and are as the index has them
     stashes: list[str]  # newest first; looked up only for a command with a move
+    last_move: str = ""  # the reflog's newest entry, only for a command that both moves and edits
 
 
 def observe_worktree(
@@ -79,8 +80,11 @@ def observe_worktree(
     stashes = []
     if reach.moves:
         stashes = git_paths(tree.root, "log", "-g", "-n", _STASH_DEPTH, "--format=%H", "refs/stash")
+    last_move = ""
+    if reach.moves and reach.edits:
+        last_move = git(tree.root, *REFLOG, "-n", "1") or "none"
     hashes = _hashes_now(tree, filter(is_watched, paths))
-    return WorktreeState(head, hashes, in_conflict, staged, stashes)
+    return WorktreeState(head, hashes, in_conflict, staged, stashes, last_move)
 
 
 def differing_files(tree: CodeTree, within: list[str]) -> list[str]:
@@ -90,14 +94,20 @@ def differing_files(tree: CodeTree, within: list[str]) -> list[str]:
 
 
 def files_changed(
-    tree: CodeTree, reach: Reach, before: WorktreeState, after: WorktreeState
+    tree: CodeTree,
+    reach: Reach,
+    before: WorktreeState,
+    after: WorktreeState,
+    committed: dict[str, str],
 ) -> set[str]:
-    """The files that differ after the command, without those that a move explains."""
+    """The files that differ after the command, without those that a move explains.
+
+    `committed` has the files that its own commits and resets changed, each with the last of those.
+    """
     if before.head is not None and after.head is None:
         raise CannotRun(f"Git fails in {tree.root}, so what that command changed is not known.")
     if reach.moves and not reach.edits:
         return set()
-    committed = _files_committed(tree, reach, before, after)
     candidates = before.hashes.keys() | after.hashes.keys() | committed.keys()
     clean_before = sorted(candidates - before.hashes.keys())
     hashes_before = before.hashes | _hashes_at(tree, before.head, clean_before)
@@ -191,32 +201,6 @@ def _hashes_at(tree: CodeTree, revision: str | None, paths: list[str]) -> Hashes
         return {}
     hashes = {path: committed_digest(tree.blobs, f"{revision}:{path}") for path in paths}
     return {path: digest for path, digest in hashes.items() if digest}
-
-
-def _files_committed(
-    tree: CodeTree, reach: Reach, before: WorktreeState, after: WorktreeState
-) -> dict[str, str]:
-    """The files that the command's own commits and resets changed, each with the last of those."""
-    if not after.head or after.head == before.head:
-        return {}
-    reflog = git(tree.root, "reflog", "-n", _REFLOG_DEPTH, "--format=%H %gs")
-    if not reflog and not reach.moves:  # it is turned off, so HEAD is taken to be a new commit
-        reflog = f"{after.head} commit"
-    entries = [line.partition(" ") for line in (reflog or "").splitlines()]
-    earlier_heads = [commit for commit, _, _ in entries[1:]] + [before.head or ""]
-    own_actions = ["commit", "revert", "am"]
-    if reach.stages:  # as `git reset --hard` does; any other reset is a move
-        own_actions.append("reset")
-    commits: dict[str, str] = {}
-    for (commit, _, action), earlier in zip(entries, earlier_heads, strict=False):
-        if commit == before.head:
-            break
-        if action.startswith(tuple(own_actions)) and not action.startswith("commit (merge"):
-            revisions = [revision for revision in (earlier, commit) if revision]
-            options = ["-r", "--root", "--no-commit-id", "--name-only"]
-            for path in git_paths(tree.root, "diff-tree", *options, *revisions):
-                commits.setdefault(path, commit)
-    return commits
 
 
 def _files_put_away(

@@ -37,7 +37,13 @@ class _Call(NamedTuple):
 
 
 def before_command(event: Shell, conversation: Conversation) -> Decision:
-    from okf_memory.shell.reading import folders_to_come, named_paths, places_reached, reach_of
+    from okf_memory.shell.reading import (
+        folders_to_come,
+        may_detach,
+        named_paths,
+        places_reached,
+        reach_of,
+    )
     from okf_memory.shell.script import read_steps
 
     cwd = event.origin.cwd
@@ -65,6 +71,8 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
             from okf_memory.hooks.checked_shell_changes import keep_uncommitted_texts
 
             keep_uncommitted_texts(finder, before, conversation)
+            if reach.edits and (event.is_in_background or may_detach(event.command)):
+                conversation.note_left_running(before)
         if reach.edits and decision == SILENCE:
             decision = warn_of_unchecked_writes(finder)
         standings = {}
@@ -145,16 +153,17 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
         if call.before:
             from okf_memory.hooks.shell_watch import look_after
 
-            alarm, files, changes = look_after(finder, call.before, conversation)
-            if checked := [file for file in files if file.has_checks]:
+            alarm, files, work = look_after(finder, call.before, conversation)
+            bound = [finder.governing_real_path(path) for path in sorted(work)]
+            if checked := [file for file in bound if file.has_checks]:
                 from okf_memory.hooks.checked_shell_changes import check_changed_files
 
-                found = check_changed_files(checked, call.before, allowed_marks, conversation)
+                found = check_changed_files(checked, work, allowed_marks, conversation)
                 alarm = combine(alarm, found)
-            if changes:
+            if work:
                 from okf_memory.hooks.own_changes import tell_of_suspects
 
-                bound = [finder.governing_real_path(path) for path in changes]
+                changes = {path: each.start for path, each in work.items()}
                 suspects = tell_of_suspects(bound, changes, call.standings, conversation)
         changed = {file.path for file in files}
         files += [finder.governing(path) for path in call.named if path not in changed]
@@ -163,6 +172,10 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
         )
         if rules and any(file.of_tier("constraint") and file.path in changed for file in files):
             rules += f"\n{_CHECK_THE_CHANGE}"
+        if rules and alarm.context:
+            from okf_memory.hooks.rule_messages import without_repeats
+
+            alarm = alarm._replace(context=without_repeats(alarm.context, rules))
         return alarm._replace(context="\n".join(filter(None, [alarm.context, rules, suspects])))
 
     return with_rule_finder(call.cwd, event.origin.launch_folder, decide)

@@ -5,7 +5,8 @@ Not all that a command will change can be told beforehand, so we look before it 
 
 import json
 import os
-from typing import NamedTuple
+import time
+from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.format.concept import RESERVED, Concept
@@ -31,6 +32,9 @@ from okf_memory.store.cache import concept_from
 from okf_memory.store.discovery import is_whole_repository
 from okf_memory.store.journal import was_written_here
 
+if TYPE_CHECKING:
+    from okf_memory.hooks.own_work import Work
+
 _MOST_NAMED = 10
 _REPORT_CHARACTERS = 2_000
 
@@ -43,6 +47,7 @@ class Before(NamedTuple):
     submodules: list[str]  # those of the roots that are submodules
     guarded: dict[str, list[str]]  # by bundle, the concepts that only a person may weaken
     to_come: list[str]  # the folders that the command may make, and that may be new worktrees
+    time: float
 
 
 def look_before(
@@ -62,7 +67,7 @@ def look_before(
         # A copy of what is not checked out changes only as git's index does.
         if bundle.scope == "project" and is_inside(bundle.path, bundle.root):
             guarded[bundle.path] = [json.dumps(each) for each in bundle.cache.guarded_concepts()]
-    return Before(reach, worktrees, submodules, guarded, to_come)
+    return Before(reach, worktrees, submodules, guarded, to_come, time.time())
 
 
 def uncommitted_files(before: Before) -> list[str]:
@@ -73,16 +78,27 @@ def uncommitted_files(before: Before) -> list[str]:
     return paths
 
 
-def look_after(
-    finder: RuleFinder, kept: Before, conversation: Conversation
-) -> tuple[Decision, list[GovernedFile], dict[str, str]]:
-    """The alarm, if there is cause, the changed files that have rules, and `Changes.own`."""
+def changes_since(finder: RuleFinder, kept: Before) -> Changes:
     before = Before(*kept)
     changes = Changes(finder, Reach(*before.reach), list(before.guarded))
     for root, (state, scope) in before.worktrees.items():
         changes.add_worktree(root, WorktreeState(*state), Scope(*scope), root in before.submodules)
     for root in linked_worktrees_around(before.to_come) - before.worktrees.keys():
         changes.add_new_worktree(root)
+    return changes
+
+
+def look_after(
+    finder: RuleFinder, kept: Before, conversation: Conversation
+) -> tuple[Decision, list[GovernedFile], "dict[str, Work]"]:
+    """The alarm, if there is cause, the changed files that have rules, and the agent's work."""
+    before = Before(*kept)
+    changes = changes_since(finder, before)
+    for path, work in changes.work.items():
+        from okf_memory.hooks.own_steps import OwnSteps  # most commands change nothing
+
+        conversation.note_change(path, work.start)
+        OwnSteps(conversation).note_start(work.root, work.start, before.time)
 
     deeds = []
     guarded = {}
@@ -96,12 +112,12 @@ def look_after(
 
     holds_met: dict[tuple[str, str], ScopedConcept] = {}
     files = []
-    for path, commit in sorted(changes.own.items()):
-        conversation.note_change(path, commit)
+    for path in sorted(changes.own):
         file = finder.governing_real_path(path)
         if any(_is_part_of(finder, bundle_path, path) for bundle_path in guarded):
             continue
-        if rules := file.of_tier("hold", "constraint"):
+        rules = file.of_tier("hold", "constraint")
+        if rules and (path in changes.work or file.of_tier("hold")):
             files.append(GovernedFile(path, rules))
         holds = [hold for hold in file.of_tier("hold") if not _is_new(hold, guarded, changes)]
         if holds and not conversation.is_approved(path):
@@ -110,10 +126,10 @@ def look_after(
             deeds.append(f"changed {name}, which {bundle.address(first.id)} puts on hold")
             holds_met.update({(bundle.path, hold.id): (bundle, hold) for bundle, hold in holds})
     if not deeds:
-        return SILENCE, files, changes.own
+        return SILENCE, files, changes.work
     # The other holds are quoted in full, with the rules that follow the alarm.
     sent_earlier = [hold for hold in holds_met.values() if conversation.was_sent(hold)]
-    return _raise_alarm(deeds, sent_earlier), files, changes.own
+    return _raise_alarm(deeds, sent_earlier), files, changes.work
 
 
 def _is_part_of(finder: RuleFinder, bundle_path: str, path: str) -> bool:

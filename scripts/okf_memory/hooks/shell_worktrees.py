@@ -4,6 +4,7 @@ Every path here is a real path.
 """
 
 import os
+from typing import TYPE_CHECKING
 
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.format.concept import is_markdown
@@ -21,6 +22,9 @@ from okf_memory.locations import is_inside
 from okf_memory.shell.reading import Reach
 from okf_memory.store.discovery import repository_bundles
 
+if TYPE_CHECKING:
+    from okf_memory.hooks.own_work import Work
+
 
 class Changes:
     """What a command did in the watched worktrees."""
@@ -28,6 +32,7 @@ class Changes:
     def __init__(self, finder: RuleFinder, reach: Reach, bundles: list[str]) -> None:
         # The files that it changed by its own doing, each with the commit from before.
         self.own: dict[str, str] = {}
+        self.work: dict[str, Work] = {}  # what the agent wrote, which a reset's files are not
         self.stashed: set[str] = set()  # the files that had changes when it made a stash
         self._moved_roots: list[str] = []  # the worktrees in which git may have changed others
         self._finder = finder
@@ -60,13 +65,28 @@ class Changes:
 
     def _compare(self, root: str, before: WorktreeState, scope: Scope) -> None:
         after = _observe(self._finder, root, self._reach, self._bundles, scope.after, [])
-        for path in files_changed(_tree_of(self._finder, root), self._reach, before, after):
-            if path in before.hashes or scope.may_have_changed(root, path):
-                self.own[_joined(root, path)] = before.head or ""
+        if after != before:
+            self._add_files(root, before, after, scope)
         if self._reach.moves or after.head != before.head:
             self._moved_roots.append(root)
         if set(after.stashes) - set(before.stashes):
             self.stashed.update(_joined(root, path) for path in before.hashes)
+
+    def _add_files(
+        self, root: str, before: WorktreeState, after: WorktreeState, scope: Scope
+    ) -> None:
+        from okf_memory.hooks.own_work import own_commits, work_in  # most commands change nothing
+
+        tree = _tree_of(self._finder, root)
+        commits = own_commits(tree, self._reach, before, after)
+        committed = {path: commit.id for commit in commits for path in commit.paths}
+        changed = set()
+        for path in files_changed(tree, self._reach, before, after, committed):
+            if path in before.hashes or scope.may_have_changed(root, path):
+                changed.add(path)
+                self.own[_joined(root, path)] = before.head or ""
+        for path, work in work_in(tree, changed, commits, before, after).items():
+            self.work[_joined(root, path)] = work
 
     def _add_lost_submodule(self, root: str) -> None:
         """Git can no longer list its files, so its folder and its held places stand for them."""

@@ -1,24 +1,24 @@
 """The end of a turn: capture it, book direct edits, and name what it left to be mended.
 
 Making the agent go on costs the person a turn, and the agent's last words are the answer that they
-read. So only what cannot be left does that: each kind is a `_Demand`, and each fault is named once.
+read. So only what cannot be left does that, and only once a turn. After that the person is told.
 """
 
 import os
 from functools import partial
-from typing import NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Stop
 from okf_memory.disk.spelling import distinct_folders, stored_path
-from okf_memory.format.concept import Concept, may_be_concept
+from okf_memory.format.concept import may_be_concept
 from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
 from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.own_steps import OwnSteps
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
 from okf_memory.scopes.capture_setting import is_capturing
-from okf_memory.store.bundle import NO_DEADLINE, RULES_ONLY, Bundle
+from okf_memory.store.bundle import NO_DEADLINE, RULES_ONLY
 from okf_memory.store.discovery import bundles_above
 from okf_memory.store.memory import Memory
 
@@ -32,14 +32,6 @@ _ANSWER_LAST = (
 # The write path is slow to import and most turns write nothing, so it is imported where used.
 
 
-class _Demand(NamedTuple):
-    """One kind of reason for the agent to go on."""
-
-    opening: str
-    lines: dict[str, str]  # one for each fault, by a key under which it is named only once
-    advice: str
-
-
 def at_stop(event: Stop, conversation: Conversation) -> Decision:
     cwd = event.origin.cwd
     actor = conversation.client.actor
@@ -49,66 +41,74 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
 
     changes = conversation.take_changes()
     taken = conversation.take_taken_away()
-    broken: dict[str, str] = {}
+    broken: list[str] = []
     for bundle_path in _bundles_near(changes, cwd):
         deadline = RULES_ONLY
         if any(map(may_be_concept, _below(bundle_path, changes))):
             deadline = NO_DEADLINE  # Booking those edits rebuilds indexes.
         memory = Memory(bundle_path, cwd, deadline=deadline)
-        broken.update(memory.run(partial(_left_broken, changes, taken, actor)))
-    decision = _check_turn(event, list(changes), conversation)
-    if not event.was_resumed:
-        decision = combine(decision, _resume_for([_mend_concepts(broken)], conversation))
-    if decision.verdict == "resume":
-        return decision._replace(reason=f"{decision.reason}\n{_ANSWER_LAST}")
-    return decision
-
-
-def _check_turn(event: Stop, changed: list[str], conversation: Conversation) -> Decision:
-    """Run the rules' checks on the turn's changes. They make the agent go on only once a turn."""
+        broken += memory.run(partial(_left_broken, changes, taken, conversation))
     before_resuming = conversation.take_changes_before_resuming()
-    paths = sorted({*changed, *before_resuming})
-    decision = SILENCE
-    if paths:
-        from okf_memory.hooks.rule_finder import RuleFinder, with_rule_finder
-
-        def check(finder: RuleFinder) -> Decision:
-            files = [file for file in map(finder.governing_real_path, paths) if file.has_checks]
-            if not files:
-                return SILENCE
-            from okf_memory.hooks.checked_turn import check_turn
-
-            may_resume = not (event.was_resumed and before_resuming)
-            return check_turn(files, paths, may_resume, conversation)
-
-        decision = with_rule_finder(event.origin.cwd, event.origin.launch_folder, check)
+    paths = sorted({*changes, *before_resuming})
+    # Another program's hook may have made the agent go on.
+    may_resume = not (event.was_resumed and before_resuming)
+    decision = _check_turn(event, paths, may_resume, conversation)
+    if broken:
+        decision = combine(decision, _tell_of_broken(broken, may_resume=not event.was_resumed))
     if decision.verdict != "resume":
-        conversation.end_turn(paths)
-    return decision
+        decision = combine(decision, _check_late_changes(event, conversation))
+        conversation.end_turn()
+        return decision
+    if not conversation.notes.has("resumed"):
+        conversation.note_resumed(paths)
+    return decision._replace(reason=f"{decision.reason}\n{_ANSWER_LAST}")
 
 
-def _resume_for(demands: list[_Demand], conversation: Conversation) -> Decision:
-    """Have the agent go on, if any demand has a fault that it has not been told of."""
-    parts = []
-    for opening, line_by_key, advice in demands:
-        lines = [line for key, line in line_by_key.items() if conversation.is_first_reminder(key)]
-        if not lines:
-            continue
-        parts += [opening, quotation(lines[:_MOST_NAMED])]
-        if len(lines) > _MOST_NAMED:
-            parts.append(f"And {len(lines) - _MOST_NAMED} more.")
-        parts.append(advice)
-    if not parts:
+def _check_turn(
+    event: Stop, changed: list[str], may_resume: bool, conversation: Conversation
+) -> Decision:
+    """Run the rules' checks on the turn's changes."""
+    if not changed:
         return SILENCE
-    return Decision("resume", "\n".join(parts))
+    from okf_memory.hooks.rule_finder import RuleFinder, with_rule_finder
+
+    paths = OwnSteps(conversation).bring_home(changed, event.origin.cwd)
+
+    def check(finder: RuleFinder) -> Decision:
+        files = [file for file in map(finder.governing_real_path, paths) if file.has_checks]
+        if not files:
+            return SILENCE
+        from okf_memory.hooks.checked_turn import check_turn
+
+        return check_turn(files, paths, may_resume, conversation)
+
+    return with_rule_finder(event.origin.cwd, event.origin.launch_folder, check)
 
 
-def _mend_concepts(lines: dict[str, str]) -> _Demand:
+def _check_late_changes(event: Stop, conversation: Conversation) -> Decision:
+    before = conversation.take_left_running()
+    if not before:
+        return SILENCE
+    from okf_memory.hooks.checked_shell_changes import check_late_changes
+    from okf_memory.hooks.rule_finder import with_rule_finder
+
+    check = partial(check_late_changes, before=before, conversation=conversation)
+    return with_rule_finder(event.origin.cwd, event.origin.launch_folder, check)
+
+
+def _tell_of_broken(lines: list[str], may_resume: bool) -> Decision:
+    more = []
+    if len(lines) > _MOST_NAMED:
+        more.append(f"And {len(lines) - _MOST_NAMED} more.")
+    if not may_resume:
+        opening = "okf: the agent's changes left project memory broken."
+        return Decision(notice="\n".join([opening, *lines[:_MOST_NAMED], *more]))
+    opening = "Your changes left project memory broken:"
     advice = (
         "Update each one's text or refs (okf_update), or deprecate it. If one is a rule that your "
         f"change goes against, mend the change. For the diffs: {okf_command('sync')}"
     )
-    return _Demand("Your changes left project memory broken:", lines, advice)
+    return Decision("resume", "\n".join([opening, quotation(lines[:_MOST_NAMED]), *more, advice]))
 
 
 def _capture_if_on(prompt: str, answer: str, actor: str, memory: Memory) -> None:
@@ -129,24 +129,34 @@ def _bundles_near(changes: dict[str, str], cwd: str) -> list[str]:
 
 
 def _left_broken(
-    changes: dict[str, str], taken: dict[str, list[str]], actor: str, memory: Memory
-) -> dict[str, str]:
-    """A line for each concept that the turn's own changes left broken, by a key for the fault."""
+    changes: dict[str, str], taken: dict[str, list[str]], conversation: Conversation, memory: Memory
+) -> list[str]:
+    """A line for each concept that the turn's own changes left broken, if that is news."""
     bundle = memory.project
     faults = {}
-    for concept_id in _book_direct_edits(memory, changes, actor):
+    for concept_id in _book_direct_edits(memory, changes, conversation.client.actor):
         concept = bundle.get(concept_id)
+        subject = f"unreadable {bundle.path} {concept_id}"
         if concept and concept.problem:
-            faults[concept_id] = f"line {concept.problem.line}: {concept.problem.message}"
+            fault = f"line {concept.problem.line}: {concept.problem.message}"
+            faults[concept_id] = (subject, fault)
+        else:
+            conversation.note_mended(subject)
     paths = _below(bundle.root, changes)
     for concept in bundle.concepts_with_ref(partial(any_ref_matches, paths=set(paths))):
-        if loss := _own_loss(bundle, concept, paths, taken):
-            faults[concept.id] = loss
-    lines = {}
-    for concept_id, fault in faults.items():
+        # Most turns change no bound file.
+        from okf_memory.hooks.own_changes import key_of, losses_left_behind, own_losses
+
+        losses = own_losses(bundle, concept, paths, taken)
+        losses = losses or losses_left_behind(bundle, concept, taken, OwnSteps(conversation))
+        if losses:
+            fault = "; ".join(f"{loss} is gone" for loss in losses)
+            faults[concept.id] = (f"broken {key_of(bundle, concept.id)}", fault)
+    lines = []
+    for concept_id, (subject, fault) in faults.items():
         bundle.prefix_for_any_folder(memory.start)
-        line = one_line(f"- {bundle.address(concept_id)} ({fault})", _LINE_CHARACTERS)
-        lines[f"{bundle.path} {concept_id} {fault}"] = line
+        if conversation.is_news(subject, fault):
+            lines.append(one_line(f"- {bundle.address(concept_id)} ({fault})", _LINE_CHARACTERS))
     return lines
 
 
@@ -161,15 +171,6 @@ def _book_direct_edits(memory: Memory, changes: dict[str, str], actor: str) -> l
     edited_ids = record_direct_edits(memory, changes_in_bundle, actor)
     bundle.refresh()
     return edited_ids
-
-
-def _own_loss(
-    bundle: Bundle, concept: Concept, paths: dict[str, str], taken: dict[str, list[str]]
-) -> str:
-    """What the agent took away that the concept needs, such as "a.py is gone", if anything."""
-    from okf_memory.hooks.own_changes import own_losses  # most turns change no bound file
-
-    return "; ".join(f"{loss} is gone" for loss in own_losses(bundle, concept, paths, taken))
 
 
 def _below(folder: str, changes: dict[str, str]) -> dict[str, str]:

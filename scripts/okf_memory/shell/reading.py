@@ -12,7 +12,8 @@ _READERS = (
     f"{READS_FROM} [ basename cat cmp cut date diff dirname du echo egrep false grep head jq \
 ls nl printf pwd realpath rg sleep stat tail test tr true wc which"
 )
-_SEARCHERS = ("grep", "egrep", "rg", "ag", "ack")
+SEARCHERS = ("grep", "egrep", "rg", "ag", "ack")
+_DETACHERS = ("setsid", "tmux", "screen -", "Start-Job", "Start-Process")
 # What may stand around a path in a word: `--file=PATH`, `HEAD:PATH`, `PATH:12` or `PATH::test`.
 _AROUND_PATH = "[=:]"
 _LONGEST_PATH = 1_000
@@ -51,6 +52,15 @@ def reach_of(steps: list[Step]) -> Reach:
     return Reach(moves, stages, edits, unstashes, revisions)
 
 
+def may_detach(command: str) -> bool:
+    """Whether a command may leave a program running. A needless yes costs only a second look."""
+    if any(word in command for word in _DETACHERS):
+        return True
+    for sign in ("&&", ">&", "&>", "|&", "<&"):
+        command = command.replace(sign, "")
+    return "&" in command
+
+
 def named_paths(steps: list[Step]) -> list[str]:
     """The files that the steps name, and the folders that they search. All of them exist."""
     paths: dict[str, None] = {}
@@ -62,9 +72,7 @@ def named_paths(steps: list[Step]) -> list[str]:
         if is_okf or step.program in ("echo", "printf"):
             continue
         for path in _possible_paths(step):
-            if os.path.isfile(path) or (
-                step.program in _SEARCHERS and _is_named_folder(path, step)
-            ):
+            if os.path.isfile(path) or (step.program in SEARCHERS and _is_named_folder(path, step)):
                 paths[os.path.normpath(path)] = None
     return list(paths)
 

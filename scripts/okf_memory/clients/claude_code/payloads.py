@@ -94,10 +94,11 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
     if tool in SHELL_TOOLS:
         command = _text(arguments, "command")
         call = _text(payload, "tool_use_id") or command
+        is_in_background = tool == "Monitor" or bool(arguments.get("run_in_background"))
         if name == "PreToolUse" and tool == "PowerShell":
-            return events.Shell(origin, command, call, "powershell")
+            return events.Shell(origin, command, call, "powershell", is_in_background)
         if name == "PreToolUse":
-            return events.Shell(origin, command, call)
+            return events.Shell(origin, command, call, "bash", is_in_background)
         if name in ("PostToolUse", "PostToolUseFailure"):
             return events.ShellDone(origin, call)
         return None
