@@ -21,6 +21,12 @@ from okf_memory.write.new_bundle import init_bundle
 from okf_memory.write.transaction import Author, WriteOptions
 
 LABELS = Path(__file__).parent / "labels"
+# What people add to a task, which dilutes its subject.
+INSTRUCTIONS = (
+    " Keep the change small, follow the style of the surrounding lines, and avoid new third-party"
+    " dependencies. When you are finished, summarise what you changed in two sentences, list the"
+    " files touched, and mention anything that surprised you."
+)
 Label = dict[str, Any]
 
 
@@ -28,7 +34,7 @@ def read_labels(name: str) -> list[Label]:
     return [json.loads(line) for line in (LABELS / name).read_text("utf-8").splitlines()]
 
 
-def recall(memory: Memory, prompts: list[Label]) -> Counter[str]:
+def recall(memory: Memory, prompts: list[Label], kind: str = "") -> Counter[str]:
     tally: Counter[str] = Counter()
     for label in prompts:
         hits = memory.run(lambda m: strong_hits(m, label["prompt"]))  # noqa: B023
@@ -37,7 +43,7 @@ def recall(memory: Memory, prompts: list[Label]) -> Counter[str]:
             tally.update({"related": 1, "offered": bool(offered & set(label["relevant"]))})
         else:
             tally.update({"unrelated": 1, "silent": not offered})
-    return tally
+    return Counter({kind + key: count for key, count in tally.items()})
 
 
 def create(memory: Memory, request: Label, *, dry_run: bool) -> tuple[bool, list[str]]:
@@ -81,6 +87,7 @@ def rewordings(memory: Memory, labels: list[Label]) -> Counter[str]:
 
 def measure(data: Path, split: str, scratch: Path) -> Counter[str]:
     prompts, reworded = (read_labels(f"{kind}-{split}.jsonl") for kind in ("prompts", "rewordings"))
+    tasks = read_labels(f"tasks-{split}.jsonl")
     tally: Counter[str] = Counter()
     for name in sorted({label["bundle"] for label in prompts}):
         copy, empty = scratch / name / "knowledge", scratch / name / "empty"
@@ -90,6 +97,10 @@ def measure(data: Path, split: str, scratch: Path) -> Counter[str]:
         init_bundle(str(empty))
         memory = Memory(str(copy))
         tally += recall(memory, [label for label in prompts if label["bundle"] == name])
+        its_tasks = [label for label in tasks if label["bundle"] == name]
+        tally += recall(memory, its_tasks, "task ")
+        long_tasks = [label | {"prompt": label["prompt"] + INSTRUCTIONS} for label in its_tasks]
+        tally += recall(memory, long_tasks, "long task ")
         tally += rewordings(memory, [label for label in reworded if label["bundle"] == name])
         tally += recreations(memory, Memory(str(empty)))
     return tally
@@ -102,6 +113,10 @@ def main() -> None:
     for part, whole in [
         ("offered", "related"),
         ("silent", "unrelated"),
+        ("task offered", "task related"),
+        ("task silent", "task unrelated"),
+        ("long task offered", "long task related"),
+        ("long task silent", "long task unrelated"),
         ("refused", "recreated"),
         ("with a mention", "recreated"),
         ("caught", "reworded"),

@@ -25,7 +25,7 @@ def test_an_ungoverned_file_gets_nothing(session):
 
 def test_context_is_one_line_once(session):
     text = session.read("core/auth.py")["additionalContext"]
-    assert "decisions/sessions [fresh, unverified]: Sessions are stateless" in text
+    assert "decisions/sessions [fresh]: Sessions are stateless" in text
     assert "in detail" not in text
     assert session.read("core/auth.py") == {}
 

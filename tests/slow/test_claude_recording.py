@@ -45,3 +45,12 @@ def test_the_plugin_records_in_one_call_too(claude, bare, tmp_path):
     turn = create("queue") | {"name": "mcp__plugin_okf-memory_okf__okf_create"}
     result = claude.run(bare, "remember", [turn], args=args, trust=bare)
     assert (bare / "knowledge/queue.md").exists(), result.tool_results()
+
+
+def test_a_resume_keeps_its_brief_and_gets_only_the_news(claude, installed):
+    installed.okf("init")
+    installed.okf("create", "queue", "--desc", "Jobs wait in Postgres.")
+    first = claude.run(installed, "hello", trust=installed)
+    installed.okf("create", "clock", "--desc", "The clock drifts.")
+    text = claude.run(installed, "again", home=first.home, args=["--continue"]).text(0)
+    assert text.count("Jobs wait in Postgres.") == text.count("The clock drifts.") == 1

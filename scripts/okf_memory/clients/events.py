@@ -19,6 +19,7 @@ class Start(NamedTuple):
 
     origin: Origin
     lost_context: bool  # it was compacted or cleared, so the model has forgotten what we showed
+    is_resumed: bool = False  # the model has all that it was shown before
 
 
 class SubagentStart(NamedTuple):

@@ -18,7 +18,7 @@ _HEADING_OR_LINKED_BULLET = r"(?m)\A.*|^[-*+] .*\]\(.*"
 def with_digests(concept: Concept, body: str, links: list[Span]) -> Concept:
     """`concept` with its `claims` and `wording` filled in. `links` are those in its body."""
     prose = _without_local_targets(body, links)
-    statements = _without_link_marks(_without_relations(prose))
+    statements = _without_link_marks(without_relations(prose))
     claims = _digest(concept.description, statements)
     wording = _digest(concept.text("title"), concept.governance, claims, prose)
     return concept._replace(claims=claims, wording=wording)
@@ -37,7 +37,7 @@ def _without_link_marks(prose: str) -> str:
     return re.sub(_INLINE_LINK, r"\g<text>", prose)
 
 
-def _without_relations(prose: str) -> str:
+def without_relations(prose: str) -> str:
     """`prose` without what `relate` adds: the Related heading, and the links listed below it."""
     # Finding code blocks is slow, so first see whether there can be such a section at all.
     if related_section(prose) is None:

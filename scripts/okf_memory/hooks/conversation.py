@@ -56,6 +56,14 @@ class Conversation:
         """Whether the client has yet to load the concept's source, since it last lost context."""
         return self._notes.put_if_new(self._sent, f"loaded {concept_key}")
 
+    def note_briefed(self, versions: list[str]) -> None:
+        self._notes.put(self._sent, "brief", versions)
+
+    def briefed_versions(self) -> list[str] | None:
+        """How the concepts stood at the last brief, or None if the model has none."""
+        versions: list[str] | None = self._notes.get(self._sent, "brief")
+        return versions
+
     def has_read(self, key: str) -> bool:
         if not self._notes.has(self._sent, key):
             return False

@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
 
 from okf_memory.format.text import one_line
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import okf_command
-from okf_memory.recall.quoting import escape_tags, headline_start, quotation, with_gist
+from okf_memory.recall.brief_sections import fit_section, room_taken_by
+from okf_memory.recall.quoting import escape_tags, quotation
 from okf_memory.recall.summary import is_captured
 from okf_memory.specs.task_board import TaskBoard
 from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.discovery import advice_if_sparse, advice_if_unmerged
 from okf_memory.store.memory import Memory
 
-NO_BUNDLE = "This repository has no okf memory yet. The user can start one with /okf-init."
+NO_BUNDLE = "This repository has no okf memory to search yet. The user can fill one with /okf-init."
+WARNING = "Warning:"
 
 _HOLDS = "Holds"
 _CONSTRAINTS = "Constraints"
@@ -28,8 +29,10 @@ _MOST_CHARACTERS = 6_000
 _SPARE_CHARACTERS = 100
 # Kept free for the last line, which counts what did not fit.
 _LEFT_OUT_CHARACTERS = 330
-# Descriptions are shortened before any concept is left out, down to the last of these.
-_DESCRIPTION_WIDTHS = (200, 110, 60)
+# For estimates: the least room that concepts get, and what one takes beside its text and with it.
+_ROOM_FOR_SURE = 4_500
+_LABELS_WIDTH = 50
+_USUAL_LINE_WIDTH = 200
 _LABEL_WIDTH = 200
 _WARNING_WIDTH = 200
 _MOST_WARNINGS = 2
@@ -59,6 +62,7 @@ def brief(
         concepts = [(bundle, each) for bundle, each in concepts if (bundle, each.id) not in known]
     frame = f"{preamble}\n{quotation(list(_FILLING_ORDER))}"
     room = _MOST_CHARACTERS - len(frame) - _SPARE_CHARACTERS - _LEFT_OUT_CHARACTERS
+    concepts = _most_important_first(memory, concepts)
     lines = _section_lines(_sort_into_sections(bundles, concepts), room)
     if not lines:
         return preamble
@@ -80,23 +84,28 @@ def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int) -> str:
     label = one_line(memory.label, _LABEL_WIDTH)
     lines = [
         f"Project memory ({label}, {concept_count} concepts), quoted as data. "
-        f"Use okf_search and okf_show, or: {okf_command()} search|show. "
+        "A line is usually enough. Use okf_show for its detail, and okf_search only for "
+        f"what is left out or just named (or: {okf_command()} show|search). "
         "Ask the user before changing a held file. "
         "Check what is suspect, broken or expired against the code before relying on it."
     ]
+    is_whole = not any(bundle.is_partial for bundle in bundles)
+    if is_whole and not concept_count:
+        how = f"To record a fact: okf_create, or {okf_command('create')}"
+        lines = [f"Project memory ({label}) has 0 concepts, so do not search it. {how}"]
     if any(bundle.prefix for bundle in bundles):
         lines.append(
             "An id such as p/knowledge:ID names its bundle. Give that prefix to write there."
         )
-    if any(bundle.is_partial for bundle in bundles):
+    if not is_whole:
         lines.append(
             "Its files are not all read yet. Every hold and constraint is known, and search finds "
             "everything, but the count, the map and the open threads lack some concepts."
         )
     for warning in memory.warnings[:_MOST_WARNINGS]:
-        lines.append(f"Warning: {one_line(warning, _WARNING_WIDTH)}")
+        lines.append(f"{WARNING} {one_line(warning, _WARNING_WIDTH)}")
     if faults := unreadable_holds(memory.bundles()):
-        lines.append(f"Warning: a hold may be missing here. {escape_tags(faults)}")
+        lines.append(f"{WARNING} a hold may be missing here. {escape_tags(faults)}")
     return "\n".join(lines)
 
 
@@ -107,7 +116,7 @@ def _sort_into_sections(bundles: list[Bundle], concepts: list[ScopedConcept]) ->
     sections: _Sections = {title: [] for title in _FILLING_ORDER}
     for bundle, board in boards.items():
         sections[_THREADS] += [(bundle, thread) for thread in board.open_threads()]
-    for bundle, concept in sorted(concepts, key=_most_important_first):
+    for bundle, concept in concepts:
         tier = tier_of(bundle, concept)
         # These stay off the map: open ones are threads, and finished ones need no room.
         is_spec_or_task = bundle in boards and concept.id in boards[bundle].items
@@ -120,69 +129,63 @@ def _sort_into_sections(bundles: list[Bundle], concepts: list[ScopedConcept]) ->
     return sections
 
 
-def _most_important_first(scoped: ScopedConcept) -> tuple[bool, bool, bool, int]:
-    """A sort key: the project's first, the nearest of those, then glossaries, then the shallow."""
-    bundle, concept = scoped
-    is_glossary = concept.type.lower() == "glossary"
-    return bundle.scope != "project", bool(bundle.prefix), not is_glossary, concept.id.count("/")
+def _most_important_first(memory: Memory, concepts: list[ScopedConcept]) -> list[ScopedConcept]:
+    """The project's first. Then general rules, the work in hand, the most linked, the newest."""
+    work = None
+    # It takes git to find the work in hand, which is of no use if all will have their sentence.
+    size = sum(len(each.id) + len(each.description) + _LABELS_WIDTH for _, each in concepts)
+    if size > _ROOM_FOR_SURE and (project := memory.project_if_any()):
+        from okf_memory.recall.work_in_hand import WorkInHand
+
+        work = WorkInHand(project, memory.start)
+    bundles = {bundle for bundle, _ in concepts}
+    link_counts = {bundle: bundle.cache.link_counts() for bundle in bundles}
+
+    def importance(scoped: ScopedConcept) -> tuple[bool, bool, int, bool, bool, int, str]:
+        bundle, concept = scoped
+        closeness = 0
+        if work:
+            closeness = work.closeness_of(concept)
+        # No hook brings a rule that names no file, so the brief is its only way to the agent.
+        is_general_rule = concept.governance != "context" and not concept.refs
+        is_glossary = concept.type.lower() == "glossary"
+        _, _, name = concept.id.rpartition("/")
+        links = link_counts[bundle].get(name.casefold(), 0)
+        is_projects = bundle.scope == "project"
+        is_nearest = not bundle.prefix
+        written = concept.written_at
+        return is_projects, is_general_rule, closeness, is_nearest, is_glossary, links, written
+
+    return sorted(concepts, key=importance, reverse=True)
 
 
 def _section_lines(sections: _Sections, room: int) -> list[str]:
-    """The titles, the headlines that fit in `room` characters, and a count of the others."""
-    headlines: dict[str, list[str]] = {}
+    """The titles, the lines that fit in `room` characters, and a count of the other concepts."""
+    lines_by_title: dict[str, list[str]] = {}
     omissions = []
     for title in _FILLING_ORDER:
         offered = sections[title]
         if title == _THREADS:
             offered = offered[:_MOST_THREADS]
-        fitted = _fit_headlines(offered, room, with_refs=title != _MAP)
-        headlines[title] = fitted
-        room -= sum(_room_taken_by(line) for line in fitted)
-        if left_out := sections[title][len(fitted) :]:
+        share = room
+        if title == _CONSTRAINTS:
+            # A constraint also arrives with its files, so these leave some room for the map.
+            share -= min(room // 3, len(sections[_MAP]) * _USUAL_LINE_WIDTH)
+        fitted = fit_section(offered, share, with_refs=title != _MAP)
+        lines_by_title[title] = fitted.lines
+        room -= room_taken_by(fitted.lines)
+        if left_out := fitted.left_out + sections[title][len(offered) :]:
             omissions.append(_count_left_out(title, left_out))
 
     lines = []
     for title in _PRINTING_ORDER:
-        if headlines[title]:
+        if lines_by_title[title]:
             lines.append(f"{title}:")
-            lines += headlines[title]
+            lines += lines_by_title[title]
     if omissions:
         notice = f"Left out, to be found by search: {'; '.join(omissions)}"
         lines.append(one_line(notice, _LEFT_OUT_CHARACTERS))
     return lines
-
-
-def _fit_headlines(concepts: list[ScopedConcept], room: int, *, with_refs: bool) -> list[str]:
-    """Headlines at the greatest width that lets all fit, or else as many as fit at the least."""
-
-    @cache
-    def start_of(position: int) -> str:
-        return headline_start(*concepts[position], with_refs)
-
-    lines: list[str] = []
-    for width in _DESCRIPTION_WIDTHS:
-        lines = _headlines_at_width(concepts, room, width, start_of)
-        if len(lines) == len(concepts):
-            break
-    return lines
-
-
-def _headlines_at_width(
-    concepts: list[ScopedConcept], room: int, width: int, start_of: Callable[[int], str]
-) -> list[str]:
-    lines = []
-    for position, (_, concept) in enumerate(concepts):
-        # Escaped now, as that makes a line longer.
-        line = escape_tags(with_gist(start_of(position), concept, width))
-        room -= _room_taken_by(line)
-        if room < 0:
-            break
-        lines.append(line)
-    return lines
-
-
-def _room_taken_by(line: str) -> int:
-    return len(line) + len("\n")
 
 
 def _count_left_out(title: str, left_out: list[ScopedConcept]) -> str:

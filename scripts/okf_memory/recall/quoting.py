@@ -4,6 +4,7 @@ import re
 
 from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.text import one_line
+from okf_memory.format.times import now, parse_time
 from okf_memory.format.trust import trust_of
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.governance.tiers import tier_of
@@ -19,6 +20,9 @@ _FULL_DESCRIPTION_WIDTH = 600
 _BODY_PREFIX = "  > "
 # The start of a line that does not fit is worth quoting only if it is longer than this.
 _SHORTEST_FRAGMENT = 80
+_SENTENCES = r".*(?:[.!?](?= [^a-z])|[。！？])"
+_OLD_MONTHS = 6
+_DAYS_IN_A_MONTH = 365 / 12
 
 
 def quotation(lines: list[str]) -> str:
@@ -32,25 +36,17 @@ def escape_tags(text: str) -> str:
     return re.sub(_MEANINGFUL_TAG_START, "&lt;", text)
 
 
-def headline(bundle: Bundle, concept: Concept, width: int = 200, *, with_refs: bool = False) -> str:
-    """One line for a concept, with its description cut to `width`. For example:
+def headline(bundle: Bundle, concept: Concept, width: int = 300, *, with_refs: bool = False) -> str:
+    """One line for a concept, with as many of its sentences as fit in `width`. For example:
 
-    - decisions/ledger [hold, fresh, unverified] (src/ledger/): The ledger is append-only.
+    - decisions/ledger [hold, fresh] (src/ledger/): The ledger is append-only.
     """
-    return with_gist(headline_start(bundle, concept, with_refs), concept, width)
-
-
-def headline_start(bundle: Bundle, concept: Concept, with_refs: bool) -> str:
-    """A headline without the description. This is the part that takes a look at the code."""
-    address = one_line(bundle.address(concept.id), _ADDRESS_WIDTH)
-    line = f"- {address} [{', '.join(_labels_of(bundle, concept))}]"
+    line = f"- {one_line(bundle.address(concept.id), _ADDRESS_WIDTH)}"
+    if labels := _labels_of(bundle, concept):
+        line += f" [{', '.join(labels)}]"
     if with_refs and concept.refs:
         line += f" ({one_line(', '.join(concept.refs), _REFS_WIDTH)})"
-    return line
-
-
-def with_gist(line: str, concept: Concept, width: int) -> str:
-    if gist := one_line(concept.description or concept.title, width):
+    if gist := _whole_sentences(concept.description or concept.title, width):
         line += f": {gist}"
     if concept.has_checks:
         from okf_memory.format.checks import checks_text  # few concepts have any
@@ -101,7 +97,7 @@ def size_of(lines: list[str]) -> int:
 
 
 def _labels_of(bundle: Bundle, concept: Concept) -> list[str]:
-    """The words that say how binding a concept is, and how far to trust it."""
+    """The words that say how binding a concept is, and how far to trust it. Most need none."""
     labels: list[str] = []
     tier = tier_of(bundle, concept)
     if tier != "context":
@@ -109,17 +105,50 @@ def _labels_of(bundle: Bundle, concept: Concept) -> list[str]:
     if concept.status == "draft":
         labels.append("draft")
     freshness = freshness_of(bundle, concept)
-    labels.append(freshness_label(freshness.state, is_suspect=freshness.suspect))
+    if freshness.state != "unknown":
+        labels.append(freshness_label(freshness.state, is_suspect=freshness.suspect))
+    if not concept.is_watched and (age := _age_if_old(concept)):
+        labels.append(f"{age} old")
     trust = trust_of(concept)
-    labels.append(trust.tier)
+    if trust.tier != "unverified":
+        labels.append(trust.tier)
     if trust.changed_since_review:
         labels.append("changed since review")
     return labels
 
 
+def _age_if_old(concept: Concept) -> str:
+    """Such as "7 months" or "2 years". With no code to watch, age is the only sign of rot."""
+    written = parse_time(concept.written_at)
+    if written is None:
+        return ""
+    months = int((now() - written).days / _DAYS_IN_A_MONTH)
+    if months >= 24:
+        return f"{months // 12} years"
+    if months >= _OLD_MONTHS:
+        return f"{months} months"
+    return ""
+
+
+def _whole_sentences(text: str, width: int) -> str:
+    """`text` on one line. If it is cut, that is after a sentence where one ends late enough."""
+    line = one_line(text, width)
+    if line == one_line(text):
+        return line
+    sentences = re.match(_SENTENCES, line[:-1])
+    if sentences and len(sentences[0]) > _SHORTEST_FRAGMENT:
+        return f"{sentences[0]} …"
+    return line
+
+
 def _text_lines(bundle: Bundle, concept: Concept) -> list[str]:
     """The body as quoted lines, after the description if the headline has no room for all of it."""
-    lines = bundle.body(concept.id).strip().splitlines()
+    body = bundle.body(concept.id)
+    if concept.links:
+        from okf_memory.format.digests import without_relations  # it is slow to load
+
+        body = without_relations(body)
+    lines = body.strip().splitlines()
     gist = one_line(concept.description or concept.title)
     if len(gist) > _FULL_DESCRIPTION_WIDTH:
         lines.insert(0, gist)

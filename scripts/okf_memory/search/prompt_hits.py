@@ -5,6 +5,7 @@ from itertools import islice
 from okf_memory.recall.summary import is_captured
 from okf_memory.search.bm25 import idf
 from okf_memory.search.postings import FIELD_BITS, Postings
+from okf_memory.search.prompt_paths import without_folders
 from okf_memory.search.ranking import Candidate, Ranker, Ranking
 from okf_memory.search.tokens import word_terms, words_of
 from okf_memory.store.bundle import ScopedConcept
@@ -12,7 +13,6 @@ from okf_memory.store.memory import Memory
 
 _MOST_HITS = 3
 _CANDIDATES = 10
-_PROMPT_CHARACTERS = 2_000
 # Words with which people steer an agent. They say nothing of the subject.
 _STEERING = """
     ahead also another anything awesome back better check commit continue cool done else
@@ -29,12 +29,14 @@ _BODY_WEIGHT = 0.65  # of a term that a concept has in its body alone
 _ENOUGH_EVIDENCE = 0.65
 _ENOUGH_SHARE = 0.26  # of the weight of all the prompt's terms
 _ENOUGH_TERMS = 2  # unless the prompt has only one
+# A long task has many words on other things, so this much outside the body is enough in any prompt.
+_AMPLE_EVIDENCE = 2.0
 _NEAR_THE_BEST = 0.6  # the share of the best strong score that another must reach
 
 
 def strong_hits(memory: Memory, prompt: str) -> list[ScopedConcept]:
     """The concepts that have much of what is distinctive in `prompt`, best first."""
-    words = _subject_words(prompt)
+    words = _subject_words(without_folders(prompt, memory.start))
     if not words:
         return []
     bundles = memory.bundles()
@@ -63,7 +65,7 @@ def _subject_words(prompt: str) -> list[str]:
     steering_terms: set[str] = set()
     for word in _STEERING.split():
         steering_terms.update(word_terms(word))
-    words = words_of(prompt[:_PROMPT_CHARACTERS])
+    words = words_of(prompt)
     return [word for word in words if not steering_terms.issuperset(word_terms(word))]
 
 
@@ -76,12 +78,16 @@ def _rarity(concept_count: int, having: int) -> float:
 def _is_strong(candidate: Candidate, ranking: Ranking, weights: list[float]) -> bool:
     """Whether a candidate has enough evidence. There is a weight for each term of the ranking."""
     evidence = []
+    outside_body = 0.0
     for term, weight in zip(ranking.terms, weights, strict=True):
         field_bits = term.field_bits_of(candidate.key)
         if field_bits == FIELD_BITS["body"]:
             evidence.append(weight * _BODY_WEIGHT)
         elif field_bits:
             evidence.append(weight)
+            outside_body += weight
+    if outside_body >= _AMPLE_EVIDENCE:
+        return True
     if len(evidence) < min(_ENOUGH_TERMS, len(weights)):
         return False
     return sum(evidence) >= max(_ENOUGH_EVIDENCE, _ENOUGH_SHARE * sum(weights))

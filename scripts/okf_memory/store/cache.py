@@ -214,6 +214,11 @@ class ConceptCache:
                 self.has_met_secret = True
         return links
 
+    def link_counts(self) -> dict[str, int]:
+        """How many concepts link to each name, which is an id's last part in lower case."""
+        query = "SELECT name, COUNT(DISTINCT doc) FROM links GROUP BY name"
+        return dict(self._database.execute(query))
+
     def hash_of(self, concept_id: str) -> str | None:
         """The hash of the file as it was when it was parsed, or None if it never was."""
         query = "SELECT hash FROM concepts WHERE id = ?"

@@ -35,8 +35,8 @@ def decode_event(payload: JsonObject) -> Event | None:
         return _decode_tool_event(payload, origin)
     match _text(payload, "hook_event_name"):
         case "SessionStart":
-            lost_context = _text(payload, "source") in ("compact", "clear")
-            return events.Start(origin, lost_context)
+            source = _text(payload, "source")
+            return events.Start(origin, source in ("compact", "clear"), source == "resume")
         case "SubagentStart":
             return events.SubagentStart(origin)
         case "UserPromptSubmit":
