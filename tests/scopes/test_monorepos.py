@@ -64,7 +64,12 @@ def test_the_root_sees_every_package(layout, request):
     assert found(project, "--for-path", "p/web/main.py") == [f"{WEB}:queue"]
     assert found(project, "--for-path", "p") == BOTH
     assert found(project, "queues", "--scope", "p/api") == [f"{API}:queue"]
-    assert all(f"- {address} [" in project.okf("brief").out for address in everything)
+    briefed = {
+        line.split()[1].rstrip(":")
+        for line in project.okf("brief").out.split("\n")
+        if line[:2] == "- "
+    }
+    assert briefed >= set(everything)
     changes = project.json("changes", "--since", "1d")["changes"]
     assert sorted(change["concept_id"] for change in changes) == everything
     assert project.json("graph")["concept_count"] == len(everything)

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from okf_memory.disk.files import read_any_text
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import any_ref_matches, parse_refs, quick_test_for
@@ -47,6 +48,10 @@ def _changed_paths(project: Bundle) -> list[str]:
     with suppress(OSError):
         if os.path.getsize(os.path.join(git_folder(project.root), "index")) < _LARGEST_INDEX_BYTES:
             paths += project.code.uncommitted(".")
+    # The default branch has no work of its own, and learning that from git takes several calls.
+    head = read_any_text(os.path.join(git_folder(project.root), "HEAD"))
+    if head.strip().removeprefix("ref: refs/heads/") in ("main", "master"):
+        return paths
     with suppress(CannotRun):
         base = default_base(project.root, bundle_settings(project.path).get("default_branch", ""))
         paths += project.code.ask_git("diff", "--name-only", "--no-renames", f"{base}...HEAD", "--")
