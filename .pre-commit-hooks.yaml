@@ -10,7 +10,7 @@
 
 - id: okf-guard
   name: okf guard
-  description: Refuse a commit that changes held files.
+  description: Refuse a commit that breaks a hold or a check.
   entry: okf guard --staged
   language: python
   pass_filenames: false

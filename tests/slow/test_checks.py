@@ -230,3 +230,12 @@ def test_checks_are_written_and_removed_over_mcp(ruled):
 def test_a_rule_on_commands_says_that_it_is_in_force(project):
     check = "--forbid-command", r"^npm\b", "--example", "npm install"
     assert "is turned back" in project.okf("create", "pnpm", "--desc", "Use pnpm.", *check).out
+
+
+def test_a_first_check_says_what_it_makes_of_the_concept(project):
+    project.write("api.py", "")
+    project.write("api.md", "")
+    project.okf("create", "api", "--desc", "The API is public.", "--code-ref", "api.py")
+    reply = project.okf("update", "api", "--change-with", "api.md").out
+    assert "now needs one to api.md" in reply
+    assert "now a constraint" in reply

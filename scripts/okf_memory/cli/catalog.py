@@ -30,7 +30,7 @@ GROUPS = {
         "validate": "check conformance to OKF",
         "index": "fold pending entries, repair indexes",
         "review": "the rules and concepts a change touches",
-        "guard": "fail a change to held files",
+        "guard": "fail a change that breaks a hold or a check",
         "allow": "clear a false alarm about a secret",
         "agents": "lint and link AGENTS.md",
         "scan": "the repository's shape",

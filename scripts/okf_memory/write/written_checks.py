@@ -49,11 +49,18 @@ def _sentences_on_checks(write: Write, before: Concept | None, after: Concept) -
     if any(check.kind == "forbid_command" for check in checks):
         sentences.append("From now on, an agent's command that matches is turned back.")
     for check in checks:
-        if check.kind == "change_with" and not _exists(write, check.pattern):
+        if check.kind != "change_with":
+            continue
+        if _exists(write, check.pattern):
+            companion = one_line(check.pattern)
+            sentences.append(f"A change to any of its files now needs one to {companion}.")
+        else:
             sentences.append(f"Nothing matches {check} yet.")
             if meant := ref_from_package(write.bundle, check.pattern):
                 sentences.append(f"Paths start at the repository root: write {one_line(meant)}.")
     if before is not None:
+        if before.governance == "context" and after.governance == "constraint" and checks:
+            sentences.append("It is now a constraint, shown before each edit of its files.")
         kept = {check.pattern for check in checks}
         if dropped := [str(check) for check in checks_of(before) if check.pattern not in kept]:
             sentences.append(f"It no longer has {', '.join(dropped)}.")
