@@ -7,6 +7,7 @@ import pytest
 from okf_memory import dependencies
 from okf_memory.codebase import narrowing
 from okf_memory.codebase.definitions import content_hash
+from okf_memory.codebase.nearest_refs import plain_ref
 from support import ROOT
 
 API = """\
@@ -232,3 +233,50 @@ def test_a_search_with_no_changed_file_never_imports_the_parser(project, tmp_pat
     assert "fresh" in done.stdout
     assert "import 'sqlite3'" in done.stderr or "import '_sqlite3'" in done.stderr
     assert "import 'ast_grep_py" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("a.go#(*Server).Start", "a.go#Server.Start"),
+        ("a.go#func (s *Server[T]) Start(port int)", "a.go#Server.Start"),
+        ("a.php#Api->run()", "a.php#Api::run"),
+        ("a.php#/App/Http/Api::run", "a.php#Api::run"),
+        ("a.cc#Cache<K, V>::Find", "a.cc#Cache::Find"),
+        ("a.py#async def start()", "a.py#start"),
+        ("a.py#L3-L9", "a.py#L3-L9"),
+        ("a.json#a[0].b/c", "a.json#a[0].b/c"),
+        ("notes/c#/a (1).txt", "notes/c#/a (1).txt"),
+    ],
+)
+def test_a_definition_may_be_spelt_as_in_code(typed, plain):
+    assert plain_ref(typed) == plain
+
+
+def test_a_write_respells_a_ref_and_suggests_a_mistyped_file(project):
+    assert "warning" not in bind(project, "src/api.ts#allow()")
+    assert project.json("show", "rule")["code_refs"] == ["src/api.ts#allow"]
+    refs = "--code-ref", "src/api.ts#LIMIT", "--code-ref", "src/apii.ts#allow"
+    assert "Did you mean src/api.ts#allow?" in project.json("update", "rule", *refs)["warning"]
+    assert project.json("show", "rule")["dead_refs"] == ["src/apii.ts#allow"]
+    report = project.okf("check", "--rule", "dead-ref").out
+    assert "such as src/api.ts#allow" in report
+    assert "orphan" not in report
+
+
+def test_check_suggests_the_new_name_of_a_renamed_definition(project):
+    bind(project, "a.py#no_args", "def no_args(args):\n    return len(args) == 0\n")
+    project.commit("code")
+    project.okf("confirm", "rule")
+    project.write("a.py", "def takes_none(args):\n    return len(args) == 0\n")
+    assert "it seems to be a.py#takes_none now" in project.okf("check", status=1).out
+
+
+def test_several_concepts_are_confirmed_together_or_not_at_all(project):
+    bind(project)
+    project.okf("create", "other", "--desc", "Unrelated.", "--code-ref", "src/api.ts")
+    project.write("src/api.ts", API + "more()\n")
+    project.okf("confirm", "other", "missing", status=1)
+    assert project.json("show", "other")["freshness"] == "changed"
+    assert len(project.json("confirm", "rule", "other", "knowledge")["results"]) == 2
+    assert project.json("show", "other")["freshness"] == "fresh"

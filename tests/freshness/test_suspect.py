@@ -542,3 +542,66 @@ def test_a_narrowed_ref_falls_back_on_its_files_words(project, parser_at):
         assert verdict(project) == ("changed", False)
         edit(project, ">= 18", ">= 16", "a.ts")
         assert reason(project).startswith("a.ts#isAllowed changed at `isAllowed`")
+
+
+def reason_after(project, ref, description, files, edit):
+    """Bind a concept to `files`, then write or remove (None) those in `edit`."""
+    for path, text in files.items():
+        project.write(path, text)
+    project.okf("create", "fact", "--desc", description, "--code-ref", ref)
+    project.commit("fact")
+    for path, text in edit.items():
+        if text is None:
+            (project / path).unlink()
+        else:
+            project.write(path, text)
+    shown = project.json("show", "fact")
+    return shown["suspect"], shown.get("drift", "").removesuffix(" (uncommitted)")
+
+
+@pytest.mark.parametrize(
+    ("description", "items", "expected"),
+    [
+        ("The gosec linter is on.", "dupl, vet, gosec, lll, unused", (False, "changed")),
+        ("The gosec linter is on.", "vet, lll, unused", (True, "lost `gosec`")),
+        ("Four linters, with gosec.", "dupl, vet, gosec, lll, unused", (True, "changed")),
+        ("We use vet, gosec and lll.", "dupl, vet, gosec, lll, unused", (True, "changed")),
+    ],
+)
+def test_a_concept_on_one_item_outlasts_the_others(project, description, items, expected):
+    old, new = ({"a.yml": f"linters: [{each}]"} for each in ("vet, gosec, lll, unused", items))
+    is_suspect, reason = reason_after(project, "a.yml#linters", description, old, new)
+    assert (is_suspect, reason.removeprefix("a.yml#linters ")) == expected
+    assert '+linters[]: "lll"' not in project.okf("sync").out
+
+
+@pytest.mark.parametrize(
+    ("removed", "expected"),
+    [
+        ("doc/yaml.go", (True, "doc/yaml.go was removed, the last file named for `YAML`")),
+        ("doc/man_util.go", (False, "doc/man_util.go was removed")),
+    ],
+)
+def test_a_removed_file_counts_if_it_alone_had_a_word_in_its_path(project, removed, expected):
+    files = {f"doc/{name}.go": f"var x = {len(name)}" for name in ("yaml", "man", "man_util")}
+    description = "We generate man pages and YAML."
+    assert reason_after(project, "doc/", description, files, {removed: None}) == expected
+
+
+def test_a_reason_gives_a_number_as_the_code_had_it():
+    said = bearing("a.yml", "It waits five minutes.", "timeout: 5m", "timeout: 10m")
+    assert said == "a.yml lost 5 (`five`)"
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "respelt"),
+    [
+        ("a.php", "<?php function wait() { return 1000; }", "1_000"),
+        ("a.go", "package a\nfunc wait() int { return 1000 }", "1_000"),
+        ("a.py", "def wait():\n    return 1000", "1_000"),
+        ("a.cc", "int wait() { return 1000; }", "1'000"),
+    ],
+)
+def test_digit_separators_change_no_definition(project, path, code, respelt):
+    edit = {path: code.replace("1000", respelt)}
+    assert reason_after(project, f"{path}#wait", "A second.", {path: code}, edit) == (False, "")

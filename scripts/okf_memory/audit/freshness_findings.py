@@ -8,8 +8,7 @@ from okf_memory.audit.idle_rules import rule_without_files
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, is_exclusion, parse_refs, ref_fault
-from okf_memory.freshness.assess import freshness_of
-from okf_memory.freshness.baselines import covers
+from okf_memory.freshness.assess import baseline_of, freshness_of, is_in_baseline
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
@@ -45,17 +44,31 @@ def _changed_code_finding(bundle: Bundle, concept: Concept, freshness: Freshness
     """The worst that has happened to the concept's code since its baseline, if anything has."""
     if freshness.state == "broken":
         fix = "update or deprecate the concept"
+        if new_names := _new_names(bundle, concept, freshness):
+            fix += f"; it seems to be {', '.join(new_names)} now"
         return Finding(rules.BROKEN, f"broken: {freshness.reason}", concept.path, fix=fix)
     if freshness.lost_refs:
         fix = f"run {okf_command('check', '--fix')}"
         return Finding(rules.MOVED_REF, freshness.reason, concept.path, fix=fix)
     if freshness.state == "changed":
         confirm = okf_command("confirm", bundle.address(concept.id))
-        fix = f"update it, or if it still holds: {confirm}"
         if freshness.suspect:
+            fix = f"update it, or if it still holds: {confirm}"
             return Finding(rules.SUSPECT, f"suspect: {freshness.reason}", concept.path, fix=fix)
+        fix = f"none is needed; to clear the flag: {confirm}"
         return Finding(rules.CHANGED, f"changed: {freshness.reason}", concept.path, fix=fix)
     return None
+
+
+def _new_names(bundle: Bundle, concept: Concept, freshness: Freshness) -> list[str]:
+    """What the definitions that are gone may have been renamed to."""
+    from okf_memory.freshness.moved_members import find_new_name  # seldom needed
+
+    baseline, _ = baseline_of(bundle, concept)
+    if baseline is None:
+        return []
+    found = (find_new_name(bundle.code, baseline.commit, ref) for ref in freshness.gone_refs)
+    return list(filter(None, found))
 
 
 def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -> Iterator[Finding]:
@@ -66,13 +79,11 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
             continue  # It may leave out files that are yet to be made.
         if ref.is_glob and concept.governance != "context":
             continue  # A hold or constraint may govern files that are yet to be made.
-        if ref.symbol and _is_in_baseline(bundle, concept, ref):
+        if ref.symbol and is_in_baseline(bundle, concept, ref):
             continue  # Freshness tells if it has gone, and parses no untouched file for that.
         if not bundle.code.lacks(ref):
             continue
-        advice = "mend or drop it"
-        if ref.symbol:
-            advice = _advice_for_definition(bundle, ref)
+        advice = _advice_for(bundle, ref)
         if meant := ref_from_package(bundle, text):
             advice = f"write it as {meant}"
         if concept.holds:
@@ -88,14 +99,11 @@ def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -
         )
 
 
-def _is_in_baseline(bundle: Bundle, concept: Concept, ref: Ref) -> bool:
-    baselines = bundle.ledger.baselines(concept.id).values()
-    return any(covers(ref, key) for baseline in baselines for key in baseline.files)
-
-
-def _advice_for_definition(bundle: Bundle, ref: Ref) -> str:
-    from okf_memory.codebase.nearest_definitions import nearest_refs  # seldom needed
+def _advice_for(bundle: Bundle, ref: Ref) -> str:
+    from okf_memory.codebase.nearest_refs import nearest_refs  # seldom needed
 
     if nearest := nearest_refs(bundle.code, ref):
-        return f"name a definition that is there, such as {nearest[0]}"
-    return "name a definition that is there"
+        return f"name something that is there, such as {nearest[0]}"
+    if ref.symbol and bundle.code.is_file(ref.pattern):
+        return "name a definition that is there"
+    return "mend or drop it"

@@ -65,6 +65,29 @@ def write_one(
     return Reply(data, "\n".join(lines))
 
 
+def reply_for_several(outcome: Outcome, options: WriteOptions) -> Reply:
+    data = {"status": "success", "results": outcome.results, "pending": outcome.pending}
+    if options.dry_run:
+        return Reply({**data, "dry_run": True, "diff": outcome.diff}, dry_run_text(outcome))
+    lines = [f"Applied {len(outcome.results)} operation(s) in '{outcome.bundle}'"]
+    lines += [_result_line(result) for result in outcome.results]
+    if outcome.pending:
+        lines.append(AWAITS_FOLD)
+    return Reply(data, "\n".join(lines))
+
+
+def _result_line(result: WriteResult) -> str:
+    """One operation's line, such as "  relate    a -> b", followed by its warning."""
+    line = f"  {result['op']:<10}{result['concept_id']}"
+    if result["op"] == "relate":
+        line += f" -> {result['target']}"
+    if "warning" in result:
+        line += f"  {result['warning']}"
+    if "checks" in result:
+        line += f"  {result['checks']}"
+    return line.rstrip()
+
+
 def dry_run_text(outcome: Outcome) -> str:
     return f"{outcome.diff}Dry run: nothing was written."
 

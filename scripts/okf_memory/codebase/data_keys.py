@@ -25,6 +25,10 @@ _MOST_YAML_VALUES = 300_000
 _DEEPEST_YAML = 100
 
 
+class _Position(str):
+    """The key of a list's item."""
+
+
 class _Documents(list[Value]):
     """The documents of a YAML file. A key is looked for in each."""
 
@@ -107,10 +111,11 @@ def list_keys(top: Value) -> list[str]:
     return [".".join(keys) for keys, _ in _walk(top) if keys]
 
 
-def lines_of_key(top: Value, symbol: str) -> list[str]:
+def lines_of_key(top: Value, symbol: str, *, numbered: bool = True) -> list[str]:
     """A line such as `scripts.test: "jest"` for each value under a key. Empty if it is not there.
 
-    The symbol may also be a JSON pointer, such as `/components/schemas/User`.
+    The symbol may also be a JSON pointer, such as `/components/schemas/User`. Unless `numbered`, a
+    list's items all have the key `[]`, so that a new item changes no other line.
     """
     if symbol.startswith("/"):
         symbol = symbol[1:].replace("/", ".").replace("~1", "/").replace("~0", "~")
@@ -119,8 +124,18 @@ def lines_of_key(top: Value, symbol: str) -> list[str]:
     for keys, value in _walk(top):
         has_items = isinstance(value, dict | list) and len(value) > 0
         if not has_items and _is_under(keys, symbol):
-            lines.append(f"{'.'.join(keys)}: {_scalar_text(value)}")
+            lines.append(f"{_key_text(keys, numbered)}: {_scalar_text(value)}")
     return lines
+
+
+def _key_text(keys: tuple[str, ...], numbered: bool) -> str:
+    text = ""
+    for key in keys:
+        if isinstance(key, _Position) and not numbered:
+            text += "[]"
+        else:
+            text += f".{key}"
+    return text.removeprefix(".")
 
 
 def _is_under(keys: tuple[str, ...], symbol: str) -> bool:
@@ -140,7 +155,7 @@ def _walk(top: Value) -> Iterator[tuple[tuple[str, ...], Value]]:
             waiting += [((*keys, key), item) for key, item in reversed(value.items())]
         elif isinstance(value, list):
             items = reversed(list(enumerate(value)))
-            waiting += [((*keys, str(number)), item) for number, item in items]
+            waiting += [((*keys, _Position(number)), item) for number, item in items]
 
 
 def _scalar_text(value: Value) -> str:

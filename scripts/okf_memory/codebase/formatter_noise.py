@@ -238,8 +238,8 @@ def _plain_string(text: str, prefix: str, is_raw: bool) -> str:
 
 
 def plain_number(text: str) -> str:
-    """One spelling for `1.`, `1.0` and `1.00`, and for `.5E+3` and `0.5e3`."""
-    text = text.lower()
+    """One spelling for `1.`, `1.0` and `1.00`, for `.5E+3` and `0.5e3`, for `1_000` and `1000`."""
+    text = text.lower().replace("_", "").replace("'", "")
     if match := re.fullmatch(r"(\d*)\.(\d*?)0*(e.*|j)?", text):
         whole, fraction, ending = match.groups("")
         text = f"{whole or 0}.{fraction or 0}{ending}"

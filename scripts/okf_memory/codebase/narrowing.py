@@ -124,8 +124,9 @@ def _load(path: str, data: bytes) -> data_keys.Value:
 
 
 def _find_key(path: str, data: bytes, symbol: str) -> Definition | None:
-    lines = data_keys.lines_of_key(_load(path, data), symbol)
+    top = _load(path, data)
+    lines = data_keys.lines_of_key(top, symbol)
     if not lines:
         return None
     tokens = [Token("literal", line) for line in lines]
-    return Definition(tokens, [], "\n".join(lines))
+    return Definition(tokens, [], "\n".join(data_keys.lines_of_key(top, symbol, numbered=False)))

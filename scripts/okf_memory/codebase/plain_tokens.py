@@ -2,7 +2,7 @@
 
 Comments, punctuation and layout are left out, so a formatter's run changes nothing. Unlike
 code_tokens.py, this gives the same on every machine and for every kind of file. Baselines store
-digests of the result, so a change to it needs a new scheme in freshness/word_traces.py.
+digests of the result, so a change to it makes concepts suspect once their files change.
 """
 
 import re
@@ -97,7 +97,7 @@ def _respell(word: str) -> str:
     """One spelling for 0XFF and 0xff, for 1.50 and 1.5, and for 1_000 and 1000."""
     if not word[0].isdigit():
         return word
-    return plain_number(word.replace("_", "")).removesuffix(".0")
+    return plain_number(word).removesuffix(".0")
 
 
 class _StatementReader:

@@ -7,7 +7,7 @@ code, history and Markdown are imported only when a concept needs them.
 from typing import TYPE_CHECKING
 
 from okf_memory.format.concept import Concept
-from okf_memory.format.refs import parse_refs
+from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.store.bundle import Bundle
 
@@ -52,6 +52,14 @@ def baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | None", st
     if baseline and concept.governance == "context":
         _narrow_broad_refs(bundle, concept, baseline, claims)
     return baseline, claims
+
+
+def is_in_baseline(bundle: Bundle, concept: Concept, ref: Ref) -> bool:
+    """Whether `ref` matched something when a baseline was recorded. No file is parsed for this."""
+    from okf_memory.freshness.baselines import covers
+
+    baselines = bundle.ledger.baselines(concept.id).values()
+    return any(covers(ref, key) for baseline in baselines for key in baseline.files)
 
 
 def _narrow_broad_refs(bundle: Bundle, concept: Concept, baseline: "Baseline", claims: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.definitions import has_token_hash
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import file_has_word, files_with_word
 from okf_memory.format.baseline_file import Baseline, is_group_key
@@ -64,6 +65,8 @@ def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool
         gone_names=tuple(gone_names),
         reworded=reworded,
         keys=tuple(changed_keys),
+        removed=tuple(key for key in keys.missing if key not in moves),
+        edited_definitions=tuple(sorted(keys.edited & keys.parsed)),
     )
 
 
@@ -94,6 +97,7 @@ class _KeyChanges:
         kept = recorded & self.present
         self.unchanged = {key for key in kept if hashes[key] in baseline.files[key]}
         self.edited = kept - self.unchanged
+        self.parsed = {key for key in self.edited if has_token_hash([hashes[key]])}
 
         absent = recorded - self.present
         self.not_checked_out = _keys_not_checked_out(tree, absent)

@@ -125,6 +125,10 @@ def terms_of(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(terms))
 
 
+def terms_in(text: str) -> set[str]:
+    return {term for word in words_of(text) for term in terms_of(word)}
+
+
 def whole_term(word: str) -> str:
     """The term for all of `word`, or "" for a stop word."""
     return "".join(terms_of(word)[-1:])

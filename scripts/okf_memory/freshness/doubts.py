@@ -181,6 +181,16 @@ class _Judge:
 
     def bearing(self, old_key: str, data: bytes | None) -> str:
         """How the file with the content `data` casts doubt on the concept, or "" if it does not."""
+        if data is not None:
+            return self._bearing_of_content(old_key, data)
+        key = self.keys[old_key]
+        if words := self._tracer.words_lost_with(parse_key(key).pattern):
+            return f"{key} was removed, the last file named for `{words[0]}`"
+        if self._bearing_of_content(old_key, None):
+            return f"{key} was removed"
+        return ""
+
+    def _bearing_of_content(self, old_key: str, data: bytes | None) -> str:
         if self._is_as_recorded(old_key, data):
             return ""
         key = self.keys[old_key]

@@ -1,4 +1,4 @@
-"""Finding a method or field that has moved from its type to another, such as a base class."""
+"""Finding a definition under another name: in another type, such as a base class, or renamed."""
 
 import posixpath
 import re
@@ -36,11 +36,33 @@ def find_new_owner(tree: CodeTree, old_commit: str, key: str) -> str | None:
         data = tree.read(path) or b""
         had_before = _members_named(tree, path, read_old(path), name)
         for symbol in _members_named(tree, path, data, name) - had_before:
-            words = _words_in(tree, path, data, symbol)
-            share = len(words & old_words) / max(len(words), len(old_words), 1)
+            share = _share_in_common(_words_in(tree, path, data, symbol), old_words)
             if share > _ALIKE_SHARE:
                 shares[file_key(path, symbol)] = share
     return max(sorted(shares), key=shares.__getitem__, default=None)
+
+
+def find_new_name(tree: CodeTree, old_commit: str, key: str) -> str | None:
+    """The key of a definition like the one that `key` named, which is new to the same file."""
+    from okf_memory.codebase.narrowing import defined_symbols  # loads the parser
+
+    ref = parse_key(key)
+    if not (ref.symbol and old_commit):
+        return None
+    old_data = tree.blobs.read(f"{old_commit}:{ref.pattern}", limits.SOURCE_BYTES) or b""
+    data = tree.read(ref.pattern) or b""
+    old_words = _words_in(tree, ref.pattern, old_data, ref.symbol)
+    added = set(defined_symbols(ref.pattern, data)) - set(defined_symbols(ref.pattern, old_data))
+    shares = {}
+    for symbol in sorted(added)[:_MOST_PARSED]:
+        share = _share_in_common(_words_in(tree, ref.pattern, data, symbol), old_words)
+        if share > _ALIKE_SHARE:
+            shares[file_key(ref.pattern, symbol)] = share
+    return max(shares, key=shares.__getitem__, default=None)
+
+
+def _share_in_common(words: set[bytes], other_words: set[bytes]) -> float:
+    return len(words & other_words) / max(len(words), len(other_words), 1)
 
 
 def _members_named(tree: CodeTree, path: str, data: bytes, name: str) -> set[str]:

@@ -27,6 +27,8 @@ _TELLING_IN_SETTING = 2.0
 # A name that more statements have is not being defined by each block that it opens.
 _FEW_STATEMENTS = 3
 _MOST_ANCHORS = 24
+# A concept that names one item of a shorter list may well be about all of it.
+_LONG_LIST = 4
 _CONTROL_WORDS = {
     *("if", "else", "elif", "elsif", "unless", "while", "until", "break", "continue", "await"),
     *("return", "raise", "throw", "catch", "except", "rescue", "finally"),
@@ -70,6 +72,15 @@ class Passages:
         for number in self._all:
             passages.update([range(number, number + 1), self._block_at(number)])
         return Counter([*map(self._code_digest, passages), *map(self._logic_digest, passages)])
+
+    def is_about_one_item(self) -> bool:
+        """Whether the code is a list of settings, and the concept names one and no number."""
+        if len(self._lines) < _LONG_LIST or any(term[0].isdigit() for term in self._words):
+            return False
+        keys = {tuple(line.code[: len(line.code) - len(line.logic)]) for line in self._lines}
+        shared = set.intersection(*(line.terms for line in self._lines))
+        named_items = [line for line in self._lines if line.terms - shared]
+        return len(keys) == 1 and len(named_items) == 1
 
     def anchors(self, *, is_named: bool, is_definition: bool) -> list[Anchor]:
         """The passages to watch. A file that a ref does not name needs more to show for them."""

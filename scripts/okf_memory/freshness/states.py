@@ -28,6 +28,8 @@ class Freshness(NamedTuple):
     gone_names: tuple[str, ...] = ()  # quoted by the concept, and no longer in the code
     reworded: bool = False  # the baseline was made for other text
     keys: tuple[str, ...] = ()  # `files` as the baseline names them, with any definition
+    removed: tuple[str, ...] = ()  # those of `files` that are no longer there
+    edited_definitions: tuple[str, ...] = ()  # those of `keys` in which a parser saw the change
     lost_quotes: tuple[str, ...] = ()  # a quoted path that is gone, or a span that lost its uses
     doubts: tuple[Doubt, ...] = ()  # the first few
     commit: str = ""  # behind the first reason to be suspect; or UNCOMMITTED, or "" if not known
@@ -48,10 +50,16 @@ class Freshness(NamedTuple):
         if self.state == "expired":
             reasons.append("its stale_after has passed or is not a date")
         reasons += [f"{old} moved to {new}" for old, new in self.moves]
-        reasons += [f"{path} changed" for path in self._files_without_other_reason()]
+        reasons += map(self._change_to, self._files_without_other_reason())
         if self.reworded:
             reasons.append("its text was edited without a check against the code")
         return first_few(reasons, MOST_REASONS, "; ")
+
+    def _change_to(self, path: str) -> str:
+        if path in self.removed:
+            return f"{path} was removed"
+        definitions = [key for key in self.edited_definitions if key.startswith(f"{path}#")]
+        return f"{', '.join(definitions) or path} changed"
 
     def _files_without_other_reason(self) -> list[str]:
         explained = {path for path, _ in self.doubts}

@@ -1,12 +1,19 @@
 """Adding to a snapshot the traces that later tell whether a change bears on the concept."""
 
 from okf_memory.codebase.code_tree import CodeTree
+from okf_memory.codebase.data_keys import is_data_file
 from okf_memory.codebase.definitions import named_part
 from okf_memory.format.baseline_file import Traces
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import parse_refs
 from okf_memory.freshness.baselines import is_folder_key, parse_key
-from okf_memory.freshness.concept_words import Word, concept_words, name_words, statement_of
+from okf_memory.freshness.concept_words import (
+    Word,
+    concept_words,
+    name_words,
+    statement_of,
+    terms_in,
+)
 from okf_memory.freshness.imported_sections import section_digest, source_of
 from okf_memory.freshness.passages import Passages
 from okf_memory.freshness.quoted_spans import trace_quotes
@@ -43,13 +50,26 @@ class Tracer:
     """Reads versions of a concept's files with its words. `data` is the content of `key`'s file."""
 
     def __init__(self, tree: CodeTree, concept: Concept, body: str) -> None:
+        self._tree = tree
         self._memo = tree.memo
         self._words = concept_words(concept, body)
-        self._named_paths = {ref.pattern for ref in parse_refs(concept.refs).values()}
+        self._refs = parse_refs(concept.refs).values()
+        self._named_paths = {ref.pattern for ref in self._refs}
 
     def is_named(self, key: str) -> bool:
         """Whether a ref names the file itself, and not a folder or glob that has it."""
         return parse_key(key).pattern in self._named_paths
+
+    def words_lost_with(self, removed_path: str) -> list[str]:
+        """The description's words and the names that are in this path, and in none that is left."""
+        terms = terms_in(removed_path) & self._words.keys()
+        terms = {term for term in terms if self._words[term].weight > 1}
+        for ref in self._refs:
+            for path in self._tree.each_match(ref):
+                terms -= terms_in(path)
+                if not terms:
+                    return []
+        return sorted({self._words[term].written for term in terms})
 
     def words(self, kind: str, key: str) -> dict[str, Word]:
         if kind == "words":
@@ -70,5 +90,7 @@ class Tracer:
         if code is None:
             return None
         is_definition = kind == "definition"
+        if is_data_file(parse_key(key).pattern) and code.is_about_one_item():
+            is_definition = False  # the other items may come and go
         words = self.words(kind, key)
         return trace_of(code, words, is_named=self.is_named(key), is_definition=is_definition)

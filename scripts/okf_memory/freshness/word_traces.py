@@ -13,8 +13,6 @@ from okf_memory.format.text import decode_any, short_hash
 from okf_memory.freshness.concept_words import Word
 from okf_memory.freshness.passages import Passages
 
-# Stored traces start with this. One that another scheme made is not used.
-_SCHEME = "2"
 _STORED_ITEM = r" (?P<term>\w{5})(?P<digest>\w{6})?:(?P<count>\d{1,9})"
 _LARGEST_FILE_BYTES = 400_000
 # A number that more statements have may well be another one.
@@ -59,15 +57,15 @@ def _id_of(term: str) -> str:
 
 def write_trace(trace: Trace) -> str:
     items = [f"{id_}{digest}:{count}" for (id_, digest), count in sorted(trace.counts.items())]
-    return " ".join([_SCHEME, trace.text_digest, *items])
+    return " ".join([trace.text_digest, *items])
 
 
 def read_trace(text: str) -> Trace | None:
-    start = re.match(rf"{_SCHEME} (\w+)", text)
+    start = re.match(r"\w{8}", text)
     if start is None:
         return None
     items = re.findall(_STORED_ITEM, text)
-    return Trace(start[1], {(id_, digest): int(count) for id_, digest, count in items})
+    return Trace(start[0], {(id_, digest): int(count) for id_, digest, count in items})
 
 
 def bearing_of(subject: str, words: dict[str, Word], traces: list[Trace], new: Passages) -> str:
@@ -85,13 +83,20 @@ def bearing_of(subject: str, words: dict[str, Word], traces: list[Trace], new: P
     # What one of the branches saw is no change.
     changes = [(id_, min(found)) for (id_, _), found in fates.items() if "" not in found]
     for verb in ("lost", "changed at", "gained"):
-        found = [words[terms[id_]] for id_, fate in changes if fate == verb and id_ in terms]
-        found.sort(key=lambda word: -word.weight)
-        if quoted := list(dict.fromkeys(f"`{word.written}`" for word in found)):
+        found = [terms[id_] for id_, fate in changes if fate == verb and id_ in terms]
+        found.sort(key=lambda term: -words[term].weight)
+        if quoted := list(dict.fromkeys(_quote(term, words[term]) for term in found)):
             return f"{subject} {verb} {', '.join(quoted[:_MOST_WORDS_NAMED])}"
     if changes:
         return f"{subject} changed"
     return ""
+
+
+def _quote(term: str, word: Word) -> str:
+    """The concept's word, after the number that stands for it in the code, as in 5 (`five`)."""
+    if term[0].isdigit() and term not in word.written.replace(",", ""):
+        return f"{term} (`{word.written}`)"
+    return f"`{word.written}`"
 
 
 def _fates(trace: Trace, terms: dict[str, str], new: Passages) -> dict[tuple[str, bool], str]:

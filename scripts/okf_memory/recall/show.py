@@ -6,6 +6,8 @@ from okf_memory import limits
 from okf_memory.disk.files import read_bytes
 from okf_memory.format.concept import Concept, Frontmatter, as_list
 from okf_memory.format.parse import parse_concept
+from okf_memory.format.refs import parse_refs
+from okf_memory.freshness.assess import is_in_baseline
 from okf_memory.graph.edges import Graph
 from okf_memory.graph.neighbourhood import Neighbour, neighbourhood_of
 from okf_memory.recall.summary import (
@@ -19,6 +21,7 @@ from okf_memory.requests.lookups import ShowRequest
 from okf_memory.secrets.redaction import redact_concept
 from okf_memory.specs.progress_report import ItemProgress, progress_of
 from okf_memory.specs.task_board import is_spec_or_task
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import Memory
 
 # The frontmatter keys that have a place of their own in the result. All others go under `extra`.
@@ -56,9 +59,10 @@ class _OtherFields(TypedDict, total=False):
 
 
 class _Connections(LinkedIds, total=False):
-    """How a concept stands to others."""
+    """How a concept stands to others, and to the code."""
 
     successor: str  # what to use instead of a deprecated concept
+    dead_refs: list[str]  # those that match nothing
     work: ItemProgress  # for a spec or a task
     backlinks: list[InboundLink]
     links: list[OutboundLink]
@@ -84,7 +88,7 @@ def show(memory: Memory, request: ShowRequest) -> ShownConcept:
     if bundle.cache.has_secret(cached.path):
         head = content.decode(errors="replace").removesuffix(body)
         concept, body = redact_concept(concept, body, head, bundle.path)
-    return {
+    shown: ShownConcept = {
         "id": bundle.address(concept.id),
         "path": concept.path,
         **summary_fields_of(bundle, concept),
@@ -93,6 +97,22 @@ def show(memory: Memory, request: ShowRequest) -> ShownConcept:
         "body": body.strip("\r\n"),
         "raw_content": content.decode(errors="replace"),
     }
+    if shown["freshness"] in ("fresh", "unknown") and (dead := _dead_refs(bundle, concept)):
+        shown["dead_refs"] = dead
+    return shown
+
+
+def _dead_refs(bundle: Bundle, concept: Concept) -> list[str]:
+    """The refs that watch nothing. A rule's glob may be for files that are yet to be made."""
+    if bundle.scope not in ("project", "local") or concept.deprecated:
+        return []
+    dead = []
+    for text, ref in parse_refs(concept.refs).items():
+        if ref.is_glob and concept.governance != "context":
+            continue
+        if not is_in_baseline(bundle, concept, ref) and bundle.code.lacks(ref):
+            dead.append(text)
+    return dead
 
 
 def _other_fields_of(fields: Frontmatter) -> _OtherFields:

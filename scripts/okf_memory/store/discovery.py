@@ -169,8 +169,9 @@ def resolve_bundle(given: str | None, start: str) -> str:
     path = os.path.realpath(os.path.join(start, given))
     if not os.path.isdir(path):
         raise NoBundle(
-            f"The bundle '{given}' is not a folder. Quote text of several words, "
-            f"or create the bundle: {okf_command('init', given)}"
+            f"The bundle '{given}' is not a folder. A last extra word is taken for the bundle. "
+            "Quote text of several words, and give one id at a time. "
+            f"If you did mean a new bundle: {okf_command('init', given)}"
         )
     if not is_declared_bundle(path):
         # The argument may name the folder that holds the bundle, such as a repository.

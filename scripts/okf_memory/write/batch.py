@@ -35,7 +35,7 @@ from okf_memory.write.transaction import Author, Write, WriteOptions, open_write
 from okf_memory.write.update import update
 from okf_memory.write.verify import verify
 
-AWAITS_FOLD = "The log and index follow at the next fold."
+AWAITS_FOLD = "index.md and log.md are updated later, in one step (the next fold)."
 
 
 class Outcome(NamedTuple):

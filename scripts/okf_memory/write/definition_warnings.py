@@ -3,7 +3,7 @@
 from okf_memory.codebase.code_tree import CodeTree
 from okf_memory.codebase.definitions import has_token_hash
 from okf_memory.codebase.narrowing import CannotNarrow, find_definition
-from okf_memory.codebase.nearest_definitions import nearest_refs
+from okf_memory.codebase.nearest_refs import nearest_refs
 from okf_memory.format.refs import Ref
 
 

@@ -169,6 +169,10 @@ def _check_new_ref(write: Write, given_ref: str) -> str:
     path, hash_sign, symbol = given_ref.removeprefix("!").replace("\\", "/").partition("#")
     path = _path_from_root(path.strip(), root, write.memory.start).removeprefix("./")
     ref = ref_for_path(path + hash_sign + symbol)
+    if symbol and not write.bundle.code.is_file(ref):
+        from okf_memory.codebase.nearest_refs import plain_ref  # most refs name no definition
+
+        ref = plain_ref(ref)
     if is_exclusion(given_ref):
         ref = f"!{ref}"
     fault = ref_fault(ref)

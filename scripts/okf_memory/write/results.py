@@ -112,4 +112,9 @@ def ref_warnings(write: Write, concept: Concept) -> list[str]:
     meant = [found for text in unmatched if (found := ref_from_package(write.bundle, text))]
     if meant:
         warnings.append(f"Refs start at the repository root. Did you mean {', '.join(meant)}?")
+        return warnings
+    from okf_memory.codebase.nearest_refs import nearest_refs  # seldom needed
+
+    if nearest := [found for text in unmatched for found in nearest_refs(code, refs[text])]:
+        warnings.append(f"Did you mean {' or '.join(nearest)}?")
     return warnings

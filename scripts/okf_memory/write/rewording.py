@@ -14,7 +14,7 @@ from okf_memory.format.text import decode_any
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import covers, parse_key
-from okf_memory.freshness.concept_words import is_small_rewording, statement_of, terms_of, words_of
+from okf_memory.freshness.concept_words import is_small_rewording, statement_of, terms_in
 from okf_memory.freshness.states import Freshness
 from okf_memory.write.transaction import Draft, Write
 
@@ -71,8 +71,8 @@ def _follows_code(
     tree: CodeTree, baseline: Baseline, freshness: Freshness, old_text: str, new_text: str
 ) -> bool:
     """Whether the text swaps a word that some doubted code has lost for one that it has gained."""
-    removed = _terms_in(old_text) - _terms_in(new_text)
-    added = _terms_in(new_text) - _terms_in(old_text)
+    removed = terms_in(old_text) - terms_in(new_text)
+    added = terms_in(new_text) - terms_in(old_text)
     doubted = {path for path, _ in freshness.doubts}
     for key in freshness.keys:
         ref = parse_key(key)
@@ -87,9 +87,5 @@ def _follows_code(
     return False
 
 
-def _terms_in(text: str) -> set[str]:
-    return {term for word in words_of(text) for term in terms_of(word)}
-
-
 def _terms_in_code(tree: CodeTree, ref: Ref, data: bytes) -> set[str]:
-    return _terms_in(decode_any(named_part(tree.memo, ref.pattern, data, ref.symbol) or b""))
+    return terms_in(decode_any(named_part(tree.memo, ref.pattern, data, ref.symbol) or b""))

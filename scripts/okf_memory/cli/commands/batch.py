@@ -7,9 +7,9 @@ from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.write_commands import (
     add_write_flags,
     author_from,
-    dry_run_text,
     options_from,
     perform_or_ask,
+    reply_for_several,
 )
 from okf_memory.errors import Refusal
 from okf_memory.locations import okf_command
@@ -17,8 +17,6 @@ from okf_memory.requests.advice import answering
 from okf_memory.requests.batches import read_operations
 from okf_memory.requests.json_arguments import json_fields
 from okf_memory.requests.writes import WRITE_REQUESTS
-from okf_memory.write.batch import AWAITS_FOLD
-from okf_memory.write.results import WriteResult
 
 
 def add_arguments(parser: Parser) -> None:
@@ -41,14 +39,7 @@ def run(args: Arguments) -> Reply:
     requests = read_operations(operations)
     with answering("batch file"):
         outcome = perform_or_ask(args, requests, author_from(args), options)
-    data = {"status": "success", "results": outcome.results, "pending": outcome.pending}
-    if options.dry_run:
-        return Reply({**data, "dry_run": True, "diff": outcome.diff}, dry_run_text(outcome))
-    lines = [f"Applied {len(requests)} operation(s) in '{outcome.bundle}'"]
-    lines += [_result_line(result) for result in outcome.results]
-    if outcome.pending:
-        lines.append(AWAITS_FOLD)
-    return Reply(data, "\n".join(lines))
+    return reply_for_several(outcome, options)
 
 
 def _read_batch_file(file: str) -> list[object]:
@@ -80,15 +71,3 @@ def _read_json_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
             raise Refusal(f"An object in the batch gives {key!r} two different values. Keep one.")
         members[key] = value
     return members
-
-
-def _result_line(result: WriteResult) -> str:
-    """One operation's line, such as "  relate    a -> b", followed by its warning."""
-    line = f"  {result['op']:<10}{result['concept_id']}"
-    if result["op"] == "relate":
-        line += f" -> {result['target']}"
-    if "warning" in result:
-        line += f"  {result['warning']}"
-    if "checks" in result:
-        line += f"  {result['checks']}"
-    return line.rstrip()

@@ -1,6 +1,7 @@
 """`okf check`: the audit, as text for a terminal."""
 
 from okf_memory.audit.check import CheckReport, ShownFinding, check
+from okf_memory.audit.rules import CHECK_RULES
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
@@ -26,11 +27,22 @@ def run(args: Arguments) -> Reply:
         lines.append(f"{'fixed':<{_LABEL_WIDTH}}{repair['path']}: {repair['repair']}")
     for finding in report["findings"]:
         lines += _finding_lines(finding)
-    if report["left_out"]:
-        counts = ", ".join(f"{count} {rule}" for rule, count in report["left_out"].items())
+    left_out = _left_out_of_interest(report, request)
+    if left_out:
+        counts = ", ".join(f"{count} {rule}" for rule, count in left_out.items())
         lines.append(f"Not shown: {counts}. For one rule: {okf_command('check', '--rule', 'RULE')}")
-    lines.append(_summary_line(report, request))
+    total = len(report["findings"]) + sum(left_out.values())
+    lines.append(_summary_line(report, request, total))
     return Reply(report, "\n".join(lines), status=int(not report["passed"]))
+
+
+def _left_out_of_interest(report: CheckReport, request: CheckRequest) -> dict[str, int]:
+    """Whoever asks for one rule hears of no other, but for errors, which fail the check."""
+    counts = {}
+    for rule, count in report["left_out"].items():
+        if request.rule in ("", rule) or CHECK_RULES[rule].severity == "error":
+            counts[rule] = count
+    return counts
 
 
 def _finding_lines(finding: ShownFinding) -> list[str]:
@@ -44,8 +56,8 @@ def _finding_lines(finding: ShownFinding) -> list[str]:
     return lines
 
 
-def _summary_line(report: CheckReport, request: CheckRequest) -> str:
-    counts = f"{report['concept_count']} concept(s), {report['total']} finding(s)"
+def _summary_line(report: CheckReport, request: CheckRequest, total: int) -> str:
+    counts = f"{report['concept_count']} concept(s), {total} finding(s)"
     if request.fix:
         counts += f", {len(report['repaired'])} repaired"
     if report["passed"]:

@@ -70,6 +70,7 @@ def _header_rows(concept: ShownConcept) -> list[tuple[str, object]]:
     rows += [
         ("Trust Tier", trust_text(concept)),
         ("Freshness", freshness_text(concept)),
+        ("Dead refs", concept.get("dead_refs")),
         ("Hash", concept["hash"]),
         ("Inbound", _describe_links(inbound)),
         ("Outbound", _describe_links(outbound)),
