@@ -72,7 +72,7 @@ jobs:
           else
             echo "::notice::okf-approved was not given on this commit. Remove it and add it again."
           fi
-      - name: Guard held files
+      - name: Guard holds and checks
         env:
           APPROVED: ${{ steps.approval.outputs.approved }}
         # The base's scripts judge the change, so that it cannot bring its own guard.

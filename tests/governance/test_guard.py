@@ -41,7 +41,7 @@ def test_a_held_file_fails_until_approved(branch, monkeypatch):
     assert verdicts(branch)["violations"][0]["files"] == ["billing/ledger.py"]
     assert "frozen for the audit" in branch.okf("guard", "--base", "main", status=1).out
     mistyped = branch.okf("guard", "--base", "main", "--approve", "other", status=1)
-    assert "no hold named other" in mistyped.out
+    assert "no hold or check named other" in mistyped.out
     branch.okf("guard", "--base", "main", "--approve", "all")
     monkeypatch.setenv("OKF_APPROVE", "holds/billing")
     branch.okf("guard", "--base", "main")

@@ -69,7 +69,7 @@ class GitHub:
         output = self.runner.write("output", "")
         approval = self.step(CHECK, "Look for an approval", status=int(self.is_down))
         outputs = dict(line.split("=") for line in output.read_text().splitlines())
-        guard = self.step(CHECK, "Guard held files", None, {"approval": {"outputs": outputs}})
+        guard = self.step(CHECK, "Guard holds and checks", None, {"approval": {"outputs": outputs}})
         self.log = approval.stdout + guard.stdout
         assert guard.returncode == 0 or "A person must approve" in guard.stdout, guard.stderr
         return guard.returncode == 0

@@ -108,3 +108,33 @@ def test_a_mistyped_check_gets_one_fix(project, lines, fix):
     assert fix in report
     assert "double quotes" not in report
     assert ("single quotes" in report) == (fix == "single quotes")
+
+
+def test_a_pattern_that_is_only_a_wildcard_is_refused(project):
+    flags = "--desc", "A rule.", "--code-ref", "*.php", "--forbid-code", "$DB", "--example", "$DB"
+    assert "only a wildcard" in project.okf("create", "rules/a", *flags, status=1).err
+
+
+def test_a_refusal_says_how_to_add_a_check(project):
+    add_rule(project, *LOG)
+    new = "--forbid", "TODO", "--example", "TODO"
+    assert "give the old ones too" in project.okf("update", "rules/a", *new, status=1).err
+    project.okf("update", "rules/a", *LOG, *new)
+
+
+def test_guard_shows_a_mark_and_says_if_it_names_another_rule(project):
+    add_rule(project, *LOG)
+    project.write("src/a.js", "console.log(1) // okf-allow: a\n")
+    assert "the mark does not name rules/a" in guard(project, 1)
+    project.write("src/a.js", "// okf-allow: rules/a, for the usage\nconsole.log(1)\n")
+    assert "console.log(1) (below // okf-allow: rules/a, for the usage)" in guard(project, 0)
+
+
+def test_guard_says_what_it_did_not_check(project, monkeypatch):
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    add_rule(project, *LOG)
+    assert "checked" not in project.okf("guard", "--base", "main").out
+    project.write("src/a.js", "console.log(1)\n")
+    assert "Uncommitted changes were not checked" in project.okf("guard", "--base", "main").out
+    assert "Nothing is staged" in project.okf("guard", "--staged").out
+    assert "--staged" in project.okf("guard", status=2).err

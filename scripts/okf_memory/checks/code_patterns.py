@@ -58,6 +58,10 @@ def words_of(pattern: str) -> list[str]:
     return re.findall(r"\w+", re.sub(_METAVARIABLE, " ", pattern))
 
 
+def is_only_metavariable(pattern: str) -> bool:
+    return bool(re.fullmatch(_METAVARIABLE, pattern.strip(" \n;")))
+
+
 def has_metavariable(pattern: str) -> bool:
     return bool(re.search(_METAVARIABLE, pattern))
 
@@ -128,7 +132,10 @@ def reading_of(pattern: str, example: str, language: str) -> "Rule | None":
         reading = _read_at(place, pattern, language)
         if reading is None:
             continue
-        examples = (place.replace(_HERE, example), example)
+        examples = [place.replace(_HERE, example), example]
+        plain = with_plain_calls(example, language, words_of(pattern))
+        if plain != example:
+            examples.append(place.replace(_HERE, plain))
         trees = [_parse(text, language) for text in examples]
         matches = [tree.find({"rule": reading}) for tree in trees]
         # Another language's pattern can match its example, as one syntax error matches another.
@@ -194,10 +201,12 @@ def _has_error(node: "SgNode") -> bool:
 
 
 def _respelled(pattern: str, language: str) -> set[str]:
-    """The other ways to write the same code: with the other quotes, or in Ruby with no brackets."""
+    """The same code with the other quotes, or without Ruby's brackets or PHP's first backslash."""
     spellings = set()
     if language in _EITHER_QUOTE:
         spellings |= {pattern.replace('"', "'"), pattern.replace("'", '"')}
+    if language == "php":
+        spellings |= {spelling.removeprefix("\\") for spelling in spellings}
     if language == "ruby" and (call := re.fullmatch(r"([\w.:$]+[?!]?)\((.+)\)", pattern)):
         spellings.add(f"{call[1]} {call[2]}")
     return spellings - {pattern}

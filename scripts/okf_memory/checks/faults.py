@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from okf_memory.checks.code_languages import language_on_disk
+from okf_memory.checks.code_patterns import is_only_metavariable
 from okf_memory.checks.engine import searches_of
 from okf_memory.checks.rules import NO_LANGUAGE, CheckedRule, rule_in
 from okf_memory.checks.searching import Search, Source, search_all
@@ -13,6 +14,7 @@ from okf_memory.format.concept import Concept, is_markdown
 from okf_memory.store.bundle import Bundle
 
 _WITH_REGEX: list[Kind] = ["forbid", "require", "forbid_command"]
+_MATCHES_ALL = "is only a wildcard, and matches all code; for a variable of that name, use forbid"
 
 
 def faults_in_checks(bundle: Bundle, concepts: list[Concept]) -> Iterator[tuple[Concept, str]]:
@@ -30,6 +32,9 @@ def faults_in_checks(bundle: Bundle, concepts: list[Concept]) -> Iterator[tuple[
             continue
         tried += [(concept, search) for search in searches_of(rule, _WITH_REGEX)]
         for search in searches_of(rule, ["forbid_code"]):
+            if is_only_metavariable(search.check.pattern):
+                yield concept, f"{search.check} {_MATCHES_ALL}"
+                continue
             if rule.refs not in languages_by_refs:
                 languages_by_refs[rule.refs] = _languages_governed(bundle, rule, search)
             languages = languages_by_refs[rule.refs]

@@ -43,12 +43,21 @@ class Match(NamedTuple):
     arguments: tuple[str, ...]  # its other lines, if the first only opens a call
 
     def shown(self, texts: list[str]) -> str:
-        """The first line, cut short and without secrets. It was found in one of `texts`."""
+        """The first line and any mark above it, cut short and without secrets.
+
+        It was found in one of `texts`.
+        """
         from okf_memory.secrets.source_files import quote_code  # only an offence needs it
 
         end = self.offset + len(self.first_line)
         text = next((each for each in texts if each[self.offset : end] == self.first_line), "")
-        return one_line(quote_code(text, self.path, self.offset, end), _SHOWN_WIDTH)
+        shown = one_line(quote_code(text, self.path, self.offset, end), _SHOWN_WIDTH)
+        above_end = max(self.offset - 1, 0)
+        above_start = text.rfind("\n", 0, above_end) + 1
+        if self.marked_for and _marked_alone(text[above_start:above_end]):
+            mark = one_line(quote_code(text, self.path, above_start, above_end), _SHOWN_WIDTH)
+            shown += f" (below {mark})"
+        return shown
 
 
 def describe(

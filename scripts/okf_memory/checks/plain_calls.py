@@ -2,7 +2,7 @@
 
 import re
 
-_SIGNS_AT_WORD = ("{}<", "{}::<", ">{}", "{}?", "{}!", "?.{}", "!.{}", "&.{}")
+_SIGNS_AT_WORD = ("{}<", "{}::<", ">{}", "{}?", "{}!", "?.{}", "!.{}", "&.{}", "\\{}", "::{}")
 _NESTING = 4
 _WITH_TYPE_ARGUMENTS = ("cpp", "csharp", "dart", "java", "kotlin", "rust", "tsx", "typescript")
 # What may stand before the dot or arrow, where a value may be null.
@@ -17,10 +17,12 @@ _NULL_SIGNS = {
     "tsx": "?!",
     "typescript": "?!",
 }
+# What may stand before a name, to say that it is the global one.
+_ROOT_SIGNS = {"cpp": "::", "csharp": "global::", "php": r"\\", "ruby": "::", "rust": "::"}
 
 
 def with_plain_calls(code: str, language: str, words: list[str]) -> str:
-    """The code with spaces for the type arguments and null signs that stand at any of `words`."""
+    """The code with spaces for the type arguments, null signs and root signs at any of `words`."""
     # Most files have none, and the expressions below are slow to compile.
     if not any(sign.format(word) in code for word in words for sign in _SIGNS_AT_WORD):
         return code
@@ -33,6 +35,8 @@ def with_plain_calls(code: str, language: str, words: list[str]) -> str:
     if signs := _NULL_SIGNS.get(language):
         extras.append(rf"([{signs}]{{1,2}})(?=(?:\.|->)(?:{word})\b)")
         extras.append(rf"(?:{word})(\?\.(?=[(\[])|[{signs}]{{1,2}}(?=[.(\[]))")
+    if root := _ROOT_SIGNS.get(language):
+        extras.append(rf"(?<![\w>)])({root})(?=(?:{word})\b)")
     for extra in extras:
         code = re.sub(extra, _blanked, code)
     return code

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from okf_memory.checks.code_languages import language_name, language_on_disk
+from okf_memory.checks.matches import marked_rules
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.checks import Check, checks_in_force, faults_of
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, is_markdown
@@ -73,7 +74,11 @@ class Offence(NamedTuple):
             return f"lacks a match for {self.check}"
         if self.check.kind == "change_with":
             return f"changes without {self.check}"
-        return f"breaks {self.check}: {self.text}"
+        what = f"breaks {self.check}: {self.text}"
+        marked_for = marked_rules(self.text)
+        if marked_for and not self.rule.is_named_by(marked_for):
+            what += f" (the mark does not name {self.rule.address})"
+        return what
 
 
 class NotRun(NamedTuple):

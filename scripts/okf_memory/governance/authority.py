@@ -13,15 +13,29 @@ from okf_memory.format.trust import claims_human, human_verifications, trust_of
 if TYPE_CHECKING:
     from okf_memory.format.checks import Check
 
+_ASK_THE_USER = "Ask the user to run it themselves."
+
 
 class NeedsPerson(Refusal):
     """The refusal of such a change. `what` is a phrase that follows "This"."""
 
-    def __init__(self, what: str) -> None:
-        super().__init__(
-            f"This {what}, which needs a person at a terminal. Ask the user to run it themselves."
-        )
+    def __init__(self, what: str, advice: str = _ASK_THE_USER) -> None:
+        super().__init__(f"This {what}, which needs a person at a terminal. {advice}")
         self.what = what
+
+
+def advice_on_refused_write(before: Concept | None, after: Concept) -> str:
+    """A write that has new checks in place of old ones was most likely meant to add them."""
+    if before is None or not before.has_checks:
+        return _ASK_THE_USER
+    old = {(check.kind, check.pattern) for check in _patterns_of(before)}
+    new = {(check.kind, check.pattern) for check in _patterns_of(after)}
+    if old - new and new - old:
+        return (
+            "The checks that a write gives replace the whole list. To add one, give the old ones "
+            "too, with their examples. To replace them, ask the user to run it themselves."
+        )
+    return _ASK_THE_USER
 
 
 def change_needing_person(before: Concept | None, after: Concept | None, bundle: str) -> str | None:

@@ -110,6 +110,8 @@ def _dead_refs(bundle: Bundle, concept: Concept) -> list[str]:
     for text, ref in parse_refs(concept.refs).items():
         if ref.is_glob and concept.governance != "context":
             continue
+        if not bundle.ledger.baselines(concept.id):
+            ref = ref._replace(symbol="")  # an untouched file is never parsed
         if not is_in_baseline(bundle, concept, ref) and bundle.code.lacks(ref):
             dead.append(text)
     return dead

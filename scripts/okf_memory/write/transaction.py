@@ -31,7 +31,11 @@ from okf_memory.format.splice import set_fields
 from okf_memory.format.text import MISNAMED, escape_markdown
 from okf_memory.format.times import format_time, now
 from okf_memory.freshness import baselines
-from okf_memory.governance.authority import NeedsPerson, change_needing_person
+from okf_memory.governance.authority import (
+    NeedsPerson,
+    advice_on_refused_write,
+    change_needing_person,
+)
 from okf_memory.locations import okf_command
 from okf_memory.secrets.redaction import redact, redact_concept
 from okf_memory.specs.progress_guard import refuse_unearned_progress
@@ -153,7 +157,7 @@ class Write(Staging):
         if not self.author.is_person:
             reserved_change = change_needing_person(before, concept, self.bundle.path)
             if reserved_change:
-                raise NeedsPerson(reserved_change)
+                raise NeedsPerson(reserved_change, advice_on_refused_write(before, concept))
         refuse_unearned_progress(self.bundle, self.touched, before, concept)
         return Draft(concept, body, text)
 

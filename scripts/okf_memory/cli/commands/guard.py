@@ -6,11 +6,15 @@ import shlex
 from okf_memory.cli.annotations import annotations_of, inert_in_log
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
+from okf_memory.errors import CannotRun
+from okf_memory.format.concept import MARK
 from okf_memory.format.text import one_line
+from okf_memory.git.run import git
 from okf_memory.governance.code_owners import code_owners
 from okf_memory.governance.guard import guard
 from okf_memory.governance.guard_report import GuardReport, NewVerification, Place, Violation
-from okf_memory.governance.guarded_change import read_change
+from okf_memory.governance.guarded_change import GuardedChange, read_change
+from okf_memory.locations import okf_command
 
 _LABEL_WIDTH = 9
 _REASON_CHARACTERS = 300
@@ -20,7 +24,7 @@ _MOST_PLACES = 20
 
 def add_arguments(parser: Parser) -> None:
     parser.add_bundle()
-    mode = parser.add_mutually_exclusive_group(required=True)
+    mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--staged", action="store_true", help="check what is about to be committed")
     mode.add_argument("--base", metavar="REF", help="check the commits since the fork from REF")
     mode.add_argument("--codeowners", action="store_true", help="print CODEOWNERS lines for holds")
@@ -37,11 +41,14 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     if args.codeowners:
         return _print_code_owners(args)
+    if not args.staged and args.base is None:
+        raise CannotRun("Say what to check: --staged, or --base REF for the commits since REF.")
     approved = set(args.approve)
     approved.update(os.environ.get("OKF_APPROVE", "").split(","))
     approved.discard("")
     # Without a base, it checks what is staged.
-    report = guard(read_change(".", args.base), ".", args.bundle, approved)
+    change = read_change(".", args.base)
+    report = guard(change, ".", args.bundle, approved)
     for warning in report["warnings"]:
         print_warning(inert_in_log(one_line(warning)))
     lines = _describe_report(report)
@@ -51,7 +58,21 @@ def run(args: Arguments) -> Reply:
         lines += _advise(report, approved, args.staged)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         lines = [*map(inert_in_log, lines), *annotations_of(report)]
+    else:
+        lines += _note_unchecked_work(change, args.staged)
     return Reply(report, "\n".join(lines), status=int(not report["passed"]))
+
+
+def _note_unchecked_work(change: GuardedChange, staged: bool) -> list[str]:
+    """A line if the verdict could be taken for one on the work tree, and is not."""
+    if staged and change.paths:
+        return []
+    if not git(change.root, "--no-optional-locks", "status", "--porcelain", "-unormal"):
+        return []
+    what = "Uncommitted changes were not checked."
+    if staged:
+        what = "Nothing is staged, so nothing was checked."
+    return [f"{what} To check the work tree too: {okf_command('review')}"]
 
 
 def _describe_report(report: GuardReport) -> list[str]:
@@ -69,11 +90,14 @@ def _describe_report(report: GuardReport) -> list[str]:
 def _advise(report: GuardReport, approved: set[str], staged: bool) -> list[str]:
     lines = []
     if unused := _unused_approvals(report, approved):
-        lines.append(f"This change touches no hold named {one_line(', '.join(unused))}.")
+        lines.append(f"This change breaks no hold or check named {one_line(', '.join(unused))}.")
     opening = "A person must approve this change."
     kinds = {violation["kind"] for violation in report["violations"] if not violation["approved"]}
     if kinds <= {"offence", "not-run"}:
         opening = "Mend this, or else a person must approve the change."
+    places = [place for each in report["violations"] for place in each.get("places", [])]
+    if "offence" in kinds and any(place["line"] for place in places):
+        lines.append(f"To make a line an exception, give it the comment `{MARK} RULE_ID, why`.")
     lines.append(f"{opening} If you are that person, {_how_to_approve(report, staged)}.")
     return lines
 
