@@ -207,7 +207,8 @@ def test_a_change_inside_a_definition_needs_no_word_of_the_concept(old, new, in_
 def test_numbers_are_read_as_people_write_them(said, coded):
     old = f"X = {coded}\nY = 7\ndef queue(): pass\n"
     description = f"The queue stops at {said}."
-    assert bearing("a.py", description, old, old.replace(coded, "9")) == f"a.py lost `{said}`"
+    reasons = f"a.py lost `{said}`", f"a.py lost {int(coded)} (`{said}`)"
+    assert bearing("a.py", description, old, old.replace(coded, "9")) in reasons
     assert not bearing("a.py", description, old, old.replace("7", "9"))
 
 

@@ -24,8 +24,11 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     request = request_from(args, ConfirmRequest)
-    if args.more and not args.bundle and os.path.isdir(args.more[-1]):
-        args.bundle = args.more.pop()
+    if args.more and os.path.isdir(args.more[-1]):  # a last word that is a folder is the bundle
+        folder = args.more.pop()
+        if args.bundle not in (None, folder):
+            raise Refusal(f"Name the bundle once, not as '{folder}' and '{args.bundle}'.")
+        args.bundle = folder
     if not args.more:
         return write_one(args, request, author_from(args), options_from(args))
     if request.expected_hash:
