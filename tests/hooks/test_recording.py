@@ -53,10 +53,16 @@ def test_no_other_place_is_covered(session, monkeypatch):
         assert not is_allowed(session, arguments=NEW | {"concept_id": concept_id})
     for key in ("bundle", "_caller_folder"):
         assert not is_allowed(session, arguments=NEW | {key: "api"})
-    move = {"op": "move", "concept_id": "rules/errors", "new_id": "user:errors"}
+    move = {"op": "move", "concept_id": "rules/errors", "new_id": "rules/problems"}
     assert not is_allowed(session, "batch", {"operations": [move]})
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(session.project / "api"))
     assert not is_allowed(session)
+
+
+def test_a_worktree_is_covered_only_inside_the_launch_folder(session):
+    for path, is_covered in [(".claude/worktrees/a", True), ("../beside", False)]:
+        session.project.git("worktree", "add", "-q", path)
+        assert is_allowed(session, cwd=str((session.project / path).resolve())) == is_covered
 
 
 def test_a_bundle_in_another_repository_is_not_covered(session):

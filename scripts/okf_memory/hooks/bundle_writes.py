@@ -12,7 +12,13 @@ from okf_memory.hooks.governed_file import find_governing
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.requests.batches import ADDRESS_ARGUMENTS, read_operations
 from okf_memory.requests.declaration import given_values
-from okf_memory.requests.writes import CreateRequest, UpdateRequest, VerifyRequest, WriteRequest
+from okf_memory.requests.writes import (
+    CreateRequest,
+    MoveRequest,
+    UpdateRequest,
+    VerifyRequest,
+    WriteRequest,
+)
 from okf_memory.store.bundle import RULES_ONLY
 from okf_memory.store.memory import Memory
 
@@ -24,6 +30,8 @@ def files_of_plain_write(start: str, operations: list[object]) -> list[str]:
     """
     dependencies.provide_for_client()
     requests = read_operations(operations)
+    if any(isinstance(each, MoveRequest) for each in requests):
+        return []  # it also rewrites concepts that it does not name
     memory = Memory(start=start, deadline=RULES_ONLY)
     files = []
     for address in _addresses_in(requests):
@@ -59,6 +67,8 @@ def _locate(memory: Memory, address: str) -> tuple[str, str]:
         return os.path.realpath(default_place(memory.start)), normalize_id(address)
     if bundle.scope != "project":
         return "", concept_id
+    if concept := bundle.get(concept_id) or bundle.moved_from(concept_id):
+        concept_id = concept.id
     return os.path.realpath(bundle.path), concept_id
 
 

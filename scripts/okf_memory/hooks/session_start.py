@@ -23,9 +23,10 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
     if event.is_resumed:
         earlier = conversation.briefed_versions()
     has_news = True
+    opening = ""
 
     def find_known(concepts: list[ScopedConcept]) -> list[ScopedConcept]:
-        nonlocal has_news
+        nonlocal has_news, opening
         by_version = {_version_of(scoped): scoped for scoped in concepts}
         conversation.note_briefed(list(by_version))
         known = _loaded_by_client(concepts, event, conversation)
@@ -35,6 +36,7 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
         gone = set(earlier).difference(by_version)
         if any(version.startswith("hold ") for version in gone):
             return known
+        opening = "The earlier brief stands. This one has only what is new or changed.\n"
         has_news = bool(set(by_version).difference(earlier))
         return known + [by_version[version] for version in earlier if version in by_version]
 
@@ -42,7 +44,7 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
     text = memory.run(lambda _: brief(memory, find_known))
     if not has_news and f"\n{WARNING}" not in text:
         return SILENCE
-    return Decision(context=text)
+    return Decision(context=opening + text)
 
 
 def _version_of(scoped: ScopedConcept) -> str:
