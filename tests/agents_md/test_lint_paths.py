@@ -114,3 +114,17 @@ def test_codexs_limit_is_not_held_against_a_claude_md(app):
     [(rule, _, message)] = findings(app)
     assert rule == "AGT-001"
     assert "Codex" not in message
+
+
+def test_history_tells_a_stale_path_from_one_named_in_passing(app):
+    app.write("src/refunds.py", "")
+    app.git("add", "-A")
+    for _ in range(10):
+        app.git("commit", "--allow-empty", "-m", "Work")
+    (app / "src/refunds.py").unlink()
+    text = "Refunds (`src/refunds.py`) and a new module (`src/shop/routes.py`). See `src/vat.py`."
+    app.write("AGENTS.md", text)
+    assert [message.split()[0] for _, _, message in findings(app)] == [
+        "src/refunds.py",
+        "src/vat.py",
+    ]

@@ -3,12 +3,18 @@
 import os
 import posixpath
 from collections import defaultdict
+from functools import cached_property
 
 from okf_memory.codebase.path_kinds import GIT_AND_PACKAGE_FOLDERS
 from okf_memory.disk.files import read_any_text
 from okf_memory.git.ignore_rules import ignored_paths, present_files
+from okf_memory.git.run import git, git_paths
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import relative_path
+
+# With fewer commits, as in a new project or a shallow clone, history says little of what was there.
+_FEWEST_COMMITS = 10
+_MOST_COMMITS = 2_000
 
 
 class ProjectFiles:
@@ -57,6 +63,21 @@ class ProjectFiles:
         if nearest in self.files and os.path.isdir(os.path.join(self.root, nearest)):
             return True
         return bool(ignored_paths(self.root, [path, f"{path}/"], "--no-index"))
+
+    def never_had(self, tail: str) -> bool:
+        """Whether the history is long enough to tell, and no path in it ended in `tail`."""
+        if self._past_paths_by_name is None:
+            return False
+        namesakes = self._past_paths_by_name.get(posixpath.basename(tail), ())
+        return not any(f"/{path}".endswith(f"/{tail}") for path in namesakes)
+
+    @cached_property
+    def _past_paths_by_name(self) -> dict[str, set[str]] | None:
+        latest = f"--max-count={_MOST_COMMITS}"
+        if int(git(self.root, "rev-list", "--count", latest, "HEAD") or 0) < _FEWEST_COMMITS:
+            return None
+        paths = git_paths(self.root, "log", latest, "--format=", "--name-only", "--no-renames")
+        return _group_by_name(set(paths))
 
     def read(self, path: str) -> str:
         return read_any_text(os.path.join(self.root, path))

@@ -66,7 +66,7 @@ def dead_import_findings(file: str, project: ProjectFiles) -> Iterator[Finding]:
 def _intended_imports(file: str) -> Iterator[tuple[int, str]]:
     """The imports of `file`, but for those in a quotation, which is a sample of a prompt."""
     lines = read_any_text(file).split("\n")
-    for line, path in imports_of(file):
+    for line, path in dict.fromkeys(imports_of(file)):
         before, _, _ = lines[line - 1].partition(f"@{path}")
         if before.count('"') % 2 == 0:
             yield line, path

@@ -20,6 +20,7 @@ _PATH = (
     r"(?::[\w:-]+|#\S+)?"
 )
 # A file or folder in running text, but no piece of an address, an import, a glob or a template.
+# Chinese and Japanese text may touch it, as they leave no spaces.
 _BARE_PATH = (
     r"(?a)(?<![^\s(\"'“\x80-\U0010ffff])(?<![À-ɏ])(?:\./)?"
     r"((?:[\w.][\w.+-]*+/)++(?:[\w.-]*\w\.[a-z]\w*+)?|[A-Z][A-Z_]+\.md)"
@@ -35,7 +36,8 @@ _SOURCE_FILE = r"\w\.(?:mdx?|rst|py|[cm]?[jt]sx?|vue|go|rs|java|kt|rb|php|cs|swi
 _USUAL_FOLDERS = ("src", "lib", "app", "docs", "tests", "scripts", "config", "packages", "pkg")
 # A part that shows a path to be made up, as in src/foo.py or path/to/file.
 PLACEHOLDER = (
-    r"(?i:\.\.|12345|(?<![a-z])(?:foo|bar|baz|x{2,}|xyz|x\.[xy]|y{4}|n{2,}|my|your|path/to)(?![a-z]))"
+    r"(?i:\.\.|12345|(?<![a-z])(?:foo|bar|baz|x{2,}|xyz|x\.[xy]|y{4}|n{2,}"
+    r"|my|your|mon|mi|meu|path/to)(?![a-z]))"
     r"|\b(?:My|Your|Foo|Xxx)[A-Z]|(?:Component|Feature|Module)Name|[/_-][XN]\b|[_-]name/"
 )
 
@@ -63,9 +65,9 @@ def missing_path_findings(passages: list[Passage], project: ProjectFiles) -> Ite
     reported_paths: set[str] = set()
     for passage in passages:
         for code, path in _paths_in(passage):
-            if path in reported_paths or not _is_meant_as_ours(passage, code, path, project):
+            if path in reported_paths or not _is_missing(path.rstrip("/"), project):
                 continue
-            if _is_missing(path.rstrip("/"), project):
+            if _is_meant_as_ours(passage, code, path, project):
                 reported_paths.add(path)
                 message = f"{path} does not exist. {advice_on(path, project)}"
                 yield Finding(rule_table.MISSING_PATH, message, line=passage.line_of(code))
@@ -101,14 +103,23 @@ def _is_meant_as_ours(passage: Passage, mention: str, path: str, project: Projec
     # A bare file name is often a kind of file, or another project's, unless one is sent to it.
     if "/" not in path:
         return sends_reader_to(passage, mention)
-    # So is a path that is named in passing, if the project has nothing like it.
+    if passage.kind == "shell" or gives_as_place(passage, mention):
+        return True
+    return _resembles_ours(path, project)
+
+
+def _resembles_ours(path: str, project: ProjectFiles) -> bool:
+    """Whether a path that is only named in passing has moved, was here, or would fit in."""
+    namesakes = project.ending_in(posixpath.basename(path.rstrip("/")))
+    if len(namesakes) == 1:
+        return True
+    if project.never_had(path.rstrip("/")):
+        return False
     top_folder, _, _ = path.partition("/")
-    if project.ending_in(top_folder) or project.ending_in(posixpath.basename(path)):
+    if project.ending_in(top_folder):
         return True
     _, extension = posixpath.splitext(path)
-    if top_folder in _USUAL_FOLDERS and any(file.endswith(extension) for file in project.files):
-        return True
-    return gives_as_place(passage, mention)
+    return top_folder in _USUAL_FOLDERS and any(file.endswith(extension) for file in project.files)
 
 
 def _is_missing(path: str, project: ProjectFiles) -> bool:
