@@ -89,12 +89,30 @@ def test_with_no_usual_name_only_a_lone_branch_is_the_default(project):
     assert "default_branch" in project.okf("index").out
 
 
-@pytest.mark.parametrize(("authors", "setting"), [("a", "on-write"), ("ab", None)])
-def test_init_folds_on_write_for_a_single_author(repo, authors, setting):
+@pytest.mark.parametrize(
+    ("authors", "chosen", "expected"),
+    [("a", {}, "on write"), ("ab", {}, "on index"), ("a", {"fold": "on-index"}, "on index")],
+)
+def test_init_writes_the_same_settings_for_any_authors(repo, authors, chosen, expected):
     for name in authors:
         repo.git("commit", "--allow-empty", "-m", "x", f"--author={name} <{name}@example.com>")
     repo.okf("init")
-    assert json.loads(repo.read(SETTINGS)).get("fold") == setting
+    settings = json.loads(repo.read(SETTINGS))
+    assert settings == {"format": 1, "fold_when_alone": True}
+    repo.write(SETTINGS, json.dumps(settings | chosen))
+    repo.git("add", "-A")
+    repo.git("commit", "-m", "Add memory", "--author=a <a@example.com>")
+    repo.git("remote", "add", "origin", "../nowhere")
+    assert folds(repo) == expected
+
+
+def test_a_fold_puts_a_merged_day_in_order(project):
+    lines = [f"* **Note** [2026-01-02T18:{minute}:00Z]: At {minute}.\n" for minute in (33, 19, 11)]
+    newest, middle, oldest = lines
+    head = "# Update Log\n\n## 2026-01-02\n"
+    project.write("knowledge/log.md", f"{head}{middle}* By hand.\n{oldest}{newest}")
+    project.okf("index")
+    assert project.read("knowledge/log.md") == f"{head}{newest}* By hand.\n{middle}{oldest}"
 
 
 @pytest.mark.parametrize(

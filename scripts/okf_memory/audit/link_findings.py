@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
 from okf_memory.format.concept import IMPORT_KEY, Concept
-from okf_memory.format.links import Link, target_path
+from okf_memory.format.links import Link, candidate_ids, target_path
 from okf_memory.graph.orphans import needs_links
+from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
 
 
@@ -27,7 +28,7 @@ def link_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
                 if _is_page_outside_bundle(path):
                     linked_ids.add(concept.id)
                 elif is_missing_page(bundle, path):
-                    yield broken_link_finding(concept.path, link)
+                    yield _broken_link_in_concept(bundle, concept, link)
         if concept.deprecated and not _successor_chain_ends(bundle, concept, known_chains):
             message = "`superseded_by` names no concept, or leads in a circle"
             yield Finding(rules.BAD_SUCCESSOR, message, concept.path, fix="name the concept in use")
@@ -51,6 +52,13 @@ def broken_link_finding(path: str, link: Link) -> Finding:
     """The finding on a link, in the file at `path`, that leads nowhere."""
     message = f"broken link to {link.href}"
     return Finding(rules.BROKEN_LINK, message, path, link.line, "mend or remove it", link.href)
+
+
+def _broken_link_in_concept(bundle: Bundle, concept: Concept, link: Link) -> Finding:
+    finding = broken_link_finding(concept.path, link)
+    if bundle.ledger.moves and any(map(bundle.moved_from, candidate_ids(concept.id, link))):
+        return finding._replace(fix=f"its target has moved; run {okf_command('check', '--fix')}")
+    return finding
 
 
 def is_missing_page(bundle: Bundle, path: str) -> bool:

@@ -26,6 +26,7 @@ from okf_memory.write.fold_policy import read_fold_settings
 
 # Most pressing first.
 Kind = Literal[
+    "secret",
     "offence",
     "not-run",
     "hold",
@@ -140,7 +141,9 @@ def _items_of_memory(
     changed = ChangedPaths(change)
     on_disk = [folder for folder in folders if os.path.isdir(os.path.join(change.root, folder))]
     bundles = readable_packages(memory, on_disk)
-    named = {item["concept_id"] for item in from_guard if item["kind"] != "verified"}
+    named = {
+        item["concept_id"] for item in from_guard if item["kind"] not in ("verified", "secret")
+    }
     broken = []
     others: list[Item] = []
     touched = []

@@ -16,6 +16,9 @@ from okf_memory.store.bundle_signs import declared_version
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import bundles_in_area
 
+# These do not make a bundle less conformant, but they must never pass.
+_NEVER_PASS = (rules.SECRET, rules.BAD_CHECK)
+
 
 class BrokenLink(TypedDict):
     source_concept: str
@@ -33,6 +36,8 @@ class ValidateReport(TypedDict):
     errors: list[str]
     warnings: list[str]
     gate_findings: list[str]
+    failed_gates: NotRequired[list[str]]  # those that fail even without strict; our own key
+    secret_count: NotRequired[int]  # our own key
     broken_links: list[BrokenLink]
     orphans: list[str]
     stale_count: int
@@ -77,6 +82,11 @@ def validate(memory: Memory, request: ValidateRequest) -> ValidateReport:
     }
     if not report["declared_version"]:
         del report["declared_version"]
+    always_failing = [finding for finding in findings if finding.rule in _NEVER_PASS]
+    if failed_gates := _messages_of_class(always_failing, "gate"):
+        report["failed_gates"] = failed_gates
+    if secret_count := sum(finding.rule is rules.SECRET for finding in findings):
+        report["secret_count"] = secret_count
     if packages := [bundle.prefix for bundle in bundles if bundle.prefix]:
         report["package_bundles"] = packages
     return report
@@ -93,8 +103,7 @@ def _findings_in(
 
 def _fails_gate(finding: Finding, request: ValidateRequest) -> bool:
     rule = finding.rule
-    # A secret or a bad check does not make a bundle less conformant, but it must never pass.
-    if rule.in_validate == "error" or rule in (rules.SECRET, rules.BAD_CHECK):
+    if rule.in_validate == "error" or rule in _NEVER_PASS:
         return True
     if rule is rules.EXPIRED:
         return request.stale or bool(request.stale_within)

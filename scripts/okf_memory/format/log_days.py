@@ -6,6 +6,7 @@ which the next merge may repeat.
 
 import re
 from collections import Counter
+from itertools import groupby
 from typing import NamedTuple
 
 from okf_memory.format.code_blocks import without_code_blocks
@@ -35,6 +36,7 @@ def with_days_in_order(text: str) -> str:
     day_by_heading, our_lines = _read_blocks(blocks)
     disturbed_days = _disturbed_days(day_by_heading, our_lines)
     if not disturbed_days:
+        _sort_within_days(blocks, our_lines)
         return bom + "".join(blocks)
 
     style = style_of(log)
@@ -49,7 +51,21 @@ def with_days_in_order(text: str) -> str:
             _drop_if_empty(blocks, heading)
     listings = {day: style.between_items.join(items) for day, items in items_by_day.items()}
     rest = "".join(blocks).rstrip() + style.newline
-    return bom + with_listings(rest, listings, style)
+    blocks = split_into_items(lines_of(with_listings(rest, listings, style)))
+    _, our_lines = _read_blocks(blocks)
+    _sort_within_days(blocks, our_lines)  # the older days
+    return bom + "".join(blocks)
+
+
+def _sort_within_days(blocks: list[str], our_lines: list[_OurLine]) -> None:
+    """Let our lines under each heading swap places, newest first. Other lines keep theirs."""
+    for _, group in groupby(our_lines, key=lambda line: line.heading):
+        places = list(group)
+        newest_first = sorted(places, key=lambda line: line.at, reverse=True)
+        texts = [blocks[line.block].rstrip() for line in newest_first]
+        for place, text in zip(places, texts, strict=True):
+            old = blocks[place.block]
+            blocks[place.block] = text + old[len(old.rstrip()) :]
 
 
 def _drop_repeated_title(blocks: list[str]) -> None:

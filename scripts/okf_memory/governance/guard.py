@@ -18,6 +18,7 @@ from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.text import decode_any
 from okf_memory.format.trust import human_verifications
 from okf_memory.git.run import git_paths, read_blob
+from okf_memory.governance.added_secrets import added_secrets
 from okf_memory.governance.authority import (
     gains_review,
     how_check_is_loosened,
@@ -75,6 +76,7 @@ def guard(change: GuardedChange, start: str, bundle: str | None, approved: set[s
         checked = concepts_with_checks(files)
         rules = own_rules(change, checked, folder, package)
         by_bundle[folder] = [
+            *added_secrets(change, folder),
             *_changes_to_held_files(change, _holds_in(files), folder, package),
             *_weakened_rules(edits, folder),
             *_failed_checks(change, rules, report),

@@ -13,9 +13,9 @@ class Place(TypedDict):
 
 
 class Violation(TypedDict):
-    """Something that the change does against one hold, or one rule with checks."""
+    """Something that the change does against one hold or one rule with checks, or a secret."""
 
-    kind: Literal["hold", "offence", "not-run", "loosened"]
+    kind: Literal["hold", "offence", "not-run", "loosened", "secret"]
     concept_id: str
     address: str  # in a package, the id after its bundle's path, which no namesake shares
     what: str  # a phrase that follows "This", such as "changes held files"

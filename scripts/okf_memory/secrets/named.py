@@ -5,10 +5,10 @@ proportion to its length.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from okf_memory.secrets.stated_values import Judge, later_values, other_cells, value_at
 from okf_memory.secrets.values import (
-    JUDGED_CHARACTERS,
     Span,
     is_long_key,
     is_secret_key,
@@ -16,8 +16,6 @@ from okf_memory.secrets.values import (
     is_secret_password,
     looks_generated,
 )
-
-_Judge = Callable[[str], bool]
 
 _PASSWORD = "a password"
 _KEY = "a secret key or token"
@@ -77,14 +75,9 @@ _STATEMENT = (
 _NEXT_CELL = rf"{_MARKS}(?: \([\w ]{{1,30}}\))?{_GAP}\|{_GAP}"
 _NEXT_WORD = rf"{_MARKS},? {{1,9}}+\(?"  # --password X, PASSWORD 'X', "with password X"
 _NEXT_PARAGRAPH = rf"{_MARKS}:?\r?\n\r?\n(?=\S{{6,200}}+(?![^\r\n]))"  # alone below a heading
-_LINKS = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _NEXT_WORD, _NEXT_PARAGRAPH)
-_NEXT_SETTING = r"</[\w:.-]{1,40}>|\]\]>|[&;](?:[A-Za-z][a-z_]{2}\w{0,30}|[A-Z_]{3,30}|id|db)[ =]"
-_VALUE = (
-    r"""(?:\*\*|<code>|[bru@](?=["']))?(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)"""
-    rf"""|[\\"'`“‘*]{{0,3}}+(?P<bare>(?:(?!{_NEXT_SETTING})[^\s"'`”’\\]){{1,200}}+))"""
-)
-_REST_OF_VALUE = r"""[^\s"'`\\]*+"""
-_CLOSING_MARKS = ".,;:)]}*|。"
+# "password was changed from X to Y"
+_CHANGED_FROM = rf"{_MARKS}(?: [\w-]{{1,20}}+){{0,5}}? from (?=\S{{1,200}}+\s(?:to|->|→)\s)"
+_LINKS = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _CHANGED_FROM, _NEXT_WORD, _NEXT_PARAGRAPH)
 # "X is the password", "use X as the admin password"
 _VALUE_BEFORE = (
     r"""(?<![^\s"'`*])([^\s"'`*]{6,80}+)["'`*]{0,3} (?:is|as) (?:the|its|our|my) """
@@ -114,13 +107,15 @@ def named_secrets(text: str, lowered: str) -> Iterator[Span]:
             if start < done or not (name := re.compile(_NAME).match(text, start)):
                 continue
             has_name = True
-            if span := _secret_near(text, name, stem):
-                yield span
-                done = span[1]
+            spans = list(_secrets_near(text, name, stem))
+            yield from spans
+            # A name inside a secret is part of it. One that lies before a further value is not.
+            if spans and not re.search(r"\s\S+\s", text[name.end() : spans[0][0]]):
+                done = spans[0][1]
     for stem in _LOGIN_STEMS:
         for start in _places_of(stem, lowered):
             if login := re.compile(_LOGIN).match(text, start):
-                yield from _value_at(text, login.end(), _is_login_password, _PASSWORD)
+                yield from value_at(text, login.end(), _is_login_password, _PASSWORD)
     if has_name and "|" in text and "--" in text:
         yield from _secrets_in_columns(text)
 
@@ -132,7 +127,7 @@ def _places_of(stem: str, lowered: str) -> Iterator[int]:
         place = lowered.find(stem, place + 1)
 
 
-def _judge_for(name: re.Match[str], stem: str, before: str) -> _Judge | None:
+def _judge_for(name: re.Match[str], stem: str, before: str) -> Judge | None:
     """How to tell whether a value under this name is a secret. None if the name is of no secret."""
     suffix = name["suffix"] or ""
     word = name[0].removesuffix(suffix)
@@ -159,12 +154,12 @@ def _judge_for(name: re.Match[str], stem: str, before: str) -> _Judge | None:
     return is_secret_key
 
 
-def _secret_near(text: str, name: re.Match[str], stem: str) -> Span | None:
-    """The secret that a name stands for, if the text gives it."""
+def _secrets_near(text: str, name: re.Match[str], stem: str) -> Iterator[Span]:
+    """The secrets that a name stands for, if the text gives any."""
     before = text[max(name.start() - _LOOK_BACK, 0) : name.start()]
     judge = _judge_for(name, stem, before[-15:])
     if judge is None:
-        return None
+        return
     kind = _KEY
     if stem in _PASSWORD_STEMS:
         kind = _PASSWORD
@@ -174,20 +169,32 @@ def _secret_near(text: str, name: re.Match[str], stem: str) -> Span | None:
     if is_verb:
         links = (_ASSIGNMENT,)
     elif name["suffix"] or judge is is_long_key:
-        links = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL)
+        links = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _CHANGED_FROM)
     for link in links:
-        if joint := re.compile(link).match(text, name.end()):
-            for start, end, _ in _value_at(text, joint.end(), judge, kind):
-                if link is _ASSIGNMENT or not _is_commit(text[start:end], before + joint[0]):
-                    return start, end, kind
+        joint = re.compile(link).match(text, name.end())
+        if joint is None:
+            continue
+        spans = [
+            (start, end, kind)
+            for start, end, _ in value_at(text, joint.end(), judge, kind)
+            if link is _ASSIGNMENT or not _is_commit(text[start:end], before + joint[0])
+        ]
+        if link is _CHANGED_FROM:  # a password also moves from one place or algorithm to another
+            spans = [span for span in spans if _is_key_in_variable(text[span[0] : span[1]])]
+        yield from spans
+        if link is _NEXT_CELL:
+            yield from other_cells(text, name.end(), judge, kind)
+        elif link is not _NEXT_WORD:
+            yield from later_values(text, joint.end(), judge, kind)
+        if spans:
+            return
     if links is not _LINKS or not (" is " in before or " as " in before):
-        return None
+        return
     if re.compile(_END_OF_NOUN).match(text, name.end()):
         stated = re.search(_VALUE_BEFORE, before)
         if stated and is_secret_key(stated[1]):
             offset = name.start() - len(before)
-            return offset + stated.start(1), offset + stated.end(1), kind
-    return None
+            yield offset + stated.start(1), offset + stated.end(1), kind
 
 
 def _is_commit(value: str, sentence: str) -> bool:
@@ -205,28 +212,6 @@ def _is_key_in_variable(value: str) -> bool:
 
 def _is_login_password(value: str) -> bool:
     return "/" not in value and is_secret_key(value)
-
-
-def _value_at(text: str, start: int, is_secret: _Judge, kind: str) -> Iterator[Span]:
-    """The value that starts here, without its quotes, if it is a secret."""
-    match = re.compile(_VALUE).match(text, start)
-    if match is None:
-        return
-    if match["quoted"]:
-        if is_secret(match["quoted"]):
-            yield (*match.span("quoted"), kind)
-        return
-    start, end = match.span("bare")
-    value = match["bare"].rstrip(_CLOSING_MARKS)
-    is_call = re.search(r"[(\[].*[)\]][.,;:]*$", match["bare"])
-    if (is_call and not looks_generated(value)) or not is_secret(value):
-        return
-    if is_call:
-        value = match["bare"].rstrip(".,;:")  # its last bracket is its own
-    if end - start < JUDGED_CHARACTERS:
-        yield start, start + len(value), kind
-    elif rest := re.compile(_REST_OF_VALUE).match(text, end):
-        yield start, end + len(rest[0].rstrip(_CLOSING_MARKS)), kind
 
 
 def _secrets_in_columns(text: str) -> Iterator[Span]:

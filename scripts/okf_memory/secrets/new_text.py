@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.text import escape_markdown, line_number
 from okf_memory.locations import okf_command
 from okf_memory.secrets.finding import find_secrets
@@ -23,9 +24,9 @@ def objection_to(
     if found:
         line, kind = found
         return (
-            f"Line {line} of {place} would hold {kind}, so nothing was written. "
-            "Say where the secret is kept, or use a placeholder such as <token>. If it is no "
-            f"secret, the user can clear it with: {okf_command('allow', '--text')} LINE"
+            f"Line {line} of {place} would hold {kind}{_part_at(text, line)}, so nothing was "
+            "written. Say where the secret is kept, or use a placeholder such as <token>. "
+            f"If it is no secret, the user can clear it with: {okf_command('allow', '--text')} LINE"
         )
     if has_new_mark(text, old_text) and (lost := _lost_secret(text, old_text)):
         line, kind = lost
@@ -36,6 +37,19 @@ def objection_to(
             f"the user can clear it at a terminal with {okf_command('allow')}; then read it again."
         )
     return None
+
+
+def _part_at(text: str, line: int) -> str:
+    """The part of a concept that has this line. The writer gave parts, and never saw the file."""
+    layout = layout_of(text)
+    if not layout:
+        return ""
+    if line >= line_number(text, layout.yaml_end):
+        return " in its body"
+    keys = re.findall(r"(?m)^([a-z_]+):", "\n".join(text.split("\n")[:line]))
+    if not keys:
+        return ""
+    return f" in its {keys[-1]}"
 
 
 def has_new_mark(text: str, old_text: str) -> bool:

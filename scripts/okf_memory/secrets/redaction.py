@@ -20,7 +20,7 @@ _SHORTEST_REPEATED_VALUE = 8
 def redact(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> str:
     """`text` with "[redacted]" in place of each secret. Its lines keep their numbers."""
     secrets = find_secrets(text, bundles)
-    return _without_values(_blank(text, secrets), values_of(text, secrets))
+    return without_values(_blank(text, secrets), values_of(text, secrets))
 
 
 def holds_secret(data: object) -> bool:
@@ -28,25 +28,29 @@ def holds_secret(data: object) -> bool:
     return bool(find_secrets("\n".join(_lines_in(data)), bundles=()))
 
 
-def values_in(data: object, bundle: str) -> list[str]:
+def values_in(data: object, bundles: Iterable[str]) -> list[str]:
     """The secrets in JSON-like data that are long enough to be known again without a name."""
     whole = "\n".join(_lines_in(data))
-    return values_of(whole, find_secrets(whole, [bundle]))
+    return values_of(whole, find_secrets(whole, bundles))
 
 
-def redact_data(data: T, bundles: Iterable[str] = OPENED_BUNDLES) -> T:
-    """JSON-like data without its secrets. A key counts as its value's name. Tuples become lists."""
+def redact_data(data: T, bundles: Iterable[str] = OPENED_BUNDLES, known: Iterable[str] = ()) -> T:
+    """JSON-like data without its secrets. A key counts as its value's name. Tuples become lists.
+
+    `known` are the values of secrets that were found elsewhere.
+    """
     whole = "\n".join(_lines_in(data))
     secrets = find_secrets(whole, bundles)
-    if not secrets:
+    repeated = [value for value in known if value in whole]
+    if not secrets and not repeated:
         return data
-    values = values_of(whole, secrets)
+    values = sorted(values_of(whole, secrets) + repeated, key=len, reverse=True)
 
     def clean(item: object, label: str = "") -> object:
         if isinstance(item, str):
             labelled = label + item
             found = [each for each in find_secrets(labelled, bundles) if each.start >= len(label)]
-            return _without_values(_blank(labelled, found).removeprefix(label), values)
+            return without_values(_blank(labelled, found).removeprefix(label), values)
         if isinstance(item, dict):
             return {clean(key): clean(value, f"{key}: ") for key, value in item.items()}
         if isinstance(item, list | tuple):
@@ -103,7 +107,7 @@ def values_of(text: str, secrets: list[Secret]) -> list[str]:
     return sorted(long_values[:MOST_REPEATED_VALUES], key=len, reverse=True)
 
 
-def _without_values(text: str, values: list[str]) -> str:
+def without_values(text: str, values: list[str]) -> str:
     for value in values:
         text = text.replace(value, REDACTED)
     return text

@@ -11,7 +11,13 @@ from functools import lru_cache
 from okf_memory.format.text import apply_edits
 from okf_memory.secrets.finding import find_secrets, in_lower_case
 from okf_memory.secrets.redaction import REDACTED, values_of
-from okf_memory.secrets.values import UUID, is_placeholder, looks_generated
+from okf_memory.secrets.values import (
+    UUID,
+    is_placeholder,
+    is_secret_key,
+    is_secret_password,
+    looks_generated,
+)
 
 # Stands for each hidden character until the end, so that the others keep their places.
 _HIDDEN = "\ufdd0"
@@ -31,7 +37,8 @@ _AFTER_NAME = (
     r">([^<\r\n]{4,200}+)</",
 )
 _AFTER_NAME_IN_SETTINGS = (
-    r""" {0,40}+[:=] {0,9}+([^\s"'$|>#][^\r\n]{3,}+)""",
+    # But not the message in ${PASSWORD:?message}.
+    r"""(?!:\?[A-Za-z ]{0,80}\}) {0,40}+[:=] {0,9}+([^\s"'$|>#][^\r\n]{3,}+)""",
     r": [|>][+-]?\r?\n {1,80}+([^\r\n]++)",
 )
 _URL_LOGIN = r"://[^\s/:@]{0,200}+:([^\s/@]{1,200}+)@"
@@ -41,11 +48,15 @@ _HAS_BOTH_CASES = r"(?=[\w+/]{0,40}[a-z])(?=[\w+/]{0,40}[A-Z])"
 _KEY_LINE = rf"""(?m)^[ \t"']*+({_HAS_DIGIT}{_HAS_BOTH_CASES}[A-Za-z\d+/]{{32,}}+=*+)(?![\w(.-])"""
 _LONG_VARIABLE = rf"""(?m)^(?:export )?[A-Z\d_]++=["']?({_HAS_DIGIT}[a-zA-Z\d]{{24}}[\w+/=-]*+)"""
 _LONG_WORD = r"(?<![\w+/@-])[\w+/-]{20,}+=*+"  # but not a pinned version: checkout@HASH
+_COMMENT = r"(?:^|(?<=\s))(?:#|//|/?\*|;|--|<!--)[^\n]*+"
+_WORD = r"""(?<![^\s"'`(#=:])[^\s"'`(#=:][^\s"'`=]{5,200}+(?!=[^=\s])"""  # but no setting's name
+_NEAR = 200  # characters
 _COMMIT_OR_ID = rf"[\da-f]{{40}}|{UUID}"
 
 _SETTINGS_FILE = r"(?i)\.(?:env|ya?ml|ini|cfg|conf|cnf|properties|toml)\b|(?:^|/)credentials$|rc$"
 _ENV_FILE = r"(?i)\.env(?:rc)?\b(?!.*(?:example|sample|template|dist|\.[jt]s$))"
-_PLAIN_SETTING = r"""["']?(?:\d{0,5}|[a-z]{1,11})["']?\r?$"""  # such as 8080 or production
+# Such as 8080 or production.
+_PLAIN_SETTING = r"""["']?(?:\d{0,5}|[a-z]{1,11}|True|False|TRUE|FALSE)["']?\r?$"""
 _ENV_VALUE = rf"(?m)^[# ]{{0,9}}+(?:export )?[\w.]++ ?= ?+(?!{_PLAIN_SETTING})([^\r\n]++)"
 _KUBERNETES_SECRET = r"""(?m)^[ -]{0,40}+kind: ["']?Secret\b"""
 _DATA_BLOCK = r"(?m)^( {0,40}+)(?:data|stringData):[ \r]*+\n((?:\1 .*+\n?|\r?\n)++)"
@@ -105,8 +116,13 @@ def _likely_spans(text: str, path: str) -> Iterator[tuple[int, int]]:
         matches += re.finditer(pattern, text)
     for match in matches:
         group = match.lastindex or 0
-        if not is_placeholder(match[group]) and match[group] not in ("true", "false", "null"):
+        if not is_placeholder(match[group]) and match[group].lower() not in (
+            "true",
+            "false",
+            "null",
+        ):
             yield match.span(group)
+    yield from _unnamed_values(text, path)
     for word in re.finditer(_LONG_WORD, text):
         # People name commits and ids in what they type, and that is worth keeping.
         if looks_generated(word[0]) and (path or not re.fullmatch(_COMMIT_OR_ID, word[0])):
@@ -115,6 +131,22 @@ def _likely_spans(text: str, path: str) -> Iterator[tuple[int, int]]:
         for block in re.finditer(_DATA_BLOCK, text):
             for value in re.compile(_DATA_VALUE).finditer(text, *block.span(2)):
                 yield value.span(1)
+
+
+def _unnamed_values(text: str, path: str) -> Iterator[tuple[int, int]]:
+    """Passwords such as "# old: X": anywhere in a .env file, or in a comment by a secret's name."""
+    if re.search(_ENV_FILE, path):
+        for word in re.finditer(_WORD, text):
+            if is_secret_password(word[0].rstrip(".,;:)")):
+                yield word.span()
+    elif path:
+        for comment in re.finditer(_COMMENT, text):
+            around = text[max(comment.start() - _NEAR, 0) : comment.end() + _NEAR]
+            if not re.search(_NAME, in_lower_case(around)):
+                continue
+            for word in re.compile(_WORD).finditer(text, *comment.span()):
+                if is_secret_key(word[0].rstrip(".,;:)")):
+                    yield word.span()
 
 
 def _named_values(text: str, path: str) -> Iterator[re.Match[str]]:

@@ -175,7 +175,7 @@ class ConceptCache:
             self._secret_values = []
             for record, body, head in rows:
                 texts = (concept_from(record).fields, body, head)
-                self._secret_values += values_in(texts, self._bundle)
+                self._secret_values += values_in(texts, [self._bundle])
         return self._secret_values
 
     def has_secret(self, path: str) -> bool:

@@ -29,6 +29,7 @@ class BundleSettings(TypedDict, total=False):
 
     format: int
     fold: Literal["on-write", "on-index"]
+    fold_when_alone: bool  # counts only without "fold"
     default_branch: str
     shared: dict[str, SharedSource]  # by name, without the @
     packages: list[str]  # folders whose bundles count, or after `!` do not; read at the root only

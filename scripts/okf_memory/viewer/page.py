@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from okf_memory.disk.durable import save_file
+from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
-from okf_memory.locations import display_path, pack_folder
-from okf_memory.secrets.redaction import redact_data
+from okf_memory.locations import OPENED_BUNDLES, display_path, pack_folder
+from okf_memory.secrets.redaction import redact_data, values_in
 from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.viewer.page_data import PageEntry, page_entries
 
 DEFAULT_NAME = "okf-view.html"
+_MOST_FOUND_VALUES = 200  # each takes a pass over the page
 # How the template begins, in this format and in any later one.
 _OWN_START = b'<!doctype html><meta name="generator" content="okf-memory view '
 _SCRIPTS = ("vendor/d3-force.min.js", "model.js", "graph.js", "reader.js", "app.js")
@@ -72,24 +74,43 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> WrittenPage:
 
 def _gather_data(memory: Memory, scope: str) -> _PageData:
     bundles = memory.bundles(scope)
+    # A concept is redacted as it is read, but another may repeat its secret with no name near it.
+    known: list[str] = []
+    for bundle in bundles:
+        known += bundle.cache.secret_values()
+        known += values_in(read_text(bundle.path, "log.md"), [bundle.path])
+    known = sorted(set(known), key=len, reverse=True)
     entries = []
     for bundle in bundles:
-        entries += page_entries(bundle)
-    return {
+        entries += page_entries(bundle, known)
+    data: _PageData = {
         "name": os.path.basename(memory.root),
         "made": format_time(now()),
         "scopes": list(dict.fromkeys(bundle.scope for bundle in bundles)),
-        "concepts": entries,
+        "concepts": [],
     }
+    return {**redact_data(data, known=known), "concepts": _redacted(entries, known)}
+
+
+def _redacted(entries: list[PageEntry], known: list[str]) -> list[PageEntry]:
+    """The entries without the `known` secrets, and without any that one of them gives away."""
+    # One at a time, most entries can be seen at a glance to have no secret.
+    redacted = [redact_data(entry, known=known) for entry in entries]
+    found: list[str] = []
+    for entry, clean in zip(entries, redacted, strict=True):
+        if clean is not entry:
+            found += values_in(entry, OPENED_BUNDLES)
+    if not found:
+        return redacted
+    found = list(dict.fromkeys(found))[:_MOST_FOUND_VALUES]
+    values = known + found + [html.escape(value, quote=False) for value in found]
+    return [redact_data(entry, known=values) for entry in entries]
 
 
 def _fill_template(data: _PageData) -> bytes:
     script = "\n".join(_read_template(name) for name in _SCRIPTS)
     style = _read_template("style.css")
-    # One at a time, most concepts can be seen at a glance to have no secret.
-    entries = [redact_data(entry) for entry in data["concepts"]]
-    redacted = redact_data({**data, "concepts": []}) | {"concepts": entries}
-    data_json = json.dumps(redacted, ensure_ascii=False, separators=(",", ":"))
+    data_json = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     parts = {
         "title": html.escape(data["name"]),
         "script": script,

@@ -12,6 +12,7 @@ from okf_memory.freshness.states import FLAGGED_STATES, FreshnessState
 from okf_memory.graph.edges import Graph
 from okf_memory.progress import with_progress
 from okf_memory.recall.summary import SUMMARISED, Summary, summary_of
+from okf_memory.secrets.redaction import without_values
 from okf_memory.specs.task_board import State, TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.viewer.body_html import BodyRenderer
@@ -51,17 +52,18 @@ class PageEntry(TypedDict):
     html: str
 
 
-def page_entries(bundle: Bundle) -> list[PageEntry]:
+def page_entries(bundle: Bundle, secret_values: list[str]) -> list[PageEntry]:
     """An entry for each of the bundle's concepts, in order of id."""
     concepts = bundle.concepts()
-    builder = _EntryBuilder(bundle, concepts)
+    builder = _EntryBuilder(bundle, concepts, secret_values)
     return [builder.entry_for(concept) for concept in with_progress(concepts, "rendering")]
 
 
 class _EntryBuilder:
     """Makes the entries of one bundle, reading what they share just once."""
 
-    def __init__(self, bundle: Bundle, concepts: list[Concept]) -> None:
+    def __init__(self, bundle: Bundle, concepts: list[Concept], secret_values: list[str]) -> None:
+        self._secret_values = secret_values
         self._bundle = bundle
         self._graph = Graph(bundle)
         self._board = TaskBoard(bundle)
@@ -126,7 +128,8 @@ class _EntryBuilder:
         return concerns
 
     def _body_html(self, concept: Concept) -> str:
-        body = self._bundle.body(concept.id)
+        # Once it is HTML, a value with marks in it would not be recognised.
+        body = without_values(self._bundle.body(concept.id), self._secret_values)
         address = self._bundle.address(concept.id)
         resolve = partial(self._target_address, concept.id)
         return self._renderer.render(body, address, resolve)

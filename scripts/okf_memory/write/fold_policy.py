@@ -7,7 +7,7 @@ that may become a pull request does not fold. docs/teams.md has the table.
 from enum import Enum
 
 from okf_memory.errors import CannotRun
-from okf_memory.git.branches import USUAL_DEFAULTS, Branches
+from okf_memory.git.branches import USUAL_DEFAULTS, Branches, has_single_author
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.settings import SETTINGS, bundle_settings
 
@@ -35,9 +35,19 @@ def folding_of(bundle: Bundle) -> Folding:
         return _folding_off_default_branch(bundle, branches, default)
     if fold_setting == "on-write" or not branches.has_remote:
         return Folding.ON_WRITE
+    if _folds_for_lone_author(bundle):
+        return Folding.ON_WRITE
     if branches.having(bundle.folder, branches.refs_of(default)):
         return Folding.ON_INDEX
     return Folding.ON_WRITE
+
+
+def _folds_for_lone_author(bundle: Bundle) -> bool:
+    """Someone who works alone has no workflow to fold for them, so each write does."""
+    settings = bundle_settings(bundle.path)
+    if "fold" in settings or settings.get("fold_when_alone") is not True:
+        return False
+    return has_single_author(bundle.root)
 
 
 def _folding_off_default_branch(bundle: Bundle, branches: Branches, default: str) -> Folding:

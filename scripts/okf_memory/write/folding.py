@@ -65,7 +65,7 @@ def fold(staging: Staging, *, whole: bool, reword: bool = False) -> list[str]:
     folded = _all_folded(ledger, entries)
     _update_logs(staging, folded, [entry.log_entry for entry in entries if entry.text])
 
-    if after_merge:
+    if after_merge or _has_late_entry(ledger, entries):
         _put_days_in_order(staging)
 
     folders = None
@@ -134,6 +134,11 @@ def _tidy_merged_prose(staging: Staging) -> list[str]:
     for path, line in merged.doubtful_lines(staging.read_bytes).items():
         warnings.append(f"{shown_path(path)}:{line}: {ADVICE}.")
     return warnings
+
+
+def _has_late_entry(ledger: Ledger, entries: list[PendingEntry]) -> bool:
+    """Whether a pending entry is older than a folded one. Ids sort by time."""
+    return bool(entries) and any(folded.id > entries[0].id for folded in ledger.folded_entries)
 
 
 def _put_days_in_order(staging: Staging) -> None:

@@ -8,9 +8,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format import log_file
 from okf_memory.format.index_file import new_index
 from okf_memory.format.times import format_time
-from okf_memory.git.branches import has_single_author
 from okf_memory.git.worktrees import worktree_root
-from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_place import new_bundle_folder, refuse_foreign_folder
 from okf_memory.store.discovery import find_bundle
 from okf_memory.store.memory import Memory
@@ -74,12 +72,6 @@ def _stage_missing_files(write: Write, name: str | None) -> None:
         first_entry = log_file.LogEntry(timestamp, log_file.FIRST_OP, "Created the bundle.")
         write.put("log.md", log_file.with_entries("", [first_entry], bundle_style(write.bundle)))
     if not write.exists(SETTINGS):
-        write.put(SETTINGS, _first_settings_text(write.bundle))
+        # The same bytes in every clone, so that two which both run init do not conflict.
+        write.put(SETTINGS, settings_text({"fold_when_alone": True}))
     add_missing_own_files(write)
-
-
-def _first_settings_text(bundle: Bundle) -> str:
-    """Someone who works alone has no workflow to fold for them, so each write does."""
-    if bundle.in_git and has_single_author(bundle.root):
-        return settings_text({"fold": "on-write"})
-    return settings_text({})

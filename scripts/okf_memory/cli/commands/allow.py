@@ -1,5 +1,6 @@
 """`okf allow`: let a person clear values that only look like secrets."""
 
+import os
 from collections.abc import Iterator
 
 from okf_memory.cli.open_memory import on_memory
@@ -9,9 +10,10 @@ from okf_memory.cli.write_commands import is_at_terminal, says_yes
 from okf_memory.disk.files import read_text
 from okf_memory.format.text import line_end, line_start, one_line, short_hash
 from okf_memory.governance.authority import NeedsPerson
+from okf_memory.locations import display_path
 from okf_memory.secrets.finding import CLEARED, find_secrets
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.memory import Memory
+from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.write.transaction import Author, open_write
 
 _LINE_WIDTH = 300
@@ -28,10 +30,17 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     if not is_at_terminal():
         raise NeedsPerson("declares that a value is no secret")
-    digests = on_memory(args, lambda memory: _ask_and_clear(memory, args.scope, args.text))
+    return on_memory(args, lambda memory: _reply(memory, args.scope, args.text))
+
+
+def _reply(memory: Memory, scope: str, given_text: str | None) -> Reply:
+    digests = _ask_and_clear(memory, scope, given_text)
     if not digests:
         return Reply({"cleared": []}, "Nothing was cleared.")
-    text = f"Cleared {len(digests)} value(s). Commit {CLEARED}/ to share that."
+    text = f"Cleared {len(digests)} value(s)."
+    if scope not in PERSONAL_SCOPES:
+        folder = display_path(os.path.join(memory.bundle(scope).path, CLEARED))
+        text += f" Commit {folder}/ to share that."
     return Reply({"cleared": digests}, text)
 
 

@@ -93,7 +93,7 @@ def _advise(report: GuardReport, approved: set[str], staged: bool) -> list[str]:
         lines.append(f"This change breaks no hold or check named {one_line(', '.join(unused))}.")
     opening = "A person must approve this change."
     kinds = {violation["kind"] for violation in report["violations"] if not violation["approved"]}
-    if kinds <= {"offence", "not-run"}:
+    if kinds <= {"offence", "not-run", "secret"}:
         opening = "Mend this, or else a person must approve the change."
     places = [place for each in report["violations"] for place in each.get("places", [])]
     if "offence" in kinds and any(place["line"] for place in places):

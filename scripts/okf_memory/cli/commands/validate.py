@@ -25,10 +25,11 @@ def _report_text(report: ValidateReport, strict: bool) -> str:
     errors = report["errors"]
     gates = report["gate_findings"]
     warnings = report["warnings"]
-    # Without --strict, a gate finding is one more warning, unless only that can be what failed.
-    if not strict and (report["gate_passed"] or errors or report["stale_count"]):
-        warnings = gates + warnings
-        gates = []
+    # Without --strict, a gate finding is one more warning, unless it fails anyway.
+    if not strict:
+        failed = set(report.get("failed_gates", []))
+        warnings = [message for message in gates if message not in failed] + warnings
+        gates = [message for message in gates if message in failed]
     lines = [f"warn  {one_line(message)}" for message in warnings]
     lines += [f"gate  {one_line(message)}" for message in gates]
     lines += [f"error {one_line(message)}" for message in errors]
@@ -39,6 +40,8 @@ def _report_text(report: ValidateReport, strict: bool) -> str:
         f"{len(report['broken_links'])} broken link(s), {len(report['orphans'])} orphan(s), "
         f"{report['stale_count']} stale"
     )
+    if "secret_count" in report:
+        counts += f", {report['secret_count']} secret(s)"
     if strict:
         counts += " [--strict]"
     version = "no version"
