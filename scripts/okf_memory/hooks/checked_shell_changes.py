@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from itertools import chain
 
 from okf_memory.checks.engine import ChangedFile, check_change
 from okf_memory.checks.rules import NotRun
@@ -100,7 +101,7 @@ def _steps_in(
 
 def _stretches_of(path: str, work: Work, blobs: BlobReader, notes: CheckNotes) -> list[Stretch]:
     texts = {"": None, BEFORE_COMMAND: None, ON_DISK: read_state(path)}
-    for version in {version for span in work.spans for version in span} - texts.keys():
+    for version in set(chain.from_iterable(work.spans)) - texts.keys():
         texts[version] = state_of(blobs.read(f"{version}:{relative_path(path, work.root)}"))
     now = texts[ON_DISK]
     is_put_back = work.spans[-1] == (BEFORE_COMMAND, work.start)

@@ -11,11 +11,12 @@ import time
 from collections import Counter
 
 from okf_memory.git.run import git
-from okf_memory.git.worktrees import worktree_root
+from okf_memory.git.worktrees import head_mark, worktree_root
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import is_inside
 
 _MOST_BRANCHES = 5
+_ID_LENGTHS = (40, 64)
 
 Stretch = tuple[str | None, str | None]  # the text before and after
 
@@ -28,7 +29,7 @@ class OwnSteps:
         """Note the time of the turn's first change in a worktree, and its HEAD before that."""
         if not self._notes.has("start", root):
             if commit is None:
-                commit = git(root, "rev-parse", "HEAD") or ""
+                commit = _head_of(root)
             self._notes.put("start", root, [root, commit, int(when or time.time())])
 
     def start_commit(self, root: str) -> str:
@@ -104,6 +105,14 @@ def shows_in(text: str | None, stretches: list[Stretch]) -> bool:
     if -gained:
         return not (-gained).keys().isdisjoint(_lines_of(first) - _lines_of(text))
     return len(stretches) == 1 and text == last != first  # only the order of its lines changed
+
+
+def _head_of(root: str) -> str:
+    """The commit that is checked out. A branch's own file mostly has it, which spares a process."""
+    _, _, last_word = head_mark(root).rpartition(" ")
+    if len(last_word) in _ID_LENGTHS and last_word.isalnum():
+        return last_word
+    return git(root, "rev-parse", "HEAD") or ""
 
 
 def _lines_of(text: str | None) -> Counter[str]:

@@ -37,13 +37,7 @@ class _Call(NamedTuple):
 
 
 def before_command(event: Shell, conversation: Conversation) -> Decision:
-    from okf_memory.shell.reading import (
-        folders_to_come,
-        may_detach,
-        named_paths,
-        places_reached,
-        reach_of,
-    )
+    from okf_memory.shell.reading import folders_to_come, named_paths, places_reached, reach_of
     from okf_memory.shell.script import read_steps
 
     cwd = event.origin.cwd
@@ -68,11 +62,7 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
         if not any(bundle.scope == "project" for bundle in near):
             checked = _checked_concepts_near(event, steps)
         if checked and before:
-            from okf_memory.hooks.checked_shell_changes import keep_uncommitted_texts
-
-            keep_uncommitted_texts(finder, before, conversation)
-            if reach.edits and (event.is_in_background or may_detach(event.command)):
-                conversation.note_left_running(before)
+            _keep_for_checks(event, finder, before, conversation)
         if reach.edits and decision == SILENCE:
             decision = warn_of_unchecked_writes(finder)
         standings = {}
@@ -85,6 +75,17 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
         return combine(_check_command(event, steps, checked, conversation), decision)
 
     return with_rule_finder(cwd, event.origin.launch_folder, decide)
+
+
+def _keep_for_checks(
+    event: Shell, finder: "RuleFinder", before: "Before", conversation: Conversation
+) -> None:
+    from okf_memory.hooks.checked_shell_changes import keep_uncommitted_texts
+    from okf_memory.shell.reading import may_detach
+
+    keep_uncommitted_texts(finder, before, conversation)
+    if before.reach.edits and (event.is_in_background or may_detach(event.command)):
+        conversation.note_left_running(before)
 
 
 def _checked_concepts_near(event: Shell, steps: "list[Step]") -> "list[ScopedConcept]":

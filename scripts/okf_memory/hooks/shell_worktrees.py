@@ -79,7 +79,9 @@ class Changes:
 
         tree = _tree_of(self._finder, root)
         commits = own_commits(tree, self._reach, before, after)
-        committed = {path: commit.id for commit in commits for path in commit.paths}
+        committed: dict[str, str] = {}
+        for commit in commits:
+            committed |= dict.fromkeys(commit.paths, commit.id)
         changed = set()
         for path in files_changed(tree, self._reach, before, after, committed):
             if path in before.hashes or scope.may_have_changed(root, path):
