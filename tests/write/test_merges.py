@@ -199,3 +199,12 @@ def test_an_entry_from_a_clock_that_runs_ahead_does_not_outrank_later_writes(tea
     team.write("src/f0.py", "value = 'new'\n")
     team.okf("confirm", "notes/bound")
     assert freshness(team, "notes/bound") == "fresh"
+
+
+def test_check_names_the_fix_for_a_link_made_to_an_old_id(project):
+    project.okf("create", "old")
+    project.okf("move", "old", "new")
+    project.write("knowledge/late.md", "---\ntype: Fact\n---\nSee [it](old.md).\n")
+    assert "its target has moved; run " in project.okf("check").out
+    project.okf("check", "--fix")
+    assert "broken link" not in project.okf("check").out
