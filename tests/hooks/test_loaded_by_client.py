@@ -38,6 +38,8 @@ def read(session, path="src/a.py", transcript="transcript", **fields):
     [
         ({}, False),
         ({"CLAUDE.md": "@AGENTS.md\n"}, False),
+        ({"CLAUDE.md": f"# Mine\n\n## Billing\n\n{FACT}\nSee [b](lib/b.py).\n"}, False),
+        ({"CLAUDE.md": f"## Billing\n\n{FACT}\n"}, True),
         ({"CLAUDE.md": "Something else.\n"}, True),
         ({"AGENTS.md": "## Billing\n"}, True),
         ({".claude/settings.json": '{"claudeMdExcludes": ["**/AGENTS.md"]}'}, True),
@@ -57,6 +59,23 @@ def test_a_rule_that_a_read_brings_is_not_sent_and_turns_no_edit_back(session):
     session.send("PostToolBatch")
     assert session.edit("src/a.py") == {}
     assert RULE in read(session, agent_id="helper")
+
+
+@pytest.mark.parametrize("paths", ['\n  - "src/**" # handlers', '\n\n  - "src/**"', " src/**"])
+def test_a_rules_paths_are_read_as_yaml(session, paths):
+    bring_in(session, ".claude/rules/a.md", f"---\npaths:{paths}\n---\n{RULE}\n")
+    assert RULE not in read(session)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("<=", ">="), ("Never use", "use"), ("lib/b.py)", "src/b.py)"), ("Not:\n", "")]
+)
+def test_any_edit_to_a_concept_is_sent(session, old, new):
+    rules = "Keep n <= 3.\nNever use X.\nNot:\nSee [b](lib/b.py).\n"
+    bring_in(session, "AGENTS.md", f"## Billing\n\n{FACT}\n{rules}")
+    path = "knowledge/instructions/billing.md"
+    session.project.write(path, session.project.read(path).replace(old, new))
+    assert FACT in start(session)
 
 
 def test_a_rule_that_no_read_has_brought_turns_an_edit_back(session):

@@ -89,14 +89,19 @@ def test_a_status_is_read_in_other_languages(label, in_force, undecided, retired
         "Accepted, supersedes ADR-7",
         "Accepted (the storage section is superseded by ADR-7)",
         "Accepted\n\nSuperseded by: N/A",
-        "Accepted\n\nSuperseded by [Vite](https://example.com) in most other projects",
+        "Accepted (superseded ADR-0007)",
+        "Accepted. Replaced ADR-0007.",
+        "Accepted\n\nRejected:\n- MongoDB\n- DynamoDB",
+        "Accepted\n\nDeprecated: no",
+        "Accepted\n\nSuperseded in part by ADR-7",
+        "Proposed on 2 March 2024\n\nAccepted on 9 March 2024",
+        "Proposed\n\nAccepted by the architecture board on 2024-03-01",
         "Accepted\n\nAmended by ADR-7",
         "Proposed → Accepted",
         "- 2024-01-01 Proposed\n- 2024-02-01 Deprecated\n- 2024-03-01 Accepted",
         "Accepted 2024-03-01\nRejected 2024-02-01",
         "Superseded in part by ADR-7; the rest stands.",
         "Superseded by ADR-7 (partially)",
-        "Superseded by ADR-7. The naming rule still applies.",
         "Partly superseded",
         "Akzeptiert\n\nErsetzt ADR-7",
         "Accepté, remplace ADR-7",
@@ -159,7 +164,23 @@ def test_a_folder_can_give_the_status():
     "status",
     [
         "Mulling it over",
-        "Not accepted",
+        "Superseded by ADR-7. The naming rule still applies.",
+        "Superseded by ADR-7. The naming rules below still apply.",
+        "Superseded by ADR-7, except for the naming rules",
+        "Superseded by ADR-7 (for the mobile app)",
+        "Superseded by ADR-7 (storage only)",
+        "Superseded by ADR-7 in the mobile app",
+        "Superseded by ADR-7 (decision 3)",
+        "Accepted\n\nSuperseded by ADR-7, once that lands",
+        "Accepted\n\nReplaced MySQL with Postgres in ADR-7",
+        "Accepted\n\n**Deprecated**\n- the v1 API",
+        "Deprecated, but binding on old services",
+        "Rejected, except for the naming rules",
+        "Accepted\n\nReverted in #412, as it was slow",
+        "Accepted\n\nSuperseded by [Vite](https://example.com) elsewhere",
+        "Accepted\n\nReplaced by 3 services",
+        "Accepted\n\n**Rejected**\n- MongoDB",
+        "Accepted\n\nSuperseded: ADR-7",
         "Deprecated | Accepted | Proposed",
         "- Proposed\n- Accepted\n- Rejected",
         "Superseded by ADR-7 for the mobile app",
@@ -170,6 +191,101 @@ def test_an_unclear_status_stays_in_force_and_is_said(status):
     note = with_status(status)
     assert note.status == "stable"
     assert " ".join(status.split()) in note.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Superseded by:** None (decision 3a is narrowed by [ADR 7](0007-b.md))",
+        "- **Superseded by:** none (reserved ADR-0007)",
+        "**Superseded by:** — · **Related:** [ADR-0007](0007-b.md)",
+        "**Superseded by:** — (see ADR-7)",
+        "**Superseded by:** None | **Supersedes:** ADR-007",
+        "**Superseded by:** | **Supersedes:** ADR-007",
+        "**Superseded by:** N/A (see ADR-7 for background)",
+        "| Superseded by | - | ADR-7 |",
+        "Ersetzt durch: keine (siehe ADR-7)",
+        "**Superseded ADRs:** ADR-007",
+        "Superseded ADR-7, as agreed by 5",
+        "\n## References\n\n- Superseded: [ADR-0007](0007-b.md)",
+    ],
+)
+def test_a_line_that_names_no_successor_changes_nothing(line):
+    for word, status in [("Accepted", "stable"), ("Proposed", "draft")]:
+        note = read(f"# A\n\n**Status:** {word}\n{line}{DISCUSSION}")
+        assert (note.status, note.warnings) == (status, ())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Superseded by:** ADR-007 (the composition-root clause\nonly; the rest stands).",
+        "Superseded by ADR-7 (section 3 only)",
+        "Superseded by ADR-7\nOnly the storage part.",
+        "> Superseded by ADR-7,\n> except for the naming rules",
+    ],
+)
+def test_a_note_that_may_spare_a_part_retires_nothing_and_is_said(line):
+    for word in ("Accepted", "Superseded"):
+        note = read(f"# A\n\n**Status:** {word}\n{line}{DISCUSSION}")
+        assert note.status == "stable"
+        assert "is not clear" in note.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "meaning"),
+    [
+        ("Rejected. ADR-3 remains in force.", "deprecated"),
+        ("Rejected (only a partial solution)", "deprecated"),
+        ("Superseded by ADR-7 (Partial indexes)", "deprecated"),
+        ("Superseded by ADR-7. Kept for historical reference only.", "deprecated"),
+        ("Accepted (superseded)", "deprecated"),
+        ("Accepted, now deprecated", "deprecated"),
+        ("Accepted\n\nDeprecated in favour of ADR-7.", "deprecated"),
+        ("Accepted 2023-01-02\n\nThis decision has been superseded by ADR-7.", "deprecated"),
+        ("- 2024-01-01: Proposed\n- 2024-02-01: Rejected by the board", "deprecated"),
+        ("Accepted\n\nObsoleted by ADR-7 on 2 March 2024", "deprecated"),
+        ("Superseded by ADR-7 as part of the rewrite", "deprecated"),
+        ("Not accepted", "deprecated"),
+        ("Nicht angenommen", "deprecated"),
+        ("No longer valid", "deprecated"),
+        ("Not yet accepted", "draft"),
+        ("Not approved yet", "draft"),
+        ("Proposed\n\nApproved by: TBD", "draft"),
+        ("Proposed (would supersede ADR 3 in part)", "draft"),
+        ("Draft - partial implementation exists", "draft"),
+    ],
+)
+def test_what_is_plainly_not_in_force_is_not_stable(status, meaning):
+    note = with_status(status)
+    assert (note.status, note.warnings) == (meaning, ())
+
+
+@pytest.mark.parametrize(
+    "title", ["Mark old endpoints with [Obsolete]", "Ban [Obsolete] calls", "Tag as DEPRECATED"]
+)
+def test_a_word_of_the_title_is_no_tag(title):
+    assert read(f"# {title}{DISCUSSION}").status == "stable"
+
+
+def test_a_rejection_whose_no_may_hold_is_said():
+    note = read("# Move to MongoDB\n\nStatus: Rejected\n\n## Decision\n\nWe stay on Postgres.\n")
+    assert "still holds" in note.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["template", "0000-ADR-template", "decision_template", "adr-template-bare", "templates/a"],
+)
+def test_a_template_is_no_decision(name):
+    note = read(f"# Title\n\nProposed | Accepted{DISCUSSION}", f"adr/{name}.md")
+    assert (note.type, note.status) == ("Reference", "draft")
+    assert note.description.startswith("A template")
+
+
+def test_a_decision_about_a_template_is_one():
+    assert read(f"# A{DISCUSSION}", "adr/0003-email-template.md").type == "Decision"
+    assert read(f"# A\n\nStatus: Accepted{DISCUSSION}", "adr/01-adr-template.md").type == "Decision"
 
 
 def test_the_report_names_the_records_in_doubt(project):

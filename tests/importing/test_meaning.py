@@ -33,6 +33,15 @@ def read_rule(path, head):
         (f"web/{WINDSURF}", "trigger: glob\nglobs: '*.{js,ts}'", ("web/**/*.{js,ts}",)),
         (".devin/rules/a.md", "trigger: glob\nglobs: src/*.@(js|ts)", ("src/*.{js,ts}",)),
         (CLINE, "paths: []", None),
+        (CLINE, "", ("**",)),
+        (KIRO, "", ("**",)),
+        (f"web/{KIRO}", "title: Stack", ("web/**",)),
+        (KIRO, "fileMatchPattern: '**/*.{ts,{js,jsx},py}'", ("**/*.{ts,{js,jsx},py}",)),
+        (WINDSURF, "globs: src/**/*.ts src/*.{c, h}", ("src/**/*.ts", "src/*.{c,h}")),
+        (WINDSURF, "globs: src/*.py;tests/**", ("src/*.py", "tests/**")),
+        (WINDSURF, "globs: '**/My Notes/*.md'", ("**/My Notes/*.md",)),
+        (WINDSURF, "globs: src\\api\\*.py", ("src/api/*.py",)),
+        (".cursor/rules/a.mdc", "globs: *.py\nalwaysApply: True", ("**",)),
         (CLINE, "paths:\n  - 'app/(auth)/\\[id\\]/**'", ("app/(auth)/[id]/**",)),
         (".cline/rules/a.md", "paths: ['src/*.(js|ts)']", ("src/*.{js,ts}",)),
     ],
@@ -44,13 +53,45 @@ def test_each_clients_rule_keeps_its_files(path, head, refs):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["../up/**", "src/!(a|b)/**", "!(gen)/**", "*.+(js|ts)", r".*\.ts$", "~/x/*"]
+    "pattern",
+    ["../up/**", "src/!(a|b)/**", "!(gen)/**", "*.+(js|ts)", r".*\.ts$", "~/x/*", ".*test.*"],
 )
 def test_a_pattern_that_cannot_be_honoured_is_named_and_widens_nothing(pattern):
     note = read_rule(CLINE, f"paths: ['{pattern}', 'lib/**']")
     assert note.refs == ("lib/**",)
     assert f"'{pattern}' is left out" in note.warnings[0]
     assert read_rule(CLINE, f"paths: ['{pattern}', '!gen/**']").refs is None
+
+
+def test_a_pattern_that_matches_no_file_is_named(shop):
+    shop.write(CLINE, "---\npaths: ['src/.*', '.py', '*.py', '!gen/**']\n---\nBe brief.\n")
+    warnings = [each["message"] for each in shop.json("import", CLINE)["warnings"]]
+    assert [message.split("'")[1] for message in warnings] == ["src/.*", "**/.py"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Never do these", "Don't", "DON’Ts", "Avoid", "Anti-patterns", "What not to do", "❌", "禁止"],
+)
+@pytest.mark.parametrize("layout", ["# {}", "# Tests\n\n## {}:", "# Tests\n\n**{}**"])
+def test_a_description_keeps_a_heading_that_reverses_it(heading, layout):
+    text = layout.format(heading) + "\n\n- Mock it.\n- Skip it.\n\n# Always\n\n- Use fixtures.\n"
+    note = rule_files.read(parse_source(f"/{CLINE}", CLINE, CLINE, text))
+    assert note.description == f"{heading}: Mock it; Skip it."
+
+
+@pytest.mark.parametrize(
+    ("text", "description"),
+    [
+        ("## Db\n\nUse it.\n\n### Never\n\n- Mock it.\n", "Use it. Never: Mock it."),
+        ("# Never\n\n## Mail\n\n- Send it.\n\n## Db\n\n- Mock it.\n", "Never: Db: Mock it."),
+        ("# Never\n\n- Send it.\n\n# Db\n\n- Mock it.\n", "Mock it."),
+    ],
+)
+def test_a_section_is_described_under_its_own_headings(project, text, description):
+    project.write("AGENTS.md", text)
+    project.okf("import", "AGENTS.md")
+    assert concept(project, "instructions/db").description == description
 
 
 def test_a_rule_for_matching_files_that_names_none_is_said():
@@ -97,7 +138,7 @@ def test_a_no_break_space_in_a_logs_heading_keeps_its_date():
     assert longer.count("##") == 1
 
 
-@pytest.mark.parametrize("path", ["CLAUDE.md", "adr/1-a.md", ".clinerules/a.txt"])
+@pytest.mark.parametrize("path", ["CLAUDE.md", "adr/1-a.md", ".windsurf/rules/a.md"])
 def test_check_fix_binds_no_concept_to_the_file_that_it_replaces(project, path):
     project.write(path, "# Style\n\nPrefer small functions.\n")
     project.commit()

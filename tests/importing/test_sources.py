@@ -128,7 +128,7 @@ def test_decisions_keep_their_status_and_successor(project):
         ("deprecated", "0008-h.md"),
         ("stable", ""),
         ("deprecated", ""),
-        ("stable", ""),
+        ("draft", ""),
     ]
     assert (found[0].description, found[-1].type) == ("We will do it.", "Reference")
     project.okf("validate", "--strict")

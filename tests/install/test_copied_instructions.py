@@ -35,3 +35,15 @@ def test_an_exact_copy_stays_one_and_gets_the_import_once_it_has_its_own_text(re
     repo.write("CLAUDE.md", repo.read("CLAUDE.md").replace(LINES, "Be brief.\n"))
     install(repo)
     assert repo.read("CLAUDE.md") == "Be brief.\n\n@AGENTS.md\n"
+
+
+@pytest.mark.parametrize("installs_again", [False, True])
+def test_uninstalling_takes_the_block_out_of_a_later_copy(repo, installs_again):
+    repo.write("AGENTS.md", LINES)
+    install(repo)
+    repo.write("CLAUDE.md", repo.read("AGENTS.md"))
+    if installs_again:
+        install(repo)
+        assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
+    repo.okf("bootstrap", "--uninstall")
+    assert repo.read("CLAUDE.md") == LINES

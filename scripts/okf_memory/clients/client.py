@@ -94,15 +94,15 @@ class HookClient(Client, Protocol):
     def reports_batches(self, origin: Origin) -> bool:
         """Whether this version of the client is known to send BatchDone."""
 
-    def loads_at_start(self, root: str, source: str) -> bool:
-        """Whether, started in `root`, it gives the model the file at the path `source`."""
-        return False
+    def loads_at_start(self, root: str, source: str) -> str:
+        """The path `source`, or that of a likely copy, if a start in `root` loads it. Else ""."""
+        return ""
 
     def loads_at_read(
         self, origin: Origin, root: str, source: str, refs: list[str], read: str
-    ) -> bool:
-        """Whether it does so when the model reads the path `read`, which `refs` match."""
-        return False
+    ) -> str:
+        """The same for when the model reads the path `read`, which `refs` match."""
+        return ""
 
     def is_hook_settings(self, path: str) -> bool:
         """Whether this file, in lower case with forward slashes, can switch our hooks off."""

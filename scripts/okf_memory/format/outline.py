@@ -1,11 +1,13 @@
 """The headings of a Markdown text, and the sentence that sums it up."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from okf_memory.format.text import one_line
 
@@ -22,6 +24,15 @@ _NOT_PROSE = r"(?i)[\W_]*(?:status|date|deciders|authors?|last updated)[\W_]*:|@
 # A no-break or wide space after a heading's marks, which Markdown would not take for a space.
 _ODD_SPACE_IN_HEADING = r"(?<=#)[\xa0\u2007\u202f\u3000]"
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?= )|[。！？]")
+# A heading under which "Skip tests." means the opposite, or is not the rule.
+_NEGATING = (
+    r"(?i)\b(?:never|not|no|non-goals?|\w+n['’]t|don['’]?t['’]?s?|avoid\w*"
+    r"|anti[- ]?patterns?|forbid\w*|prohibi\w+|banned|disallowed|discouraged|unacceptable|bad"
+    r"|wrong|incorrect|mistakes?|pitfalls?|smells|red flags|off[- ]limits|out of scope|rejected"
+    r"|deprecated|ask first|nie(?:mals)?|nicht|verbot\w*|vermeiden|nooit|niet|jamais|pas|interdi\w+"
+    r"|[ée]vit[ae]re?|nunca|não|proibid\w+|vietat\w|nigdy|никогда|нельзя|не|запре\w+)\b"
+    r"|[❌🚫⛔✗✘]|禁止|不要|避免|严禁|いけない|しない|避け|アンチ|금지|하지 ?말"
+)
 
 
 class Heading(NamedTuple):
@@ -33,7 +44,7 @@ class Heading(NamedTuple):
 
 class _Outline(NamedTuple):
     headings: list[Heading]
-    paragraphs: list[str]
+    paragraphs: list[tuple[list[str], str]]  # each after the headings that it is under
 
 
 def headings_of(text: str) -> list[Heading]:
@@ -47,24 +58,36 @@ def without_markup(markdown: str) -> str:
     return one_line(re.sub(_MARKUP, r"\1", text))
 
 
-def summarise(text: str) -> str:
-    """The first sentence of prose in `text`, joined to the next ones while it says too little."""
-    opening = _opening_prose(text)
+def summarise(text: str, headings_above: Sequence[str] = ()) -> str:
+    """The first sentence of prose in `text`, joined to the next ones while it says too little.
+
+    A heading such as "Never" is kept, be it in `text` or among the `headings_above` it.
+    """
+    opening = _opening_prose(text, headings_above)
     sentence_end = _SENTENCE_END.search(opening, _SHORTEST_SUMMARY)
     if sentence_end:
         return one_line(opening[: sentence_end.end()], _LONGEST_SUMMARY)
     return one_line(opening.rstrip(":"), _LONGEST_SUMMARY)
 
 
-def _opening_prose(text: str) -> str:
+def _opening_prose(text: str, headings_above: Sequence[str]) -> str:
     """As many of the first paragraphs as a summary needs, joined into one line."""
     opening = ""
-    for paragraph in _parse_outline(text).paragraphs:
+    negation = ""
+    for trail, paragraph in _parse_outline(text).paragraphs:
         if re.match(_NOT_PROSE, paragraph):
             continue
         words = without_markup(paragraph)
         if not words:
             continue
+        own_negation = _negation_in([*headings_above, *trail])
+        if negation and own_negation != negation:
+            break  # what follows would seem to be forbidden too
+        if own_negation != negation:
+            negation = own_negation
+            words = f"{negation}: {words}"
+        elif negation:
+            opening = opening.removesuffix(".")  # so that the heading covers each item
         if opening.endswith((":", ".", "!", "?")):
             opening += " "
         elif opening:
@@ -75,17 +98,45 @@ def _opening_prose(text: str) -> str:
     return opening
 
 
+def _negation_in(trail: list[str]) -> str:
+    """The headings from the first such as "Never" on, or "" if there is none."""
+    headings = list(dict.fromkeys(heading.rstrip(":：. ") for heading in trail))
+    for position, heading in enumerate(headings):
+        if re.search(_NEGATING, heading):
+            return ": ".join(headings[position:])
+    return ""
+
+
 @lru_cache(maxsize=8)
 def _parse_outline(text: str) -> _Outline:
     headings = []
     paragraphs = []
+    above: list[Heading] = []
+    label: list[str] = []
     text = re.sub(_ODD_SPACE_IN_HEADING, " ", text)
     # The token after an opening one holds the text.
-    for token, following in pairwise(_BLOCK_PARSER.parse(text)):
+    tokens = _BLOCK_PARSER.parse(text)
+    for position, (token, following) in enumerate(pairwise(tokens)):
         if token.type == "heading_open" and token.level == 0 and token.map:
             level = int(token.tag.removeprefix("h"))
             start, end = token.map
             headings.append(Heading(level, without_markup(following.content), start, end))
+            above = [heading for heading in above if heading.level < level] + headings[-1:]
+            label = []
         elif token.type == "paragraph_open":
-            paragraphs.append(following.content)
+            if token.level == 0:
+                label = []
+            if _is_negating_label(tokens[position : position + 4]):
+                label = [without_markup(following.content)]
+            else:
+                trail = [heading.text for heading in above] + label
+                paragraphs.append((trail, following.content))
     return _Outline(headings, paragraphs)
+
+
+def _is_negating_label(tokens: list[Token]) -> bool:
+    """Whether a paragraph's three tokens and the next one are a line such as "Never" and a list."""
+    if tokens[0].level > 0 or not tokens[-1].type.endswith("list_open"):
+        return False
+    line = tokens[1].content
+    return not line.endswith((":", ".")) and bool(re.search(_NEGATING, line))

@@ -26,6 +26,11 @@ _LIST_KEYS = ("code_refs", "tags")
 _TEXT_KEYS = ("title", "description")
 
 
+def read_or_salvage(source: str) -> Frontmatter:
+    """The fields of another tool's frontmatter. Cursor's `globs: *.ts` is not YAML."""
+    return _parse_mapping(source) or salvage_fields(source)
+
+
 def salvage_fields(source: str) -> Frontmatter:
     """The fields of broken frontmatter, each read by itself.
 

@@ -6,7 +6,7 @@ from okf_memory.format.concept import IMPORT_KEY, Concept, as_text, is_markdown
 from okf_memory.format.text import decode_any, short_hash
 from okf_memory.freshness.concept_words import specifics_of, whole_term, words_of
 
-_MANAGED_BLOCK = r"<!--\s*BEGIN OKF AGENT MEMORY.*?END OKF AGENT MEMORY\s*-->"
+MANAGED_BLOCK = r"<!--\s*BEGIN OKF AGENT MEMORY.*?END OKF AGENT MEMORY\s*-->"
 _FRONTMATTER = r"\A---\n.*?\n---\n"
 _SENTENCE_END = r"(?<=[.!?])\s|[。！？]|\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+[.)]))"
 # A sentence that has this share of its terms in common with an old one is a version of that.
@@ -25,7 +25,7 @@ _COMPARISON = r"[<>=!]=|<(?= ?\d)|(?<=\w )>"
 
 def source_of(concept: Concept) -> str:
     """The path of the repository's Markdown file that the concept was imported from, or ""."""
-    source = _mark(concept, "source")
+    source = mark_value(concept, "source")
     is_prose = is_markdown(source) or source.endswith((".mdc", "rules"))
     if is_prose and not source.startswith(("outside:", "~", "/")):
         return source
@@ -105,7 +105,7 @@ def _is_version_of(body: str, section: str) -> bool:
     return _likeness(terms, body_terms) >= _RESTATED
 
 
-def _mark(concept: Concept, key: str) -> str:
+def mark_value(concept: Concept, key: str) -> str:
     mark = concept.fields.get(IMPORT_KEY)
     if isinstance(mark, dict):
         return as_text(mark.get(key))
@@ -117,8 +117,8 @@ def _section(concept: Concept, body: str, data: bytes | None) -> str:
     from okf_memory.format.outline import headings_of  # loads the Markdown parser
 
     text = re.sub(r"\r\n?", "\n", decode_any(data or b""))
-    text = re.sub(f"{_FRONTMATTER}|{_MANAGED_BLOCK}", "", text, flags=re.DOTALL)
-    trail = _mark(concept, "section")
+    text = re.sub(f"{_FRONTMATTER}|{MANAGED_BLOCK}", "", text, flags=re.DOTALL)
+    trail = mark_value(concept, "section")
     if not trail:
         return text
     lines = text.split("\n")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Literal, TypedDict, get_args
 
 from okf_memory.errors import Refusal
+from okf_memory.format.refs import is_exclusion, parse_ref
 from okf_memory.importing.marks import Imported, imported_concepts, source_key
 from okf_memory.importing.merging import ImportOutcome
 from okf_memory.importing.note_cutting import cut_into_notes
@@ -80,10 +81,12 @@ def _import_files(
         if not notes:
             _refuse_if_skipped(skipped)
         concepts = []
+        warnings = []
         for write in writes:
             scope = write.bundle.scope
             own_notes = [note for note in notes if scope_by_file[note.source.file] == scope]
             concepts += stage_notes(write, own_notes, earlier[scope], overwrite)
+            warnings += _list_warnings(own_notes, write.bundle)
         unknown = overwrite - {concept["concept_id"] for concept in concepts}
         if unknown:
             raise Refusal(
@@ -97,7 +100,7 @@ def _import_files(
         concepts=concepts,
         secrets=_list_secrets(files),
         skipped=skipped,
-        warnings=_list_warnings(notes),
+        warnings=warnings,
         other_files=reader.other_files,
         pending=any(write.awaits_fold for write in writes),
     )
@@ -137,12 +140,21 @@ def _count_outcomes(concepts: list[ConceptReport]) -> dict[ImportOutcome, int]:
     return counts
 
 
-def _list_warnings(notes: list[Note]) -> list[ImportWarning]:
+def _list_warnings(notes: list[Note], bundle: Bundle) -> list[ImportWarning]:
     warnings = []
     for note in notes:
-        for message in note.warnings:
+        for message in [*note.warnings, *_unmatched_patterns(note, bundle)]:
             warnings.append(ImportWarning(file=display_path(note.source.file), message=message))
     return warnings
+
+
+def _unmatched_patterns(note: Note, bundle: Bundle) -> list[str]:
+    """A warning for each of a rule's patterns that matches no file, as it may be no glob at all."""
+    if bundle.scope == "user":
+        return []
+    refs = [ref for ref in note.refs or () if ref != "**" and not is_exclusion(ref)]
+    unmatched = [ref for ref in refs if bundle.code.lacks(parse_ref(ref))]
+    return [f"the pattern '{ref}' matches no file, read as a glob" for ref in unmatched]
 
 
 def _list_secrets(files: list[FoundFile]) -> list[RedactedSecret]:

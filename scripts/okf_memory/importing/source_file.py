@@ -11,9 +11,8 @@ from okf_memory.disk.files import decode_or_refuse
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import Frontmatter, as_text
 from okf_memory.format.frontmatter_block import layout_of
-from okf_memory.format.salvage import salvage_fields
+from okf_memory.format.salvage import read_or_salvage
 from okf_memory.format.text import BOM, one_line
-from okf_memory.format.yaml_nodes import YamlError, parse_yaml
 from okf_memory.secrets.finding import Secret, find_secrets
 from okf_memory.secrets.redaction import redact
 
@@ -69,7 +68,7 @@ def parse_source(file: str, path: str, name: str, text: str) -> Source:
     """The `Source` for a file's text, with its secrets redacted and without our managed block."""
     secrets = find_secrets(text)
     head, body = _split_frontmatter(redact(without_block(text)))
-    return Source(file, path, name, head, _read_fields(head), body, secrets)
+    return Source(file, path, name, head, read_or_salvage(head), body, secrets)
 
 
 def code_block(text: str, language: str = "") -> str:
@@ -90,17 +89,3 @@ def _split_frontmatter(text: str) -> tuple[str, str]:
         # Two horizontal rules with prose between them are not frontmatter.
         return "", text
     return head, trimmed[layout.body_start :]
-
-
-def _read_fields(head: str) -> Frontmatter:
-    """The keys and values in the frontmatter's text."""
-    if not head:
-        return {}
-    try:
-        root = parse_yaml(head)
-    except YamlError:
-        # Cursor's `globs: *.ts` is not YAML, so what does not parse is read key by key.
-        return salvage_fields(head)
-    if root and isinstance(root.value, dict):
-        return root.value
-    return {}

@@ -16,6 +16,7 @@ from okf_memory.install.manifest import Manifest
 from okf_memory.install.planned_changes import PlannedChanges
 
 AGENTS_MD = "AGENTS.md"
+_USUAL_COPIES = ("CLAUDE.md", "GEMINI.md")
 
 
 def reconcile_block(
@@ -60,18 +61,45 @@ def reconcile_lines(
 ) -> None:
     """Append each addition's lines to its file, and take out those that are no longer wanted."""
     wanted = {addition.file: _suited_to_copy(changes, addition) for addition in additions}
-    for name in dict.fromkeys([*wanted, *old.appended]):
+    names = [*wanted, *old.appended]
+    if old.block and not new.block:
+        # The block is going, also from a copy that was made after the last install.
+        names += filter(changes.resolve, _USUAL_COPIES)
+    for name in dict.fromkeys(names):
         path = _follow_link(changes, name)
         # A file that is a link to AGENTS.md needs no import of it.
         if path is None or path == _follow_link(changes, AGENTS_MD):
             continue
         before = changes.get_text(path)
         we_made_file = before is None or [name] in old.made
-        after = _with_wanted_lines(before or "", wanted.get(name), old.appended.get(name), new)
+        text = before or ""
+        old_lines = old.appended.get(name)
+        copied_block = _copied_block(text, old)
+        if copied_block and copied_block != old_lines:
+            # The user has copied AGENTS.md since, and the block in the copy is ours to keep up.
+            if old_lines:
+                text = _remove_lines(text, old_lines)
+            old_lines = copied_block
+        after = _with_wanted_lines(text, wanted.get(name), old_lines, new)
         if after != (before or ""):
             _put_text(changes, path, after, we_made_file)
         if we_made_file and name in wanted:
             new.made.append([name])
+
+
+def _copied_block(text: str, old: Manifest) -> str:
+    """The lines of our block, if `text` has it as we last wrote it in AGENTS.md. Otherwise ""."""
+    try:
+        block = _block_in(text)
+    except Refusal:
+        return ""  # damaged markers in this file are the user's
+    if block is None or not is_unedited(AGENTS_MD, block, old.block):
+        return ""
+    return _as_lines(block)
+
+
+def _as_lines(block: bytes) -> str:
+    return block.decode().replace("\r\n", "\n") + "\n"
 
 
 def _suited_to_copy(changes: PlannedChanges, addition: TextAddition) -> TextAddition:
@@ -85,7 +113,7 @@ def _suited_to_copy(changes: PlannedChanges, addition: TextAddition) -> TextAddi
     block = _block_in(agents_text)
     if block is None or not is_copy(_text_of(changes, addition.file), agents_text):
         return addition
-    lines = block.decode().replace("\r\n", "\n") + "\n"
+    lines = _as_lines(block)
     return TextAddition(addition.file, lines, lambda text: BEGIN in text or addition.is_in(text))
 
 

@@ -88,19 +88,20 @@ class ClaudeCode(HookClient):
     def reports_batches(self, origin: Origin) -> bool:
         return payloads.is_recent_version(origin.transcript)
 
-    def loads_at_start(self, root: str, source: str) -> bool:
-        from okf_memory.clients.claude_code.loaded_files import is_loaded_at_start  # seldom needed
+    def loads_at_start(self, root: str, source: str) -> str:
+        from okf_memory.clients.claude_code import loaded_files  # seldom needed
 
-        return is_loaded_at_start(root, source)
+        return loaded_files.file_loaded_at_start(root, source)
 
     def loads_at_read(
         self, origin: Origin, root: str, source: str, refs: list[str], read: str
-    ) -> bool:
-        from okf_memory.clients.claude_code.loaded_files import is_loaded_by_read  # seldom needed
+    ) -> str:
+        from okf_memory.clients.claude_code import loaded_files  # seldom needed
 
         # Other clients run these hooks too, and load no such file.
-        is_known = payloads.is_recent_version(origin.transcript)
-        return is_known and is_loaded_by_read(root, source, refs, read)
+        if not payloads.is_recent_version(origin.transcript):
+            return ""
+        return loaded_files.file_loaded_by_read(root, source, refs, read)
 
     def is_hook_settings(self, path: str) -> bool:
         return path.endswith((f"/{SHARED_SETTINGS}", f"/{LOCAL_SETTINGS}"))

@@ -18,14 +18,23 @@ from okf_memory.importing.sources.record_layout import (
     status_of,
     summary_of,
 )
-from okf_memory.importing.sources.record_status import DATE, Status
+from okf_memory.importing.sources.record_status import DATE, Status, is_rejection
 
 FOLDER_PATTERN = r"(?i)(?:^|/)(?:adrs?|decisions|(?:architecture[-_])?decision[-_](?:records|log))/"
 
 # File names, such as "0007-use-sqlite" or "ADR-7", and "README" or "0000-template".
 _NUMBERED_NAME = r"(?i)(?:adr[-_ ]?)?(\d+)"
 _INDEX_NAME = r"(?i)readme(?:\.\w+)?|_?index"
-_TEMPLATE_NAME = r"(?i)(?:(?:\w+-)?adr)?[-_]?[\dx]*[-_]?(?:adr[-_])?template(?:-\w\w)?"
+# "0007-email-template" is a record, as it has a word that is not among these.
+_TEMPLATE_FILLER = r"(?:m?adr|decision|record|short|long|full|minimal|bare|[\dxn]|[-_. ])*"
+_TEMPLATE_NAME = (
+    rf"(?i)(?:\w+-adr)?{_TEMPLATE_FILLER}(?:template|vorlage|plantilla|mod[eè]le|шаблон)"
+    rf"(?:[-.]\w\w|{_TEMPLATE_FILLER})"
+)
+_TEMPLATE_FOLDER = r"(?i)(?:^|/)[_.]?templates?/\D+$"
+_TEMPLATE_DESCRIPTION = "A template for new decision records, which decides nothing."
+# How a decision starts that may be the "no" to a proposal, and not the proposal itself.
+_REFUSAL = r"(?i)(?:we (?:will )?)?(?:stay|keep|remain|not|do not|don't|won't|decided? against)\b"
 
 # "Supersedes: ADR 7" or "Accepted, supersedes [A](1-a.md)". The group names the older record.
 _SUPERSEDES = rf"(?i)\b(?:{record_words.SUPERSEDES})\b(.*)"
@@ -56,15 +65,29 @@ def _read_record(source: Source, status: Status, successor: str) -> Note:
     path_in_folder = re.split(FOLDER_PATTERN, source.name)[-1]
     name, _ = posixpath.splitext(path_in_folder)
     note = note_for_whole_file(source, f"decisions/{name}", "Decision")
-    if _is_index(source, name) or re.fullmatch(_TEMPLATE_NAME, source.stem):
+    if _is_template(source, name, status):
+        note = note._replace(description=_TEMPLATE_DESCRIPTION, status="draft")
+        return note._replace(type="Reference", refs=())
+    if _is_index(source, name):
         return note._replace(type="Reference", refs=())
     description = source.field("description") or summary_of(source)
     note = note._replace(description=description, status=status.meaning)
     if status.doubt:
         return note._replace(warnings=(status.doubt,))
+    if is_rejection(status.retired_by) and re.match(_REFUSAL, description):
+        warning = "it is rejected, so search hides it. If its 'no' still holds, record that"
+        note = note._replace(warnings=(warning,))
     if status.meaning == "deprecated":
         return note._replace(successor=successor, refs=())
     return note
+
+
+def _is_template(source: Source, name: str, status: Status) -> bool:
+    """Whether the file is a blank form. An accepted 0001-adr-template is the decision to use one."""
+    number = re.match(_NUMBERED_NAME, source.stem)
+    if number and int(number[1]) > 0 and status == Status("stable"):
+        return False
+    return bool(re.fullmatch(_TEMPLATE_NAME, source.stem) or re.search(_TEMPLATE_FOLDER, name))
 
 
 def _is_index(source: Source, name: str) -> bool:

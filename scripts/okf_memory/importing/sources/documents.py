@@ -42,6 +42,9 @@ def notes_by_section(
 ) -> list[Note]:
     """A note in `folder` for each section. The first also gets the file's frontmatter."""
     notes: list[Note] = []
+    titles = [heading.text for heading in headings_of(source.body) if heading.level == 1]
+    if len(titles) > 1:
+        titles = []  # they are then in the sections' trails
     for section in cut_into_sections(source.body, known_trails):
         headings = [heading for heading in section.trail[-_HEADINGS_IN_TITLE:] if heading]
         title = ": ".join(headings) or posixpath.basename(source.name)
@@ -53,7 +56,7 @@ def notes_by_section(
             id=posixpath.join(folder, title.replace("/", " ")),
             type=concept_type,
             title=title,
-            description=summarise(section.text),
+            description=summarise(section.text, [*titles, *section.trail[:-1]]),
             body=body,
             section=TRAIL_SEPARATOR.join(section.trail) or "(opening)",
         )

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 from urllib.parse import unquote
 
 from okf_memory.format.code_blocks import without_code_blocks
@@ -11,8 +12,9 @@ from okf_memory.importing.sources import record_words as words
 from okf_memory.importing.sources.record_status import (
     Status,
     meaning_of,
+    names_successor,
     read_status,
-    supersession_in,
+    says_superseded,
     unclear,
 )
 
@@ -28,6 +30,12 @@ _LABELLED = (
 _BADGE = r"(?i)shields\.io/badge/status-(\w[\w%]*)"
 # "[Superseded] Use X", "Use X (deprecated)" or "DEPRECATED: Use X". One group is the tag.
 _TITLE_TAG = r"\[([^\[\]]+)\]|[(（]([^()]+)[)）]$|\b([A-Z]{5,})(?::|$)"
+# What only looks like one, as the sentence needs it: "Mark old endpoints with [Obsolete]".
+_TAG_IN_SENTENCE = (
+    r"(?i:\b(?:with|as|to|of|for|the|an?|and|or|use|using|from|in|on|over|not)) (?:\[.*?\]|[A-Z]+)"
+    r"|(?<=[a-z] )\[[^\[\]]*\](?= [a-z])"
+)
+_QUOTATION_MARK = r"(?m)^> ?"
 # A line such as "- Date: 2025-03-01", in any language.
 _DETAIL_LINE = r"(?m)^[-* ]*+[^\s:：]++ ?[:：].{0,60}$"
 _NEXT_STATEMENT = r"\n(?![a-z])|\n(?=[\w-]+:)"  # any line end but that of a wrapped line
@@ -61,18 +69,34 @@ def status_of(source: Source) -> Status:
     prose = re.sub(_COMMENTED_OR_STRUCK_OUT, "", prose)
     opening, discussion = _split_off_opening(prose)
     status = _stated_status(source, prose, opening) or _status_further_down(discussion)
-    if status.retired_by and supersession_in(status.retired_by):
+    if status.retired_by and names_successor(status.retired_by):
         return status
     links = _text_under(prose, words.LINKS_HEADING)
     if not status.retired_by:
         # The Status section has been read as a whole, and one line of it must not overrule that.
         opening = opening.replace(_text_under(opening, words.STATUS_LABEL), "", 1)
-    for paragraph in re.split(_NEXT_STATEMENT, f"{source.head}\n\n{opening}\n\n{links}"):
-        if supersession_in(paragraph):
-            noted = read_status(paragraph)
-            if noted.retired_by or status == _NO_STATUS:
-                return noted
+    for note in _notes_of_supersession(f"{source.head}\n\n{opening}\n\n{links}"):
+        noted = read_status(note)
+        if noted.retired_by and not (status.retired_by or names_successor(note)):
+            noted = unclear(note)
+        if noted.retired_by or status == _NO_STATUS:
+            return noted
+        if noted.doubt or status.retired_by:
+            return unclear(note, status.meaning)
     return status
+
+
+def _notes_of_supersession(text: str) -> list[str]:
+    """Each "Superseded by" in `text`, with a sentence on the next line, which may narrow it."""
+    statements = re.split(_NEXT_STATEMENT, re.sub(_QUOTATION_MARK, "", text))
+    notes = []
+    for statement, following in pairwise([*statements, ""]):
+        if not says_superseded(statement):
+            continue
+        if re.fullmatch(r"\w[^:]*", following):
+            statement += f"\n{following}"
+        notes.append(statement)
+    return notes
 
 
 def _stated_status(source: Source, prose: str, opening: str) -> Status | None:
@@ -105,7 +129,8 @@ def _tagged_statuses(source: Source, opening: str) -> list[Status]:
     """The statuses that a tag in the title gives, or a folder such as `rejected`."""
     tags = []
     for title in headings_of(opening)[:1]:
-        tags += ["".join(groups) for groups in re.findall(_TITLE_TAG, title.text)]
+        text = re.sub(_TAG_IN_SENTENCE, "", title.text)
+        tags += ["".join(groups) for groups in re.findall(_TITLE_TAG, text)]
     tags.append(posixpath.basename(posixpath.dirname(source.path or source.name)))
     return [read_status(tag) for tag in tags if re.fullmatch(r"[^\W_]+", tag) and meaning_of(tag)]
 

@@ -16,9 +16,16 @@ _MEANINGS: dict[Meaning, str] = {
     "draft": words.UNDECIDED,
     "stable": words.IN_FORCE,
 }
-DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]\d{4}"
+_MONTH = r"(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
+DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]\d{4}"
+    rf"|(?:\d\d? )?{_MONTH} (?:\d\d?,? )?\d{{4}}"
+)
+_THIS_IS = r"this (?:decision|adr|record|document|proposal) (?:has been|is|was)"
 # What may stand before the status itself: marks, an emoji such as `:x:`, a tag, a date, "now".
-_LEAD_IN = rf"(?i)(?::\w+:|<[^<>]*>|{DATE}|(?:now|later|since|fully|status)\b|[\W_])*"
+_LEAD_IN = (
+    rf"(?i)(?::\w+:|<[^<>]*>|{DATE}|(?:now|later|then|since|fully|status|{_THIS_IS})\b|[\W_])*"
+)
 # A line goes on from the one above if it starts with a small letter, or follows "by".
 _WRAPPED_LINE = r"(?<=[^\s.])[ \t]?\n(?=[a-zà-ÿа-я])|(?<= by)\s+"
 _STEP = r"\n|(?:→|->|=>)(?=[\s*]*[^\W\d]{5})"  # as in "Proposed → Accepted"
@@ -28,8 +35,24 @@ _UNTICKED_LINE = r"(?m)^.{0,4}\[ \].*"
 _TICK = r"\[[xX]\]"
 _CHOICE_SEPARATOR = r"[|/]"
 _BOLD = r"\*\*(.+?)\*\*"
-# A link to a file, "ADR-7", or a number straight after "by" or an arrow.
-_OTHER_RECORD = r"(?i)\]\((?!https?:)|\[\[|adr\W{0,3}\d|(?:by|→)\W*\d|^\W*\w+\W+(?:\w+ )?\d+\b"
+# "Superseded by: none", "Superseded by:" or "Deprecated: no".
+_EMPTY_FIELD = (
+    rf"(?i)[^\W_]+(?:[ _-](?:{words.BY})[\s*_]*[:：|]|[ _-](?:{words.BY})\b|[*_]*[:：])"
+    rf"[\s*_`\"'(\[]*(?:{words.NOTHING}|$)"
+)
+# "Rejected alternatives" and "Replaced ADR-3" say what this record did to something else.
+_HAS_OBJECT = (
+    r"(?i)(?:super[sc]ede?d|replaced|rejected|deprecated|obsoleted|retired|reverted) +"
+    r"(?:\[|(?:adrs?|the|an?|our|all|alternatives?|options?|ideas?|approach\w*|decisions?)\b)"
+)
+# The group is what follows "superseded by". Before the "by" may stand "in full" or "for the app".
+_SUCCESSOR = (
+    r"(?i)(?:[\W_]+(?:on|in|for|am|le|el|em|\w+ly)(?:[\W_]+[^\W_]+){0,4}?)??"
+    rf"[\W_]*?(?:(?<![^\W_])(?:{words.BY})\b|→|->)[\W_]*(.*)"
+)
+# "ADR-7", "RFC 7", or a number that counts nothing. A link to a file is read as one of these.
+_OTHER_RECORD = r"(?i:adr|rfc|decision|record)\W{0,3}\d|[A-Z]-\d|^\d+\b(?! (?!on\b)[a-z])"
+_LINK_TO_RECORD = r"(?i)\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\((?!https?:)[^()]*\)|\[adr\W{0,3}\d[^\[\]]*\]"
 _QUOTED_WIDTH = 60
 
 
@@ -55,37 +78,104 @@ def read_status(text: str) -> Status:
         return unclear(text)
     status = None
     for statement in statements:
-        meaning = meaning_of(statement)
-        if meaning == "deprecated" and (status is None or _stands_alone(statement)):
-            status = _retirement(statement)
-        elif supersession := supersession_in(statement):
-            status = _retirement(supersession)
-        elif status is None and re.search(words.IN_PART, statement, re.IGNORECASE):
-            status = Status()
-        elif status and status.retired_by and re.search(words.IN_PART, statement, re.IGNORECASE):
-            status = unclear(text)
-        elif meaning and status is None:
-            status = Status(meaning)
-        elif meaning == "stable" and status and _stands_alone(statement):
-            status = _after_acceptance(status, statement, text)
+        if status:
+            status = _after(status, statement, text)
+        else:
+            status = _first_status(statement)
     return status or unclear(text)
 
 
-def unclear(text: str) -> Status:
-    quoted = one_line(text, _QUOTED_WIDTH)
-    return Status(doubt=f"the status '{quoted}' is not clear, so the decision counts as in force")
+def unclear(text: str, meaning: Meaning = "stable") -> Status:
+    """The status for words that leave a doubt. A proposal stays one, and all else is in force."""
+    doubt = f"the status '{one_line(text, _QUOTED_WIDTH)}' is not clear, so the decision counts as"
+    if meaning == "draft":
+        return Status("draft", doubt=f"{doubt} proposed")
+    return Status(doubt=f"{doubt} in force")
 
 
-def supersession_in(statement: str) -> str:
-    """The "superseded by ADR-7" that is all of `statement`, or follows "Accepted," in it."""
+def names_successor(statement: str) -> bool:
+    """Whether `statement` starts as "Superseded by ADR-7" does."""
+    opening = _without_lead_in(re.sub(_LINK_TO_RECORD, "ADR-0", statement))
+    opening = re.sub(DATE, "", opening)
+    superseded = re.match(words.SUPERSEDED, opening, re.IGNORECASE)
+    if not superseded or _is_about_something_else(statement):
+        return False
+    if re.search(r"(?i)adr\W{0,3}\d|\d", superseded[0]):
+        return True  # Chinese and Japanese name the successor first
+    successor = re.match(_SUCCESSOR, opening[superseded.end() :])
+    return bool(successor and re.search(_OTHER_RECORD, _first_clause(successor[1])))
+
+
+def says_superseded(statement: str) -> bool:
+    """Whether `statement` starts as "Superseded by" does, and goes on to name anything at all."""
+    if names_successor(statement):
+        return True
+    is_worded_so = _has(r"^super[sc]ede?d[ _-]by\b", _without_lead_in(statement))
+    return is_worded_so and not _is_about_something_else(statement)
+
+
+def is_rejection(statement: str) -> bool:
+    return _has(f"^(?:{words.REJECTED})", _without_lead_in(statement))
+
+
+def _first_status(statement: str) -> Status | None:
+    meaning = meaning_of(statement)
+    if _is_about_something_else(statement):
+        return None
+    if meaning == "deprecated":
+        return _retirement(statement)
+    if meaning:
+        return Status(meaning)
+    if _has(words.IN_PART, _first_clause(statement)):
+        return Status()
+    return None
+
+
+def _after(status: Status, statement: str, text: str) -> Status:
+    """The status once a further statement of `text` has been read."""
+    meaning = meaning_of(statement)
+    if _is_about_something_else(statement):
+        return status
+    if meaning == "stable" and _is_event(statement, status):
+        return _after_acceptance(status, statement, text)
+    if meaning == "deprecated" and _ends(status, statement, text):
+        return _retirement(statement)
+    if status.retired_by:
+        if not is_rejection(status.retired_by) and _may_spare_some(statement):
+            return unclear(text)
+    elif meaning == "deprecated" and not _has(words.IN_PART, _first_clause(statement)):
+        return unclear(text, status.meaning)
+    return status
+
+
+def _ends(status: Status, retirement: str, text: str) -> bool:
+    """Whether these later words are plainly about the record itself."""
+    if is_rejection(retirement) and status.meaning == "stable":
+        # What an accepted record rejects is most often an option.
+        return _is_event(retirement, status) and _has(DATE, retirement)
+    if _has(r"^\w+\W+in favou?r of", _without_lead_in(retirement)):
+        return True
+    if names_successor(retirement):
+        return True
+    # A bare "Deprecated" with more below it may head a list.
+    is_last = text.rstrip().endswith(retirement)
+    return _is_event(retirement, status) and (is_last or _has(DATE, retirement))
+
+
+def _is_about_something_else(statement: str) -> bool:
+    """Whether it only looks like a retirement: an empty field, a list's label, or a verb."""
+    if meaning_of(statement) != "deprecated":
+        return False
     opening = _without_lead_in(statement)
-    if meaning_of(opening) in ("stable", "draft"):
-        opening = _without_lead_in(re.split(_CLAUSE_END, opening, maxsplit=1)[-1])
-    if not re.match(words.SUPERSEDED, opening, re.IGNORECASE):
-        return ""
-    if not re.search(_OTHER_RECORD, re.sub(DATE, "", opening)):
-        return ""
-    return opening
+    return bool(re.match(_EMPTY_FIELD, opening) or re.match(_HAS_OBJECT, opening))
+
+
+def _has(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text, re.IGNORECASE))
+
+
+def _first_clause(statement: str) -> str:
+    return re.split(_CLAUSE_END, _without_lead_in(statement), maxsplit=1)[0]
 
 
 def _without_lead_in(statement: str) -> str:
@@ -98,13 +188,27 @@ def _statements_in(text: str) -> list[str]:
     text = re.sub(_TICK, "", text)
     text = re.sub(_WRAPPED_LINE, " ", text)
     statements = [_chosen_in(part.strip()) for part in re.split(_STEP, text) if part.strip()]
+    return [step for statement in _oldest_first(statements) for step in _steps_in(statement)]
+
+
+def _oldest_first(statements: list[str]) -> list[str]:
     dated = {}
     for statement in filter(meaning_of, statements):
         date = re.search(r"\d{4}-\d\d-\d\d", statement)
         if not date:
             return statements
         dated[statement] = date[0]
-    return sorted(dated, key=lambda statement: dated[statement]) or statements
+    remarks = [statement for statement in statements if statement not in dated]
+    return sorted(dated, key=lambda statement: dated[statement]) + remarks
+
+
+def _steps_in(statement: str) -> list[str]:
+    """Both steps of "Accepted, now deprecated". Any other statement stays whole."""
+    if meaning_of(statement) in ("stable", "draft"):
+        clauses = re.split(_CLAUSE_END, _without_lead_in(statement), maxsplit=1)
+        if meaning_of(clauses[-1]) == "deprecated":
+            return clauses
+    return [statement]
 
 
 def _chosen_in(statement: str) -> str:
@@ -125,9 +229,12 @@ def _is_list_of_choices(statements: list[str]) -> bool:
     return set(map(meaning_of, undated)).issuperset(_MEANINGS)
 
 
-def _stands_alone(statement: str) -> bool:
-    """Whether it is a status and perhaps a date, unlike "Rejected alternatives are below"."""
-    without_date = re.sub(rf"(?:on |as of )?(?:{DATE}).*", "", _without_lead_in(statement))
+def _is_event(statement: str, status: Status) -> bool:
+    """Whether it is a status and perhaps a date or, after a proposal, who gave it."""
+    opening = _without_lead_in(statement)
+    if status.meaning == "draft" and _has(r"^(?:accepted|approved|rejected) by \w[^:]*$", opening):
+        return True
+    without_date = re.sub(rf"(?:on |as of |in |since )?(?:{DATE}).*", "", opening)
     return len(re.findall(r"[^\W_]+", without_date)) == 1
 
 
@@ -137,17 +244,24 @@ def _after_acceptance(status: Status, acceptance: str, text: str) -> Status:
         return Status(doubt=status.doubt)
     if re.search(DATE, status.retired_by) and re.search(DATE, acceptance):
         return Status()
-    if supersession_in(status.retired_by):
+    if names_successor(status.retired_by):
         return status
     return unclear(text)
 
 
 def _retirement(statement: str) -> Status:
     """The status for words that retire a record, unless they spare a part of it."""
-    without_links = re.sub(_LINK, "link", statement)
-    if re.search(words.IN_PART, without_links, re.IGNORECASE):
+    text = re.sub(_LINK, "link", statement)
+    if is_rejection(statement) and not _has(rf"{words.EXCEPT}|^\W*\w+\W+(?:{words.IN_PART})", text):
+        text = _first_clause(text)  # the rest is the reason
+    if _has(words.IN_PART, text):
         return Status()
-    first_clause = re.split(_CLAUSE_END, _without_lead_in(without_links))[0]
-    if re.search(words.MAYBE_IN_PART, first_clause, re.IGNORECASE):
+    first_clause = re.sub(DATE, "0", _first_clause(text))
+    if _has(words.MAYBE_IN_PART, first_clause) or _may_spare_some(text):
         return unclear(statement)
     return Status("deprecated", retired_by=statement)
+
+
+def _may_spare_some(remark: str) -> bool:
+    remark = re.sub(f"(?i){_LINK}|{words.KEPT_AS_HISTORY}", "link", remark)
+    return _has(f"{words.IN_PART}|{words.MAY_STAND}", remark)

@@ -20,17 +20,22 @@ _GLOB_KEYS = ("globs", "paths", "applyTo", "fileMatchPattern")
 _ALWAYS = ("always", "always_on")
 _ON_REQUEST = ("manual", "auto", "model_decision")
 _BY_GLOB = ("filematch", "glob")
+# Kiro and Cline always load a rule that sets no condition.
+_ALWAYS_BY_DEFAULT = r"(?:^|/)(?:\.kiro/steering|\.clinerules|\.cline/rules|Cline/Rules)/"
 # Kiro's way to name a file: `#[[file:api/openapi.yaml]]`. The group is the path.
 _KIRO_FILE = r"(?<!`)#\[\[file: ?([^\[\]\s]+)\]\]"
 # The brackets in `[a, b]`, whose content is the group, or the dash in `- a`.
 _LIST_SYNTAX = r"(?m)^\[([^\]]*)\]$|(?:^|\s)- "
-# The text up to a comma, a bar or a line's end. Those in `*.{js,jsx}` and `(a|b)` do not count.
-_LIST_ITEM = r"(?:\{[^{}\n]*\}|\([^()\n]*\)|[^,|\n])+"
+_BRACES = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*\})*\})*\}"  # up to three deep
+# The text up to a separator or a line's end. Those in `*.{js,jsx}` and `(a|b)` do not count.
+_LIST_ITEM = rf"(?:{_BRACES}|\([^()\n]*\)|[^,;|\n])+"
+# The end of a whole glob. Spaces between such are separators, unlike that in `**/My Notes/*.md`.
+_WHOLE_GLOB = r"\*(?:[^*]*\.[\w{},]+)?$"
 # `@(js|ts)` or `(js|ts)`, which mean `{js,ts}`. A plain `(auth)` is a folder's name.
 _CHOICE = r"@\(([^()]*)\)|(?<![!+*?])\(([^()]*\|[^()]*)\)"
 _ESCAPED_BRACKET = r"\\([\[\]()])"
 # Extended globs such as `!(a)`, classes such as `[[:digit:]]`, and regular expressions.
-_UNSUPPORTED = r"[!+*?]\(|\[\[:|^!?\^|\$$|\\\.|\||^!?~"
+_UNSUPPORTED = r"[!+*?]\(|\[\[:|^!?\^|\$$|\\\.|\||^!?~|^\.\*[^*]*\.\*|\.\+"
 
 
 def is_rule_file(path: str) -> bool:
@@ -52,7 +57,7 @@ def read(source: Source) -> Note:
     warnings = []
     for glob in globs:
         plain_glob = _in_plain_syntax(glob)
-        ref = _ref_for_glob(plain_glob, base)
+        ref = _ref_for_glob(plain_glob.replace("\\", "/"), base)
         fault = ref_fault(ref)
         if re.search(_UNSUPPORTED, plain_glob):
             fault = "is not a plain glob"
@@ -75,7 +80,7 @@ def _base_and_name(source: Source) -> tuple[str, str]:
 
     For web/.cursor/rules/css/colours.mdc, they are "web" and "css/colours".
     """
-    path = source.path or source.file.replace("\\", "/")
+    path = _path_of(source)
     rules_folder = re.search(FOLDER_PATTERN, path)
     if not rules_folder:
         return "", source.stem
@@ -83,6 +88,10 @@ def _base_and_name(source: Source) -> tuple[str, str]:
     if not source.path:
         return "", name
     return path[: rules_folder.start()], name
+
+
+def _path_of(source: Source) -> str:
+    return source.path or source.file.replace("\\", "/")
 
 
 def _mode_of(source: Source) -> str:
@@ -93,18 +102,27 @@ def _mode_of(source: Source) -> str:
 def _globs_of(source: Source) -> list[str]:
     """The globs in the rule's frontmatter, with those that exclude files."""
     mode = _mode_of(source)
-    if source.field("alwaysApply") == "true" or mode in _ALWAYS:
+    if source.field("alwaysApply").lower() == "true" or mode in _ALWAYS:
         # The clients ignore the globs of a rule that always applies.
         return ["**"]
     if mode in _ON_REQUEST:
         return []
+    has_condition = mode or any(key in source.fields for key in _GLOB_KEYS)
+    if not has_condition and re.search(_ALWAYS_BY_DEFAULT, _path_of(source)):
+        return ["**"]
     values = []
     for key in _GLOB_KEYS:
         values += as_list(source.fields.get(key))
     listing = "\n".join(as_text(value) for value in values)
     # What did not parse as YAML still has its brackets, dashes and quotes.
     listing = re.sub(_LIST_SYNTAX, r"\n\1", listing)
-    globs = [item.strip(" \"'") for item in re.findall(_LIST_ITEM, listing)]
+    globs = []
+    for item in re.findall(_LIST_ITEM, re.sub(r", +", ",", listing)):
+        parts = [part.strip("\"'") for part in item.split()]
+        if all(re.search(_WHOLE_GLOB, part) for part in parts):
+            globs += parts
+        else:
+            globs.append(item.strip(" \"'"))
     return [glob for glob in globs if glob]
 
 
