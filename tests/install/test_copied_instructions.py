@@ -42,6 +42,7 @@ def test_uninstalling_takes_the_block_out_of_a_later_copy(repo, installs_again):
     repo.write("AGENTS.md", LINES)
     install(repo)
     repo.write("CLAUDE.md", repo.read("AGENTS.md"))
+    repo.write("GEMINI.md", "Not ours.".encode("utf-16"))
     if installs_again:
         install(repo)
         assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")

@@ -64,7 +64,7 @@ def reconcile_lines(
     names = [*wanted, *old.appended]
     if old.block and not new.block:
         # The block is going, also from a copy that was made after the last install.
-        names += filter(changes.resolve, _USUAL_COPIES)
+        names += [name for name in _USUAL_COPIES if _has_block(changes, name)]
     for name in dict.fromkeys(names):
         path = _follow_link(changes, name)
         # A file that is a link to AGENTS.md needs no import of it.
@@ -85,6 +85,12 @@ def reconcile_lines(
             _put_text(changes, path, after, we_made_file)
         if we_made_file and name in wanted:
             new.made.append([name])
+
+
+def _has_block(changes: PlannedChanges, name: str) -> bool:
+    """Whether the file has our marker. It is read as bytes, since it may be in any encoding."""
+    content = changes.get(name)
+    return isinstance(content, bytes) and BEGIN.encode() in content
 
 
 def _copied_block(text: str, old: Manifest) -> str:

@@ -83,7 +83,7 @@ def _read_record(source: Source, status: Status, successor: str) -> Note:
 
 
 def _is_template(source: Source, name: str, status: Status) -> bool:
-    """Whether the file is a blank form. An accepted 0001-adr-template is the decision to use one."""
+    """Whether the file is a blank form. An accepted 0001-adr-template decides to use one."""
     number = re.match(_NUMBERED_NAME, source.stem)
     if number and int(number[1]) > 0 and status == Status("stable"):
         return False

@@ -27,7 +27,7 @@ _LEAD_IN = (
     rf"(?i)(?::\w+:|<[^<>]*>|{DATE}|(?:now|later|then|since|fully|status|{_THIS_IS})\b|[\W_])*"
 )
 # A line goes on from the one above if it starts with a small letter, or follows "by".
-_WRAPPED_LINE = r"(?<=[^\s.])[ \t]?\n(?=[a-zà-ÿа-я])|(?<= by)\s+"
+_WRAPPED_LINE = r"(?<=[^\s.])[ \t]?\n(?=[a-zà-ÿа-я])|(?<= by)\s+|(?<= by:)\s+(?:[-*] )?(?=\[|ADR)"
 _STEP = r"\n|(?:→|->|=>)(?=[\s*]*[^\W\d]{5})"  # as in "Proposed → Accepted"
 _CLAUSE_END = r"[,;:(（、，—–]|\.\s|。| - "
 _LINK = r"\[[^\[\]]*\]\([^()]*\)"
@@ -38,7 +38,7 @@ _BOLD = r"\*\*(.+?)\*\*"
 # "Superseded by: none", "Superseded by:" or "Deprecated: no".
 _EMPTY_FIELD = (
     rf"(?i)[^\W_]+(?:[ _-](?:{words.BY})[\s*_]*[:：|]|[ _-](?:{words.BY})\b|[*_]*[:：])"
-    rf"[\s*_`\"'(\[]*(?:{words.NOTHING}|$)"
+    rf"[\s*_`\"'(\[]*(?:{words.NOTHING}|[|·•][\w *]+:|$)"
 )
 # "Rejected alternatives" and "Replaced ADR-3" say what this record did to something else.
 _HAS_OBJECT = (
@@ -188,7 +188,10 @@ def _statements_in(text: str) -> list[str]:
     text = re.sub(_TICK, "", text)
     text = re.sub(_WRAPPED_LINE, " ", text)
     statements = [_chosen_in(part.strip()) for part in re.split(_STEP, text) if part.strip()]
-    return [step for statement in _oldest_first(statements) for step in _steps_in(statement)]
+    steps = []
+    for statement in _oldest_first(statements):
+        steps += _steps_in(statement)
+    return steps
 
 
 def _oldest_first(statements: list[str]) -> list[str]:
