@@ -1,12 +1,12 @@
 """Replay real commits through `okf guard`, with checks for rules from each project's AGENTS.md."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple, NotRequired, TypedDict
 
+from drift import checkout
 from report import Target, print_table
 
 OKF = Path(__file__).parent.parent / "scripts" / "okf.py"
@@ -75,7 +75,7 @@ def _row(name: str, failures: list[Failure], real: set[Failure]) -> list[str]:
 
 def _failures_in(work: Path, history: History, start: str, end: str) -> list[Failure]:
     """Commit the rules at `start`, and then judge each later commit as a change on top of them."""
-    root = _checkout(work, history["repo"], start)
+    root = checkout(work, history["repo"], start)
     _okf(root, "init")
     replaced = {rule.get("mends") for rule in history["rules"]}
     for rule in history["rules"]:
@@ -104,19 +104,6 @@ def _write_rule(root: Path, rule: Rule) -> None:
         for key, value in check.items():
             words += [f"--{key.replace('_', '-')}", value]
     _okf(root, *words)
-
-
-def _checkout(work: Path, repo: str, commit: str) -> Path:
-    """A new clone at `commit`. The repository is fetched once, and kept."""
-    name = repo.replace("/", "+")
-    mirror = work / "histories" / f"{name}.git"
-    if not mirror.exists():
-        _git(work, "clone", "-q", "--bare", f"https://github.com/{repo}", str(mirror))
-    root = work / "histories" / name
-    shutil.rmtree(root, ignore_errors=True)
-    _git(work, "clone", "-q", "--shared", "--no-checkout", str(mirror), str(root))
-    _git(root, "checkout", "-q", "-b", "replay", commit)
-    return root
 
 
 def _git(folder: Path, *words: str) -> str:
