@@ -88,6 +88,7 @@ def rewordings(memory: Memory, labels: list[Label]) -> Counter[str]:
 def measure(data: Path, split: str, scratch: Path) -> Counter[str]:
     prompts, reworded = (read_labels(f"{kind}-{split}.jsonl") for kind in ("prompts", "rewordings"))
     tasks = read_labels(f"tasks-{split}.jsonl")
+    elsewhere = read_labels(f"elsewhere-{split}.jsonl")
     tally: Counter[str] = Counter()
     for name in sorted({label["bundle"] for label in prompts}):
         copy, empty = scratch / name / "knowledge", scratch / name / "empty"
@@ -101,6 +102,7 @@ def measure(data: Path, split: str, scratch: Path) -> Counter[str]:
         tally += recall(memory, its_tasks, "task ")
         long_tasks = [label | {"prompt": label["prompt"] + INSTRUCTIONS} for label in its_tasks]
         tally += recall(memory, long_tasks, "long task ")
+        tally += recall(memory, elsewhere, "other repository's task ")
         tally += rewordings(memory, [label for label in reworded if label["bundle"] == name])
         tally += recreations(memory, Memory(str(empty)))
     return tally
@@ -117,6 +119,7 @@ def main() -> None:
         ("task silent", "task unrelated"),
         ("long task offered", "long task related"),
         ("long task silent", "long task unrelated"),
+        ("other repository's task silent", "other repository's task unrelated"),
         ("refused", "recreated"),
         ("with a mention", "recreated"),
         ("caught", "reworded"),

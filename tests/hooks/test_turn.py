@@ -49,6 +49,18 @@ def test_recall_offers_a_strong_hit_once(session):
     assert session.send("UserPromptSubmit", prompt=prompt) == {}
 
 
+def test_recall_leaves_out_a_long_concept_that_has_the_words_in_passing(session):
+    prompt = "Let users override the default redirect limit through an environment variable."
+    body = "Users override the default colour limit. " + "Dark themes dim each panel. " * 200
+    session.project.write("knowledge/theming.md", f"---\ntype: T\n---\n{body}\n")
+    assert session.send("UserPromptSubmit", prompt=prompt) == {}
+
+    session.project.okf("create", "names", "--desc", "Environment variables start with RQX_.")
+    offer = session.send("UserPromptSubmit", prompt=prompt)["additionalContext"]
+    assert "RQX_" in offer
+    assert "theming" not in offer
+
+
 @pytest.mark.parametrize("prompt", ["Thanks", "run the tests", "", "what is the return of a bond?"])
 def test_recall_is_silent_otherwise(session, prompt):
     assert session.send("UserPromptSubmit", prompt=prompt) == {}

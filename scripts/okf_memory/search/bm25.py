@@ -86,6 +86,11 @@ class Scorer:
             self._having[term] = sum(index.table.count_having(term) for index in self._indexes)
         return self._having[term]
 
+    def prominence(self, term: TermScores, key: Key) -> float:
+        """From 0 to 1, how much a concept uses an exact term for its length, rare or not."""
+        highest_possible = idf(self.count, len(term.scores)) * (K1 + 1)
+        return term.scores[key] / highest_possible
+
     def exact(self, terms: Iterable[str]) -> dict[str, TermScores]:
         """The scores of each of `terms`, by term."""
         wanted = dict.fromkeys(terms)

@@ -1,9 +1,10 @@
 """The few concepts that are worth offering for a prompt that did not ask for any."""
 
+import math
 from itertools import islice
 
 from okf_memory.recall.summary import is_captured
-from okf_memory.search.bm25 import idf
+from okf_memory.search.bm25 import Scorer, idf
 from okf_memory.search.postings import FIELD_BITS, Postings
 from okf_memory.search.prompt_paths import without_folders
 from okf_memory.search.ranking import Candidate, Ranker, Ranking
@@ -24,10 +25,11 @@ _STEERING = """
 """
 # Rarity in a small bundle is mostly chance, so terms are weighed as if it were this much larger.
 _PRIOR_CONCEPTS = 20
-_BODY_WEIGHT = 0.65  # of a term that a concept has in its body alone
-# A concept's evidence is the weight of the prompt's terms that it has. To be strong, it needs:
-_ENOUGH_EVIDENCE = 0.65
-_ENOUGH_SHARE = 0.26  # of the weight of all the prompt's terms
+_BODY_WEIGHT = 0.7  # of a term that a concept has in its body alone
+# A concept's evidence is the weight of the prompt's terms that it has, each times its prominence
+# there, since a long body mentions many words in passing. To be strong, it needs:
+_ENOUGH_EVIDENCE = 0.4
+_ENOUGH_SHARE = 0.17  # of the prompt's size
 _ENOUGH_TERMS = 2  # unless the prompt has only one
 # A long task has many words on other things, so this much outside the body is enough in any prompt.
 _AMPLE_EVIDENCE = 2.0
@@ -51,7 +53,7 @@ def strong_hits(memory: Memory, prompt: str) -> list[ScopedConcept]:
     for candidate in islice(ranking.candidates(), _CANDIDATES):
         if candidate.concept.deprecated or is_captured(candidate.bundle, candidate.concept):
             continue
-        if _is_strong(candidate, ranking, weights):
+        if _is_strong(candidate, ranking, weights, ranker.scorer):
             strong.append(candidate)
     if not strong:
         return []
@@ -75,19 +77,26 @@ def _rarity(concept_count: int, having: int) -> float:
     return idf(count, max(having, 1)) / idf(count, 1)
 
 
-def _is_strong(candidate: Candidate, ranking: Ranking, weights: list[float]) -> bool:
+def _is_strong(
+    candidate: Candidate, ranking: Ranking, weights: list[float], scorer: Scorer
+) -> bool:
     """Whether a candidate has enough evidence. There is a weight for each term of the ranking."""
     evidence = []
     outside_body = 0.0
     for term, weight in zip(ranking.terms, weights, strict=True):
         field_bits = term.field_bits_of(candidate.key)
+        if not field_bits:
+            continue
+        prominence = scorer.prominence(term, candidate.key)
         if field_bits == FIELD_BITS["body"]:
-            evidence.append(weight * _BODY_WEIGHT)
-        elif field_bits:
-            evidence.append(weight)
+            evidence.append(weight * prominence * _BODY_WEIGHT)
+        else:
+            evidence.append(weight * prominence)
             outside_body += weight
     if outside_body >= _AMPLE_EVIDENCE:
         return True
     if len(evidence) < min(_ENOUGH_TERMS, len(weights)):
         return False
-    return sum(evidence) >= max(_ENOUGH_EVIDENCE, _ENOUGH_SHARE * sum(weights))
+    # By weight alone, a prompt of common words would be small, and too easy to match.
+    prompt_size = math.sqrt(sum(weights) * len(weights))
+    return sum(evidence) >= max(_ENOUGH_EVIDENCE, _ENOUGH_SHARE * prompt_size)
