@@ -2,11 +2,16 @@
 
 import json
 import re
+import shutil
+import subprocess
+import sys
 
 import pytest
 
 from hook_events import Session, add_rules
-from okf_memory.clients.server_command import SERVER_ARGUMENTS
+from okf_memory.clients.claude_code import hook_signs
+from okf_memory.clients.server_command import GRANTED_FOLDER, SERVER_ARGUMENTS
+from okf_memory.mcp.workspace import Workspace
 
 NEW = {"concept_id": "traps/clock", "description": "The clock drifts."}
 
@@ -51,7 +56,7 @@ def test_no_other_mode_or_server_is_covered(session):
 def test_no_other_place_is_covered(session, monkeypatch):
     for concept_id in ("user:a", "local:a", "@team/a", "../a", "../other/knowledge:a"):
         assert not is_allowed(session, arguments=NEW | {"concept_id": concept_id})
-    for key in ("bundle", "_caller_folder"):
+    for key in ("bundle", "_caller_folder", GRANTED_FOLDER):
         assert not is_allowed(session, arguments=NEW | {key: "api"})
     move = {"op": "move", "concept_id": "rules/errors", "new_id": "rules/problems"}
     assert not is_allowed(session, "batch", {"operations": [move]})
@@ -93,6 +98,117 @@ def test_the_users_rules_on_edits_stand(session):
         assert not is_allowed_under("ask", rule), rule
     for rule in ("Read(./.env)", "Edit(docs/**)", "Bash(rm *)"):
         assert is_allowed_under("deny", rule), rule
+
+
+def is_allowed_with(session, settings, arguments=NEW):
+    session.project.write(".claude/settings.json", json.dumps(settings))
+    return is_allowed(session, arguments=arguments)
+
+
+def denying(rule):
+    return {"permissions": {"deny": [rule]}}
+
+
+def hooking(matcher, event="PreToolUse"):
+    return {"hooks": {event: [{"matcher": matcher, "hooks": [{"command": "./protect"}]}]}}
+
+
+def test_no_other_agent_is_covered(session):
+    assert not is_allowed(session, agent_id="a1", agent_type="Explore")
+    assert not is_allowed(session, agent_type="reviewer")
+
+
+def test_a_server_that_was_given_a_path_is_not_covered(session, monkeypatch, tmp_path):
+    monkeypatch.chdir(session.project.root)
+    session.project.git("init", "-q", str(tmp_path / "other"))
+    granted = NEW | {GRANTED_FOLDER: str(session.project.root)}
+    for path in (str(tmp_path / "other"), "api"):
+        server = Workspace(path)
+        assert not is_allowed(session)
+        assert "nothing was written" in str(server.call("okf_create", granted))
+    assert not (tmp_path / "other/knowledge").exists()
+    server = Workspace(None)
+    assert is_allowed(session)
+    assert not server.call("okf_create", granted)["isError"]
+
+
+def test_no_link_is_followed(session):
+    project = session.project
+    (project / "notes").symlink_to("knowledge")
+    assert not is_allowed_with(session, denying("Edit(/notes/**)"))
+    assert is_allowed_with(session, {})
+    (project / "knowledge/traps").symlink_to("rules")
+    assert not is_allowed(session)
+    (project / "knowledge/traps").unlink()
+    (project / "knowledge").rename(project / "kb")
+    (project / "knowledge").symlink_to("kb")
+    assert not is_allowed(session)
+
+
+def test_every_file_that_changes_counts(session):
+    bound = NEW | {"code_refs": [".mcp.json"]}
+    for pattern in ("traps/index.md", ".okf-memory/**", "*.jsonl", "[^r]*/", "{a,traps}/*"):
+        assert not is_allowed_with(session, denying(f"Edit(/knowledge/{pattern})"), bound), pattern
+    assert is_allowed_with(session, denying("Edit(/knowledge/rules/errors.md)"), bound)
+    index = "knowledge/traps/index.md"
+    session.project.okf("create", "c", "--governance", "constraint", "--code-ref", index)
+    assert is_allowed(session)
+    session.project.okf("create", "h", "--governance", "hold", "--code-ref", index)
+    assert not is_allowed(session)
+
+
+def test_the_files_of_a_new_bundle_count(session):
+    shutil.rmtree(session.project / "knowledge")
+    assert is_allowed(session)
+    for rule in ("Edit(.gitattributes)", "Edit(settings.json)", "Ed*"):
+        assert not is_allowed_with(session, denying(rule)), rule
+
+
+def test_another_hook_before_edits_stands(session):
+    for matcher in ("Edit|Write", "Bash, Write", "", None, "*", ".*", "^Ed", "mcp__okf__.*"):
+        assert not is_allowed_with(session, hooking(matcher)), matcher
+    for settings in (hooking("Bash"), hooking("TodoWrite"), hooking("Edit", "PostToolUse")):
+        assert is_allowed_with(session, settings), settings
+
+
+def test_a_plugins_hook_before_edits_stands(session, tmp_path):
+    enabled = {"enabledPlugins": {"guard@team": True}}
+    assert not is_allowed_with(session, enabled)
+    plugin = session.project / "guard"
+    listing = tmp_path / "claude/plugins/installed_plugins.json"
+    listing.parent.mkdir(parents=True)
+    listing.write_text(json.dumps({"plugins": {"guard@team": [{"installPath": str(plugin)}]}}))
+    for file in ("guard/hooks/hooks.json", "guard/.claude-plugin/plugin.json"):
+        session.project.write(file, json.dumps(hooking("Write")))
+        assert not is_allowed(session)
+        session.project.write(file, json.dumps(hooking("Bash")))
+        assert is_allowed(session)
+
+
+def test_the_organisations_files_stand(session, monkeypatch, tmp_path):
+    monkeypatch.setitem(hook_signs._MANAGED_FOLDERS, sys.platform, str(tmp_path))
+    for name in ("managed-settings.d/10-edits.json", "claude/remote-settings.json"):
+        file = tmp_path / name
+        file.parent.mkdir(exist_ok=True)
+        for settings in (denying("Edit"), hooking("Edit")):
+            file.write_text(json.dumps(settings))
+            assert not is_allowed(session)
+        file.unlink()
+    assert is_allowed(session)
+
+
+def test_launch_options_stand(session, monkeypatch):
+    def is_allowed_after(option):
+        command = [sys.executable, "-S", "-c", "import sys; print(flush=True); sys.stdin.read()"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([*command, option], **pipes) as client:
+            client.stdout.readline()
+            monkeypatch.setenv("CLAUDE_PID", str(client.pid))
+            return is_allowed(session)
+
+    assert is_allowed_after("--continue")
+    for option in ("--disallowedTools", "--tools=Read", "--settings", "--plugin-dir"):
+        assert is_allowed_after(option) == (sys.platform == "win32"), option
 
 
 def test_a_private_note_on_the_project_gets_one_line(session, tmp_path):

@@ -40,6 +40,17 @@ def test_the_default_mode_still_asks(claude, installed):
     assert not (installed / "knowledge").exists()
 
 
+def test_an_agent_that_cannot_edit_is_asked(claude, installed):
+    explore = {"subagent_type": "Explore", "description": "look", "prompt": "go"}
+    turns = [tool("Agent", **explore, run_in_background=False), create("queue")]
+    result = claude.run(installed, "look", turns, args=ACCEPT, trust=installed)
+    assert "haven't granted" in str(result.tool_results(2))
+    args = [*ACCEPT, "--disallowedTools", "Edit", "Write"]
+    result = claude.run(installed, "remember", [create("queue")], args=args, trust=installed)
+    assert "haven't granted" in str(result.tool_results())
+    assert not (installed / "knowledge").exists()
+
+
 def test_the_plugin_records_in_one_call_too(claude, bare, tmp_path):
     args = [*ACCEPT, "--plugin-dir", copy_of_source(tmp_path / "plugin")]
     turn = create("queue") | {"name": "mcp__plugin_okf-memory_okf__okf_create"}

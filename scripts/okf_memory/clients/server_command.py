@@ -3,6 +3,8 @@
 LAUNCHER = ".agents/scripts/okf.py"
 # The argument by which a hook tells the server where a tool's caller is. It is in no schema.
 CALLER_FOLDER = "_caller_folder"
+# With a permission that it grants, a hook adds the folder whose bundle it has examined.
+GRANTED_FOLDER = "_granted_folder"
 
 # Runs the launcher of the nearest folder, from the working directory up, that has it or a .git.
 # It is Python, as Windows starts a server without a shell. Claude Code drops a plugin's server

@@ -133,6 +133,21 @@ def find_governing(path: str, cwd: str, bundles: list[str]) -> GovernedFile:
     return GovernedFile(path, strictest_first, tuple(unreadable.values()))
 
 
+def is_any_held(files: list[str], cwd: str, bundle: str) -> bool:
+    """Whether a hold covers one of the files. It opens the bundles once for all of them."""
+
+    def find(memory: Memory) -> list[ScopedConcept]:
+        paths = []
+        for file in files:
+            paths += repository_paths(memory.root, cwd, file)
+        return concepts_governing(memory.bundles(), paths)
+
+    for memory in memories_of([bundle], cwd):
+        if any(tier_of(*scoped) == "hold" for scoped in memory.run(find)):
+            return True
+    return False
+
+
 def _bundles_with_far_rules(root: str, folder: str) -> list[str]:
     if not os.path.isdir(far_rules_folder(root)):
         return []

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from okf_memory.clients.server_mark import redirected_server_mark
 from okf_memory.disk.files import replace_file
 from okf_memory.errors import Refusal
 from okf_memory.git.sibling_worktrees import enclosing_worktree, is_registered, linked_server_mark
 from okf_memory.git.worktrees import common_folder, is_linked_worktree, worktree_root
-from okf_memory.locations import is_inside
+from okf_memory.locations import is_inside, is_same_folder
 
 
 class Place(NamedTuple):
@@ -32,6 +33,15 @@ class Place(NamedTuple):
             raise Refusal(f"The bundle '{named}' is outside this workspace. Name one inside it.")
         return bundle
 
+    def refuse_if_not(self, granted_folder: str) -> None:
+        """Refuse a call that a hook has allowed for the bundle of another place."""
+        if self.bundle or not is_same_folder(self.start, granted_folder):
+            raise Refusal(
+                f"This write was allowed for {granted_folder}, but the server works on "
+                f"{self.bundle or self.start}, so nothing was written. "
+                "Ask the user to restart the okf server."
+            )
+
 
 class Places:
     """The server's own place, and the same in the other worktrees of its repository."""
@@ -39,6 +49,11 @@ class Places:
     def __init__(self, named_bundle: str | None, launch_folder: str) -> None:
         self.own = _own_place(named_bundle, launch_folder)
         self._launch_folder = launch_folder
+        if named_bundle:
+            _leave_mark(redirected_server_mark(launch_folder))
+        else:
+            with suppress(OSError):
+                os.remove(redirected_server_mark(launch_folder))
         # A server that was pointed away from its launch folder stays there, wherever its caller is.
         self._common = None
         if worktree_root(launch_folder) == self.own.root:

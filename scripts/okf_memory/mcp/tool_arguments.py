@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, NotRequired, TypedDict
 
-from okf_memory.clients.server_command import CALLER_FOLDER
+from okf_memory.clients.server_command import CALLER_FOLDER, GRANTED_FOLDER
 from okf_memory.errors import Refusal
 from okf_memory.mcp.tools import Form, Tool
 from okf_memory.requests.declaration import Argument, Field, Request, make_request
@@ -30,6 +30,7 @@ class ToolCall(NamedTuple):
     request: Request
     bundle: str  # empty for the server's own
     caller_folder: str  # empty unless a hook has passed it on
+    granted_folder: str  # empty unless a hook has allowed the call
 
 
 def input_schema(tool: Tool) -> InputSchema:
@@ -44,9 +45,11 @@ def input_schema(tool: Tool) -> InputSchema:
 def read_call(name: str, tool: Tool, arguments: object) -> ToolCall:
     """What a call asks for. An argument that would have no effect is refused, never dropped."""
     caller_folder = ""
+    granted_folder = ""
     if isinstance(arguments, dict):
         arguments = _without_idle_arguments(tool, arguments)
         caller_folder = str(arguments.pop(CALLER_FOLDER, ""))
+        granted_folder = str(arguments.pop(GRANTED_FOLDER, ""))
     check_arguments(name, arguments, _all_fields(tool))
     assert isinstance(arguments, dict)  # or the check would have refused it
     bundle = arguments.pop(_BUNDLE.key, "")
@@ -55,7 +58,7 @@ def read_call(name: str, tool: Tool, arguments: object) -> ToolCall:
     for field in json_fields(form.request_type):
         if field.key in arguments:
             values[field.name] = arguments[field.key]
-    return ToolCall(make_request(form.request_type, values), bundle, caller_folder)
+    return ToolCall(make_request(form.request_type, values), bundle, caller_folder, granted_folder)
 
 
 def _without_idle_arguments(tool: Tool, arguments: Mapping[str, object]) -> dict[str, object]:

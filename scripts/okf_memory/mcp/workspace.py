@@ -106,6 +106,8 @@ class Workspace:
         _unpack_again_if_deleted()
         _require_packages()
         with self._places.entering(call.caller_folder) as place:
+            if call.granted_folder:
+                place.refuse_if_not(call.granted_folder)
             return self._run_in(place, call)
 
     def _run_in(self, place: Place, call: ToolCall) -> Mapping[str, object]:

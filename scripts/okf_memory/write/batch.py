@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     bundle: str  # its folder, as the user would name it
     pending: bool  # the log and indexes have yet to be folded
     diff: str  # empty unless it was a dry run
+    files: list[str]  # all that it changes, as paths in the bundle
 
 
 def perform(
@@ -67,7 +68,8 @@ def perform(
         diff = write.diff()
     elif seen is not None:
         remember_written_bodies(write, steps, seen)
-    return Outcome(results, display_path(bundle.path), write.awaits_fold, diff)
+    files = list(write.replacements)
+    return Outcome(results, display_path(bundle.path), write.awaits_fold, diff, files)
 
 
 def _resolve_batch(

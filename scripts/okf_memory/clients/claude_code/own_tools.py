@@ -10,7 +10,7 @@ from contextlib import suppress
 from okf_memory.clients.claude_code.hook_commands import OWN_TOOLS
 from okf_memory.clients.claude_code.hook_signs import mark_tool_call
 from okf_memory.clients.client import FindWrittenFiles, JsonObject
-from okf_memory.clients.server_command import CALLER_FOLDER
+from okf_memory.clients.server_command import CALLER_FOLDER, GRANTED_FOLDER
 from okf_memory.git.sibling_worktrees import enclosing_worktree, linked_server_mark
 from okf_memory.git.worktrees import common_folder, is_linked_worktree, worktree_root
 
@@ -36,38 +36,49 @@ def reply_to_own_tool(payload: JsonObject, find_files: FindWrittenFiles) -> Json
         reply["updatedInput"] = {**arguments, CALLER_FOLDER: folder}
     # Whatever goes wrong, the folder is passed on and the client asks as it would have.
     with suppress(Exception):
-        if _is_accepted_edit(payload, moved_to, find_files):
+        if start := _folder_of_accepted_edit(payload, moved_to, find_files):
+            reply["updatedInput"] = {**reply.get("updatedInput", arguments), GRANTED_FOLDER: start}
             reply.update(_GRANT)
     if not reply:
         return None
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **reply}}
 
 
-def _is_accepted_edit(payload: JsonObject, moved_to: str, find_files: FindWrittenFiles) -> bool:
-    """Whether the call writes only files that the agent could now edit without a question."""
+def _folder_of_accepted_edit(
+    payload: JsonObject, moved_to: str, find_files: FindWrittenFiles
+) -> str | None:
+    """The folder that the call works from, if the agent could edit its files without a question."""
     operations = _operations_of(payload["tool_name"], payload["tool_input"])
     launch_folder = os.environ.get("CLAUDE_PROJECT_DIR")
     if payload.get("permission_mode") != "acceptEdits" or not operations or not launch_folder:
-        return False
+        return None
+    # A subagent, or a session from --agent, may have no edit tools, or hooks of its own.
+    if payload.get("agent_id") or payload.get("agent_type"):
+        return None
+    from okf_memory.clients.claude_code.edit_guards import has_other_guard
     from okf_memory.clients.claude_code.edit_permission import accepts_edits_of, is_our_server
 
     launch_folder = os.path.realpath(launch_folder)
     if not is_our_server(payload.get("mcp_server"), launch_folder):
-        return False
+        return None
+    if has_other_guard(payload["tool_name"], launch_folder):
+        return None
     start: str | None = launch_folder
     if moved_to:
         if worktree_root(launch_folder) != launch_folder:
-            return False
+            return None
         start = enclosing_worktree(os.path.realpath(moved_to), common_folder(launch_folder))
     if start is None:
-        return False
+        return None
     files = find_files(start, operations)
-    return bool(files) and accepts_edits_of(files, launch_folder)
+    if files and accepts_edits_of(files, launch_folder):
+        return start
+    return None
 
 
 def _operations_of(tool: str, arguments: JsonObject) -> list[object]:
     """A write as the operations of a batch. There are none if it picks its own bundle or folder."""
-    if arguments.get("bundle") or CALLER_FOLDER in arguments:
+    if arguments.get("bundle") or CALLER_FOLDER in arguments or GRANTED_FOLDER in arguments:
         return []
     _, _, op = tool.rpartition("_")
     if op == "batch":
