@@ -128,3 +128,38 @@ def test_history_tells_a_stale_path_from_one_named_in_passing(app):
         "src/refunds.py",
         "src/vat.py",
     ]
+
+
+def test_an_optional_or_personal_import_may_be_absent(app):
+    app.write(".gitignore", "")
+    forms = [
+        "@CLAUDE.local.md @.claude/local.md",
+        "Load @docs/a.md and @docs/b.md if\nit exists.",
+        "@docs/c.md (optional)",
+        "If present, load these:\n\n- @docs/d.md",
+        "## Optional features\n\nOptional flags are in @docs/gone.md. Use a cache if available.",
+    ]
+    app.write("AGENTS.md", "\n\n".join(forms))
+    assert [message.split()[2] for _, _, message in findings(app)] == ["@docs/gone.md"]
+
+
+def test_a_word_on_another_subject_does_not_excuse_a_dead_path(app):
+    reported = [
+        "## Branch and release rules\n\nFollow `docs/a.md` before you tag.",
+        "Each branch is built by the script in `src/b.py`.",
+        "## 例外処理\n\n`src/c.py` を参照。",
+        "## 命名惯例\n\n`docs/d.md`",
+        "## Work\n\nRead `docs/e.md` before you open a PR against the main repo.",
+        "See `docs/f.md` for examples.",
+        "## Generated code\n\nRead `docs/g.md` before you edit generated files.",
+    ]
+    excused = [
+        "## More\n\nSee `docs/h.md` in the ops repo.",
+        "See `docs/i.md` (generated).",
+        "Work in the upstream project. Read `docs/j.md` first.",
+        "## Example prompts\n\nRead `docs/k.md` and sum it up.",
+        "## 例\n\n`src/l.py` を参照。",
+    ]
+    app.write("AGENTS.md", "\n\n".join(reported + excused))
+    names = [message.split()[0].split("/")[1][0] for _, _, message in findings(app)]
+    assert "".join(names) == "abcdefg"

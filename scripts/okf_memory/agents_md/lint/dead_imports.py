@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from okf_memory.agents_md.agents_file import AGENTS_MD
 from okf_memory.agents_md.lint import rule_table
 from okf_memory.agents_md.lint.dead_paths import PLACEHOLDER, advice_on
+from okf_memory.agents_md.lint.passages import read_passages
+from okf_memory.agents_md.lint.path_claims import is_optional
 from okf_memory.agents_md.project_files import ProjectFiles
 from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES
 from okf_memory.clients.instruction_imports import MOST_IMPORT_HOPS, imported_file, imports_of
@@ -23,6 +25,8 @@ _STUCK_TEXT = r"(?<=\.md)[^a-zA-Z0-9./_ -].*"
 _SURELY_A_FILE = (
     r"^\.\.?/|^(?:README|Makefile)$|\.(?:md[cx]?|markdown|txt|rst|adoc|jsonc?|ya?ml|toml)$"
 )
+# A file that each person keeps for themselves, such as CLAUDE.local.md.
+_PERSONAL = r"(?:^|[./])local\.\w+$"
 
 
 def dead_import_findings(file: str, project: ProjectFiles) -> Iterator[Finding]:
@@ -49,6 +53,7 @@ def dead_import_findings(file: str, project: ProjectFiles) -> Iterator[Finding]:
             )
             yield Finding(rule_table.IMPORT_TOO_DEEP, message, line=leading_line)
             continue
+        optional_paths = _optional_imports(importer)
         for line, path in _intended_imports(importer):
             place = ""
             if importer != file:
@@ -57,7 +62,7 @@ def dead_import_findings(file: str, project: ProjectFiles) -> Iterator[Finding]:
             target = imported_file(importer, path)
             if path.endswith(".md") and os.path.isfile(target):
                 queue.append((target, hops + 1, line))
-            elif _is_dead(path, target, project):
+            elif path not in optional_paths and _is_dead(path, target, project):
                 advice = _advice_on_import(path, importer, project)
                 message = f"The import @{path}{place} leads to no file. {advice}"
                 yield Finding(rule_table.DEAD_IMPORT, message, line=line)
@@ -72,12 +77,22 @@ def _intended_imports(file: str) -> Iterator[tuple[int, str]]:
             yield line, path
 
 
+def _optional_imports(file: str) -> set[str]:
+    """The paths that `file` imports with words such as "if it exists"."""
+    paths = set()
+    for passage in read_passages(read_any_text(file)):
+        for path in re.findall(r"@([\w./+-]*\w)", passage.prose):
+            if is_optional(passage, f"@{path}"):
+                paths.add(path)
+    return paths
+
+
 def _is_dead(path: str, target: str, project: ProjectFiles) -> bool:
     """Whether `path`, which leads to `target`, means a file that the repository should have."""
     if not re.fullmatch(_RELATIVE_PATH, re.sub(_STUCK_TEXT, "", path)) or os.path.exists(target):
         return False
     from_root = relative_path(target, project.root)
-    if from_root.startswith("..") or re.search(PLACEHOLDER, from_root):
+    if from_root.startswith("..") or re.search(f"{PLACEHOLDER}|{_PERSONAL}", from_root):
         return False
     top_folder, _, rest = path.partition("/")
     is_file_in_folder = "." in rest and project.locate(top_folder)
