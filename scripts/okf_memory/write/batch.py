@@ -107,14 +107,14 @@ def _stage_all(write: Write, steps: list[WriteRequest], seen: SeenBodies) -> lis
     for number, step in enumerate(steps, 1):
         with numbering_refusals(number, len(steps)):
             refuse_unseen_change(write, step, seen)
-            results.append(_stage(write, step))
+            results.append(_stage(write, step, in_batch=len(steps) > 1))
     return results
 
 
-def _stage(write: Write, request: WriteRequest) -> WriteResult:
+def _stage(write: Write, request: WriteRequest, *, in_batch: bool) -> WriteResult:
     match request:
         case CreateRequest():
-            return create(write, request)
+            return create(write, request, in_batch=in_batch)
         case UpdateRequest():
             return update(write, request)
         case RelateRequest():

@@ -19,7 +19,7 @@ _RULE_WORDS = r"(?i)\b(?:never|no|not|don.t|avoid|instead|ban\w*|forbid\w*|must|
 _RULE_OPENING = r"(?i)(?:never|do not|don.t|always|use\b.*\b(?:never|not|instead))\b"
 
 
-def create(write: Write, request: CreateRequest) -> CreateResult:
+def create(write: Write, request: CreateRequest, *, in_batch: bool) -> CreateResult:
     """Stage a new concept. Refuses an id in use, and a concept that says what another does."""
     # Deferred: no other kind of write needs the search package.
     from okf_memory.write.duplicates import similar_to
@@ -37,7 +37,8 @@ def create(write: Write, request: CreateRequest) -> CreateResult:
     if similar:
         warnings.append(f"Similar: {', '.join(similar)}. Update one only if this contradicts it.")
     written = describe_checked(write, None, concept, warnings)
-    if _is_unchecked_rule(concept):
+    # A batch is mostly the agent's own reading, whose checks wait for the user's consent.
+    if not in_batch and _is_unchecked_rule(concept):
         written["checks"] = _advice_on_checks(write, concept)
     return {"op": "create", **written, "similar": similar}
 
