@@ -1,11 +1,10 @@
 """Gathering the leads of every kind, from the commits that a scan is about."""
 
-import re
 from typing import TypedDict
 
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.format.concept import as_list, as_text
 from okf_memory.format.refs import is_at_or_below
+from okf_memory.format.sources import commits_cited_by
 from okf_memory.git.commits import Commit, read_commits
 from okf_memory.git.faults import git_or_fail
 from okf_memory.git.file_versions import read_shallow_edge
@@ -22,8 +21,6 @@ from okf_memory.store.memory import Memory
 from okf_memory.store.packages import area_of, bundles_in_area
 
 _MOST_COMMITS = 100_000
-# As in git:1a2b3c4, or https://github.com/org/app/commit/1a2b3c4.
-_CITED_COMMIT = r"(?:^|git:|commit[s:]?[/ ]?)([0-9a-f]{7,64})\b"
 
 
 class HistoryReport(TypedDict):
@@ -50,23 +47,43 @@ def gather_leads(memory: Memory, since: str, only_new: bool) -> HistoryReport:
         commits = read_commits(root, area, _MOST_COMMITS)
     cited = _cited_commits(bundles)
     starts = _starts(root, since)
+    bundle_start = []
     if only_new:
-        starts += [*cited, *_first_commit_of(root, bundles)]
+        bundle_start = _first_commit_of(root, bundles)
+        starts += bundle_start
     searched = _ids_after(root, commits, starts)
+    passed_over: set[str] = set()
+    if only_new and cited:
+        starts += cited
+        passed_over = searched - _ids_after(root, commits, starts)
+        searched -= passed_over
     report = HistoryReport(commits=len(searched), folder=area, notes=[], leads=[])
-    if not searched:
+    passed_over = _uncited(passed_over, cited)
+    if not searched and not passed_over:
         return report
 
     files = ChangedFiles(root, commits, present)
-    wanted = {commit_id for commit_id in searched if not commit_id.startswith(cited)}
-    leads = MessageLeads(commits, wanted, files).find()
+    leads = MessageLeads(commits, _uncited(searched, cited), files).find()
     if files.are_known:
         leads += _new_habits(files, searched)
     if starts:
         present = {path for path, commit in files.added_by.items() if commit.id in searched}
     report["leads"] = leads + generated_files(root, present, files)
     report["notes"] = _notes(root, commits, files)
+    if passed_over and MessageLeads(commits, passed_over, files).find():
+        report["notes"].append(_note_on_older_leads(bundle_start))
     return report
+
+
+def _uncited(ids: set[str], cited: tuple[str, ...]) -> set[str]:
+    return {commit_id for commit_id in ids if not commit_id.startswith(cited)}
+
+
+def _note_on_older_leads(bundle_start: list[str]) -> str:
+    command = "okf scan --history"
+    if bundle_start:
+        command += f" --since {short_id(bundle_start[0])}"
+    return f"Older commits have leads that no concept cites. If they are unread, run `{command}`."
 
 
 def _cited_commits(bundles: list[Bundle]) -> tuple[str, ...]:
@@ -74,10 +91,7 @@ def _cited_commits(bundles: list[Bundle]) -> tuple[str, ...]:
     ids = []
     for bundle in bundles:
         for concept in bundle.concepts():
-            for source in as_list(concept.fields.get("sources")):
-                if isinstance(source, dict):
-                    source = source.get("resource")
-                ids += re.findall(_CITED_COMMIT, as_text(source))
+            ids += commits_cited_by(concept)
     return tuple(ids)
 
 

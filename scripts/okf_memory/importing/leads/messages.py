@@ -5,6 +5,7 @@ import re
 from okf_memory.git.commits import Commit
 
 LONGEST_MESSAGE = 6_000  # the rest of a longer one is not read
+OMISSION = "[...]"
 _SHORTEST_ID = 7
 
 # Coding agents are bots too, but they give reasons.
@@ -12,11 +13,12 @@ _HOUSEKEEPING_BOT = re.compile(
     r"(?i)dependabot|renovate|greenkeeper|snyk|pre-commit|github.actions|weblate|crowdin|transifex"
     r"|pyup|scala.steward|release|(?<!\[)\bbot\b"
 )
+_COSMETIC = r"\b(typos?|spelling|lint(er|ing)?|clippy|copyright|formatting$)\b"
 _CHORE = re.compile(
     r"(?i)\W*(\w+(\(.*?\))?!?: *)?(bump|release|prepare (for )?(release|v?\d)|v?\d+\.\d+|"
     r"(update|upgrade) .*(\bto v?\d|dependenc|deps\b|changelog|lock ?file|snapshot)|"
     r"(re)?format\b|(run|apply) (black|prettier|\w*fmt|clang-format)|merge (remote|branch))"
-    r"|style(\(.*?\))?:|.*\b(typos?|spelling|lint(er|ing)?|clippy|copyright|formatting$)\b"
+    rf"|style(\(.*?\))?:|.*{_COSMETIC}"
 )
 _FIX = re.compile(
     r"(?i)\b((bug|hot)?fix(e[sd])?|regression|crash|beh(ebe|oben|ebt)|corrig\w+|arregl\w+|исправ\w+)\b"
@@ -25,8 +27,22 @@ _FIX = re.compile(
 _REVERT = re.compile(
     r"(?i)\W*(\w+(\(.*?\))?!?: *)?(partial(ly)? )?(revert(s|ed|ir|er)?|roll ?back|back out|откат)\b"
 )
+# Words by which "Roll back ..." or "Revert ..." says what the program does.
+_BEHAVIOUR = re.compile(
+    r"(?i)\b(when(ever)?|if|unless|(on|upon|after) (\w+ )?(fail\w*|errors?|exceptions?|timeouts?)"
+    r"|(roll ?back|revert) (the |a )?(transactions?|savepoints?|support|button|command)"
+    r"|back out of)\b"
+)
 _PULL_REQUEST = re.compile(r" \(#\d+\)")
-_REVERTED_ID = re.compile(r"(?i)\breverts? (?:commit )?([0-9a-f]{7,64})\b")
+_UNDOES = r"(?i)\b(?:revert(?:s|ed|ing)?|roll(?:s|ed)? ?back|back(?:s|ed)? out):?\s+"
+_REVERTED_ID = re.compile(rf"{_UNDOES}(?:commit\s+)?([0-9a-f]{{7,64}})\b")
+# As in "Reverts org/app#12" and "revert PRs #12 and #13". One that is only mentioned still stands.
+_REVERTED_PULL_REQUESTS = re.compile(
+    rf"{_UNDOES}(?:(?:the|changes?|of|from|in|PRs?|pull requests?) )*"
+    r"((?:\S*(?:#|/pull/)\d+,?(?: and | )?)+)"
+)
+# As in 'Revert "Cache (#12)"' and "Revert cache (#12) (#13)". A last number is the revert's own.
+_REPEATED_PULL_REQUEST = re.compile(r'(\(#\d+\))(?:"|"? \(#\d+\))$')
 # Code, a template's comments, what git writes into a revert, and references to issues.
 _NOT_PROSE = re.compile(
     r"(?s)```.*?(```|\Z)|<!--.*?(-->|\Z)|<details>.*?(</details>|\Z)"
@@ -41,7 +57,9 @@ _NOT_A_PROSE_LINE = re.compile(
 _SQUASHED_SUBJECT = re.compile(
     r"(?<![^\n]\n)(?<![^\n])\* (?!.*\bbecause\b).{,100}(?<!\.)(?=\n\n|\Z)"
 )
-_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+|(?<=。)")
+# A colon that introduces a quotation, code or an address, none of which is prose.
+_BEFORE_OMISSION = re.compile(r":[ \t\r]*(?=\n\s{0,20}(>|```|\$ |https?://))")
+_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!^\d\.)(?<![.:] \d\.)(?<=[.!?])\s+|(?<=。)")
 
 
 def is_by_bot(commit: Commit) -> bool:
@@ -53,27 +71,41 @@ def is_chore(commit: Commit) -> bool:
     return bool(_CHORE.match(commit.subject[:200]))
 
 
+def is_cosmetic(commit: Commit) -> bool:
+    return bool(re.search(_COSMETIC, commit.subject[:200], re.IGNORECASE))
+
+
 def is_fix(commit: Commit) -> bool:
     return bool(_FIX.search(commit.subject))
 
 
 def is_revert(commit: Commit) -> bool:
     # A squashed branch may list a revert of its own work, further down.
-    return bool(_REVERT.match(commit.subject[:200])) or "This reverts commit" in commit.body[:30]
+    if "This reverts commit" in commit.body[:30]:
+        return True
+    subject = commit.subject[:200]
+    if not _REVERT.match(subject):
+        return False
+    own_words, _, _ = subject.partition('"')
+    return not _BEHAVIOUR.search(own_words) or bool(reverted_names(commit))
 
 
-def names_of(commit: Commit) -> tuple[str, ...]:
-    """What a revert may call it by: its short id, its subject, or its pull request, as "(#12)"."""
+def names_of(commit: Commit) -> tuple[str, str]:
+    """What a revert may call it by: its short id, or its pull request, as "(#12)"."""
     last_word = commit.subject.rpartition(" ")[2]
-    return commit.id[:_SHORTEST_ID], plain_subject(commit.subject) or commit.id, last_word
+    return commit.id[:_SHORTEST_ID], last_word
 
 
 def reverted_names(revert: Commit) -> list[str]:
     """The names, as in `names_of`, of the commits that a revert undoes."""
-    text = f"{plain_subject(revert.subject)}\n{revert.body}"
+    subject = revert.subject[:200]
+    # What it quotes is the other commit's subject, and says nothing of this one.
+    own_words, _, _ = plain_subject(subject).partition('"')
+    text = f"{own_words}.\n{revert.body}"
     names = [commit_id[:_SHORTEST_ID] for commit_id in _REVERTED_ID.findall(text)]
-    names += [f"(#{number})" for number in re.findall(r"(?:#|/pull/)(\d+)", text[:300])]
-    return [*names, reverted_subject(revert) or revert.id]
+    for listed in _REVERTED_PULL_REQUESTS.findall(text[:LONGEST_MESSAGE]):
+        names += [f"(#{number})" for number in re.findall(r"(?:#|/pull/)(\d+)", listed)]
+    return names + _REPEATED_PULL_REQUEST.findall(subject)
 
 
 def reverted_subject(revert: Commit) -> str:
@@ -89,7 +121,8 @@ def plain_subject(subject: str) -> str:
 def sentences_of(body: str) -> list[str]:
     """The sentences of a message's body, without code, headings, checklists or trailers."""
     lines = []
-    prose = _NOT_PROSE.sub("\n\n", body[:LONGEST_MESSAGE])
+    marked = _BEFORE_OMISSION.sub(f": {OMISSION}", body[:LONGEST_MESSAGE])
+    prose = _NOT_PROSE.sub("\n\n", marked)
     for line in _SQUASHED_SUBJECT.sub("", prose).split("\n"):
         if _NOT_A_PROSE_LINE.match(line):
             line = ""

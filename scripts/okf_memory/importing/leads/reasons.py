@@ -1,9 +1,10 @@
 """Leads from messages: reverts, and commits that state a reason or reject an option."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
-from okf_memory.codebase.path_kinds import is_source
+from okf_memory.codebase.path_kinds import is_product_source, is_source
 from okf_memory.git.commits import Commit
 from okf_memory.importing.leads import messages
 from okf_memory.importing.leads.changed_files import ChangedFiles
@@ -19,10 +20,13 @@ _MOST_UNEXPLAINED = 2
 
 _LEAST_WEIGHT = 2
 _TEMPLATE_REPEATS = 4  # a sentence in this many messages comes from a template
+_REJECTION_WEIGHT = 4
+_CHANGELOG_ITEMS = 4
 _SWEEPING_FILES = 25
 _HALF_WEIGHT_AGE = 2_000  # in commits: an old reason is less likely to hold
 _SUBJECT_WIDTH = 100
 _EXCERPT_WIDTH = 300
+_ROOM_FOR_MARKS = 2 * len(f" {messages.OMISSION}")
 
 
 class _Candidate(NamedTuple):
@@ -85,7 +89,7 @@ class MessageLeads:
             lead = self._lead(kind, commit)
             # A cherry-pick repeats a message, and so may a merge.
             quotes = [messages.plain_subject(text) for text in lead["quotes"]]
-            if quotes[-1] not in quoted:
+            if quotes[-1] not in quoted and not _is_trivial(lead):
                 leads.append(lead)
             quoted.update(quotes)
         unexplained = [lead for lead in leads if _is_unexplained(lead)]
@@ -116,7 +120,7 @@ class MessageLeads:
         if len(subject) > _SUBJECT_WIDTH and cue_weights(subject):
             quotes = [quote(subject, _EXCERPT_WIDTH)]
         if sentences:
-            quotes.append(quote(_excerpt(sentences), _EXCERPT_WIDTH))
+            quotes.append(quote(_excerpt(sentences), _EXCERPT_WIDTH + _ROOM_FOR_MARKS))
         paths = self._files.paths[commit.id]
         return Lead(
             kind=kind,
@@ -132,27 +136,46 @@ def _standing_commits(commits: list[Commit]) -> tuple[list[Commit], list[Commit]
     """The reverts and the other commits by people, without those that were undone later."""
     reverts = []
     others = []
+    names = {name for commit in commits for name in messages.names_of(commit)}
     undone: set[str] = set()
+    undone_subjects: set[str] = set()
     later_subjects = set()
     for commit in commits:
+        subject = messages.plain_subject(commit.subject)
         if not undone.isdisjoint(messages.names_of(commit)):
             continue
+        if subject in undone_subjects:
+            undone_subjects.remove(subject)  # An older commit with this subject still stands.
+            continue
         if messages.is_revert(commit):
-            undone.update(messages.reverted_names(commit))
             original = messages.reverted_subject(commit)
+            if named := names.intersection(messages.reverted_names(commit)):
+                undone.update(named)
+            elif original:
+                undone_subjects.add(original)  # It names none, or a rebase changed the id.
             has_landed_again = original and original in later_subjects
             undoes_a_revert = original.startswith("Revert") or commit.subject.startswith("Reapply")
             if not has_landed_again and not undoes_a_revert:
                 reverts.append(commit)
         elif not messages.is_by_bot(commit):
             others.append(commit)
-        later_subjects.add(messages.plain_subject(commit.subject))
+        later_subjects.add(subject)
     return reverts, others
 
 
 def _is_unexplained(lead: Lead) -> bool:
     subject, *excerpt = lead["quotes"]
+    if lead["kind"] == "revert":
+        # What it quotes is the reason for the change, and not for undoing it.
+        subject = re.sub(r'".*"', "", subject)
     return not excerpt and not cue_weights(subject)
+
+
+def _is_trivial(lead: Lead) -> bool:
+    """Whether it gives no reason, and changed only tests, samples or docs."""
+    if not _is_unexplained(lead) or not lead["paths"]:
+        return False
+    return not is_product_source(lead["paths"][0])
 
 
 def _best(candidates: list[_Candidate], most: int) -> list[_Candidate]:
@@ -171,14 +194,28 @@ def _reason_score(commit: Commit, sentences: list[str]) -> float:
         return 0
     # What counts most is the part that will be quoted.
     score = weight + 2 * _combined(cue_weights(f"{commit.subject} {_excerpt(sentences)}"))
-    if messages.is_chore(commit):
+    if messages.is_chore(commit) or _only_lists_changes(commit, sentences):
         return score / 3
     return score
+
+
+def _only_lists_changes(commit: Commit, sentences: list[str]) -> bool:
+    """Whether its cues are all in a long list, where "must not" or "instead of" is no reason."""
+    items = [text for text in sentences if text.startswith("- ")]
+    if len(items) < _CHANGELOG_ITEMS:
+        return False
+    prose = [text for text in sentences if not text.startswith("- ")]
+    if cue_weights(" ".join([commit.subject, *prose])):
+        return False
+    listed = " ".join(items)
+    return _REJECTION_WEIGHT not in cue_weights(listed) and "because" not in listed.lower()
 
 
 def _revert_score(commit: Commit, sentences: list[str]) -> float:
     """Those that say why come first. One that does not is still a question for the user."""
     weight = _combined(cue_weights(" ".join([commit.subject, *sentences])))
+    if messages.is_cosmetic(commit) and not weight:
+        return 0
     if sentences or weight:
         return 4 + weight
     undone = commit._replace(subject=messages.reverted_subject(commit))
@@ -188,7 +225,7 @@ def _revert_score(commit: Commit, sentences: list[str]) -> float:
 
 
 def _excerpt(sentences: list[str]) -> str:
-    """The sentence with the heaviest cues, and those around it that fit."""
+    """The sentence with the heaviest cues, and those around it that fit. Cuts are marked."""
     if not sentences:
         return ""
     weights = [_combined(cue_weights(sentence)) for sentence in sentences]
@@ -198,4 +235,9 @@ def _excerpt(sentences: list[str]) -> str:
         end += 1
     while start and len(" ".join(sentences[start - 1 : end])) < _EXCERPT_WIDTH:
         start -= 1
-    return " ".join(sentences[start:end])
+    kept = sentences[start:end]
+    if start:
+        kept.insert(0, messages.OMISSION)
+    if end < len(sentences) and not kept[-1].endswith(messages.OMISSION):
+        kept.append(messages.OMISSION)
+    return " ".join(kept)
