@@ -44,6 +44,7 @@ _BEFORE_LATER_VALUE = (
 _CHANGED_TO = r"""["'`*]{0,3}\s(?:to|->|→)\s"""
 _CELL_WITH_ONE_WORD = r"\| *+(?=[^\s|]++ *+(?:\||\r?$))"
 _ROW_REACH = 600
+_MOST_CELLS = 16
 _HASH_OR_NAME = r"[\da-f]{7,12}|[\da-f]{40}|[a-z\d]+(?:[_.:/-][a-z\d]+)+"
 
 
@@ -115,7 +116,7 @@ def other_cells(text: str, start: int, is_secret: Judge, kind: str) -> Iterator[
     """The secrets in the rest of a table's row, as where each environment has a column."""
     row, _, _ = text[start : start + _ROW_REACH].partition("\n")
     places = [start + cell.end() for cell in re.finditer(_CELL_WITH_ONE_WORD, row)]
-    yield from _random_values_at(text, places, is_secret, kind)
+    yield from _random_values_at(text, places[:_MOST_CELLS], is_secret, kind)
 
 
 def _random_values_at(text: str, places: list[int], is_secret: Judge, kind: str) -> Iterator[Span]:
