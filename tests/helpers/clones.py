@@ -9,13 +9,14 @@ from unittest import mock
 from zlib import crc32
 
 from okf_memory.freshness.baselines import MOST_FILES_LISTED
-from recording import assert_no_litter, batch, create, creation, log_texts
+from recording import SETTINGS, assert_no_litter, batch, create, creation, log_texts
 from support import Project
 
 FOLDERS = ["", "notes/", "design/", "design/deep/", "ops/", "rare/"]
 # These files of the broad ref are in one group.
 ONE_GROUP = [f"lib/f{n}.py" for n in range(150) if crc32(f"f{n}.py".encode()) % 32 == 7]
 SHARED = ["shared", "broad"]
+KINDS = ["one person", "several people", "several people since 0.1"]
 PULLS = ["--rebase", "--no-rebase"]
 
 
@@ -71,13 +72,16 @@ class Team:
     def __init__(self, folder, seed):
         self.chance = random.Random(seed)
         self.numbers = itertools.count()
+        # Clones fold as they write if they are one person's, or if the first release set them up.
+        self.kind = KINDS[seed % len(KINDS)]
         self.clones = make_clones(folder, self.start, self.chance.choice([2, 3]))
         self.trunk = self.chance.choice(["main", "main", "main", "develop"])
         self.owned = {clone: [] for clone in self.clones}
         self.notes = []  # one for each write
         self.day = 0
         for number, clone in enumerate(self.clones):
-            clone.git("config", "user.email", f"{number}@example.com")
+            if self.kind != "one person":
+                clone.git("config", "user.email", f"{number}@example.com")
             clone.git("config", "merge.conflictStyle", self.chance.choice(["merge", "diff3"]))
             clone.git("checkout", "-qB", self.trunk)
             clone.git("push", "-qu", "origin", self.trunk)
@@ -89,6 +93,8 @@ class Team:
         for number in range(MOST_FILES_LISTED + 1):
             project.write(f"lib/f{number}.py", "value = 0\n")
         project.okf("init")
+        if self.kind == "several people since 0.1":
+            project.write(SETTINGS, '{"format": 1, "fold": "on-write"}\n')
         create(project, "shared", "--code-ref", "src/")
         create(project, "broad", "--code-ref", "lib/")
         if self.chance.random() < 0.3:  # as the first release left it
@@ -210,6 +216,8 @@ class Team:
         last.git("checkout", "-qB", "main")
         with on_day(self.day):
             batch(last, creation("last"))
+            if self.kind == "several people":
+                last.okf("index")
         self.assert_each_note_once(log_texts(last).elements())
         assert_tidy(last)
         assert_no_litter(last)

@@ -274,7 +274,7 @@ def test_a_program_named_git_in_the_repository_is_not_taken_for_git(wine, shop):
 
 def test_a_printed_command_runs_in_cmd(wine, shop):
     refused = wine.run(LAUNCHER, "search", "x", "new folder", cwd=shop.root, status=2)
-    _, command = refused.stderr.decode().strip().split("create the bundle: ")
+    _, command = refused.stderr.decode().strip().split("a new bundle: ")
     wine.run("-c", "import os, sys; sys.exit(os.system(sys.argv[1]))", command, cwd=shop.root)
     assert (shop / "new folder/index.md").is_file()
 
