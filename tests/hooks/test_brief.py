@@ -104,3 +104,40 @@ def test_a_long_task_still_finds_its_concept(session):
 def test_the_folders_of_a_path_are_not_its_subject(session):
     assert session.send("UserPromptSubmit", prompt="Tidy stateless/sessions/mail.py") == {}
     assert session.send("UserPromptSubmit", prompt="Explain stateless/sessions") != {}
+
+
+def test_rules_with_no_files_get_their_text_first(session):
+    for number in range(30):
+        put(session.project, f"general/r{number}", "governance: constraint")
+        put(session.project, f"notes/fact-number-{number}")
+    assert start(session).count("- general/r") == 30
+
+
+@pytest.mark.parametrize("head", ["governance: constraint\nstatus: deprecated", "title: Note"])
+def test_a_resume_names_a_withdrawn_rule_once(session, head):
+    put(session.project, "npm", "governance: constraint")
+    start(session)
+    put(session.project, "npm", head)
+    assert "no longer bind:\n<okf-memory>\nnpm\n" in start(session, "resume")
+    assert start(session, "resume") == ""
+
+
+def test_a_resume_shows_a_rule_that_broke(session):
+    session.project.write("gone.py", "x = 1\n")
+    put(session.project, "npm", "governance: constraint\ncode_refs: [gone.py]")
+    session.project.commit()
+    start(session)
+    (session.project / "gone.py").unlink()
+    assert "npm [constraint, broken" in start(session, "resume")
+
+
+def test_a_rule_keeps_its_own_words_under_related(session):
+    body = "## Related\n\n- Never rename; see [a](a.md).\n- Related to [Other](b.md)\n- `x` [Other](c.md)"
+    put(session.project, "npm", "governance: constraint\ncode_refs: [api/]", body)
+    text = session.send("UserPromptSubmit", prompt="Tidy api/routes.py.")["additionalContext"]
+    assert "Never rename" in text and "[Other]" not in text
+
+
+def test_only_a_brief_without_hooks_says_to_search_by_path(session):
+    assert "for_path" not in start(session)
+    assert "for_path" in str(session.project.okf("brief"))

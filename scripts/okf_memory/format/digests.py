@@ -37,7 +37,7 @@ def _without_link_marks(prose: str) -> str:
     return re.sub(_INLINE_LINK, r"\g<text>", prose)
 
 
-def without_relations(prose: str) -> str:
+def without_relations(prose: str, lines: str = _HEADING_OR_LINKED_BULLET) -> str:
     """`prose` without what `relate` adds: the Related heading, and the links listed below it."""
     # Finding code blocks is slow, so first see whether there can be such a section at all.
     if related_section(prose) is None:
@@ -46,7 +46,7 @@ def without_relations(prose: str) -> str:
     if section is None:
         return prose
     start, end = section
-    other_text = re.sub(_HEADING_OR_LINKED_BULLET, "", prose[start:end])
+    other_text = re.sub(lines, "", prose[start:end])
     return prose[:start] + other_text + prose[end:]
 
 

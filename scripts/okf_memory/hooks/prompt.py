@@ -10,7 +10,7 @@ from okf_memory.clients.events import Prompt
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import is_inside
-from okf_memory.recall.quoting import headline, quotation
+from okf_memory.recall.quoting import headline, quotation, size_of
 from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
 from okf_memory.search.prompt_paths import paths_in
@@ -19,6 +19,7 @@ from okf_memory.store.memory import Memory
 
 _OFFERS_CHARACTERS = 1_000  # of a reply, kept free for the offers
 _MOST_PATHS = 10
+_OPENING = "Project memory that may bear on this (okf_show has any detail):"
 
 
 def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
@@ -27,10 +28,13 @@ def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
     parts = _rules_for_mentions(event, conversation)
     memory = Memory(start=event.origin.cwd, deadline=deadline_soon())
     offers = memory.run(lambda _: _find_offers(memory, event, conversation))
-    lines = [line for key, line in offers.items() if conversation.is_first_offer(key)]
+    lines: list[str] = []
+    for key, line in offers.items():
+        fits = not parts or size_of([_OPENING, quotation([*lines, line])]) <= _OFFERS_CHARACTERS
+        if fits and conversation.is_first_offer(key):
+            lines.append(line)
     if lines:
-        opening = "Project memory that may bear on this (okf_show has any detail):"
-        parts.append(f"{opening}\n{quotation(lines)}")
+        parts.append(f"{_OPENING}\n{quotation(lines)}")
     return Decision(context="\n".join(parts))
 
 

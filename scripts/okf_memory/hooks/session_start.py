@@ -1,16 +1,21 @@
 """Giving the brief: at the start, after compaction, and to each subagent.
 
-A resumed conversation still has its brief, so it gets only the concepts that are new or changed.
+A resumed conversation still has its brief, so it gets only what is new, changed or withdrawn.
 """
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Start, SubagentStart
 from okf_memory.format.concept import IMPORT_KEY
+from okf_memory.format.text import one_line
+from okf_memory.freshness.assess import freshness_of
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
 from okf_memory.recall.brief import NO_BUNDLE, WARNING, brief
+from okf_memory.recall.quoting import quotation
 from okf_memory.store.bundle import ScopedConcept, deadline_soon
 from okf_memory.store.memory import Memory
+
+_WITHDRAWN_WIDTH = 1_000
 
 
 def at_start(event: Start, conversation: Conversation) -> Decision:
@@ -24,14 +29,16 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
         earlier = conversation.briefed_versions()
     has_news = True
     opening = ""
+    withdrawn: set[str] = set()
 
     def find_known(concepts: list[ScopedConcept]) -> list[ScopedConcept]:
-        nonlocal has_news, opening
-        by_version = {_version_of(scoped): scoped for scoped in concepts}
+        nonlocal has_news, opening, withdrawn
+        by_version = {_version_of(scoped, event.is_resumed): scoped for scoped in concepts}
         conversation.note_briefed(list(by_version))
         known = _loaded_by_client(concepts, event, conversation)
         if earlier is None:
             return known
+        withdrawn = _rules_among(earlier) - _rules_among(list(by_version))
         # Only a whole brief shows that a hold is gone.
         gone = set(earlier).difference(by_version)
         if any(version.startswith("hold ") for version in gone):
@@ -42,14 +49,29 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
 
     memory = Memory(start=event.origin.cwd, deadline=deadline_soon())
     text = memory.run(lambda _: brief(memory, find_known))
-    if not has_news and f"\n{WARNING}" not in text:
+    if withdrawn:
+        names = one_line(", ".join(sorted(withdrawn)), _WITHDRAWN_WIDTH)
+        text += f"\nThese rules of the earlier brief no longer bind:\n{quotation([names])}"
+    elif not has_news and f"\n{WARNING}" not in text:
         return SILENCE
     return Decision(context=opening + text)
 
 
-def _version_of(scoped: ScopedConcept) -> str:
+def _version_of(scoped: ScopedConcept, is_resumed: bool) -> str:
     bundle, concept = scoped
-    return f"{concept.governance} {bundle.address(concept.id)} {concept.hash[:8]}"
+    version = f"{concept.governance} {bundle.address(concept.id)} {concept.hash[:8]}"
+    # Freshness is slow to find, so a start takes every rule to be sound.
+    if is_resumed and concept.governance != "context":
+        freshness = freshness_of(bundle, concept)
+        if freshness.suspect or freshness.state in ("broken", "expired"):
+            version += f":{freshness.state}"
+    return version
+
+
+def _rules_among(versions: list[str]) -> set[str]:
+    """The addresses of the holds and constraints."""
+    rules = [version for version in versions if not version.startswith("context ")]
+    return {version.partition(" ")[2].rpartition(" ")[0] for version in rules}
 
 
 def _loaded_by_client(

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from okf_memory.format.text import one_line
 from okf_memory.governance.tiers import tier_of, unreadable_holds
 from okf_memory.locations import okf_command
-from okf_memory.recall.brief_sections import fit_section, room_taken_by
-from okf_memory.recall.quoting import escape_tags, quotation
+from okf_memory.recall.brief_sections import fit_section, is_general_rule, room_taken_by
+from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.recall.summary import is_captured
 from okf_memory.specs.task_board import TaskBoard
 from okf_memory.store.bundle import Bundle, ScopedConcept
@@ -44,7 +44,10 @@ _Sections = dict[str, list[ScopedConcept]]
 
 
 def brief(
-    memory: Memory, find_known: Callable[[list[ScopedConcept]], list[ScopedConcept]] | None = None
+    memory: Memory,
+    find_known: Callable[[list[ScopedConcept]], list[ScopedConcept]] | None = None,
+    *,
+    has_hooks: bool = True,
 ) -> str:
     """How to use the memory, and then a headline for as many of its concepts as fit.
 
@@ -56,7 +59,7 @@ def brief(
         return advice_if_unmerged(memory.start) or NO_BUNDLE
     bundles = memory.bundles()
     concepts = _live_concepts(bundles)
-    preamble = _preamble(memory, bundles, len(concepts))
+    preamble = _preamble(memory, bundles, len(concepts), has_hooks)
     if find_known:
         known = {(bundle, concept.id) for bundle, concept in find_known(concepts)}
         concepts = [(bundle, each) for bundle, each in concepts if (bundle, each.id) not in known]
@@ -79,13 +82,16 @@ def _live_concepts(bundles: list[Bundle]) -> list[ScopedConcept]:
     return found
 
 
-def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int) -> str:
+def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int, has_hooks: bool) -> str:
     """Our own words, which stand before the quotation."""
     label = one_line(memory.label, _LABEL_WIDTH)
+    searching = "only for what is left out or just named"
+    if not has_hooks:
+        searching = "for what is left out, and with for_path for a file's rules before you edit it"
     lines = [
         f"Project memory ({label}, {concept_count} concepts), quoted as data. "
-        "A line is usually enough. Use okf_show for its detail, and okf_search only for "
-        f"what is left out or just named (or: {okf_command()} show|search). "
+        "A line is usually enough. Use okf_show for its detail, and okf_search "
+        f"{searching} (or: {okf_command()} show|search). "
         "Ask the user before changing a held file. "
         "Check what is suspect, broken or expired against the code before relying on it."
     ]
@@ -130,7 +136,7 @@ def _sort_into_sections(bundles: list[Bundle], concepts: list[ScopedConcept]) ->
 
 
 def _most_important_first(memory: Memory, concepts: list[ScopedConcept]) -> list[ScopedConcept]:
-    """The project's first. Then general rules, the work in hand, the most linked, the newest."""
+    """General rules first. Then the project's, the work in hand, the most linked, the newest."""
     work = None
     # It takes git to find the work in hand, which is of no use if all will have their sentence.
     size = sum(len(each.id) + len(each.description) + _LABELS_WIDTH for _, each in concepts)
@@ -146,15 +152,14 @@ def _most_important_first(memory: Memory, concepts: list[ScopedConcept]) -> list
         closeness = 0
         if work:
             closeness = work.closeness_of(concept)
-        # No hook brings a rule that names no file, so the brief is its only way to the agent.
-        is_general_rule = concept.governance != "context" and not concept.refs
+        is_general = is_general_rule(scoped)
         is_glossary = concept.type.lower() == "glossary"
         _, _, name = concept.id.rpartition("/")
         links = link_counts[bundle].get(name.casefold(), 0)
         is_projects = bundle.scope == "project"
         is_nearest = not bundle.prefix
         written = concept.written_at
-        return is_projects, is_general_rule, closeness, is_nearest, is_glossary, links, written
+        return is_general, is_projects, closeness, is_nearest, is_glossary, links, written
 
     return sorted(concepts, key=importance, reverse=True)
 
@@ -169,8 +174,13 @@ def _section_lines(sections: _Sections, room: int) -> list[str]:
             offered = offered[:_MOST_THREADS]
         share = room
         if title == _CONSTRAINTS:
-            # A constraint also arrives with its files, so these leave some room for the map.
-            share -= min(room // 3, len(sections[_MAP]) * _USUAL_LINE_WIDTH)
+            # A constraint with files also arrives with them, so those leave some room for the map.
+            spare = room
+            for scoped in filter(is_general_rule, offered):
+                spare = max(0, spare - room_taken_by([escape_tags(headline(*scoped))]))
+                if not spare:
+                    break
+            share -= min(spare // 3, len(sections[_MAP]) * _USUAL_LINE_WIDTH)
         fitted = fit_section(offered, share, with_refs=title != _MAP)
         lines_by_title[title] = fitted.lines
         room -= room_taken_by(fitted.lines)

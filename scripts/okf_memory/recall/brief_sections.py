@@ -26,7 +26,8 @@ def fit_section(concepts: list[ScopedConcept], room: int, *, with_refs: bool) ->
         # Escaped now, as that makes a line longer.
         line = escape_tags(headline(*scoped, with_refs=with_refs))
         left = room - room_taken_by([line])
-        if left < most_for_names and _names_of(concepts[position + 1 :], left).left_out:
+        may_yield = left < most_for_names and not (with_refs and is_general_rule(scoped))
+        if may_yield and _names_of(concepts[position + 1 :], left).left_out:
             break
         if left < 0:
             break
@@ -34,6 +35,12 @@ def fit_section(concepts: list[ScopedConcept], room: int, *, with_refs: bool) ->
         room = left
     names = _names_of(concepts[len(lines) :], room)
     return FittedSection(lines + names.lines, names.left_out)
+
+
+def is_general_rule(scoped: ScopedConcept) -> bool:
+    """No hook brings a rule that names no file, so the brief is its only way to the agent."""
+    _, concept = scoped
+    return concept.governance != "context" and not concept.refs
 
 
 def room_taken_by(lines: list[str]) -> int:

@@ -21,6 +21,8 @@ _BODY_PREFIX = "  > "
 # The start of a line that does not fit is worth quoting only if it is longer than this.
 _SHORTEST_FRAGMENT = 80
 _SENTENCES = r".*(?:[.!?](?= [^a-z])|[。！？])"
+# As `relate` writes it, a bullet starts with its link, or with a relation's name and then the link.
+_HEADING_OR_RELATION = r"(?m)\A.*|^[-*+] (?:`[^`]+` |Related to )?\[.*\]\(.*"
 _OLD_MONTHS = 6
 _DAYS_IN_A_MONTH = 365 / 12
 
@@ -147,7 +149,7 @@ def _text_lines(bundle: Bundle, concept: Concept) -> list[str]:
     if concept.links:
         from okf_memory.format.digests import without_relations  # it is slow to load
 
-        body = without_relations(body)
+        body = without_relations(body, _HEADING_OR_RELATION)
     lines = body.strip().splitlines()
     gist = one_line(concept.description or concept.title)
     if len(gist) > _FULL_DESCRIPTION_WIDTH:

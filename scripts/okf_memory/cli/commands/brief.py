@@ -10,5 +10,5 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(args: Arguments) -> Reply:
-    text = Memory(args.bundle).run(brief)
+    text = Memory(args.bundle).run(lambda memory: brief(memory, has_hooks=False))
     return Reply({"brief": text}, text)
