@@ -22,8 +22,8 @@ from okf_memory.hooks.checked_files import (
 )
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
-from okf_memory.hooks.own_steps import Stretch, joined
-from okf_memory.hooks.own_work import BEFORE_COMMAND, ON_DISK, Work
+from okf_memory.hooks.own_steps import Stretch, as_conflict, joined
+from okf_memory.hooks.own_work import BEFORE_COMMAND, ON_DISK, PARENTS, Work
 from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_watch import Before, changes_since
 from okf_memory.locations import okf_command, relative_path
@@ -99,10 +99,18 @@ def _steps_in(
     return steps
 
 
+def _text_at(version: str, name: str, blobs: BlobReader) -> str | None:
+    if not version.endswith(PARENTS):
+        return state_of(blobs.read(f"{version}:{name}"))
+    merge = version.removesuffix(PARENTS)
+    ours, theirs = (state_of(blobs.read(f"{merge}^{side}:{name}")) for side in (1, 2))
+    return as_conflict(ours or "", theirs or "")
+
+
 def _stretches_of(path: str, work: Work, blobs: BlobReader, notes: CheckNotes) -> list[Stretch]:
     texts = {"": None, BEFORE_COMMAND: None, ON_DISK: read_state(path)}
     for version in set(chain.from_iterable(work.spans)) - texts.keys():
-        texts[version] = state_of(blobs.read(f"{version}:{relative_path(path, work.root)}"))
+        texts[version] = _text_at(version, relative_path(path, work.root), blobs)
     now = texts[ON_DISK]
     is_put_back = work.spans[-1] == (BEFORE_COMMAND, work.start)
     if is_put_back and now is not None:  # with any old offence

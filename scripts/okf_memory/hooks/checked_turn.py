@@ -105,16 +105,29 @@ class _Turn:
         if start := self._notes.steps.start_commit(self._root):
             at_start = self._texts_at(start, blobs)
         on_disk = {path: read_state(path) for path in self._stretches}
-        standing, _ = split_by_likeness(self._offences_in(on_disk, at_start), own)
-        _, own = split_by_likeness(own, standing)
+        standing, own = self._found_in(on_disk, at_start, own)
         if not own:
             return standing
         for branch in self._notes.steps.branches_left(self._root):
-            there = self._offences_in(self._texts_at(branch, blobs), at_start)
-            found, _ = split_by_likeness(there, own)
-            _, own = split_by_likeness(own, found)
+            found, own = self._found_in(self._texts_at(branch, blobs), at_start, own)
             standing += [each._replace(path=f"{branch}:{each.path}") for each in found]
         return standing
+
+    def _found_in(
+        self, texts: _Texts, at_start: _Texts, own: list[Offence]
+    ) -> tuple[list[Offence], list[Offence]]:
+        """The agent's `own` offences as they stand in these texts, and those that are not there."""
+        found, others = split_by_likeness(self._offences_in(texts, at_start), own)
+        _, missing = split_by_likeness(own, found)
+        # A formatter may have respelled an offence, in a file that still shows the agent's change.
+        for path, text in texts.items():
+            name = relative_path(path, self._root)
+            for other in (each for each in others if each.path == name):
+                alike = [each for each in missing if (each.path, each.check) == (name, other.check)]
+                if alike and shows_in(text, self._stretches[path]):
+                    missing.remove(alike[0])
+                    found.append(other)
+        return found, missing
 
     def _texts_at(self, revision: str, blobs: BlobReader) -> _Texts:
         names = {path: relative_path(path, self._root) for path in self._stretches}

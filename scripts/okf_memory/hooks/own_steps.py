@@ -7,6 +7,7 @@ Every path is a real path, and every text is as `read_state` in checked_files.py
 """
 
 import os
+import re
 import time
 from collections import Counter
 
@@ -17,6 +18,8 @@ from okf_memory.locations import is_inside
 
 _MOST_BRANCHES = 5
 _ID_LENGTHS = (40, 64)
+# A word, or a sign other than those that formatters add, drop and swap.
+_TOKEN = r"""\w+|[^\w\s;,'"`(){}]"""
 
 Stretch = tuple[str | None, str | None]  # the text before and after
 
@@ -92,8 +95,43 @@ def has_conflict(text: str | None) -> bool:
     return text is not None and "\n<<<<<<< " in f"\n{text}"
 
 
+def as_conflict(ours: str, theirs: str) -> str:
+    """A text with the lines of both, and those that they share only once."""
+    from difflib import SequenceMatcher  # only a merge needs it
+
+    our_lines = ours.split("\n")
+    their_lines = theirs.split("\n")
+    lines = []
+    for kind, start, end, *their_span in SequenceMatcher(
+        None, our_lines, their_lines
+    ).get_opcodes():
+        lines += our_lines[start:end]
+        if kind != "equal":
+            lines += their_lines[slice(*their_span)]
+    return "\n".join([*lines, "<<<<<<< "])
+
+
 def shows_in(text: str | None, stretches: list[Stretch]) -> bool:
-    """Whether a version of a file has some of these changes to it."""
+    """Whether a version of a file has some of these changes to it, or all of them reformatted."""
+    return _has_lines_of(text, stretches) or _has_tokens_of(text, stretches)
+
+
+def _has_tokens_of(text: str | None, stretches: list[Stretch]) -> bool:
+    first, _ = stretches[0]
+    gained: Counter[str] = Counter()
+    for before, after in stretches:
+        gained.update(_tokens_of(after))
+        gained.subtract(_tokens_of(before))
+    if +gained:
+        return +gained <= _tokens_of(text) - _tokens_of(first)
+    return bool(-gained) and -gained <= _tokens_of(first) - _tokens_of(text)
+
+
+def _tokens_of(text: str | None) -> Counter[str]:
+    return Counter(re.findall(_TOKEN, (text or "").lower()))
+
+
+def _has_lines_of(text: str | None, stretches: list[Stretch]) -> bool:
     first, _ = stretches[0]
     _, last = stretches[-1]
     gained: Counter[str] = Counter()

@@ -4,6 +4,7 @@ The agent wrote what the command committed, stashed or left uncommitted, less wh
 before it. Whatever else a file gained came from git: by a pull, a checkout or a reset.
 """
 
+from collections import Counter
 from typing import NamedTuple
 
 from okf_memory.codebase.code_tree import CodeTree
@@ -16,6 +17,9 @@ from okf_memory.shell.reading import Reach
 BEFORE_COMMAND = "before"
 ON_DISK = "disk"
 _REFLOG_DEPTH = "50"
+_REBASE_GOES_ON = "rebase (continue)"
+# With a commit before it, the version of a file that holds the lines of all that commit's parents.
+PARENTS = "^@"
 
 
 class OwnCommit(NamedTuple):
@@ -25,6 +29,7 @@ class OwnCommit(NamedTuple):
     id: str
     paths: list[str]  # the files that differ between the two
     is_reset: bool = False
+    is_resolution: bool = False  # it finishes a merge or rebase that had stopped before the command
 
 
 class Work(NamedTuple):
@@ -57,7 +62,15 @@ def own_commits(
     commits = []
     for entry, commit, earlier in zip(entries[:count], heads, heads[1:], strict=False):
         *_, action = entry.split(" ", 2)
-        if action.startswith(tuple(own_actions)) and not action.startswith("commit (merge"):
+        is_merge = action.startswith("commit (merge")
+        if (is_merge or action.startswith(_REBASE_GOES_ON)) and earlier == before.head:
+            paths = [
+                path for path in _files_between(tree, earlier, commit) if path in before.hashes
+            ]
+            commits.append(OwnCommit(earlier, commit, paths, is_resolution=True))
+        if is_merge:
+            commits.append(_beyond_parents(tree, commit, before))
+        elif action.startswith(tuple(own_actions)):
             paths = _files_between(tree, earlier, commit)
             commits.append(OwnCommit(earlier, commit, paths, action.startswith("reset")))
     return commits[::-1]
@@ -77,7 +90,10 @@ def work_in(
         for path in commit.paths:
             # The command may have gone on to another branch, or stashed its change.
             is_left = bool(before.last_move) and not _is_on_disk(tree, commit.id, path)
-            if path in changed or is_left:
+            if commit.is_resolution:
+                if path in changed:
+                    spans.setdefault(path, []).append((BEFORE_COMMAND, commit.id))
+            elif path in changed or is_left:
                 spans.setdefault(path, []).append((commit.earlier, commit.id))
     for path in changed:
         if path in after.hashes:
@@ -86,8 +102,23 @@ def work_in(
             spans.setdefault(path, [])  # it is as committed again
     start = before.head or ""
     for path in spans.keys() & before.hashes.keys():
-        spans[path].insert(0, (BEFORE_COMMAND, start))
+        if not any(earlier == BEFORE_COMMAND for earlier, _ in spans[path]):
+            spans[path].insert(0, (BEFORE_COMMAND, start))
     return {path: Work(tree.root, start, before.hashes.get(path), spans[path]) for path in spans}
+
+
+def _beyond_parents(tree: CodeTree, merge: str, before: WorktreeState) -> OwnCommit:
+    """What a merge has that no parent has, in the files that were clean before the command."""
+    paths = git_paths(tree.root, "diff-tree", "-r", "-c", "--no-commit-id", "--name-only", merge)
+    written = []
+    for path in sorted(set(paths) - before.hashes.keys()):
+        merged, ours, theirs = (
+            Counter((tree.blobs.read(f"{merge}^{side}:{path}") or b"").splitlines())
+            for side in (0, 1, 2)
+        )
+        if merged - (ours | theirs):
+            written.append(path)
+    return OwnCommit(merge + PARENTS, merge, written)
 
 
 def _new_stashes(tree: CodeTree, before: WorktreeState, after: WorktreeState) -> list[OwnCommit]:
