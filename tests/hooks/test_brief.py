@@ -132,10 +132,10 @@ def test_a_resume_shows_a_rule_that_broke(session):
 
 
 def test_a_rule_keeps_its_own_words_under_related(session):
-    body = "## Related\n\n- Never rename; see [a](a.md).\n- Related to [Other](b.md)\n- `x` [Other](c.md)"
+    body = "## Related\n\n- Never rename [a](a.md)\n- Related to [Z](b.md)\n- `x` [Z](c.md)"
     put(session.project, "npm", "governance: constraint\ncode_refs: [api/]", body)
     text = session.send("UserPromptSubmit", prompt="Tidy api/routes.py.")["additionalContext"]
-    assert "Never rename" in text and "[Other]" not in text
+    assert "Never rename" in text and "[Z]" not in text
 
 
 def test_only_a_brief_without_hooks_says_to_search_by_path(session):

@@ -131,7 +131,8 @@ def test_a_brief_that_is_short_of_time_has_every_rule_and_says_so(wiki, slow_mac
     assert "- holds/billing [hold" in first
     assert "- rules/errors [constraint" in first
     later = [start() for _ in range(8)]
-    assert later[-1] == wiki.okf("brief").out.strip()
+    _, _, quoted = later[-1].partition("\n")  # the first line depends on there being hooks
+    assert quoted == wiki.okf("brief").out.strip().partition("\n")[2]
 
 
 def test_prompts_that_are_short_of_time_build_the_index_between_them(wiki, slow_machine):
