@@ -55,7 +55,8 @@ class Wine:
         """Run Python. Its output stays bytes, so that line ends and encodings show."""
         process = self.start(*words, cwd=cwd, **variables)
         out, err = process.communicate(stdin, timeout=_SECONDS)
-        assert status in (None, process.returncode), (out + err).decode(errors="replace")
+        output = (out + err).decode(errors="replace")
+        assert status in (None, process.returncode), f"exit status {process.returncode}: {output}"
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
     def control(self, *command, check=True):
