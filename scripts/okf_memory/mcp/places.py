@@ -47,7 +47,7 @@ class Places:
     """The server's own place, and the same in the other worktrees of its repository."""
 
     def __init__(self, named_bundle: str | None, launch_folder: str) -> None:
-        self.own = _own_place(named_bundle, launch_folder)
+        self.own = own_place(named_bundle, launch_folder)
         self._launch_folder = launch_folder
         if named_bundle:
             _leave_mark(redirected_server_mark(launch_folder))
@@ -113,7 +113,7 @@ def _leave_mark(file: str) -> None:
         replace_file(file, b"")
 
 
-def _own_place(named_bundle: str | None, launch_folder: str) -> Place:
+def own_place(named_bundle: str | None, launch_folder: str) -> Place:
     if not named_bundle:
         return Place(worktree_root(launch_folder) or launch_folder, launch_folder, None)
     path = os.path.realpath(named_bundle)

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from okf_memory import dependencies
 from okf_memory.clients.client import HookClient
@@ -64,36 +64,18 @@ class Workspace:
         return _INSTRUCTIONS + _HOLDS_OFF
 
     def listing(self) -> list[Message]:
-        described = {name: _describe_tool(name, tool) for name, tool in TOOLS.items()}
+        described = {name: describe_tool(name, tool) for name, tool in TOOLS.items()}
         # A client that skips hooks may skip a server's instructions too.
         if self._client and self._client.mcp_name not in self._clients_with_hooks:
             described["okf_search"]["description"] += _HOLDS_OFF
         return list(described.values())
 
     def call(self, name: object, arguments: object) -> Message:
-        """The result of a tool call. A refusal is a result too, so that the model reads it."""
-        if not isinstance(name, str) or name not in TOOLS:
-            known = ", ".join(TOOLS)
-            raise RpcError(INVALID_PARAMS, f"There is no tool {name}. There are: {known}.")
-        try:
-            with answering("mcp"):
-                result = self._run(read_call(name, TOOLS[name], arguments))
-        except OkfError as error:
-            return _failure(error)
-        except OSError as error:
-            return _failure(CannotRun(str(error)))
-        # The search has redacted its hits.
-        if name != "okf_search" or "results" not in result:
-            result = redact_data(result)
-        shown: object = result
-        if name == "okf_search":
-            # As from the Go tool, the text of a search is the bare list.
-            shown = result.get("results", result)
-        text = json.dumps(shown, ensure_ascii=False)
-        if self._finds_hooks_skipped():
-            result = {**result, "hooks_warning": _HOLDS_OFF.strip()}
-            text = json.dumps(result, ensure_ascii=False)
-        return _tool_result(text, result, is_error=False)
+        reply = answer_call(name, arguments, self._run)
+        if reply["isError"] or not self._finds_hooks_skipped():
+            return reply
+        result = {**reply["structuredContent"], "hooks_warning": _HOLDS_OFF.strip()}
+        return _tool_result(json.dumps(result, ensure_ascii=False), result, is_error=False)
 
     def _finds_hooks_skipped(self) -> bool:
         """Whether the first call shows that the client runs no hooks, whatever its settings say."""
@@ -103,8 +85,6 @@ class Workspace:
         return self._client.has_skipped_hooks(self._start)
 
     def _run(self, call: ToolCall) -> Mapping[str, object]:
-        _unpack_again_if_deleted()
-        _require_packages()
         with self._places.entering(call.caller_folder) as place:
             if call.granted_folder:
                 place.refuse_if_not(call.granted_folder)
@@ -113,7 +93,7 @@ class Workspace:
     def _run_in(self, place: Place, call: ToolCall) -> Mapping[str, object]:
         memory = self._memory(place.start, place.bundle_named(call.bundle))
         try:
-            return self._handle(memory, call.request)
+            return run_request(memory, call.request, self._seen)
         except NoBundle as error:
             if memory.given != place.bundle:
                 raise
@@ -124,18 +104,9 @@ class Workspace:
         from okf_memory.mcp.handlers import create_bundle_for
 
         note = create_bundle_for(call.request, place.bundle, place.start)
-        result = self._handle(memory, call.request)
+        result = run_request(memory, call.request, self._seen)
         if note:
             return {**result, "note": note}
-        return result
-
-    def _handle(self, memory: Memory, request: Request) -> Mapping[str, object]:
-        # Imported on use: the server must start even when the packages are missing.
-        from okf_memory.mcp.handlers import handle
-
-        result = memory.run(lambda _: handle(memory, request, self._seen))
-        if memory.warnings:
-            return {**result, "scope_warnings": memory.warnings}
         return result
 
     def _memory(self, start: str, bundle: str | None) -> Memory:
@@ -146,6 +117,44 @@ class Workspace:
             least_recent = next(iter(self._memories))
             del self._memories[least_recent]
         return memory
+
+
+def answer_call(
+    name: object, arguments: object, run: Callable[[ToolCall], Mapping[str, object]]
+) -> Message:
+    """The result of a tool call. A refusal is a result too, so that the model reads it."""
+    if not isinstance(name, str) or name not in TOOLS:
+        known = ", ".join(TOOLS)
+        raise RpcError(INVALID_PARAMS, f"There is no tool {name}. There are: {known}.")
+    try:
+        with answering("mcp"):
+            call = read_call(name, TOOLS[name], arguments)
+            _unpack_again_if_deleted()
+            _require_packages()
+            result = run(call)
+    except OkfError as error:
+        return _failure(error)
+    except OSError as error:
+        return _failure(CannotRun(str(error)))
+    # The search has redacted its hits.
+    if name != "okf_search" or "results" not in result:
+        result = redact_data(result)
+    shown: object = result
+    if name == "okf_search":
+        # As from the Go tool, the text of a search is the bare list.
+        shown = result.get("results", result)
+    return _tool_result(json.dumps(shown, ensure_ascii=False), result, is_error=False)
+
+
+def run_request(memory: Memory, request: Request, seen: dict[str, str]) -> Mapping[str, object]:
+    """The request's result, with any warnings about the scopes."""
+    # Imported on use: the server must start even when the packages are missing.
+    from okf_memory.mcp.handlers import handle
+
+    result = memory.run(lambda _: handle(memory, request, seen))
+    if memory.warnings:
+        return {**result, "scope_warnings": memory.warnings}
+    return result
 
 
 def _unpack_again_if_deleted() -> None:
@@ -182,7 +191,7 @@ def _may_create_bundle(request: Request) -> bool:
     return isinstance(request, CreateRequest)
 
 
-def _describe_tool(name: str, tool: Tool) -> Message:
+def describe_tool(name: str, tool: Tool) -> Message:
     described: Message = {
         "name": name,
         "description": tool.description,

@@ -9,7 +9,7 @@ from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.ids import normalize_id
 from okf_memory.git.worktrees import may_be_sparse, worktree_root
-from okf_memory.locations import display_path, okf_command
+from okf_memory.locations import display_path, is_inside, okf_command
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import NO_DEADLINE, Bundle
 from okf_memory.store.database import retry_without_cache
@@ -30,6 +30,9 @@ class Memory:
     """Opens bundles as they are asked for.
 
     Pass every operation through `run`. A server keeps one Memory for many operations.
+
+    With `user_folder` it serves someone other than this machine's user. That folder is their user
+    scope, they have no local scope, and of the host's bundles they reach only the project's.
     """
 
     def __init__(
@@ -39,11 +42,13 @@ class Memory:
         *,
         found: bool = False,
         deadline: float = NO_DEADLINE,
+        user_folder: str | None = None,
     ) -> None:
         self.given = bundle  # the project's bundle, if the user named one or a hook `found` it
         self._is_named = bool(bundle) and not found
         self.start = os.path.realpath(start or os.getcwd())
         self.deadline = deadline  # for parsing what is no rule: see bundle.py
+        self.user_folder = user_folder
         self.warnings: list[str] = []  # of the latest operation
         self._lacks_project = False  # as this operation has found
         self._open: dict[tuple[str, str], Bundle] = {}  # by scope and path, across operations
@@ -145,6 +150,8 @@ class Memory:
 
             found += packages_in_view(self)
         for personal in PERSONAL_SCOPES:
+            if personal == "local" and self.user_folder:
+                continue
             if scope in ("all", personal) and os.path.isdir(self._personal_folder(personal)):
                 found.append(self.bundle(personal))
         if project and scope in ("all", "shared"):
@@ -168,6 +175,8 @@ class Memory:
         if name not in sources:
             raise Refusal(f"There is no shared bundle {scope}. See: {okf_command('scopes')}")
         path = scope_folders.shared_bundle(self.root, name, sources[name])
+        if self.user_folder and "git" not in sources[name] and not is_inside(path, self.root):
+            raise CannotRun(f"{scope} is outside the repository, so this server does not read it.")
         return self._use(scope, path, self.root)
 
     def locate(self, address: str) -> tuple[Bundle, str]:
@@ -245,6 +254,13 @@ class Memory:
             self.warn(advice)
         return others
 
+    def may_open(self, folder: str) -> bool:
+        """Whether a request may name the bundle in `folder`, which is a path from the root."""
+        if self.user_folder is None or folder in self.package_folders():
+            return True
+        project = self.project_if_any()
+        return project is not None and folder == project.folder
+
     def package(self, folder: str) -> Bundle:
         """The project's bundle in `folder`, which is a path from the root."""
         project = self.project_if_any()
@@ -278,7 +294,9 @@ class Memory:
 
     def _personal_folder(self, scope: Scope) -> str:
         if scope == "user":
-            return scope_folders.user_bundle()
+            return self.user_folder or scope_folders.user_bundle()
+        if self.user_folder:
+            raise Refusal("There is no local scope here. For a personal note, use user:ID.")
         return scope_folders.local_bundle(self.root)
 
     def _use(self, scope: str, path: str, root: str | None) -> Bundle:

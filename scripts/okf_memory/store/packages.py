@@ -70,7 +70,7 @@ def bundles_for_path(memory: Memory, path: str, scope: str) -> list[Bundle]:
     folders = memory.package_folders()
     # As for the hooks, a bundle above a file governs it even if it is only a sample.
     for above in bundles_above(os.path.join(memory.start, path)):
-        if worktree_root(above) == root:
+        if worktree_root(above) == root and memory.may_open(relative_path(above, root)):
             folders.append(relative_path(above, root))
     others = readable_packages(memory, folders)
     with suppress(NoBundle):
@@ -99,11 +99,14 @@ def package_named(memory: Memory, text: str) -> Bundle | None:
         return None
     folder = relative_path(path, root)
     has_usual_name = path in bundles_in(os.path.dirname(path), root)
-    if has_usual_name or declared_version(path) or folder in memory.package_folders():
-        return memory.package(folder)
-    if held := bundles_in(path, root):
-        return memory.package(relative_path(held[0], root))
-    return None
+    if not (has_usual_name or declared_version(path) or folder in memory.package_folders()):
+        held = bundles_in(path, root)
+        if not held:
+            return None
+        folder = relative_path(held[0], root)
+    if not memory.may_open(folder):
+        return None
+    return memory.package(folder)
 
 
 def refuse_package_without_bundle(memory: Memory, address: str) -> None:
