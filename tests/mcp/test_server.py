@@ -58,6 +58,18 @@ def test_a_first_write_leaves_the_projects_own_knowledge_folder_alone(repo, star
     assert (repo / ".knowledge/a.md").exists()
 
 
+def test_a_request_in_an_unknown_revision_is_refused_with_those_that_work(repo, start):
+    server = start(repo)
+    key = "io.modelcontextprotocol/protocolVersion"
+    write = {"name": "okf_create", "arguments": {"concept_id": "a"}}
+    for method, params in [("server/discover", {}), ("tools/call", write)]:
+        error = server.request(method, _meta={key: "2099-01-01"}, **params)["error"]
+        assert (error["code"], error["data"]["requested"]) == (-32022, "2099-01-01")
+    assert not (repo / "knowledge/a.md").exists()
+    for version in error["data"]["supported"]:
+        assert server.request("tools/list", _meta={key: version})["result"]["tools"]
+
+
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
 def test_the_official_client_calls_every_tool(repo, mode):
     calls = {

@@ -9,12 +9,14 @@ from okf_memory import __version__
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 # In this revision there is no `initialize`: each request names the version itself.
 STATELESS_VERSION = "2026-07-28"
+_VERSIONS = (STATELESS_VERSION, *reversed(HANDSHAKE_VERSIONS))
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
+UNSUPPORTED_VERSION = -32022
 
 _META_PREFIX = "io.modelcontextprotocol/"
 _SERVER_INFO = {"name": "okf-memory", "version": __version__}
@@ -66,6 +68,9 @@ def _answer(toolbox: Toolbox, message: object) -> Message | None:
     params = message.get("params") or {}
     if not isinstance(params, dict):
         return error_reply(request_id, INVALID_PARAMS, "params must be an object.")
+    version = _meta(params, "protocolVersion")
+    if version is not None and version not in _VERSIONS:
+        return _refuse_version(request_id, version)
     try:
         result = _result_of(toolbox, method, params)
     except RpcError as error:
@@ -73,9 +78,16 @@ def _answer(toolbox: Toolbox, message: object) -> Message | None:
     except Exception as error:
         traceback.print_exc()
         return error_reply(request_id, INTERNAL_ERROR, f"A bug in okf: {error!r}")
-    if method == "server/discover" or _meta(params, "protocolVersion") == STATELESS_VERSION:
+    if method == "server/discover" or version == STATELESS_VERSION:
         _add_stateless_fields(method, result)
     return {"jsonrpc": "2.0", "id": request_id, "result": result}
+
+
+def _refuse_version(request_id: object, version: object) -> Message:
+    """The error from which a client picks another version, and tries again."""
+    reply = error_reply(request_id, UNSUPPORTED_VERSION, "Unsupported protocol version")
+    reply["error"]["data"] = {"supported": list(_VERSIONS), "requested": str(version)}
+    return reply
 
 
 def _result_of(toolbox: Toolbox, method: str, params: Message) -> Message:
@@ -107,7 +119,7 @@ def _initialize(toolbox: Toolbox, params: Message) -> Message:
 
 def _discover(toolbox: Toolbox, params: Message) -> Message:
     return {
-        "supportedVersions": [STATELESS_VERSION, *reversed(HANDSHAKE_VERSIONS)],
+        "supportedVersions": list(_VERSIONS),
         "capabilities": {"tools": {}},
         "instructions": toolbox.instructions(_client_name(_meta(params, "clientInfo"))),
         "_meta": {f"{_META_PREFIX}serverInfo": _SERVER_INFO},
