@@ -35,7 +35,9 @@ def check_before_edit(
             text = change.text_after(before or "")
             # If the text cannot be told, the client either rejects the edit or it is checked after.
             after = before
-            if text is not None:
+            if change.removes:
+                after = None
+            elif text is not None:
                 after = state_of(text.encode(errors="replace"))
             changes.append(ChangedFile(path, before, after))
     differing = [each for each in changes if may_differ(each.before, each.after)]

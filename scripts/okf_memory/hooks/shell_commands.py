@@ -11,7 +11,7 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision, combine
-from okf_memory.clients.events import Shell, ShellDone
+from okf_memory.clients.events import EditDone, Shell, ShellDone
 from okf_memory.format.concept import CHECKS_KEY, MARK, Concept
 from okf_memory.hooks.conversation import Conversation
 
@@ -34,14 +34,32 @@ class _Call(NamedTuple):
     asked: list[str]  # the held files that the person was asked about
     before: "Before | None"  # None if it only reads, or no bundle is near
     standings: "dict[str, Standing]"  # of the concepts whose files git cannot show as they were
+    patched: tuple[str, ...] = ()  # the files that its patches change
 
 
 def before_command(event: Shell, conversation: Conversation) -> Decision:
-    from okf_memory.shell.reading import folders_to_come, named_paths, places_reached, reach_of
     from okf_memory.shell.script import read_steps
 
+    steps = read_steps(event.command, event.dialect, event.origin.cwd)
+    if "*** Begin Patch" not in event.command:
+        return _before_steps(event, steps, (), conversation)
+    from okf_memory.hooks.file_rules import before_edit
+    from okf_memory.hooks.shell_patches import edit_by_patches
+
+    edit = edit_by_patches(event, steps)
+    decision = before_edit(edit, conversation)
+    if decision.verdict == "deny":
+        return decision
+    patched = tuple(change.path for change in edit.changes)
+    return combine(decision, _before_steps(event, steps, patched, conversation))
+
+
+def _before_steps(
+    event: Shell, steps: "list[Step]", patched: tuple[str, ...], conversation: Conversation
+) -> Decision:
+    from okf_memory.shell.reading import folders_to_come, named_paths, places_reached, reach_of
+
     cwd = event.origin.cwd
-    steps = read_steps(event.command, event.dialect, cwd)
     named = named_paths(steps)
     reach = reach_of(steps)
     if not any(reach):
@@ -70,8 +88,9 @@ def before_command(event: Shell, conversation: Conversation) -> Decision:
             # In a large repository not every file is looked at, so the named ones count too.
             paths = [*map(os.path.realpath, named), *uncommitted_files(before)]
             standings = _standings_of([finder.governing_real_path(path) for path in paths])
-        if before or asked or named:
-            conversation.keep_for_command(event.call, _Call(cwd, named, asked, before, standings))
+        if before or asked or named or patched:
+            call = _Call(cwd, named, asked, before, standings, patched)
+            conversation.keep_for_command(event.call, call)
         return combine(_check_command(event, steps, checked, conversation), decision)
 
     return with_rule_finder(cwd, event.origin.launch_folder, decide)
@@ -145,6 +164,11 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
     # The command ran, so the person agreed.
     for path in call.asked:
         conversation.note_approved(path)
+    after_patches = SILENCE
+    if call.patched:
+        from okf_memory.hooks.after_edit import after_edit
+
+        after_patches = after_edit(EditDone(event.origin, list(call.patched)), conversation)
     from okf_memory.hooks.rule_finder import quote_rules, with_rule_finder
 
     def decide(finder: "RuleFinder") -> Decision:
@@ -179,4 +203,4 @@ def after_command(event: ShellDone, conversation: Conversation) -> Decision:
             alarm = alarm._replace(context=without_repeats(alarm.context, rules))
         return alarm._replace(context="\n".join(filter(None, [alarm.context, rules, suspects])))
 
-    return with_rule_finder(call.cwd, event.origin.launch_folder, decide)
+    return combine(after_patches, with_rule_finder(call.cwd, event.origin.launch_folder, decide))
