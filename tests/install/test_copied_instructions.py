@@ -48,3 +48,10 @@ def test_uninstalling_takes_the_block_out_of_a_later_copy(repo, installs_again):
         assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
     repo.okf("bootstrap", "--uninstall")
     assert repo.read("CLAUDE.md") == LINES
+
+
+def test_an_import_that_is_only_an_example_in_code_does_not_count(repo):
+    example = "To import, write:\n\n```\n@AGENTS.md\n```\n"
+    repo.write("CLAUDE.md", example)
+    install(repo)
+    assert repo.read("CLAUDE.md") == f"{example}\n@AGENTS.md\n"

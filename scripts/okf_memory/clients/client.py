@@ -112,5 +112,7 @@ class HookClient(Client, Protocol):
 
 
 def imports_agents_md(text: str) -> bool:
-    """Whether an instruction file has a line such as `@AGENTS.md`."""
-    return bool(re.search(r"(?<![^\s\ufeff])@(\.\.?/)?AGENTS\.md\b", text))
+    """Whether an instruction file has a line such as `@AGENTS.md`. In code, that is no import."""
+    from okf_memory.format.code_blocks import without_code  # every hook loads this module
+
+    return bool(re.search(r"(?<![^\s\ufeff])@(\.\.?/)?AGENTS\.md\b", without_code(text)))
