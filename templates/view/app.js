@@ -19,7 +19,7 @@ function showList() {
   const query = $("#search").value.trim();
   let found = concepts.filter(FILTERS[state.filter]);
   if (state.filter === "review") found.sort((a, b) => urgency(a) - urgency(b));
-  if (query) found = search(query, found);
+  if (query) found = search(query).hits.map((place) => concepts[place]).filter(FILTERS[state.filter]);
   const inFolders = !query && state.filter === "all";
   const parts = inFolders
     ? [...grouped(found, (concept) => concept.folder)].map(([folder, members]) =>
@@ -117,9 +117,3 @@ $("#theme").onclick = () => {
 
 showList();
 showAddress();
-
-// Ready the text for search a little at a time, so that the first key is as quick as the rest.
-(function prepare(from) {
-  concepts.slice(from, from + 25).forEach(searchable);
-  if (from < concepts.length) setTimeout(prepare, 0, from + 25);
-})(0);

@@ -1,9 +1,10 @@
-// The bundle as the page holds it, and search over it.
+// The bundle as the page holds it.
 
 const $ = (selector) => document.querySelector(selector);
 const bundle = JSON.parse($("#data").textContent);
 const concepts = bundle.concepts;
 const byId = new Map(concepts.map((concept) => [concept.id, concept]));
+const search = createSearch(bundle);
 const CONCERNS = ["broken", "malformed", "expired", "unproven", "edited", "changed", "dead link"];
 const FILTERS = {
   all: () => true,
@@ -52,27 +53,6 @@ function urgency(concept) {
 
 function folded(text) {
   return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-}
-
-// A concept's text, from the part where a match counts most to where it counts least.
-function searchable(concept) {
-  const entities = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'" };
-  return (concept.searchable ??= [
-    concept.title,
-    [concept.id, concept.type, concept.description, ...concept.tags, ...concept.refs].join(" "),
-    concept.html.replace(/<[^>]*>/g, "").replace(/&(amp|lt|gt|quot|#x27);/g, (_, e) => entities[e]),
-  ].map(folded));
-}
-
-// The concepts that hold every word of the query, best first.
-function search(query, among) {
-  const words = folded(query).split(/\s+/).filter(Boolean);
-  const scored = among.map((concept) => {
-    const places = words.map((word) => searchable(concept).findIndex((t) => t.includes(word)));
-    const cost = places.reduce((sum, place) => sum + place, concept.deprecated ? 100 : 0);
-    return places.includes(-1) ? null : { concept, cost };
-  });
-  return scored.filter(Boolean).sort((a, b) => a.cost - b.cost).map(({ concept }) => concept);
 }
 
 function hrefOf(concept) {

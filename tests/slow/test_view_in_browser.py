@@ -81,7 +81,7 @@ def test_search_then_follow_a_link_and_go_back_by_keyboard(shop):
     page = shop()
     page.keyboard.press("/")
     page.keyboard.type("GATEWAY timeout")
-    expect(page.locator("#list a")).to_have_count(1)
+    expect(page.locator("#list a").first).to_contain_text("Idempotent charges")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(heading(page)).to_have_text("Idempotent charges")

@@ -68,7 +68,7 @@ class Ref(NamedTuple):
 
     def without_braces(self) -> list[str]:
         """The pattern once for each choice in its braces. Past a limit, the list is empty."""
-        globs = _expand_braces(self.pattern)
+        globs = expand_braces(self.pattern)
         return ["/".join(glob) for glob in globs[1:] or globs]
 
     def alternatives(self) -> list["Ref"]:
@@ -109,7 +109,7 @@ class Ref(NamedTuple):
         if not self.is_glob:
             return False
         segments = path.split("/")
-        return any(_glob_matches(glob, segments) for glob in _expand_braces(pattern))
+        return any(_glob_matches(glob, segments) for glob in expand_braces(pattern))
 
     def may_match_in(self, folder: str) -> bool:
         """Whether the ref names something inside `folder`, or is a glob that can match there."""
@@ -124,7 +124,7 @@ class Ref(NamedTuple):
         if not self.is_glob:
             return False
         segments = folder.split("/")
-        return any(_can_match_inside(glob, segments) for glob in _expand_braces(pattern))
+        return any(_can_match_inside(glob, segments) for glob in expand_braces(pattern))
 
 
 def parse_refs(texts: Sequence[str]) -> dict[str, Ref]:
@@ -212,7 +212,7 @@ def ref_fault(text: str) -> str | None:
     path = text.removeprefix("!").strip().replace("\\", "/")
     if len(path) > limits.REF_CHARACTERS:
         return f"is over the limit of {limits.REF_CHARACTERS} characters"
-    globs = _expand_braces(path)
+    globs = expand_braces(path)
     if not globs:
         return f"expands past the limit of {limits.REF_EXPANSIONS} patterns"
     if re.match(_ABSOLUTE_PATH, path) or any(".." in glob for glob in globs):
@@ -255,7 +255,7 @@ def comparable_form(path: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _expand_braces(pattern: str) -> list[_Glob]:
+def expand_braces(pattern: str) -> list[_Glob]:
     """The pattern itself and each alternative in its braces. Past a limit, the list is empty."""
     if len(pattern) > limits.REF_CHARACTERS:
         return []

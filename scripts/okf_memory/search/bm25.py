@@ -11,9 +11,9 @@ from okf_memory.store.term_table import POSTING
 
 K1 = 1.2  # how long the repeats of a term go on adding to a score
 B = 0.75  # how much a concept's length counts against it
-_PREFIX_WEIGHT = 0.4
-_TYPO_WEIGHT = 0.7
-_SHARE_OF_WORST_EXACT = 0.9  # the most that a near match may score
+PREFIX_WEIGHT = 0.4
+TYPO_WEIGHT = 0.7
+SHARE_OF_WORST_EXACT = 0.9  # the most that a near match may score
 _MOST_TERMS_KEPT = 20_000
 
 # A key names a concept among several bundles. It is a single number because scoring fills
@@ -133,14 +133,14 @@ class Scorer:
         for index in self._indexes:
             longer_terms.update(completions(index.table, word))
         longer_terms.discard(exact.term)
-        found = self._score_as_one_term(word, longer_terms, _PREFIX_WEIGHT, exact)
+        found = self._score_as_one_term(word, longer_terms, PREFIX_WEIGHT, exact)
         if exact.scores:
             return found  # A word that some concept has is no typo.
         guesses = corrections(word) - longer_terms
         known_guesses: set[str] = set()
         for index in self._indexes:
             known_guesses.update(index.table.postings_of(guesses))
-        return found + self._score_as_one_term(word, known_guesses, _TYPO_WEIGHT, exact)
+        return found + self._score_as_one_term(word, known_guesses, TYPO_WEIGHT, exact)
 
     def _score_as_one_term(
         self, word: str, terms: set[str], weight: float, exact: TermScores
@@ -158,7 +158,7 @@ class Scorer:
                     best[key] = (score, term)
         if best and exact.scores:
             highest, _ = max(best.values())
-            ceiling = _SHARE_OF_WORST_EXACT * min(exact.scores.values())
+            ceiling = SHARE_OF_WORST_EXACT * min(exact.scores.values())
             weight = min(weight, ceiling / highest)
         by_term: dict[str, dict[Key, float]] = {}
         for key, (score, term) in best.items():

@@ -10,8 +10,8 @@ from okf_memory.search.postings import FIELD_BITS
 from okf_memory.search.tokens import word_terms, words_of
 from okf_memory.store.bundle import Bundle
 
-_ENOUGH_EXACT = 10  # A word that this many concepts have is not tried as a prefix.
-_MOST_WORDS_FORGIVEN = 32
+ENOUGH_EXACT = 10  # A word that this many concepts have is not tried as a prefix.
+MOST_WORDS_FORGIVEN = 32
 _FIRST_PAGE = 12  # the matches that most callers read, and a look beyond them
 _TIE_DECIMALS = 9  # Scores that agree this far are tied.
 
@@ -155,11 +155,11 @@ class Ranker:
         exact = self.scorer.exact(terms)
         found = list(exact.values())
         if forgiving:
-            for word, its_terms in islice(terms_by_word.items(), _MOST_WORDS_FORGIVEN):
+            for word, its_terms in islice(terms_by_word.items(), MOST_WORDS_FORGIVEN):
                 if not its_terms:
                     continue
                 whole_word = exact[its_terms[-1]]
-                if len(whole_word.scores) < _ENOUGH_EXACT:
+                if len(whole_word.scores) < ENOUGH_EXACT:
                     found += self.scorer.near(word, whole_word)
         return Ranking(self._bundles, found)
 

@@ -4,14 +4,14 @@ from okf_memory.format.text import STOP_WORDS
 from okf_memory.search.tokens import is_unspaced, join_parts, parts_of, stems_of
 from okf_memory.store.term_table import TermTable
 
-_SHORTEST_PREFIX = 3
-_MOST_COMPLETIONS = 20
+SHORTEST_PREFIX = 3
+MOST_COMPLETIONS = 20
 _MOST_PAIRS = 500
-_SHORTEST_TYPO = 4
-_LONGEST_TYPO = 30
+SHORTEST_TYPO = 4
+LONGEST_TYPO = 30
 # How far an unfinished word is cut back in search of its stem.
-_MOST_LETTERS_CUT = 4
-_FEWEST_LETTERS_LEFT = 6
+MOST_LETTERS_CUT = 4
+FEWEST_LETTERS_LEFT = 6
 _LATIN_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _BLOCK_SIZE = 128  # Unicode keeps the letters of most alphabets within one such block.
 
@@ -24,20 +24,20 @@ def completions(table: TermTable, word: str) -> list[str]:
         # In such a script one character can be a word, but the terms are pairs.
         return table.starting_with(word, _MOST_PAIRS) + table.pairs_ending_with(word)
     prefix = join_parts(word)
-    if len(prefix) < _SHORTEST_PREFIX:
+    if len(prefix) < SHORTEST_PREFIX:
         return []
-    return table.starting_with(prefix, _MOST_COMPLETIONS)
+    return table.starting_with(prefix, MOST_COMPLETIONS)
 
 
 def corrections(word: str) -> set[str]:
     """Guesses at the term that was meant by a word that no concept has."""
     is_plain_word = word.isalpha() and parts_of(word) == [word] and not is_unspaced(word)
     typed = word.casefold()
-    if not is_plain_word or not _SHORTEST_TYPO <= len(typed) <= _LONGEST_TYPO:
+    if not is_plain_word or not SHORTEST_TYPO <= len(typed) <= LONGEST_TYPO:
         return set()
     guesses = set(stems_of(_one_edit_from(typed)))
     # An unfinished word can be longer than its stem: "configurat" against "configur".
-    shortest = max(len(typed) - _MOST_LETTERS_CUT, _FEWEST_LETTERS_LEFT)
+    shortest = max(len(typed) - MOST_LETTERS_CUT, FEWEST_LETTERS_LEFT)
     for length in range(shortest, len(typed)):
         guesses.add(typed[:length])
     return guesses - STOP_WORDS

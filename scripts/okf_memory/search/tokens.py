@@ -11,12 +11,12 @@ from okf_memory.format.text import STOP_WORDS
 from okf_memory.search.stemmers import stemmer_for, stemmer_version
 
 STEMMER_VERSION = stemmer_version()
-_LONGEST_TERM = 64
+LONGEST_TERM = 64
 _WORDS_REMEMBERED = 100_000
 
 # A run of a script that is written without spaces, or with particles joined on: Thai and Lao,
 # Burmese, Khmer, kana, Han and Hangul. It compiles on first use, since that takes milliseconds.
-_UNSPACED_RUN = (
+UNSPACED_RUN = (
     "([\u0e00-\u0eff\u1000-\u1049\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
     "\uac00-\ud7af\U00020000-\U000323af]+)"
 )
@@ -24,14 +24,14 @@ _UNSPACED_RUN = (
 _WORD_TEMPLATE = r"L+(?:(?:[-_]+|(?<=\d)\.(?=\d))L+)*(?:\+\+|#(?!\w))?"
 _ASCII_WORD = re.compile(_WORD_TEMPLATE.replace("L", "[A-Za-z0-9]"))
 # The ranges add the vowel signs of Indic scripts, which `re` does not take for letters.
-_ANY_WORD = _WORD_TEMPLATE.replace("L", r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])")
+ANY_WORD = _WORD_TEMPLATE.replace("L", r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])")
 # Where a name divides: max|count in max_count, get|User, and HTTP|Response.
-_PART_BOUNDARY = r"[-_.]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})"
-_ACRONYM_PLURAL = r"(?<=[A-Z]{2})s$"  # the s of APIs
+PART_BOUNDARY = r"[-_.]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})"
+ACRONYM_PLURAL = r"(?<=[A-Z]{2})s$"  # the s of APIs
 # Accents (but for the breve of й), soft hyphens, and the optional vowels of Hebrew and Arabic.
-_MARKS = "[\u0300-\u036f\xad\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652](?<![иИ]\u0306)"
+MARKS = "[\u0300-\u036f\xad\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652](?<![иИ]\u0306)"
 # Characters that Unicode does not take apart into a plain one and a mark.
-_PLAIN_SPELLINGS = {
+PLAIN_SPELLINGS = {
     "ø": "o",
     "Ø": "O",
     "ł": "l",
@@ -67,23 +67,23 @@ def words_of(text: str) -> list[str]:
         return _ASCII_WORD.findall(text)
     plain = strip_accents(text)
     if not any(map(is_unspaced, set(plain))):
-        return re.findall(_ANY_WORD, plain)
+        return re.findall(ANY_WORD, plain)
     words = []
     # The pieces alternate: other text, an unspaced run, other text, and so on.
-    for place, piece in enumerate(re.split(_UNSPACED_RUN, plain)):
+    for place, piece in enumerate(re.split(UNSPACED_RUN, plain)):
         if place % 2 == 1:
             words.append(piece)
         else:
-            words += re.findall(_ANY_WORD, piece)
+            words += re.findall(ANY_WORD, piece)
     return words
 
 
 def strip_accents(text: str) -> str:
     """`text` without accents or differences of width."""
     decomposed = unicodedata.normalize("NFKD", text)
-    unmarked = re.sub(_MARKS, "", decomposed)
+    unmarked = re.sub(MARKS, "", decomposed)
     plain = unicodedata.normalize("NFC", unmarked)
-    for character, spelling in _PLAIN_SPELLINGS.items():
+    for character, spelling in PLAIN_SPELLINGS.items():
         plain = plain.replace(character, spelling)
     return plain
 
@@ -97,7 +97,7 @@ def word_terms(word: str) -> tuple[str, ...]:
         if lower in STOP_WORDS:
             return ()
         (stem,) = stemmer_for("english")([lower])
-        return (stem[:_LONGEST_TERM],)
+        return (stem[:LONGEST_TERM],)
     if is_unspaced(word):
         return _character_pairs(word)
     return _name_terms(word)
@@ -120,22 +120,22 @@ def _name_terms(word: str) -> tuple[str, ...]:
             kept.append(part.casefold())
     if len(parts) > 1:
         kept.append(join_parts(word))
-    return tuple(stem[:_LONGEST_TERM] for stem in stems_of(kept) if stem)
+    return tuple(stem[:LONGEST_TERM] for stem in stems_of(kept) if stem)
 
 
 def is_unspaced(word: str) -> bool:
     """Whether `word` starts in a script that is written without spaces."""
     # Comparing first spares most text the compiling of the pattern.
     could_be = "\u0e00" <= word < "\u1800" or word >= "\u3005"
-    return could_be and bool(re.match(_UNSPACED_RUN, word))
+    return could_be and bool(re.match(UNSPACED_RUN, word))
 
 
 def parts_of(word: str) -> list[str]:
     """The parts of a name: "parse", "HTTP" and "Response" for "parseHTTPResponse"."""
     if word.isalpha() and (word.islower() or word.istitle()):
         return [word]
-    singular = re.sub(_ACRONYM_PLURAL, "", word)
-    return [part for part in re.split(_PART_BOUNDARY, singular) if part]
+    singular = re.sub(ACRONYM_PLURAL, "", word)
+    return [part for part in re.split(PART_BOUNDARY, singular) if part]
 
 
 def join_parts(word: str) -> str:

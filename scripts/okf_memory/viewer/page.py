@@ -18,12 +18,29 @@ from okf_memory.locations import OPENED_BUNDLES, display_path, pack_folder
 from okf_memory.secrets.redaction import redact_data, values_in
 from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.viewer.page_data import PageEntry, page_entries
+from okf_memory.viewer.path_index import PathIndex, path_index
+from okf_memory.viewer.word_index import WordIndex, word_index
 
 DEFAULT_NAME = "okf-view.html"
 _MOST_FOUND_VALUES = 200  # each takes a pass over the page
 # How the template begins, in this format and in any later one.
 _OWN_START = b'<!doctype html><meta name="generator" content="okf-memory view '
-_SCRIPTS = ("vendor/d3-force.min.js", "model.js", "graph.js", "reader.js", "app.js")
+_SEARCH_SCRIPTS = (
+    "vendor/minisearch.min.js",
+    "vendor/snowball.min.js",
+    "terms.js",
+    "ranking.js",
+    "paths.js",
+    "search.js",
+)
+_SCRIPTS = (
+    *_SEARCH_SCRIPTS,
+    "vendor/d3-force.min.js",
+    "model.js",
+    "graph.js",
+    "reader.js",
+    "app.js",
+)
 # "{{title}}" in the template
 _PLACEHOLDER = r"\{\{(?P<name>\w+)\}\}"
 _OWNER_ONLY_MODE = 0o600
@@ -37,6 +54,8 @@ class _PageData(TypedDict):
     made: str  # a timestamp
     scopes: list[str]
     concepts: list[PageEntry]
+    word_index: WordIndex
+    path_index: PathIndex
 
 
 class WrittenPage(TypedDict):
@@ -83,17 +102,19 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
     entries = []
     for bundle in bundles:
         entries += page_entries(bundle, known)
-    data: _PageData = {
-        "name": os.path.basename(memory.root),
+    entries, known = _redacted(entries, known)
+    return {
+        "name": redact_data(os.path.basename(memory.root), known=known),
         "made": format_time(now()),
-        "scopes": list(dict.fromkeys(bundle.scope for bundle in bundles)),
-        "concepts": [],
+        "scopes": redact_data(list(dict.fromkeys(each.scope for each in bundles)), known=known),
+        "concepts": entries,
+        "word_index": word_index(bundles, entries, known),
+        "path_index": path_index(bundles, entries, known),
     }
-    return {**redact_data(data, known=known), "concepts": _redacted(entries, known)}
 
 
-def _redacted(entries: list[PageEntry], known: list[str]) -> list[PageEntry]:
-    """The entries without the `known` secrets, and without any that one of them gives away."""
+def _redacted(entries: list[PageEntry], known: list[str]) -> tuple[list[PageEntry], list[str]]:
+    """The entries without the `known` secrets or any that one gives away, and all those secrets."""
     # One at a time, most entries can be seen at a glance to have no secret.
     redacted = [redact_data(entry, known=known) for entry in entries]
     found: list[str] = []
@@ -101,10 +122,10 @@ def _redacted(entries: list[PageEntry], known: list[str]) -> list[PageEntry]:
         if clean is not entry:
             found += values_in(entry, OPENED_BUNDLES)
     if not found:
-        return redacted
+        return redacted, known
     found = list(dict.fromkeys(found))[:_MOST_FOUND_VALUES]
     values = known + found + [html.escape(value, quote=False) for value in found]
-    return [redact_data(entry, known=values) for entry in entries]
+    return [redact_data(entry, known=values) for entry in entries], values
 
 
 def _fill_template(data: _PageData) -> bytes:

@@ -1,0 +1,88 @@
+// Which concepts govern a path, as format/refs.py decides. viewer/path_index.py compiled the refs.
+
+function createPathRules(data) {
+  const index = data.path_index;
+  const folders = new Set(index.folders);
+  const tiers = ["hold", "constraint", "context"];
+  const expressions = new Map();
+
+  function comparable(path) {
+    if (index.folds_case) return path.normalize("NFC").toLowerCase();
+    return path.normalize("NFC");
+  }
+
+  function isWithin(path, folder) {
+    return folder === "." || `${path}/`.startsWith(`${folder}/`);
+  }
+
+  function segmentMatches(segment, [text, source]) {
+    if (!expressions.has(source)) expressions.set(source, new RegExp(`^${source}$`, "su"));
+    return segment === text || expressions.get(source).test(segment);
+  }
+
+  // Whether the glob matches the path of these segments, or names a folder above it.
+  function globMatches(glob, segments) {
+    const positions = [...segments.keys(), segments.length];
+    let reached = [0]; // each number of segments that the parts so far can match
+    for (const part of glob) {
+      if (part[0] === "**") {
+        reached = positions.slice(reached[0]);
+      } else {
+        const matching = reached.filter((at) => at < segments.length && segmentMatches(segments[at], part));
+        reached = matching.map((at) => at + 1);
+      }
+      if (reached.length === 0) return false;
+    }
+    const mayNameFolder = !/[*?]/.test(glob.at(-1)[0]);
+    return mayNameFolder || reached.includes(segments.length);
+  }
+
+  function globMayMatchInside(glob, segments) {
+    for (const [at, part] of glob.slice(0, segments.length).entries()) {
+      if (part[0] === "**") return true;
+      if (!segmentMatches(segments[at], part)) return false;
+    }
+    return glob.length > segments.length;
+  }
+
+  function names(ref, path) {
+    return isWithin(path, ref.pattern) || ref.globs.some((glob) => globMatches(glob, path.split("/")));
+  }
+
+  function matches(ref, path) {
+    if (!names(ref, path) || (ref.area && !isWithin(path, ref.area))) return false;
+    return !ref.exclusions.some((exclusion) => matches(exclusion, path));
+  }
+
+  function mayMatchIn(ref, folder) {
+    if (ref.area && !isWithin(folder, ref.area) && !isWithin(ref.area, folder)) return false;
+    const excludesAll = (exclusion) => names(exclusion, folder) && names(exclusion, `${folder}/any/file`);
+    if (ref.exclusions.some(excludesAll)) return false;
+    if (folder === "." || ref.pattern.startsWith(`${folder}/`)) return true;
+    return ref.globs.some((glob) => globMayMatchInside(glob, folder.split("/")));
+  }
+
+  // The places of the concepts that govern `path`: by tier, and first those that name it exactly.
+  function governing(path, endsInSlash) {
+    const form = comparable(path);
+    const isFolder = endsInSlash || form === "." || folders.has(form);
+    const byRef = index.bound.filter(({ refs }) =>
+      refs.some((ref) => matches(ref, form) || (isFolder && mayMatchIn(ref, form))),
+    );
+    const byOtherName = index.bound.filter((bound) => bound.other_names.some((ref) => matches(ref, form)));
+    const tierOf = (bound) => tiers.indexOf(data.concepts[bound.place].governance);
+    const isExact = (bound) => bound.patterns.includes(path);
+    const found = [...new Set([...byRef, ...byOtherName])];
+    return found.sort((a, b) => tierOf(a) - tierOf(b) || isExact(b) - isExact(a)).map((bound) => bound.place);
+  }
+
+  // Whether a ref spells out this name at the top of the repository, or a glob reaches into it.
+  function isKnownName(name) {
+    const form = comparable(name);
+    const endsInName = (glob) => glob.at(-1)[0] === form;
+    const spellsOut = (ref) => isWithin(ref.pattern, form) || ref.globs.some(endsInName);
+    return folders.has(form) || index.bound.some((bound) => [...bound.refs, ...bound.other_names].some(spellsOut));
+  }
+
+  return { governing, isKnownName };
+}

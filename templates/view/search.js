@@ -1,0 +1,68 @@
+// The page's search: by words as `okf search` does, or by path as `okf search --for-path` does.
+
+// Returns a function from a query to { hits, path, mentions }.
+//   hits      places in data.concepts, best first. For a path, the concepts that govern it.
+//   path      the path that the query named, from the repository's root, or else null
+//   mentions  for a path, the other concepts that match the query's words
+function createSearch(data) {
+  const { governing, isKnownName } = createPathRules(data);
+  const placeById = new Map(data.concepts.map((concept, place) => [concept.id, place]));
+  let rank; // made on first use, so that the page shows sooner
+
+  // A deprecated concept gives its rank to its successor, and comes after all the live ones.
+  function byWords(query) {
+    rank ??= createRanking(data.word_index);
+    const ranked = rank(query);
+    const live = [];
+    for (const place of ranked) {
+      const { deprecated, successor } = data.concepts[place];
+      if (!deprecated) live.push(place);
+      else if (placeById.has(successor)) live.push(placeById.get(successor));
+    }
+    return [...new Set([...live, ...ranked])];
+  }
+
+  // A path as people paste it: in quotes, with backslashes, or with a line or a name after it.
+  function withoutTrimmings(query) {
+    const unquoted = query.replace(/^(["'`])(.+)\1$/, "$2").replaceAll("\\", "/");
+    return unquoted.replace(/(?<=\.\w+)(#.*[^/]|:\d+([-:]\d+)?)$/, "");
+  }
+
+  // The page does not know where the repository lies, but only what its folder is called.
+  function fromRoot(text) {
+    let segments = [];
+    for (const segment of text.split("/")) {
+      if (segment === ".." && segments.length > 0) segments.pop();
+      else if (segment !== "" && segment !== ".") segments.push(segment);
+    }
+    const isAbsolute = /^(~?|[a-z]:)\//i.test(text);
+    if (isAbsolute && !isKnownName(segments[0] ?? "")) segments = segments.slice(segments.indexOf(data.name) + 1);
+    return segments.join("/") || ".";
+  }
+
+  // "src/a.py" is a path. "CI/CD", "Node.js" and "docs" are words, unless the refs say otherwise.
+  function namesPath(text, path, isGoverned, hasWordHits) {
+    const [first, ...rest] = path.split("/");
+    const hasExtension = /\.[a-z]\w*$/i.test(path);
+    if (/^\w+:\/\//.test(text)) return false; // a web address
+    if (/\s/.test(text)) return isGoverned && isKnownName(first) && (hasExtension || !/\s/.test(rest.at(-1) ?? ""));
+    if (/^\.\/|\/$/.test(text)) return true;
+    if (placeById.has(path.replace(/\.md$/, "")) && !isKnownName(first)) return false;
+    if (text.includes("/")) return hasExtension || isKnownName(first) || !hasWordHits;
+    if (hasExtension) return isGoverned || !hasWordHits;
+    return isGoverned && isKnownName(first);
+  }
+
+  return (query) => {
+    const text = withoutTrimmings(query.trim());
+    if (!text) return { hits: [], path: null, mentions: [] };
+    const path = fromRoot(text);
+    const rules = governing(path, text.endsWith("/"));
+    const wordHits = byWords(query);
+    if (!namesPath(text, path, rules.length > 0, wordHits.length > 0)) {
+      return { hits: wordHits, path: null, mentions: [] };
+    }
+    const isRule = new Set(rules);
+    return { hits: rules, path, mentions: wordHits.filter((place) => !isRule.has(place)) };
+  };
+}
