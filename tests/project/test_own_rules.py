@@ -13,7 +13,7 @@ PACKAGE = ROOT / "scripts" / "okf_memory"
 # Each package may import only those in the rows below its own.
 LAYERS = [
     {"launch", "newer_python"},
-    {"cli"},
+    {"cli", "agent_framework"},
     {"mcp", "hooks"},
     {"install"},
     {"importing", "viewer"},

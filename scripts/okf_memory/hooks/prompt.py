@@ -7,18 +7,15 @@ import os
 
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Prompt
-from okf_memory.git.worktrees import worktree_root
 from okf_memory.hooks.conversation import Conversation
-from okf_memory.locations import is_inside
 from okf_memory.recall.quoting import headline, quotation, size_of
 from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
-from okf_memory.search.prompt_paths import paths_in
+from okf_memory.search.prompt_paths import files_named_in
 from okf_memory.store.bundle import deadline_soon
 from okf_memory.store.memory import Memory
 
 _OFFERS_CHARACTERS = 1_000  # of a reply, kept free for the offers
-_MOST_PATHS = 10
 _OPENING = "Project memory that may bear on this (okf_show has any detail):"
 
 
@@ -41,7 +38,8 @@ def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
 def _rules_for_mentions(event: Prompt, conversation: Conversation) -> list[str]:
     """What a read of the mentioned files would bring, if anything."""
     paths = [path for path in event.mentions if os.path.isfile(path)]
-    paths += [path for path in _files_named_in(event) if path not in paths]
+    named = files_named_in(event.text, event.origin.cwd)
+    paths += [path for path in named if path not in paths]
     if not paths:
         return []
     from okf_memory.hooks.rule_finder import RuleFinder, quote_rules, with_rule_finder
@@ -56,21 +54,6 @@ def _rules_for_mentions(event: Prompt, conversation: Conversation) -> list[str]:
     if not rules:
         return []
     return [rules]
-
-
-def _files_named_in(event: Prompt) -> list[str]:
-    """The files that the text names, from the agent's folder or the root. They may be new."""
-    cwd = event.origin.cwd
-    files = []
-    for name in paths_in(event.text)[:_MOST_PATHS]:
-        root = worktree_root(os.path.realpath(cwd)) or cwd
-        places = [os.path.abspath(os.path.join(folder, name)) for folder in (cwd, root)]
-        places = [path for path in places if is_inside(path, root) or is_inside(path, cwd)]
-        found = [path for path in places if os.path.isfile(path)]
-        if not found and "/" in name and os.path.splitext(name)[1]:
-            found = [path for path in places if os.path.isdir(os.path.dirname(path))]
-        files += found[:1]
-    return files
 
 
 def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> dict[str, str]:

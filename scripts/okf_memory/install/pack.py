@@ -42,7 +42,8 @@ def read_pack() -> dict[str, bytes]:
     """Every file that goes into the archive, by its path in a checkout of okf-memory."""
     files = _read_files(Path(pack_folder()), _PACK_PATTERNS)
     for path, content in _read_files(_PACKAGE, _PACKAGE_PATTERNS).items():
-        if not path.startswith("pack/"):  # where a wheel keeps the files read above
+        # A wheel keeps the files read above in pack/. Only pip installs the library for agents.
+        if not path.startswith(("pack/", "agent_framework/")):
             files[f"scripts/okf_memory/{path}"] = content
     return files
 

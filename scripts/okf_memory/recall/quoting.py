@@ -58,16 +58,21 @@ def headline(bundle: Bundle, concept: Concept, width: int = 300, *, with_refs: b
 
 
 class FullQuote:
-    """A concept with its text, which can be quoted whole or cut to fit."""
+    """A concept with its text, which can be quoted whole or cut to fit.
 
-    def __init__(self, bundle: Bundle, concept: Concept, *, may_warn: bool = True) -> None:
+    `rest` says how to read what is cut, to a reader who cannot run `okf show`.
+    """
+
+    def __init__(
+        self, bundle: Bundle, concept: Concept, *, may_warn: bool = True, rest: str = ""
+    ) -> None:
         self._head = [escape_tags(headline(bundle, concept, _FULL_DESCRIPTION_WIDTH))]
         freshness = freshness_of(bundle, concept)
         if freshness.suspect and may_warn:
             reason = one_line(freshness.reason, REASON_WIDTH)
             self._head.append(escape_tags(f"  May be out of date: {reason}"))
         self._text = _text_lines(bundle, concept)
-        show = okf_command("show", bundle.address(concept.id))
+        show = rest or okf_command("show", bundle.address(concept.id))
         self._way_to_the_rest = escape_tags(f"  The rest: {show}")
 
     def whole(self) -> list[str]:

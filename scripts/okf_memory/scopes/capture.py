@@ -11,6 +11,7 @@ from okf_memory.secrets.source_files import redact_code
 from okf_memory.store.memory import Memory
 from okf_memory.write.transaction import Author, Write, open_write
 
+CAPTURE_TYPE = "AgentMemory"
 _MOST_CHARACTERS = 20_000
 # The start of a line that would make a heading ("# a", "===", "---") or define a link ("[a]: b").
 _BEFORE_BLOCK_MARKUP = r"^(?=[#=]|--|\[.*\]:)"
@@ -20,10 +21,7 @@ def capture_turn(memory: Memory, prompt: str, answer: str, actor: str) -> None:
     """Append a prompt and its answer to today's file. A full file is continued in DATE-2.md."""
     with open_write(memory, memory.bundle("local"), Author(actor)) as write:
         day = f"{write.moment:%Y-%m-%d}"
-        turn = (
-            f"\n## {write.moment:%H:%M:%S} UTC\n\n"
-            f"**User:**\n\n{_quote(prompt)}\n**Agent:**\n\n{_quote(answer)}"
-        )
+        turn = f"\n## {write.moment:%H:%M:%S} UTC\n\n{turn_text(prompt, answer)}"
         for part in count(1):
             path = _capture_path(day, part)
             earlier_text = write.read(path) or _new_file_text(write, day)
@@ -31,6 +29,11 @@ def capture_turn(memory: Memory, prompt: str, answer: str, actor: str) -> None:
             if len(text.encode()) <= limits.CONCEPT_BYTES:
                 write.put(path, text)
                 return
+
+
+def turn_text(prompt: str, answer: str) -> str:
+    """A turn as Markdown, in which neither side's text is more than a quotation."""
+    return f"**User:**\n\n{_quote(prompt)}\n**Agent:**\n\n{_quote(answer)}"
 
 
 def _capture_path(day: str, part: int) -> str:
@@ -41,7 +44,7 @@ def _capture_path(day: str, part: int) -> str:
 
 def _new_file_text(write: Write, day: str) -> str:
     fields = {
-        "type": "AgentMemory",
+        "type": CAPTURE_TYPE,
         "title": f"Conversations of {day}",
         "description": "A record of what was said, not of what is true.",
         "generated": write.authorship,

@@ -1,15 +1,17 @@
 """The few concepts that are worth offering for a prompt that did not ask for any."""
 
 import math
+from collections.abc import Callable
 from itertools import islice
 
+from okf_memory.format.concept import Concept
 from okf_memory.recall.summary import is_captured
 from okf_memory.search.bm25 import Scorer, idf
 from okf_memory.search.postings import FIELD_BITS, Postings
 from okf_memory.search.prompt_paths import without_folders
 from okf_memory.search.ranking import Candidate, Ranker, Ranking
 from okf_memory.search.tokens import word_terms, words_of
-from okf_memory.store.bundle import ScopedConcept
+from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.memory import Memory
 
 _MOST_HITS = 3
@@ -36,12 +38,19 @@ _AMPLE_EVIDENCE = 2.0
 _NEAR_THE_BEST = 0.6  # the share of the best strong score that another must reach
 
 
-def strong_hits(memory: Memory, prompt: str) -> list[ScopedConcept]:
+def strong_hits(
+    memory: Memory,
+    prompt: str,
+    scope: str = "all",
+    passes_over: Callable[[Bundle, Concept], bool] = is_captured,
+) -> list[ScopedConcept]:
     """The concepts that have much of what is distinctive in `prompt`, best first."""
     words = _subject_words(without_folders(prompt, memory.start))
     if not words:
         return []
-    bundles = memory.bundles()
+    bundles = memory.bundles(scope)
+    if not bundles:
+        return []
     for bundle in bundles:
         # A large bundle is read and indexed over several prompts, unless a search comes first.
         if bundle.is_partial or not Postings(bundle.cache, memory.deadline).is_current:
@@ -51,7 +60,7 @@ def strong_hits(memory: Memory, prompt: str) -> list[ScopedConcept]:
     weights = [_rarity(ranker.scorer.count, len(term.scores)) for term in ranking.terms]
     strong = []
     for candidate in islice(ranking.candidates(), _CANDIDATES):
-        if candidate.concept.deprecated or is_captured(candidate.bundle, candidate.concept):
+        if candidate.concept.deprecated or passes_over(candidate.bundle, candidate.concept):
             continue
         if _is_strong(candidate, ranking, weights, ranker.scorer):
             strong.append(candidate)
