@@ -80,7 +80,7 @@ def settle(page):
 def test_search_then_follow_a_link_and_go_back_by_keyboard(shop):
     page = shop()
     page.keyboard.press("/")
-    page.keyboard.type("GATEWAY timeout")
+    page.keyboard.type("IDEMPOTENT timeout")
     expect(page.locator("#list a").first).to_contain_text("Idempotent charges")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")

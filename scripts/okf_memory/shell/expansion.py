@@ -31,12 +31,12 @@ def unexpanded(word: str) -> str:
 def expand(word: str, folder: str) -> list[str]:
     """The arguments that a word becomes. A glob that matches nothing stays as it is."""
     arguments = []
-    for alternative in expand_braces(word):
+    for alternative in _expand_braces(word):
         arguments += _files_matching(alternative, folder) or [unexpanded(alternative)]
     return arguments
 
 
-def expand_braces(word: str) -> list[str]:
+def _expand_braces(word: str) -> list[str]:
     if "{" not in word or not ("," in word or ".." in word):
         return [word]
     import bracex  # few commands have braces
