@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from claude_harness import SYSTEM_PATH, Claude
-from programs import from_npm, from_pypi
+from claude_harness import Claude
+from harnesses.registry import HARNESSES
+from programs import from_pypi
+from sandbox import SYSTEM_PATH
 from support import ROOT, Project
-
-CLAUDE_VERSION = "2.1.358"
 
 
 @pytest.fixture(scope="session")
@@ -61,10 +61,13 @@ def client_home(scratch, client_packages):
 @pytest.fixture(scope="session")
 def claude(client_home):
     """The real Claude Code. See claude_harness.py."""
-    modules = from_npm("@anthropic-ai/claude-code", CLAUDE_VERSION)
-    # The package's install script does no more than put this file on PATH.
-    executable = min(modules.glob("@anthropic-ai/claude-code-linux-*/claude"), key=str)
-    return Claude(executable, client_home)
+    return Claude(client_home)
+
+
+@pytest.fixture(params=HARNESSES)
+def harness(request, client_home):
+    """Each real client in turn. See harnesses/."""
+    return HARNESSES[request.param](client_home)
 
 
 @pytest.fixture
