@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from okf_memory.audit import rules
 from okf_memory.audit.link_findings import broken_link_finding, is_missing_page
+from okf_memory.audit.wikilink_findings import WikilinkAudit
 from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.findings import Finding
@@ -45,14 +46,17 @@ def _findings(
 ) -> Iterator[Finding]:
     index_paths = [path for path in bundle.files.reserved if path.endswith("index.md")]
     wordings_by_index: dict[str, _Wordings] = {}
+    wikilinks = WikilinkAudit(bundle, concepts)
     for index_path in index_paths:
         # `file_findings` reports an index that cannot be read.
         with suppress(Refusal, OSError):
             text = read_text(bundle.path, index_path)
             index_mentions = find_mentions(index_path, text)
-            for mention in index_mentions:
-                if mention.path not in excused_paths and _is_broken(bundle, mention):
+            unexcused = [each for each in index_mentions if each.path not in excused_paths]
+            for mention in unexcused:
+                if _is_broken(bundle, mention):
                     yield broken_link_finding(index_path, mention.link)
+            yield from wikilinks.findings_in(index_path, text, [each.link for each in unexcused])
             if with_drift:
                 wordings_by_index[index_path] = _wordings_of(index_path, text, index_mentions)
     if with_drift:

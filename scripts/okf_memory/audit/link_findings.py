@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator
 
 from okf_memory.audit import rules
+from okf_memory.audit.wikilink_findings import WikilinkAudit
 from okf_memory.findings import Finding
 from okf_memory.format.concept import IMPORT_KEY, Concept
 from okf_memory.format.links import Link, candidate_ids, target_path
@@ -18,17 +19,24 @@ def link_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
     # An imported concept hangs from its source, as one that links to a page outside does.
     linked_ids = {concept.id for concept in concepts if IMPORT_KEY in concept.fields}
     known_chains: dict[str, bool] = {}
+    wikilinks = WikilinkAudit(bundle, concepts)
     for concept in concepts:
+        unresolved_wikilinks = []
         for link in concept.links:
             target_id = bundle.resolve(concept.id, link)
             if target_id and target_id != concept.id:
                 linked_ids.update((concept.id, target_id))
+            elif link.kind == "wiki":
+                unresolved_wikilinks.append(link)
             elif link.kind == "markdown":
                 path = target_path(concept.id, link.href) or ""
                 if _is_page_outside_bundle(path):
                     linked_ids.add(concept.id)
                 elif is_missing_page(bundle, path):
                     yield _broken_link_in_concept(bundle, concept, link)
+        if unresolved_wikilinks:
+            body = bundle.body(concept.id)
+            yield from wikilinks.findings_in(concept.path, body, unresolved_wikilinks)
         if concept.deprecated and not _successor_chain_ends(bundle, concept, known_chains):
             message = "`superseded_by` names no concept, or leads in a circle"
             yield Finding(rules.BAD_SUCCESSOR, message, concept.path, fix="name the concept in use")
@@ -43,7 +51,7 @@ def broken_links_by_path(bundle: Bundle, concepts: list[Concept]) -> dict[str, l
     """The hrefs of each concept's broken links, by its path. Concepts with none are left out."""
     hrefs: dict[str, list[str]] = {}
     for finding in link_findings(bundle, concepts):
-        if finding.rule is rules.BROKEN_LINK:
+        if finding.rule in (rules.BROKEN_LINK, rules.BROKEN_WIKILINK):
             hrefs.setdefault(finding.path, []).append(finding.subject)
     return hrefs
 

@@ -39,6 +39,8 @@ MOVED_REF = _rule("moved-ref", check="warning", key="code_refs")
 DEAD_REF = _rule("dead-ref", check="warning", key="code_refs")
 OUTSIDE_PACKAGE = _rule("outside-package", check="warning", key="code_refs")
 BROKEN_LINK = _rule("broken-link", check="warning", validate="gate")
+# The format's specification has no wikilinks, so a dead one fails no gate.
+BROKEN_WIKILINK = BROKEN_LINK._replace(in_validate="warning")
 CUT_SHORT = _rule("cut-short", check="warning")
 DUPLICATE = _rule("duplicate", check="warning", key="description")
 MERGED_TEXT = _rule("merged-text", check="warning")

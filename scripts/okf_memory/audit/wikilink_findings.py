@@ -1,0 +1,133 @@
+"""Findings on wikilinks that lead nowhere. Much that stands in double brackets is no link."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from okf_memory.audit import rules
+from okf_memory.findings import Finding
+from okf_memory.format.concept import Concept
+from okf_memory.format.links import Link, Span, candidate_ids, find_links, is_external, target_path
+from okf_memory.format.text import first_few, slug
+from okf_memory.locations import okf_command
+from okf_memory.store.bundle import Bundle
+from okf_memory.store.memory import PERSONAL_SCOPES
+
+_MOST_SUGGESTED = 3
+# Signs of code or data, as in [[1, 2]], [[ -f $x ]], [[:alpha:]] or [["a"]]. A title may have a
+# comma or a colon, but then it has a space after it and a word before it.
+_NOT_A_NAME = r"""^[-!'.](?!\.?/)|[$="<>*{};~^]|(?<![^\W\d]{2})[,:]|[,:](?! )"""
+_WORD_OR_DATE = r"[^\W\d_]{2}|[^\W\d_][\d/-]|/[^\W\d_]|[^\x00-\x7f]|\d{4}-\d\d"
+_OTHER_KIND_OF_FILE = r"\.[A-Za-z][\w-]*$"  # such as [[chart.png]], or TOML's [[tool.uv.index]]
+# What follows "[[bin]]" where it is a table of TOML, or the text of a Markdown link.
+_AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *=| (?:table|section|array|attribute)s?\b"
+_BEFORE_AN_INDEX = r"[A-Za-z0-9_)]\[\["  # such as rows[[name]]
+# Markers for a table of contents, and the attributes of C++.
+_KEYWORDS = (
+    "toc",
+    "_toc_",
+    "deprecated",
+    "fallthrough",
+    "likely",
+    "maybe_unused",
+    "nodiscard",
+    "noreturn",
+    "unlikely",
+)
+
+
+class WikilinkAudit:
+    """Judges the wikilinks of one bundle. As with other links, those that leave it are let be."""
+
+    def __init__(self, bundle: Bundle, concepts: list[Concept]) -> None:
+        self._bundle = bundle
+        self._concepts = concepts
+
+    def findings_in(self, path: str, text: str, links: list[Link]) -> Iterator[Finding]:
+        """A finding for each dead wikilink among `links`, which are in the `text` at `path`."""
+        source_id = path.removesuffix(".md")
+        wikilinks = [link for link in links if link.kind == "wiki"]
+        unresolved = [link for link in wikilinks if not self._bundle.resolve(source_id, link)]
+        if not unresolved:
+            return
+        spans = [span for span in find_links(text) if span.link.kind == "wiki"]
+        meant_hrefs = {span.link.href for span in spans if _is_meant_as_link(text, span)}
+        for link in unresolved:
+            if link.href in meant_hrefs and not self._has_other_target(source_id, link):
+                name = link.href.strip()
+                message = f"broken link to [[{name}]]"
+                fix = self._fix_for(name)
+                yield Finding(rules.BROKEN_WIKILINK, message, path, link.line, fix, name)
+
+    def _has_other_target(self, source_id: str, link: Link) -> bool:
+        """Whether the link leads to another file, to a folder, or out of the bundle."""
+        bundle = self._bundle
+        name = link.href.strip().removesuffix(".md")
+        path = target_path(source_id, name) or ""
+        if path.startswith("../") or re.search(_OTHER_KIND_OF_FILE, name):
+            return True
+        for candidate in filter(None, candidate_ids(source_id, link)):
+            if _is_page_or_folder(os.path.join(bundle.path, candidate)):
+                return True
+        first_folder, slash, _ = name.lstrip("/").partition("/")
+        if not slash:
+            return name.casefold() in self._other_page_names and not bundle.cache.ids_named(name)
+        if _is_page_or_folder(os.path.join(bundle.root, name.lstrip("/"))):
+            return True
+        if os.path.exists(os.path.join(bundle.path, first_folder)):
+            return False
+        # Where links start above the bundle, any other first folder lies beside it.
+        return bool(self._own_names) and first_folder not in self._own_names
+
+    @cached_property
+    def _other_page_names(self) -> set[str]:
+        """The names of the Markdown files in the bundle and around it, which an editor finds."""
+        paths = [*self._bundle.files.fingerprints, *self._bundle.code.files]
+        names = [posixpath.basename(path).casefold() for path in paths]
+        pages = {name.removesuffix(".md") for name in names if name.endswith(".md")}
+        return pages | {"index", "log"}
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """What links call the bundle if they start above it, as [[knowledge/notes/a]] does."""
+        names = set()
+        for concept in self._concepts:
+            for link in concept.links:
+                first_folder, _, rest = link.href.strip().partition("/")
+                if link.kind == "wiki" and self._bundle.resolve(concept.id, link) == rest:
+                    names.add(first_folder)
+        return names
+
+    def _fix_for(self, name: str) -> str:
+        if self._bundle.moved_from(name):
+            return f"its target has moved; run {okf_command('check', '--fix')}"
+        last_part = posixpath.basename(name.removesuffix(".md"))
+        cache = self._bundle.cache
+        # Several concepts have the name, or the link gives a title in place of an id.
+        ids = cache.ids_named(last_part) or cache.ids_named(slug(name))
+        if not ids:
+            return "mend or remove it"
+        return "name it by its id: " + first_few([f"[[{each}]]" for each in ids], _MOST_SUGGESTED)
+
+
+def _is_meant_as_link(text: str, span: Span) -> bool:
+    name = span.link.href.strip()
+    if is_external(name) and ": " not in name:
+        return False
+    # [[user:a]] is in another scope, and Kiro's #[[file:PATH]] is outside the bundle.
+    if span.link.relation in (*PERSONAL_SCOPES, "file") or name.lower() in _KEYWORDS:
+        return False
+    if re.search(_NOT_A_NAME, name) or not re.search(_WORD_OR_DATE, name):
+        return False
+    if "/" in name:
+        return True
+    opening = text.rindex("[[", 0, span.start)
+    closing = text.index("]]", span.end) + len("]]")
+    is_index = opening > 0 and re.compile(_BEFORE_AN_INDEX).match(text, opening - 1)
+    return not is_index and not re.compile(_AFTER_NO_LINK).match(text, closing)
+
+
+def _is_page_or_folder(place: str) -> bool:
+    return os.path.exists(f"{place}.md") or os.path.exists(place)

@@ -1,0 +1,78 @@
+import shutil
+
+import pytest
+
+from graphs import concept
+
+DEAD = {
+    "[[decisions/missing]]": "decisions/missing",
+    "[[nowhere/missing.md]]": "nowhere/missing.md",
+    "[[/decisions/lost]]": "/decisions/lost",
+    "[[../decisions/astray]]": "../decisions/astray",
+    "[[ decisions/padded ]]": "decisions/padded",
+    "[[depends_on:decisions/gone]]": "decisions/gone",
+    "[[depends-on:absent]]": "absent",
+    "[[labelled|A label, with $igns]]": "labelled",
+    "| [[celled\\|label]] |": "celled",
+    "[[headed#A heading]]": "headed",
+    "![[embedded]]": "embedded",
+    "[[Ledger, Rules: Part 2 (draft)]]": "Ledger, Rules: Part 2 (draft)",
+    "詳細は[[設計]]を参照": "設計",
+    "[[2026-04-13]]": "2026-04-13",
+    "[[adr-v1.2]]": "adr-v1.2",
+    "[[twin]]": "twin",
+    "[[One Ledger]]": "One Ledger",
+}
+QUIET = [
+    "[[decisions/one-ledger]] [[One-Ledger]] [[needs:one-ledger#Why|it]] [[source]] [[#Top]]",
+    "[[index]] [[log]] [[decisions/index]] [[decisions]] [[decisions/]] [[README]]",
+    "[[docs/guide]] [[guide]] [[../../docs/other]] ![[chart.png]] #[[file:src/main]]",
+    "[[user:mine]] [[@team/theirs]] [[https://example.com/a]] [[Category:Cats]]",
+    '[[1,2]] [[1, 2], [3, 4]] [[0.5]] [[a, b]] [[x]] [["name"]] [[1]](https://example.com) [[...]]',
+    "if [[ -f build/out ]] && [[ $a == b ]] || [[ ! -d x ]] || [[ ab != cd ]]; [[:alpha:]]",
+    '[[bin]]\nname = "x"\n\n[[tool.mypy.overrides]]\n\nAdd a [[package]] table.',
+    "rows[[name]] [[nodiscard]] [[gnu::pure]] [[TOC]] [[_TOC_]] [[{{name}}]] [[<id>]]",
+    "`[[in/code]]` \\[[escaped/link]] <!-- [[in/comment]] -->\n\n```\n[[in/block]]\n```",
+]
+
+
+def broken_links(project, status=0):
+    return project.okf("check", "--rule", "broken-link", "--json", status=status).json["findings"]
+
+
+def test_dead_wikilinks_are_found_and_other_brackets_are_not(project):
+    project.write("docs/guide.md", "A guide.\n")
+    project.write("knowledge/README.md", "About.\n")
+    for name in ("decisions/one-ledger", "a/twin", "b/twin"):
+        concept(project, name)
+    concept(project, "notes/source", "\n\n".join([*DEAD, *QUIET]))
+    found = broken_links(project)
+    assert [each["message"] for each in found] == [f"broken link to [[{n}]]" for n in DEAD.values()]
+    assert [each["line"] for each in found[:2]] == [4, 6]
+    assert found[-2]["fix"] == "name it by its id: [[a/twin]], [[b/twin]]"
+    assert found[-1]["fix"] == "name it by its id: [[decisions/one-ledger]]"
+
+
+def test_a_dead_wikilink_in_an_index_is_found_and_fails_no_gate(project):
+    concept(project, "a", "[[b]]")
+    concept(project, "b", "[[a]]")
+    project.write("knowledge/index.md", "# All\n\n* [[a]]\n* [[b]]\n\nSee [[decisions/missing]].\n")
+    project.commit("Link them")
+    assert [each["line"] for each in broken_links(project)] == [6]
+    assert "[[decisions/missing]]" in project.okf("validate", "--strict").out
+
+
+def test_a_wikilink_to_a_moved_concept_is_mended(project):
+    project.okf("create", "decisions/old")
+    project.okf("move", "decisions/old", "decisions/new")
+    concept(project, "late", "[[decisions/old]]")
+    assert "--fix" in broken_links(project)[0]["fix"]
+    project.okf("check", "--fix")
+    assert "[[decisions/new]]" in project.read("knowledge/late.md")
+
+
+@pytest.mark.parametrize(("name", "status"), [("llm-wiki", 1), ("portfolio-ko", 0)])
+def test_public_bundles_with_sound_wikilinks(project, name, status):
+    shutil.rmtree(project / "knowledge")
+    project.copy_bundle(name)
+    assert broken_links(project, status) == []
