@@ -15,10 +15,8 @@ _UNTIL_PAINTED = """async (query) => {
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return performance.now() - start;
 }"""
-_SEARCH = "$('#search').value = query; $('#search').oninput()"
-_OPEN_HUB = """
-  const hub = concepts.reduce((a, b) => b.backlinks.length > a.backlinks.length ? b : a);
-  history.replaceState(null, '', hrefOf(hub)); showAddress()"""
+_SEARCH = "$('#search').value = query; $('#search').dispatchEvent(new Event('input'))"
+_OPEN_HUB = "openConcept(mostLinked()[0].id)"
 
 
 def measure(browser: Browser, address: str, query: str) -> dict[str, float]:

@@ -1,88 +1,82 @@
-// The bundle as the page holds it.
+// The bundle as the page holds it. viewer/page_data.py says what each concept has.
 
-const $ = (selector) => document.querySelector(selector);
+// The words of viewer/concerns.py, most pressing first.
+const CONCERNS = ["broken", "suspect", "expired", "malformed", "unproven", "edited", "dead link"];
+const OTHER_COLOUR = 8;
+
 const bundle = JSON.parse($("#data").textContent);
 const concepts = bundle.concepts;
 const byId = new Map(concepts.map((concept) => [concept.id, concept]));
-const search = createSearch(bundle);
-const CONCERNS = ["broken", "malformed", "expired", "unproven", "edited", "changed", "dead link"];
-const FILTERS = {
-  all: () => true,
-  rules: (concept) => concept.governance !== "context" && !concept.deprecated,
-  review: (concept) => concept.review.length > 0,
-};
 
 for (const concept of concepts) {
-  concept.folder = concept.id.includes("/") ? concept.id.split("/")[0] : "(top level)";
+  concept.folder = concept.id.slice(0, concept.id.lastIndexOf("/") + 1);
+  concept.topFolder = concept.id.slice(0, concept.id.indexOf("/") + 1);
+  concept.colour = OTHER_COLOUR;
   concept.backlinks = [];
 }
 for (const concept of concepts) {
-  for (const [relation, id] of concept.links) byId.get(id).backlinks.push([relation, concept.id]);
+  for (const [relation, id] of concept.links) {
+    byId.get(id).backlinks.push([relation, concept.id]);
+  }
 }
+const colourGroups = chooseColourGroups();
+colourGroups.forEach((group, colour) => {
+  for (const concept of group.members) concept.colour = colour;
+});
 
 // Colours follow types, or folders where a bundle has too many types for that to help.
-const groups = (() => {
-  const [types, folders] = ["type", "folder"].map((key) => {
-    const sizes = [...grouped(concepts, (concept) => concept[key])];
-    const largest = sizes.sort((a, b) => b[1].length - a[1].length).slice(0, 8);
-    return { largest, covered: largest.flatMap(([, members]) => members).length };
-  });
-  const byFolder = types.covered < concepts.length * 0.7 && folders.covered > types.covered;
-  return (byFolder ? folders : types).largest;
-})();
-for (const concept of concepts) concept.colour = 8;
-groups.forEach(([, members], colour) => members.forEach((concept) => (concept.colour = colour)));
-
-function grouped(items, keyOf) {
-  const found = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (found.has(key)) found.get(key).push(item);
-    else found.set(key, [item]);
+function chooseColourGroups() {
+  const types = groupsBySize(concepts, (concept) => concept.type || "no type");
+  const folders = groupsBySize(concepts, (concept) => folderName(concept.topFolder));
+  const coverage = (groups) => groups.slice(0, OTHER_COLOUR).flatMap((each) => each.members).length;
+  if (coverage(types) < concepts.length * 0.7 && coverage(folders) > coverage(types)) {
+    return folders.slice(0, OTHER_COLOUR);
   }
-  return found;
+  return types.slice(0, OTHER_COLOUR);
+}
+
+// The items as groups of { name, members }, largest first.
+function groupsBySize(items, nameOf) {
+  const groups = [...Map.groupBy(items, nameOf)].map(([name, members]) => ({ name, members }));
+  return groups.sort((one, other) => other.members.length - one.members.length);
+}
+
+// A folder is held as the start that its concepts' ids share: "decisions/", "user:" or "".
+function folderName(folder) {
+  return folder.replace(/\/$/, "") || "(top level)";
+}
+
+// The folder whose index has this id, or undefined.
+function folderIndexedBy(id) {
+  const folder = id.match(/^(|.*[/:])index$/s)?.[1];
+  if (folder === undefined || !conceptsBelow(folder).length) return undefined;
+  return folder;
+}
+
+function conceptsBelow(folder) {
+  return concepts.filter((concept) => concept.id.startsWith(folder));
+}
+
+function isRule(concept) {
+  return concept.governance !== "context" && !concept.deprecated;
+}
+
+function rulesOfTier(tier, among = concepts) {
+  return among.filter((concept) => isRule(concept) && concept.governance === tier);
+}
+
+function needsReview(concept) {
+  return concept.review.length > 0;
+}
+
+// The concepts that need review, most pressing first. Of two alike, a rule leads.
+function conceptsToReview() {
+  const urgency = (concept) => CONCERNS.indexOf(concept.review[0].word);
+  const flagged = concepts.filter(needsReview);
+  return flagged.sort((one, other) => urgency(one) - urgency(other) || isRule(other) - isRule(one));
 }
 
 function neighboursOf(concept) {
-  return new Set([...concept.links, ...concept.backlinks].map(([, id]) => byId.get(id)));
-}
-
-function urgency(concept) {
-  return Math.min(...concept.review.map(([word]) => CONCERNS.indexOf(word)));
-}
-
-function folded(text) {
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-}
-
-function hrefOf(concept) {
-  return "#/" + concept.id.split("/").map(encodeURIComponent).join("/");
-}
-
-// An element from "tag.class". Strings among the children become text, never markup.
-function h(name, ...children) {
-  const [tag, ...classes] = name.split(".");
-  const element = document.createElement(tag);
-  element.className = classes.join(" ");
-  for (const child of children.flat(2)) if (child) element.append(child);
-  return element;
-}
-
-function linkTo(concept, name, ...children) {
-  return Object.assign(h(name, ...children), { href: hrefOf(concept) });
-}
-
-function mark(concept) {
-  return h(`i.mark.c${concept.colour}.${concept.governance}`);
-}
-
-function badge(word) {
-  const tones = {
-    bad: ["hold", "broken", "malformed", "blocked", "unproven"],
-    warn: ["constraint", "expired", "changed", "edited", "dead link", "deprecated"],
-    good: ["fresh", "human-reviewed", "done"],
-    info: ["machine-confirmed", "ready", "in_progress"],
-  };
-  const tone = Object.keys(tones).find((key) => tones[key].includes(word)) ?? "plain";
-  return word && h(`span.badge.${tone}`, word.replace("_", " "));
+  const links = [...concept.links, ...concept.backlinks];
+  return new Set(links.map(([, id]) => byId.get(id)));
 }

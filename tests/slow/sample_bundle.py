@@ -11,7 +11,8 @@ _IDEMPOTENCY = """\
 # Why
 
 The gateway times out about once in 400 calls, and a timeout says nothing of whether the card was
-charged. A retry under the same key is safe; one under a new key charges twice.
+charged. A retry under the same key is safe; one under a new key charges twice. So `charge_key`
+uses `order.id` alone.
 
 # Rejected
 
@@ -21,6 +22,10 @@ charged. A retry under the same key is safe; one under a new key charges twice.
 | Never retry | One order in 400 is lost |
 
 Keys are kept for 24 hours, so [retries](/decisions/retry-backoff.md) must end before then.
+"""
+_CHARGE = """\
+def charge_key(order):
+    return f"charge-{order.id}"
 """
 # id | title | description | the ids it links to, each after any relation
 _CONCEPTS = """\
@@ -67,10 +72,17 @@ _MORE = {
         "body": _IDEMPOTENCY,
         "governance": "constraint",
         "code_refs": ["src/payments/charge.py"],
+        "checks": [{"forbid": r"uuid4\(", "example": "key = uuid4()"}],
     },
     "decisions/retry-backoff": {"code_refs": ["src/payments/retry.py"]},
     "decisions/sessions": {"code_refs": ["src/auth/session.py"]},
     "decisions/ledger": {"governance": "hold", "code_refs": ["src/ledger/"]},
+    "convention/logging": {
+        "code_refs": ["src/", "!src/dev/"],
+        "checks": [{"forbid": r"log.*card\.number", "example": "log(card.number)"}],
+    },
+    "convention/money": {"code_refs": ["src/payments/", "src/ledger/"]},
+    "convention/migrations": {"code_refs": ["migrations/*.sql"]},
     "tasks/refund-entries": {"set": {"x-okf-progress": "done", "x-okf-evidence": "9 tests pass"}},
     "vocabulary": {"body": _VOCABULARY},
 }
@@ -78,8 +90,9 @@ _MORE = {
 
 def fill(project):
     """Record the concepts in a project with an empty bundle, then move the code on."""
-    for path in ("payments/charge", "payments/retry", "auth/session", "ledger/entries"):
+    for path in ("payments/retry", "auth/session", "ledger/entries"):
         project.write(f"src/{path}.py", f"print({path!r})\n")
+    project.write("src/payments/charge.py", _CHARGE)
     creates, links = [], []
     for line in _CONCEPTS.splitlines():
         concept_id, title, description, targets = line.split("|")
@@ -92,6 +105,6 @@ def fill(project):
             links.append({"op": "relate", "source_id": concept_id, "target_id": target, "rel": rel})
     project.okf("batch", "-", stdin=json.dumps(creates + links))
     project.commit("Record what we know of payments")
-    project.write("src/payments/charge.py", "print('charge once')\n")
+    project.write("src/payments/charge.py", _CHARGE.replace("order.id", "order.attempt"))
     (project / "src/auth/session.py").unlink()
     project.commit("Rework charges and drop the session table")

@@ -33,7 +33,7 @@ TAGS = [
     "sup",
     "ul",
 ]
-TAGS += ["table", "tbody", "td", "th", "thead", "tr"]
+TAGS += ["input", "table", "tbody", "td", "th", "thead", "tr"]
 
 
 def data_of(project):
@@ -67,9 +67,9 @@ def test_each_concept_carries_its_standing_links_and_history(project):
     happened = " ".join(text for *_, text in moved["history"])
     assert all(words in happened for words in ("Documented", "Record it", "Moved", "Move it"))
     assert found["b"]["links"] == [["depends_on", "é/a"]]
-    concerns = {name: [word for word, _ in entry["review"]] for name, entry in found.items()}
+    concerns = {name: [each["word"] for each in entry["review"]] for name, entry in found.items()}
     assert concerns == {
-        "é/a": ["changed"],
+        "é/a": ["suspect"],
         "b": ["dead link"],
         "t": ["unproven"],
         "bad": ["malformed"],
@@ -117,6 +117,12 @@ def test_text_cannot_leave_the_data(project):
         ("[x](a.md#top)", '<a href="#/a%20b#top">x</a>'),
         ("[x](#top)", '<a href="#/here#top">x</a>'),
         ("[[needs:a|x]]", '<code>needs</code> <a href="#/a%20b">x</a>'),
+        ("[[a#Two words|x]]", '<a href="#/a%20b#Two%20words">x</a>'),
+        ("[[#top]]", '<a href="#/here#top">#top</a>'),
+        ("- [ ] a", '<li class="task"><input type="checkbox" disabled aria-label="Done">a</li>'),
+        ("1. [X] a\n\n2. b", 'disabled checked aria-label="Done"><p>a</p>'),
+        ("- [x](a.md)", '<li><a href="#/a%20b">x</a></li>'),
+        ("- `[ ]` a\n-\n\n[ ] b", "<li><code>[ ]</code> a</li>\n<li></li>\n</ul>\n<p>[ ] b</p>"),
         ("`[[a]]`", "<code>[[a]]</code>"),
         ("[x](../src/x.py)", '<a class="elsewhere" title="Not in this page: ../src/x.py">x</a>'),
         ("[![x](https://a.example/i.png)](a.md)", '<a href="#/a%20b">[image: x]</a>'),
@@ -153,7 +159,7 @@ PIECES = [
     "data:",
     "https://x",
 ]
-PIECES += ["<img src=x onerror=y>", "\n", " ", "](", "\n|:-|\n", "\n[a]: "]
+PIECES += ["<img src=x onerror=y>", "\n", " ", "](", "\n|:-|\n", "\n[a]: ", "\n- [x] "]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
@@ -161,7 +167,10 @@ def test_no_body_yields_active_markup(body):
     class Inspector(HTMLParser):
         def handle_starttag(self, tag, attrs):
             assert tag in TAGS
-            assert set(dict(attrs)) <= {"href", "class", "title", "target", "rel", "start"}
+            allowed = {"href", "class", "title", "target", "rel", "start"}
+            if tag == "input":
+                allowed = {"type", "disabled", "checked", "aria-label"}
+            assert set(dict(attrs)) <= allowed
             assert re.match("#/|https?://|mailto:", dict(attrs).get("href", "#/"))
 
     Inspector().feed(render(body))

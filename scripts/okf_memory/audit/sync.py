@@ -125,13 +125,14 @@ def _work_items(listed: list[_Flagged], budget: int) -> list[WorkItem]:
         if freshness.suspect and budget >= _LEAST_ROOM_FOR_A_HUNK:
             even_share = budget // (suspects - len(items))
             share = min(max(even_share, _LEAST_DIFF_CHARACTERS), budget)
-            diff = _evidence_against(bundle, concept, freshness, share)
+            diff = evidence_against(bundle, concept, freshness, share)
         budget -= len(diff)
         items.append(_work_item(bundle, concept, freshness, diff))
     return items
 
 
-def _evidence_against(bundle: Bundle, concept: Concept, freshness: Freshness, most: int) -> str:
+def evidence_against(bundle: Bundle, concept: Concept, freshness: Freshness, most: int) -> str:
+    """The changes that bear most on the concept, as a diff of at most `most` characters."""
     baseline, _claims = baseline_of(bundle, concept)
     if baseline is None:
         return ""

@@ -42,6 +42,11 @@ class Freshness(NamedTuple):
     @property
     def reason(self) -> str:
         """The first few causes of the state, such as "a.py is gone; b.py changed"."""
+        return first_few(self.reasons, MOST_REASONS, "; ")
+
+    @property
+    def reasons(self) -> list[str]:
+        """Every cause of the state, most pressing first."""
         reasons = [f"{ref} is gone" for ref in self.gone_refs]
         reasons += [f"`{name}` is gone from the code" for name in self.gone_names]
         reasons += [bearing for _, bearing in self.doubts]
@@ -53,7 +58,7 @@ class Freshness(NamedTuple):
         reasons += map(self._change_to, self._files_without_other_reason())
         if self.reworded:
             reasons.append("its text was edited without a check against the code")
-        return first_few(reasons, MOST_REASONS, "; ")
+        return reasons
 
     def _change_to(self, path: str) -> str:
         if path in self.removed:

@@ -1,13 +1,14 @@
 """A concept's body as HTML that can run nothing and load nothing."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from html import escape
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
@@ -16,13 +17,15 @@ from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.links import Link, find_links
 from okf_memory.format.text import apply_edits
 
-# Gives the address of the concept that a link leads to, if it leads to one.
+# Gives the address of the concept or folder that a link leads to, if it leads to one.
 Resolver = Callable[[Link], str | None]
 
 # "[[decisions/ledger]]" or "[^1]"
 _WIKILINK_OR_FOOTNOTE = re.compile(r"\[\[[^\[\]\n]+\]\]|\[\^[^\[\]\s]+\]")
 # "[^1]:" at the start of a line
 _FOOTNOTE_DEFINITION = r"(?m)^(?P<mark>\[\^[^\[\]\s]+\]):"
+# "[ ] " or "[x] " at the start of a list's item
+_TASK_BOX = re.compile(r"\[(?P<tick>[ xX])\](?:\s+|$)")
 _WEB_OR_MAIL_ADDRESS = r"(?i)https?://|mailto:"
 
 
@@ -31,6 +34,7 @@ class _LinkContext(NamedTuple):
 
     own_address: str
     resolve: Resolver
+    dead_hrefs: set[str]  # without percent-encoding
 
 
 class BodyRenderer:
@@ -40,10 +44,13 @@ class BodyRenderer:
         self._markdown = MarkdownIt("commonmark", {"html": False}, renderer_cls=_InertRenderer)
         self._markdown.enable(["table", "strikethrough"])
         self._markdown.inline.ruler.before("link", "bracketed", _parse_wikilink_or_footnote)
+        self._markdown.core.ruler.before("inline", "task_boxes", _take_task_boxes)
 
-    def render(self, body: str, address: str, resolve: Resolver) -> str:
-        """The HTML for the body of the concept at `address`."""
-        env = {"link_context": _LinkContext(address, resolve)}
+    def render(
+        self, body: str, address: str, resolve: Resolver, dead_hrefs: Collection[str] = ()
+    ) -> str:
+        """The HTML for the body of the concept at `address`. Links to `dead_hrefs` are marked."""
+        env = {"link_context": _LinkContext(address, resolve, set(map(unquote, dead_hrefs)))}
         return str(self._markdown.render(_footnotes_as_list_items(body), env))
 
 
@@ -77,6 +84,18 @@ def _parse_wikilink_or_footnote(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _take_task_boxes(state: StateCore) -> None:
+    """A core rule for markdown-it. Moves a leading "[x]" from an item's text to the item."""
+    tokens = state.tokens
+    for position, item in enumerate(tokens):
+        if item.type != "list_item_open" or tokens[position + 1].type != "paragraph_open":
+            continue
+        text = tokens[position + 2]
+        if box := _TASK_BOX.match(text.content):
+            item.meta["is_done"] = box["tick"] != " "
+            text.content = text.content[box.end() :]
+
+
 class _InertRenderer(RendererHTML):
     """Our HTML for some tokens. markdown-it calls the method that is named after a token's type."""
 
@@ -98,15 +117,18 @@ class _InertRenderer(RendererHTML):
     def wikilink(
         self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
     ) -> str:
-        """[[id]], [[id|label]] or [[relation:id]]."""
+        """[[id]], [[id|label]], [[relation:id]], [[id#heading]] or [[#heading]]."""
         text = tokens[idx].content
-        spans = find_links(text)
-        if not spans:
+        target, _, label = text.removeprefix("[[").removesuffix("]]").partition("|")
+        _, hash_sign, heading = target.partition("#")
+        if spans := find_links(text):
+            link = spans[0].link
+        elif target.startswith("#"):
+            link = _markdown_link("")
+        else:
             return escape(text)
-        link = spans[0].link
-        _, _, label = text.removesuffix("]]").partition("|")
-        anchor = _opening_anchor(link, env["link_context"])
-        html = f"{anchor}{escape(label or link.href)}</a>"
+        anchor = _opening_anchor(link, env["link_context"], quote(heading))
+        html = f"{anchor}{escape(label or link.href + hash_sign + heading)}</a>"
         if link.relation:
             return f"<code>{escape(link.relation)}</code> {html}"
         return html
@@ -116,6 +138,16 @@ class _InertRenderer(RendererHTML):
     ) -> str:
         name = tokens[idx].content.removeprefix("[^").removesuffix("]")
         return f"<sup>[{escape(name)}]</sup>"
+
+    def list_item_open(
+        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
+    ) -> str:
+        meta = tokens[idx].meta
+        if "is_done" not in meta:
+            return self.renderToken(tokens, idx, options, env)
+        if meta["is_done"]:
+            return '<li class="task"><input type="checkbox" disabled checked aria-label="Done">'
+        return '<li class="task"><input type="checkbox" disabled aria-label="Done">'
 
     def th_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return _opening_cell(tokens[idx])
@@ -128,15 +160,19 @@ def _markdown_link(href: str) -> Link:
     return Link(href=href, kind="markdown", relation="", line=0)
 
 
-def _opening_anchor(link: Link, context: _LinkContext) -> str:
-    """The <a> tag for a link: to the web, to a concept in this page, or else to nowhere."""
+def _opening_anchor(link: Link, context: _LinkContext, heading: str = "") -> str:
+    """The <a> tag for a link: to the web, to a place in this page, or else to nowhere."""
     if re.match(_WEB_OR_MAIL_ADDRESS, link.href):
         return f'<a href="{escape(link.href)}" target="_blank" rel="noopener noreferrer">'
-    path, hash_sign, heading = link.href.partition("#")
+    path, _, fragment = link.href.partition("#")
     address = context.resolve(link) if path else context.own_address
+    if not address and unquote(link.href) in context.dead_hrefs:
+        return f'<a class="dead" title="Dead link: {escape(link.href)}">'
     if not address:
         return f'<a class="elsewhere" title="Not in this page: {escape(link.href)}">'
-    deep_link = quote(address, safe="/:@") + hash_sign + heading
+    deep_link = quote(address, safe="/:@")
+    if heading or fragment:
+        deep_link += f"#{heading or fragment}"
     return f'<a href="#/{escape(deep_link)}">'
 
 

@@ -33,12 +33,31 @@ _SEARCH_SCRIPTS = (
     "paths.js",
     "search.js",
 )
+_GRAPH_SCRIPTS = (
+    "vendor/d3-force.min.js",
+    "graph_layout.js",
+    "graph_paint.js",
+    "graph_labels.js",
+    "graph.js",
+    "graph_input.js",
+)
+# They are joined into one script, so each sees the names of the others.
 _SCRIPTS = (
     *_SEARCH_SCRIPTS,
-    "vendor/d3-force.min.js",
+    "elements.js",
     "model.js",
-    "graph.js",
+    "rows.js",
+    "rules.js",
+    "concerns.js",
+    "headings.js",
+    "concept_page.js",
+    "folder_page.js",
+    "overview.js",
+    *_GRAPH_SCRIPTS,
+    "list.js",
     "reader.js",
+    "navigation.js",
+    "theme.js",
     "app.js",
 )
 # "{{title}}" in the template

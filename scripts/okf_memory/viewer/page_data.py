@@ -1,32 +1,28 @@
 """What the page shows of each concept. The scripts in templates/view/ read these keys."""
 
+import posixpath
 from functools import partial
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, TypedDict
 
 from okf_memory.audit.link_findings import broken_links_by_path
-from okf_memory.format.concept import Concept, Tier, as_list, as_text
-from okf_memory.format.links import Link
-from okf_memory.format.text import one_line
+from okf_memory.format.checks import Check, checks_of
+from okf_memory.format.concept import CHECKS_KEY, Concept, Tier, as_list, as_text
+from okf_memory.format.links import Link, candidate_ids, target_path
+from okf_memory.format.refs import folders_above
 from okf_memory.format.trust import TrustTier
-from okf_memory.freshness.states import FLAGGED_STATES, FreshnessState
+from okf_memory.freshness.states import FreshnessState
 from okf_memory.graph.edges import Graph
 from okf_memory.progress import with_progress
-from okf_memory.recall.summary import SUMMARISED, Summary, summary_of
+from okf_memory.recall.summary import SUMMARISED, summary_of
 from okf_memory.secrets.redaction import without_values
 from okf_memory.specs.task_board import State, TaskBoard
 from okf_memory.store.bundle import Bundle
 from okf_memory.viewer.body_html import BodyRenderer
+from okf_memory.viewer.concerns import Concern, ConcernFinder
 from okf_memory.viewer.page_history import BundleHistory, HistoryRow
+from okf_memory.viewer.places import Place, places_of
 
 _MOST_HISTORY_ROWS = 12
-_BROKEN_LINKS_WIDTH = 300
-
-
-class Concern(NamedTuple):
-    """A reason for a person to look at a concept. The page's script gets it as an array."""
-
-    word: str
-    particulars: str
 
 
 class PageEntry(TypedDict):
@@ -42,9 +38,12 @@ class PageEntry(TypedDict):
     trust: TrustTier
     tags: list[str]
     refs: list[str]
+    places: list[Place]
+    checks: list[Check]
     state: State | Literal[""]  # empty unless it is a spec or a task
     tasks: list[str]
-    review: list[Concern]
+    review: list[Concern]  # most pressing first
+    drift: Concern | None  # changes to its code that do not bear on what it says
     fields: list[tuple[str, str]]  # the rest of the frontmatter: each key, and its value as text
     links: list[tuple[str, str]]  # each relation, and the address of its target
     history: list[HistoryRow]
@@ -70,12 +69,16 @@ class _EntryBuilder:
         self._renderer = BodyRenderer()
         self._history = BundleHistory(bundle)
         self._broken_links = broken_links_by_path(bundle, concepts)
+        self._concerns = ConcernFinder(bundle, self._broken_links)
+        self._folders = {folder for each in concepts for folder in folders_above(each.id)}
 
     def entry_for(self, concept: Concept) -> PageEntry:
         bundle = self._bundle
         summary = summary_of(bundle, concept)
         edges = self._graph.edges_from(concept)
         history = self._history.rows_of(concept.id)
+        state = self._state_of(concept)
+        concerns, drift = self._concerns.about(concept, summary, is_unproven=state == "unproven")
         return {
             "id": summary["concept_id"],
             "title": summary["title"],
@@ -89,9 +92,12 @@ class _EntryBuilder:
             "trust": summary["trust_tier"],
             "tags": concept.tags,
             "refs": concept.refs,
-            "state": self._state_of(concept),
+            "places": places_of(bundle, concept),
+            "checks": checks_of(concept),
+            "state": state,
             "tasks": [bundle.address(task) for task in self._board.tasks_of(concept.id)],
-            "review": self._concerns_about(concept, summary),
+            "review": concerns,
+            "drift": drift,
             "fields": _other_fields_as_text(concept),
             "links": [(edge.relation, bundle.address(edge.target)) for edge in edges],
             "history": history[:_MOST_HISTORY_ROWS],
@@ -110,42 +116,42 @@ class _EntryBuilder:
             return self._board.state(concept.id)
         return ""
 
-    def _concerns_about(self, concept: Concept, summary: Summary) -> list[Concern]:
-        if concept.deprecated:
-            return []
-        concerns = []
-        if summary["freshness"] in FLAGGED_STATES:
-            concerns.append(Concern(summary["freshness"], summary.get("drift", "")))
-        for warning in summary.get("parse_warnings", []):
-            concerns.append(Concern("malformed", warning))
-        if summary.get("changed_since_review"):
-            concerns.append(Concern("edited", "its text has changed since a person reviewed it"))
-        if self._state_of(concept) == "unproven":
-            concerns.append(Concern("unproven", "it is marked done without evidence"))
-        if hrefs := self._broken_links.get(concept.path):
-            listed = ", ".join(dict.fromkeys(hrefs))
-            concerns.append(Concern("dead link", one_line(listed, _BROKEN_LINKS_WIDTH)))
-        return concerns
-
     def _body_html(self, concept: Concept) -> str:
         # Once it is HTML, a value with marks in it would not be recognised.
         body = without_values(self._bundle.body(concept.id), self._secret_values)
         address = self._bundle.address(concept.id)
         resolve = partial(self._target_address, concept.id)
-        return self._renderer.render(body, address, resolve)
+        dead_hrefs = self._broken_links.get(concept.path, [])
+        return self._renderer.render(body, address, resolve, dead_hrefs)
 
     def _target_address(self, source_id: str, link: Link) -> str | None:
-        target_id = self._bundle.resolve(source_id, link)
+        target_id = self._bundle.resolve(source_id, link) or self._index_id(source_id, link)
         if target_id is None:
             return None
         return self._bundle.address(target_id)
 
+    def _index_id(self, source_id: str, link: Link) -> str | None:
+        """`a/index` for a link to the folder `a` or its index, which the page shows as a list."""
+        if link.kind == "wiki":
+            paths = list(candidate_ids(source_id, link))
+        else:
+            paths = [target_path(source_id, link.href) or ""]
+        for path in filter(None, paths):
+            folder, name = posixpath.split(path)
+            if name not in ("index", "index.md"):
+                folder = path
+            if folder in ("", "."):
+                return "index"
+            if folder in self._folders:
+                return f"{folder}/index"
+        return None
+
 
 def _other_fields_as_text(concept: Concept) -> list[tuple[str, str]]:
-    """Each frontmatter key that a summary leaves out, with its value. A list has a line an item."""
+    """Each frontmatter key with no place of its own, and its value. A list has a line an item."""
     fields = []
     for key, value in concept.fields.items():
         items = as_list(value)
-        if items and key not in SUMMARISED:
+        if items and key not in (*SUMMARISED, CHECKS_KEY):
             fields.append((key, "\n".join(as_text(item) for item in items)))
     return fields

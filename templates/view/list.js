@@ -1,0 +1,167 @@
+// The list beside the reader: every concept, those of a filter, or the hits of a search.
+
+const FILTERS = { all: () => true, rules: isRule, review: needsReview };
+const MOST_HITS = 60;
+
+const listState = { filter: "all", openId: "" };
+const search = createSearch(bundle);
+
+// Fills the list for the present filter and query, and lights its concepts in the graph.
+function showList() {
+  const query = $("#search").value.trim();
+  let listing;
+  if (query) listing = searchListing(query);
+  else if (listState.filter === "rules") listing = rulesListing();
+  else if (listState.filter === "review") listing = reviewListing();
+  else listing = folderListing();
+
+  $("#list").replaceChildren(element("div", listing.content));
+  $("#list").scrollTop = 0;
+  $("#found").replaceChildren(element("span", listing.status));
+  showFilter(listState.filter);
+  lightInGraph(listing.lit);
+}
+
+function showFilter(filter) {
+  listState.filter = filter;
+  for (const choice of $("#filters").children) {
+    choice.ariaPressed = choice.dataset.filter === filter;
+  }
+}
+
+// Each listing gives the list's `content`, and may give a `status` line and concepts to be `lit`.
+function folderListing() {
+  const mostInFolder = concepts.length > 300 ? 8 : 300;
+  const content = [];
+  for (const [folder, members] of Map.groupBy(concepts, (concept) => concept.topFolder)) {
+    content.push(section(folderName(folder), listed(members, describedRow, mostInFolder)));
+  }
+  return { content };
+}
+
+function rulesListing() {
+  const rules = concepts.filter(isRule);
+  if (!rules.length) return { status: "There are no holds or constraints." };
+  return { content: sectionsByTier(rules), lit: rules };
+}
+
+function sectionsByTier(rules) {
+  return [
+    section("Holds", listed(rulesOfTier("hold", rules), ruleRow)),
+    section("Constraints", listed(rulesOfTier("constraint", rules), ruleRow)),
+  ];
+}
+
+function ruleRow(rule) {
+  const item = describedRow(rule);
+  if (rule.refs.length) item.append(element("small.detail.path", rule.refs.join(", ")));
+  return item;
+}
+
+function reviewListing() {
+  const flagged = conceptsToReview();
+  const drifted = concepts.filter((concept) => concept.drift && !needsReview(concept));
+  const driftRow = (concept) => detailedRow(concept, [reasonsInBrief(concept.drift)]);
+  const content = [
+    listed(flagged, flaggedRow),
+    section("Changed, but probably still true", listed(drifted, driftRow, 8)),
+  ];
+  if (!flagged.length) return { content, status: "Nothing needs review." };
+  return { content, lit: flagged };
+}
+
+// A filter puts its own hits first, and hides none: an empty list must mean that nothing matches.
+function searchListing(query) {
+  const result = search(query);
+  const conceptAt = (place) => concepts[place];
+  const hits = result.hits.map(conceptAt);
+  if (result.path !== null) return pathListing(result.path, hits, result.mentions.map(conceptAt));
+
+  const inFilter = hits.filter(FILTERS[listState.filter]);
+  const others = hits.filter((concept) => !FILTERS[listState.filter](concept));
+  let status = `${hits.length.toLocaleString("en")} found`;
+  if (others.length) status += `, ${inFilter.length.toLocaleString("en")} in this filter`;
+  const rowInFilter = listState.filter === "review" ? flaggedRow : describedRow;
+  const content = [
+    listed(inFilter, rowInFilter),
+    section("Other matches", listed(others, describedRow)),
+  ];
+  return { content, status, lit: [...inFilter, ...others].slice(0, MOST_HITS) };
+}
+
+function pathListing(path, hits, mentions) {
+  const context = hits.filter((concept) => !isRule(concept));
+  const content = [
+    sectionsByTier(hits),
+    section("Also about it", listed(context, describedRow)),
+    section("Similar words", listed(mentions, describedRow, 5)),
+  ];
+  const status = [element("b", whatGoverns(hits)), " ", element("code", path)];
+  return { content, status, lit: hits };
+}
+
+// For example "1 hold and 2 constraints govern".
+function whatGoverns(hits) {
+  const rules = hits.filter(isRule);
+  if (!rules.length) return "No rule governs";
+  const counts = [];
+  for (const [tier, members] of Map.groupBy(rules, (rule) => rule.governance)) {
+    counts.push(counted(members.length, tier));
+  }
+  const verb = rules.length === 1 ? "governs" : "govern";
+  return `${counts.join(" and ")} ${verb}`;
+}
+
+function listed(members, makeRow, most = MOST_HITS) {
+  const render = (concept) => {
+    const item = makeRow(concept);
+    if (concept.id === listState.openId) item.ariaCurrent = "page";
+    return item;
+  };
+  return someOf(members, render, most);
+}
+
+// Marks the open concept's row, and brings it into view.
+function markInList(id) {
+  listState.openId = id;
+  const address = addressOf(id);
+  for (const item of $("#list").querySelectorAll("a")) {
+    item.ariaCurrent = item.getAttribute("href") === address ? "page" : null;
+  }
+  const current = $("#list [aria-current]");
+  if (!current) return;
+  const top = offsetWithin($("#list"), current);
+  if (top < 0 || top + current.offsetHeight > $("#list").clientHeight) {
+    $("#list").scrollTop += top - $("#list").clientHeight / 2;
+  }
+}
+
+function stepThroughList(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || event.isComposing) return;
+  event.preventDefault();
+  showPane("browse");
+  const stops = [$("#search"), ...$("#list").querySelectorAll("a, button")];
+  stops[stops.indexOf(document.activeElement) + step]?.focus();
+}
+
+function startList() {
+  for (const choice of $("#filters").children) {
+    const count = concepts.filter(FILTERS[choice.dataset.filter]).length;
+    choice.querySelector("span").textContent = count.toLocaleString("en");
+    choice.addEventListener("click", () => {
+      listState.filter = choice.dataset.filter;
+      showList();
+    });
+  }
+  $("#search").addEventListener("input", () => {
+    showPane("browse");
+    showList();
+  });
+  $("#search").addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.isComposing) $("#list a")?.click();
+    else stepThroughList(event);
+  });
+  $("#list").addEventListener("keydown", stepThroughList);
+  showList();
+}
