@@ -138,22 +138,32 @@ def give_up(problem: str) -> None:
         print(f"okf: {shown}", file=sys.stderr)
         sys.exit(2)
     import json
+    import re
 
+    # Each client has its own names for these.
     payload = json.loads(sys.stdin.buffer.read())
-    event = payload.get("hook_event_name")
-    tool = payload.get("tool_name", "")
-    may_write = event == "PreToolUse" and tool != "Read" and not tool.startswith("mcp__")
-    if event != "SessionStart" and not (may_write and may_have_holds(payload.get("cwd"))):
+    event = payload.get("hook_event_name", "")
+    tool = payload.get("tool_name") or payload.get("toolName", "")
+    session = payload.get("session_id") or payload.get("sessionId") or payload.get("generation_id")
+    is_before = event.lower() in ("pretooluse", "beforetool", "") and "toolResult" not in payload
+    may_write = is_before and not re.match("(?i)$|read|view|mcp__", tool)
+    is_start = event.lower() == "sessionstart" or "source" in payload
+    if not is_start and not (may_write and may_have_holds(payload.get("cwd") or None)):
         sys.exit(0)
     reply = {"hookEventName": event, "additionalContext": message}
-    verdict = tool.endswith(("Edit", "Write")) and verdict_on_edit(str(payload.get("session_id")))
+    output = {"systemMessage": message, "hookSpecificOutput": reply}
+    verdict = re.search("(?i)edit|write|create|replace|patch", tool) and verdict_on_edit(session)
+    reason = (
+        f"Not applied yet: {message}\nTell the user. The holds are the concepts with "
+        "`governance: hold`, as a rule in knowledge/: if none covers this file, edit it again."
+    )
     if verdict:
-        reply["permissionDecision"] = verdict
-        reply["permissionDecisionReason"] = (
-            f"Not applied yet: {message}\nTell the user. The holds are the concepts with "
-            "`governance: hold`, as a rule in knowledge/: if none covers this file, edit it again."
-        )
-    print(json.dumps({"systemMessage": message, "hookSpecificOutput": reply}))
+        reply.update(permissionDecision=verdict, permissionDecisionReason=reason)
+    if verdict == "deny" and event == "BeforeTool":  # Gemini would wait for ever at "ask"
+        output.update(decision=verdict, reason=reason)
+    if "copilot" in sys.argv:
+        output.update(reply)
+    print(json.dumps(output))
     sys.exit(0)
 
 
@@ -169,10 +179,10 @@ def may_have_holds(cwd: "str | None") -> bool:
         return True
 
 
-def verdict_on_edit(session: str) -> str:
+def verdict_on_edit(session: object) -> str:
     """Deny the first, and let the rest go. With no note of it, each would be the first: so ask."""
     try:
-        name = "refused-" + "".join(filter(str.isalnum, session))
+        name = "refused-" + "".join(filter(str.isalnum, str(session)))
         open(os.path.join(spare_cache_folder(), name), "x").close()
     except FileExistsError:
         return ""
@@ -202,7 +212,7 @@ def load_program(cache: str) -> None:
 
         use_compiled_modules(os.path.dirname(folder), "".join(sys.argv[1:2]))
     __import__("okf_memory.launch")
-    if sys.argv[1:] == ["hook"]:
+    if sys.argv[1:2] == ["hook"]:
         __import__("okf_memory.hooks.dispatch")
 
 

@@ -28,12 +28,14 @@ def launch(launcher: str, words: list[str]) -> NoReturn:
 
 
 def _run(words: list[str]) -> int:
-    if words == ["hook"]:
-        # A hook runs at every step of an agent, so it goes past the argument parser.
+    # A hook runs at every step of an agent, so it goes past the argument parser.
+    if words == ["hook"] or (len(words) == 3 and words[:2] == ["hook", "--client"]):
+        from okf_memory.clients.hook_clients import HOOK_CLIENT_NAMES
         from okf_memory.hooks.dispatch import answer_hook
 
-        answer_hook()
-        return 0
+        if all(name in HOOK_CLIENT_NAMES for name in words[2:]):
+            answer_hook(*words[2:])
+            return 0
     from okf_memory.cli.main import main, report_failure
     from okf_memory.cli.output import guard_output
 

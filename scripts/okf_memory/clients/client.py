@@ -54,6 +54,10 @@ class Client(Protocol):
         """What its other files need. `with_agents_md` is whether AGENTS.md gets our block."""
         return []
 
+    def own_files(self) -> dict[str, str]:
+        """The files that it needs whole, each with its source in the pack."""
+        return {}
+
     def link_to(self, pack_path: str) -> str | None:
         """Where it needs a link to a skill or command in .agents/, if it does not look there."""
         return None
@@ -68,13 +72,30 @@ class HookClient(Client, Protocol):
 
     actor: str  # the author of what its agent writes by hand
     mcp_name: str  # as it introduces itself to a server
-    context_characters: int  # how much quoted text one reply can safely carry
+    # How much quoted text one reply can safely carry. Claude Code cuts it short past 10,000.
+    context_characters: int = 8_500
+    # Whether hooks/client_limits.py has to make up for one of the next two, or for `takes_context`.
+    has_limits: bool = False
+    can_ask: bool = True  # it puts a hook's question to the person, or else refuses the call
+    hides_batches: bool = False  # nothing shows which calls the model sent together
 
     def decode(self, payload: JsonObject) -> Event | None:
         """The event in a hook's input, or None if it is of no interest."""
 
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         """The hook's output for a decision on `payload`, or None if there is nothing to say."""
+
+    def takes_context(self, event: Event) -> bool:
+        """Whether context in the reply to this event reaches the model."""
+        return True
+
+    def has_own_hooks(self, root: str) -> bool:
+        """Whether we are registered in its own settings, beside those of Claude Code."""
+        return False
+
+    def event_id(self, payload: JsonObject) -> str:
+        """What tells this event from a later one that is otherwise equal, if anything does."""
+        return ""
 
     def answer_own_tool(self, payload: JsonObject, find: FindWrittenFiles) -> JsonObject | None:
         """The output before a call of our MCP tools: where its caller is, and if it may run."""
@@ -94,6 +115,10 @@ class HookClient(Client, Protocol):
     def reports_batches(self, origin: Origin) -> bool:
         """Whether this version of the client is known to send BatchDone."""
 
+    def batch_of(self, origin: Origin) -> str:
+        """A text that the calls of one batch share, if it can tell that instead."""
+        return ""
+
     def loads_at_start(self, root: str, source: str) -> str:
         """The path `source`, or that of a likely copy, if a start in `root` loads it. Else ""."""
         return ""
@@ -107,7 +132,7 @@ class HookClient(Client, Protocol):
     def is_hook_settings(self, path: str) -> bool:
         """Whether this file, in lower case with forward slashes, can switch our hooks off."""
 
-    def enforcement_in(self, settings_text: str) -> object:
+    def enforcement_in(self, path: str, settings_text: str) -> object:
         """The parts of such a file that decide whether our hooks run, for comparing."""
 
 

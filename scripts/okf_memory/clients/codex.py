@@ -1,28 +1,144 @@
-"""Codex, which keeps its servers in TOML and reads AGENTS.md by itself."""
+"""Codex. It keeps its servers in TOML, edits by patches, and reads through the shell."""
 
 import json
+import os
+import re
 
-from okf_memory.clients.client import Client, TextAddition
+from okf_memory.clients.adapted_client import PATCH, AdaptedClient
+from okf_memory.clients.claude_code.payloads import text_at
+from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition
+from okf_memory.clients.events import Origin
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
+from okf_memory.disk.files import read_any_text
 from okf_memory.errors import Refusal
-from okf_memory.format.text import BOM
 
 _SETTINGS = ".codex/config.toml"
+# Not `required`, with which Codex would not start at all where the server cannot.
 _SERVER = f'[mcp_servers.okf]\ncommand = "python3"\nargs = {json.dumps(SERVER_ARGUMENTS)}\n'
+_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+_HOOK_FEATURES = ("hooks", "codex_hooks")
+# Past its own limit, Codex would cut a full reply that is not in English.
+_CONTEXT_TOKENS = 10_000
+_TRANSCRIPT_TAIL_BYTES = 2**21
+# In a transcript, the record of a tool's result, or of a prompt.
+_NEWS_FOR_MODEL = rb'"type":"\w+_call_output".*?"call_id":"[^"]*"|"type":"turn_context".{200}'
 
 
-class Codex(Client):
+class Codex(AdaptedClient):
     name = "codex"
+    title = "Codex"
+    actor = "agent/codex"
+    mcp_name = "codex-mcp-client"
+    signs = (".codex",)
+    trust_step = "Start codex there, trust the folder, and approve okf's hooks with /hooks."
+    hooks_file = ".codex/hooks.json"
+    event_names = {event: event for event in _EVENTS}
+    tool_names = {"apply_patch": PATCH, "Bash": "Bash"}
+    argument_names = {}
 
     def text_additions(self, root: str, with_agents_md: bool) -> list[TextAddition]:
         return [TextAddition(_SETTINGS, _SERVER, _has_our_server)]
 
+    def settings_entries(self, root: str) -> list[SettingsEntry]:
+        return self.hook_entries()
 
-def _has_our_server(text: str) -> bool:
-    import tomllib  # slow to import, and every user of the registry loads this module
+    def hook_item(self, event: str) -> JsonObject:
+        from okf_memory.clients.hook_lines import TIMEOUT_SECONDS, posix_line, powershell_line
+
+        warning = self.reply_if_not_started(event)
+        hook = {
+            "type": "command",
+            "command": posix_line(self.name, warning),
+            "commandWindows": powershell_line(self.name, warning),
+            "timeout": TIMEOUT_SECONDS[event],
+        }
+        if event != "Stop":
+            hook["additionalContextLimit"] = _CONTEXT_TOKENS
+        if tools := self.tools_to_hook(event):
+            return {"matcher": "|".join(tools), "hooks": [hook]}
+        return {"hooks": [hook]}
+
+    def why_hooks_are_off(self, root: str, launch_folder: str) -> tuple[str, str] | None:
+        home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+        users_file = os.path.join(home, "config.toml")
+        for file in (users_file, os.path.join(root, _SETTINGS)):
+            if False in _hook_features(_read_toml(read_any_text(file))):
+                return f"hooks are switched off in {file}", "Take that out of [features] there."
+        states = _table(_table(_read_toml(read_any_text(users_file)), "hooks"), "state")
+        for key in states:
+            # A key is the file's path, the event and the hook's place. Worktrees share an approval.
+            file, is_before_tool, _ = key.partition(":pre_tool_use:")
+            state = _table(states, key)
+            is_on = "trusted_hash" in state and state.get("enabled", True)
+            if is_before_tool and is_on and _is_in_repository(file, root):
+                return None
+        return "you have not approved the hooks", self.trust_step
+
+    def is_hook_settings(self, path: str) -> bool:
+        return path.endswith((f"/{self.hooks_file}", f"/{_SETTINGS}"))
+
+    def enforcement_in(self, path: str, settings_text: str) -> object:
+        if not path.endswith(_SETTINGS):
+            return super().enforcement_in(path, settings_text)
+        settings = _read_toml(settings_text)
+        return [_hook_features(settings), _table(settings, "hooks").get("state")]
+
+    def in_claude_terms(self, payload: JsonObject) -> JsonObject:
+        payload = super().in_claude_terms(payload)
+        if payload["tool_name"] == PATCH and "command" in payload["tool_input"]:
+            payload["tool_input"] = {"patch": payload["tool_input"]["command"]}
+        return payload
+
+    def origin_of(self, payload: JsonObject) -> Origin:
+        return super().origin_of(payload)._replace(step=text_at(payload, "tool_use_id"))
+
+    def batch_of(self, origin: Origin) -> str:
+        """The last news that the model had when it made the call, by the transcript."""
+        if not (origin.step and os.path.isfile(origin.transcript)):
+            return ""
+        with open(origin.transcript, "rb") as file:
+            file.seek(max(os.path.getsize(origin.transcript) - _TRANSCRIPT_TAIL_BYTES, 0))
+            before_call, _, _ = file.read().partition(f'"call_id":"{origin.step}"'.encode())
+        news = re.findall(_NEWS_FOR_MODEL, before_call)
+        return repr(news[-1:])
+
+
+CLIENT = Codex()
+
+
+def _is_in_repository(hooks_file: str, root: str) -> bool:
+    from okf_memory.git.worktrees import common_folder
+
+    folder = os.path.realpath(os.path.dirname(os.path.dirname(hooks_file)))
+    return folder == root or os.path.join(folder, ".git") == common_folder(root)
+
+
+def _hook_features(settings: JsonObject) -> list[object]:
+    return [_table(settings, "features").get(name) for name in _HOOK_FEATURES]
+
+
+def _table(settings: JsonObject, key: str) -> JsonObject:
+    table = settings.get(key)
+    if isinstance(table, dict):
+        return table
+    return {}
+
+
+def _read_toml(text: str) -> JsonObject:
+    """The settings in `text`, or none if it is invalid: then Codex does not start."""
+    import tomllib  # slow to import
 
     try:
-        settings = tomllib.loads(text.removeprefix(BOM))
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return {}
+
+
+def _has_our_server(text: str) -> bool:
+    import tomllib
+
+    try:
+        settings = tomllib.loads(text.removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
         raise Refusal(
             f"{_SETTINGS} is not valid TOML with an [mcp_servers.okf] table ({error}). "

@@ -13,6 +13,7 @@ class Decision(NamedTuple):
     reason: str = ""  # for any verdict but "proceed"
     context: str = ""  # for the model to read
     notice: str = ""  # for the person to read
+    held: tuple[str, ...] = ()  # the real paths of the held files that "ask" is about
 
 
 SILENCE = Decision()
@@ -25,6 +26,8 @@ def combine(*decisions: Decision) -> Decision:
     reasons = [each.reason for each in decisions if each.verdict == verdict]
     contexts = [each.context for each in decisions]
     notices = [each.notice for each in decisions]
-    return Decision(
-        verdict, *("\n".join(filter(None, texts)) for texts in (reasons, contexts, notices))
+    reason, context, notice = (
+        "\n".join(filter(None, texts)) for texts in (reasons, contexts, notices)
     )
+    held = tuple({path: None for each in decisions for path in each.held})
+    return Decision(verdict, reason, context, notice, held)

@@ -12,6 +12,7 @@ class Origin(NamedTuple):
     cwd: str
     transcript: str  # the client's file for the conversation, if it names one
     launch_folder: str = ""  # where the conversation was started, if the client says
+    step: str = ""  # what the client needs to tell which of the model's responses made a call
 
 
 class Start(NamedTuple):

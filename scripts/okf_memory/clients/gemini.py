@@ -1,18 +1,113 @@
-"""Gemini CLI, which reads AGENTS.md only if GEMINI.md imports it."""
+"""Gemini CLI. It reads a project's settings only in the folder where it is launched."""
 
-from okf_memory.clients.client import Client, SettingsEntry, TextAddition, imports_agents_md
+import os
+import re
+
+from okf_memory.clients.adapted_client import AdaptedClient
+from okf_memory.clients.claude_code.payloads import text_at
+from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition, imports_agents_md
+from okf_memory.clients.decision import Decision
+from okf_memory.clients.events import EditDone, Event, Origin, Prompt, Read, ShellDone, Start
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
+from okf_memory.disk.files import read_any_text
+
+_HOOK_NAME = "okf"
+# Settings may have comments, so they are searched and not parsed.
+_SWITCHED_OFF = (
+    rf'"hooksConfig"\s*:\s*\{{[^}}]*("enabled"\s*:\s*false|"disabled"\s*:[^\]]*"{_HOOK_NAME}")'
+)
 
 
-class Gemini(Client):
+class Gemini(AdaptedClient):
     name = "gemini"
+    title = "Gemini CLI"
+    actor = "agent/gemini-cli"
+    mcp_name = "gemini-cli-mcp-client"
+    signs = (".gemini", "GEMINI.md")
+    trust_step = "Start gemini in the repository's root, and trust the folder."
     commented_settings = (".gemini/",)
+    hooks_file = ".gemini/settings.json"
+    switches = ("hooksConfig",)
+    event_names = {
+        "SessionStart": "SessionStart",
+        "BeforeAgent": "UserPromptSubmit",
+        "BeforeModel": "PostToolBatch",
+        "BeforeTool": "PreToolUse",
+        "AfterTool": "PostToolUse",
+        "AfterAgent": "Stop",
+    }
+    tool_names = {
+        "read_file": "Read",
+        "write_file": "Write",
+        "replace": "Edit",
+        "run_shell_command": "Bash",
+    }
+    argument_names = {
+        "allow_multiple": "replace_all",
+        "dir_path": "cwd",
+        "is_background": "run_in_background",
+    }
+    read_event = "PostToolUse"
 
     def settings_entries(self, root: str) -> list[SettingsEntry]:
         server = {"command": "python3", "args": SERVER_ARGUMENTS}
-        return [SettingsEntry(".gemini/settings.json", ["mcpServers", "okf"], server)]
+        return [SettingsEntry(self.hooks_file, ["mcpServers", "okf"], server), *self.hook_entries()]
 
     def text_additions(self, root: str, with_agents_md: bool) -> list[TextAddition]:
+        """It reads AGENTS.md only if GEMINI.md imports it."""
         if not with_agents_md:
             return []
         return [TextAddition("GEMINI.md", "@./AGENTS.md\n", imports_agents_md)]
+
+    def hook_item(self, event: str) -> JsonObject:
+        from okf_memory.clients.hook_lines import PYTHON, TIMEOUT_SECONDS, line_for_any_shell
+
+        # Gemini fills in the variable itself, and shows the person why a command did not run.
+        command = line_for_any_shell(self.name, PYTHON)
+        milliseconds = TIMEOUT_SECONDS[event] * 1000
+        hook = {"name": _HOOK_NAME, "type": "command", "command": command, "timeout": milliseconds}
+        if tools := self.tools_to_hook(event):
+            return {"matcher": f"^({'|'.join(tools)})$", "hooks": [hook]}
+        return {"hooks": [hook]}
+
+    def why_hooks_are_off(self, root: str, launch_folder: str) -> tuple[str, str] | None:
+        if launch_folder != root:
+            return "it reads no hooks in a subfolder", f"Start gemini in {root}"
+        for folder in (os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), root):
+            file = os.path.join(folder, self.hooks_file)
+            if re.search(_SWITCHED_OFF, read_any_text(file)):
+                return f"hooks are switched off in {file}", "Take that out of hooksConfig there."
+        return None
+
+    def in_claude_terms(self, payload: JsonObject) -> JsonObject:
+        # With -p, our brief stands before the first prompt.
+        prompt = re.sub(r"(?s)^<hook_context>.*?</hook_context>\s*", "", text_at(payload, "prompt"))
+        answer = payload.get("prompt_response")
+        return super().in_claude_terms(payload) | {
+            "prompt": prompt,
+            "last_assistant_message": answer,
+        }
+
+    def reports_batches(self, origin: Origin) -> bool:
+        return True
+
+    def takes_context(self, event: Event) -> bool:
+        return isinstance(event, Start | Prompt | Read | EditDone | ShellDone)
+
+    def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
+        reply: JsonObject = {}
+        if decision.verdict == "deny":
+            reply = {"decision": "deny", "reason": decision.reason}
+        if decision.verdict == "resume":
+            reply = {"decision": "block", "reason": decision.reason}
+        if decision.notice:
+            reply["systemMessage"] = decision.notice
+        if decision.context:
+            reply["hookSpecificOutput"] = {
+                "hookEventName": payload["hook_event_name"],
+                "additionalContext": decision.context,
+            }
+        return reply or None
+
+
+CLIENT = Gemini()

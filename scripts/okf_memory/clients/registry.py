@@ -2,27 +2,23 @@
 
 from collections.abc import Collection
 
+from okf_memory.clients import codex, copilot, cursor, gemini, opencode
+from okf_memory.clients.adapted_client import AdaptedClient
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.client import Client, HookClient
-from okf_memory.clients.codex import Codex
-from okf_memory.clients.copilot import Copilot
-from okf_memory.clients.cursor import Cursor
-from okf_memory.clients.gemini import Gemini
-from okf_memory.clients.opencode import OpenCode
 from okf_memory.clients.windsurf import Windsurf
 
-CLIENTS: list[Client] = [
-    CLAUDE_CODE,
-    Codex(),
-    Cursor(),
-    Windsurf(),
-    Gemini(),
-    Copilot(),
-    OpenCode(),
-]
 # Claude Code is always set up. These are set up when `--client` names them.
-OPTIONAL_CLIENT_NAMES = [Codex.name, Cursor.name, Gemini.name, Copilot.name, OpenCode.name]
-HOOK_CLIENTS: list[HookClient] = [CLAUDE_CODE]
+OPTIONAL_CLIENTS: list[AdaptedClient] = [
+    codex.CLIENT,
+    cursor.CLIENT,
+    gemini.CLIENT,
+    copilot.CLIENT,
+    opencode.CLIENT,
+]
+OPTIONAL_CLIENT_NAMES = [client.name for client in OPTIONAL_CLIENTS]
+HOOK_CLIENTS: list[HookClient] = [CLAUDE_CODE, *OPTIONAL_CLIENTS]
+CLIENTS: list[Client] = [CLAUDE_CODE, *OPTIONAL_CLIENTS[:2], Windsurf(), *OPTIONAL_CLIENTS[2:]]
 INSTRUCTION_FILES = [client.instruction_file for client in CLIENTS if client.instruction_file]
 
 

@@ -1,5 +1,6 @@
 """What one conversation has been shown, has been allowed and has changed."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from okf_memory.clients.client import HookClient
@@ -10,6 +11,12 @@ from okf_memory.hooks.note_folder import NoteFolder, file_name_for
 if TYPE_CHECKING:
     from okf_memory.store.bundle import ScopedConcept
 
+# How each of our requests to go on ends.
+ANSWER_LAST = (
+    "This is said once. The user reads only your last message, so end with your full answer to "
+    "their request again."
+)
+
 
 class Conversation:
     """Every path given to it is a real path."""
@@ -19,15 +26,15 @@ class Conversation:
         self._origin = origin
         self._notes = NoteFolder(origin.session)
         # A subagent shares its parent's session, but has seen nothing that the parent was shown.
-        self._agent = file_name_for(origin.agent)
-        self._sent = f"sent-{self._agent}"
-        self._unread = f"unread-{self._agent}"
+        self.agent_key = file_name_for(origin.agent)
+        self._sent = f"sent-{self.agent_key}"
+        self._unread = f"unread-{self.agent_key}"
         self.pages_just_changed: list[str] = []  # the Markdown files that this event has noted
         self.just_made_suspect: list[ScopedConcept] = []  # by the change that this event follows
 
     @property
     def notes(self) -> NoteFolder:
-        """For check_notes.py, which most hooks need not load."""
+        """For the modules that keep notes of their own, which most hooks need not load."""
         return self._notes
 
     @property
@@ -49,7 +56,7 @@ class Conversation:
 
     def note_told(self, key: str) -> None:
         """As `note_sent`, for anything that has a key."""
-        self._notes.put(self._unread, key)
+        self._notes.put(self._unread, key + self._batch)
         self._notes.put(self._sent, key)
 
     def is_first_loading(self, concept_key: str) -> bool:
@@ -67,10 +74,17 @@ class Conversation:
     def has_read(self, key: str) -> bool:
         if not self._notes.has(self._sent, key):
             return False
-        if not self._notes.has(self._unread, key):
+        if not self._notes.has(self._unread, key + self._batch):
             return True
+        if self._batch:
+            return False
         # If the client will never say that the batch is done, sending has to be enough.
         return not (self._notes.has("batches") or self.client.reports_batches(self._origin))
+
+    @cached_property
+    def _batch(self) -> str:
+        """What is unread in one batch has been read in any other, if the client names them."""
+        return self.client.batch_of(self._origin)
 
     def note_batch_done(self) -> None:
         self._notes.put_if_new("batches")
@@ -112,10 +126,10 @@ class Conversation:
     # Edits that were turned back, and held files that the person has let the agent change.
 
     def note_turned_back(self, arguments: str) -> None:
-        self._notes.put("turned-back", self._agent + arguments)
+        self._notes.put("turned-back", self.agent_key + arguments)
 
     def was_turned_back(self, arguments: str) -> bool:
-        return self._notes.has("turned-back", self._agent + arguments)
+        return self._notes.has("turned-back", self.agent_key + arguments)
 
     def note_asked(self, path: str) -> None:
         self._notes.put("asked", path)

@@ -5,23 +5,29 @@ import sys
 
 from okf_memory import dependencies
 from okf_memory.clients import events
-from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
-from okf_memory.clients.client import HookClient
+from okf_memory.clients.client import HookClient, JsonObject
 from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Event
+from okf_memory.clients.hook_clients import hook_client, sender_of
 from okf_memory.errors import OkfError
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import cache_folder
 
 
-def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
-    """Read one event from stdin, and print the reply if there is one."""
+def answer_hook(client_name: str = "claude") -> None:
+    """Read one event from stdin, and print the reply if there is one.
+
+    `client_name` says in whose settings the hook is. Another client may have run Claude Code's.
+    """
     try:
         payload = json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError):
         return
     if not isinstance(payload, dict):
         return
+    client = hook_client(client_name)
+    if client_name == "claude":
+        client = sender_of(payload)
     try:
         event = client.decode(payload)
     except FileNotFoundError:  # it names no folder, and the one that we run in has been deleted
@@ -30,14 +36,32 @@ def answer_hook(client: HookClient = CLAUDE_CODE) -> None:
         if reply := client.answer_own_tool(payload, _files_of_plain_write):
             print(json.dumps(reply))
         return
-    try:
-        decision = _decide_with_packages(event, client)
-    except Exception as error:
-        decision = _answer_after_failure(event, Conversation(event.origin, client), error)
+    if client.name != client_name and _is_answered_elsewhere(payload, event, client):
+        return
+    if client.has_limits:
+        from okf_memory.hooks.client_limits import within_limits
+
+        conversation = Conversation(event.origin, client)
+        decision = within_limits(event, conversation, lambda: _decide_or_recover(event, client))
+    else:
+        decision = _decide_or_recover(event, client)
     if decision != SILENCE:
         decision = _made_safe(decision)
     if reply := client.encode(payload, decision):
         print(json.dumps(reply))
+
+
+def _is_answered_elsewhere(payload: JsonObject, event: Event, client: HookClient) -> bool:
+    from okf_memory.hooks.borrowed_hooks import is_answered_elsewhere
+
+    return is_answered_elsewhere(payload, event.origin, client)
+
+
+def _decide_or_recover(event: Event, client: HookClient) -> Decision:
+    try:
+        return _decide_with_packages(event, client)
+    except Exception as error:
+        return _answer_after_failure(event, Conversation(event.origin, client), error)
 
 
 def _files_of_plain_write(start: str, operations: list[object]) -> list[str]:
@@ -53,8 +77,9 @@ def _made_safe(decision: Decision) -> Decision:
         from okf_memory.secrets.redaction import redact
     except Exception:  # the program is damaged, and the decision only says so
         return decision
-    verdict, *texts = decision
-    return Decision(verdict, *(escape_controls(redact(text)) for text in texts))
+    texts = decision.reason, decision.context, decision.notice
+    reason, context, notice = (escape_controls(redact(text)) for text in texts)
+    return Decision(decision.verdict, reason, context, notice)
 
 
 def _decide_with_packages(event: Event, client: HookClient) -> Decision:

@@ -71,6 +71,7 @@ def _answer_edit(event: events.Edit, conversation: Conversation, cause: str) -> 
     cause = f"A hook failed, so {_HOLDS_OFF}. {cause}"
     places = set()
     questions = []
+    held = []
     for change in event.changes:
         path = os.path.realpath(change.path)
         holds = RoughHolds(event.origin.cwd, os.path.dirname(path))
@@ -79,8 +80,9 @@ def _answer_edit(event: events.Edit, conversation: Conversation, cause: str) -> 
         if naming and not conversation.is_approved(path):
             conversation.note_asked(path)
             questions.append(_seems_held(path, naming))
+            held.append(path)
     if questions:
-        return _ask(questions, cause)
+        return _ask(questions, held, cause)
     if not places:
         return SILENCE
     return turn_back_once(cause, "", _names(sorted(places)), conversation)
@@ -107,17 +109,17 @@ def _ask_first(event: events.Shell, conversation: Conversation, cause: str) -> D
     questions = [_seems_held(path, holds.that_name(path)) for path in held[:_MOST_NAMED]]
     if others := held[_MOST_NAMED:]:
         questions.append(f"So do {_names(others)}.")
-    return _ask(questions, f"A hook failed, so {_HOLDS_OFF}. {cause}")
+    return _ask(questions, held, f"A hook failed, so {_HOLDS_OFF}. {cause}")
 
 
 def _seems_held(path: str, holds: list[str]) -> str:
     return f"{_names([path])} seems to be on hold: see {_names(holds)}."
 
 
-def _ask(questions: list[str], cause: str) -> Decision:
+def _ask(questions: list[str], held: list[str], cause: str) -> Decision:
     warning = f"okf: {cause}"
     question = " ".join([*questions, "Only the user can allow a change to it.", cause])
-    return Decision("ask", question, context=warning, notice=warning)
+    return Decision("ask", question, context=warning, notice=warning, held=tuple(held))
 
 
 def _names(paths: list[str]) -> str:

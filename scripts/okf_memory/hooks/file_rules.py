@@ -68,7 +68,7 @@ def _decide_on_edit(event: Edit, conversation: Conversation) -> Decision:
     files = []
     for change in event.changes:
         bundles = bundles_for_file(change.path, cwd)
-        objection = check_for_tampering(event, change, bundles, conversation.client)
+        objection = check_for_tampering(event, change, bundles)
         if objection.verdict == "deny":
             return objection
         if objection.verdict == "ask":
@@ -152,16 +152,17 @@ def _apply_rules(
     # With no note of it, the edit would be turned back for good. Then the rules come beside it.
     if must_turn_back and not conversation.save_failure:
         return Decision("deny", rule_messages.turned_back(unseen, conversation))
-    for file in held:
-        questions.append(rule_messages.hold_question(file))
-        conversation.note_asked(os.path.realpath(file.path))
+    questions += [rule_messages.hold_question(file) for file in held]
+    held_paths = tuple(os.path.realpath(file.path) for file in held)
+    for path in held_paths:
+        conversation.note_asked(path)
     # Once the person agrees, the model is never shown the question. So it gets the rules apart.
     context = ""
     if unseen:
         context = rule_messages.quote_concepts(unseen, conversation)
     if not questions:
         return Decision(context=f"Check that this edit follows these rules.\n{context}")
-    return Decision("ask", "\n".join(questions), context)
+    return Decision("ask", "\n".join(questions), context, held=held_paths)
 
 
 def _with_unseen_rules(files: list[GovernedFile], conversation: Conversation) -> list[GovernedFile]:

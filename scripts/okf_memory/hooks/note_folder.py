@@ -45,6 +45,15 @@ class NoteFolder:
         self.put(kind, key, value)
         return True
 
+    def claim(self, kind: str, key: str) -> bool:
+        """As `put_if_new`, but of several hooks that run at once, just one gets True."""
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+            open(self._path(kind, key), "x").close()
+        except OSError:
+            return not self.has(kind, key)
+        return True
+
     def get(self, kind: str, key: str = "") -> Any:
         """A note's value, or None if there is none."""
         return _read_file(self._path(kind, key))

@@ -5,9 +5,9 @@ If capture is on, the prompt is kept too.
 
 import os
 
-from okf_memory.clients.decision import Decision
+from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Prompt
-from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.conversation import ANSWER_LAST, Conversation
 from okf_memory.recall.quoting import headline, quotation, size_of
 from okf_memory.scopes.capture_setting import is_capturing
 from okf_memory.search.prompt_hits import strong_hits
@@ -22,7 +22,12 @@ _OPENING = "Project memory that may bear on this (okf_show has any detail):"
 def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
     # A batch that the person interrupted is never reported as done.
     conversation.note_all_seen()
-    parts = _rules_for_mentions(event, conversation)
+    if ANSWER_LAST in event.text:  # some clients send our request to go on as a prompt
+        return SILENCE
+    parts = []
+    # Rules that had to wait for a later event would count as seen before they are.
+    if conversation.client.takes_context(event):
+        parts = _rules_for_mentions(event, conversation)
     memory = Memory(start=event.origin.cwd, deadline=deadline_soon())
     offers = memory.run(lambda _: _find_offers(memory, event, conversation))
     lines: list[str] = []

@@ -36,7 +36,7 @@ def question_about(
         real_path = os.path.realpath(file.path)
         if not conversation.is_approved(real_path):
             held[real_path] = file
-    questions = _questions_on_tampering(event, writes, conversation)
+    questions = _questions_on_tampering(event, writes)
     warning = warn_of_unreadable_holds(_near_unreadable_holds(writes, finder), conversation)
     if warning.verdict == "deny" or not (held or questions):
         return warning, []
@@ -54,7 +54,10 @@ def question_about(
         questions.append(f"It changes more held files: {first_few(names, _MOST_NAMED)}.")
     # A hold follows a file that moves, and so does the approval.
     moved = [os.path.realpath(write.path) for write in writes if write.action == "move in"]
-    return Decision("ask", "\n".join(questions), warning.context), [*held, *moved]
+    question = Decision("ask", "\n".join(questions), warning.context)
+    if held:
+        question = question._replace(held=(*held, *moved))
+    return question, [*held, *moved]
 
 
 def warn_of_unchecked_writes(finder: RuleFinder) -> Decision:
@@ -78,13 +81,11 @@ def _near_unreadable_holds(writes: list[Write], finder: RuleFinder) -> list[Gove
     return files
 
 
-def _questions_on_tampering(
-    event: Shell, writes: list[Write], conversation: Conversation
-) -> list[str]:
+def _questions_on_tampering(event: Shell, writes: list[Write]) -> list[str]:
     """What an edit of okf's scripts or hook settings would be asked. Concepts are seen after."""
     changes = [FileChange(write.path, None) for write in writes]
     edit = Edit(event.origin, changes, event.command)
-    reasons = {check_for_tampering(edit, each, [], conversation.client).reason for each in changes}
+    reasons = {check_for_tampering(edit, each, []).reason for each in changes}
     return sorted(reasons - {""})
 
 

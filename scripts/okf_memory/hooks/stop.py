@@ -13,7 +13,7 @@ from okf_memory.disk.spelling import distinct_folders, stored_path
 from okf_memory.format.concept import may_be_concept
 from okf_memory.format.refs import any_ref_matches
 from okf_memory.format.text import one_line
-from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.conversation import ANSWER_LAST, Conversation
 from okf_memory.hooks.own_steps import OwnSteps
 from okf_memory.locations import is_inside, okf_command, relative_path
 from okf_memory.recall.quoting import quotation
@@ -24,10 +24,6 @@ from okf_memory.store.memory import Memory
 
 _MOST_NAMED = 8
 _LINE_CHARACTERS = 400
-_ANSWER_LAST = (
-    "This is said once. The user reads only your last message, so end with your full answer to "
-    "their request again."
-)
 
 # The write path is slow to import and most turns write nothing, so it is imported where used.
 
@@ -61,7 +57,7 @@ def at_stop(event: Stop, conversation: Conversation) -> Decision:
         return decision
     if not conversation.notes.has("resumed"):
         conversation.note_resumed(paths)
-    return decision._replace(reason=f"{decision.reason}\n{_ANSWER_LAST}")
+    return decision._replace(reason=f"{decision.reason}\n{ANSWER_LAST}")
 
 
 def _check_turn(

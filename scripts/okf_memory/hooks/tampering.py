@@ -5,22 +5,22 @@ import os
 from okf_memory.clients.client import HookClient
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange
+from okf_memory.clients.hook_clients import client_with_hook_settings
 from okf_memory.disk.files import read_any_text
 from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import is_markdown
 from okf_memory.locations import is_inside, relative_path
 
 
-def check_for_tampering(
-    edit: Edit, change: FileChange, bundles: list[str], client: HookClient
-) -> Decision:
+def check_for_tampering(edit: Edit, change: FileChange, bundles: list[str]) -> Decision:
     """Whether to deny one change of an edit, to ask the person about it, or neither."""
     real_path = os.path.realpath(change.path)
     spellings = [_comparable(real_path), _comparable(os.path.normpath(change.path))]
     if any("/.agents/scripts/okf" in path for path in spellings):
         return Decision("ask", "This edits okf's own scripts, which enforce holds.")
-    if any(client.is_hook_settings(path) for path in spellings):
-        return _check_settings_edit(change, real_path, client)
+    for path in spellings:
+        if client := client_with_hook_settings(path):
+            return _check_settings_edit(change, path, client)
     for bundle in bundles:
         if is_inside(real_path, bundle) and is_markdown(real_path):
             # It loads the Markdown and YAML parsers, which an edit of code does without.
@@ -31,10 +31,11 @@ def check_for_tampering(
     return SILENCE
 
 
-def _check_settings_edit(change: FileChange, real_path: str, client: HookClient) -> Decision:
-    before = read_any_text(real_path)
+def _check_settings_edit(change: FileChange, path: str, client: HookClient) -> Decision:
+    before = read_any_text(change.path)
     after = change.text_after(before)
-    if after is not None and client.enforcement_in(after) == client.enforcement_in(before):
+    enforced_before = client.enforcement_in(path, before)
+    if after is not None and client.enforcement_in(path, after) == enforced_before:
         return SILENCE
     return Decision("ask", "This changes the hook settings that enforce okf's holds.")
 

@@ -18,10 +18,10 @@ def turn_back_once(cause: str, fix: str, holds_at: str, conversation: Conversati
     advice = f"{cause} {fix}".strip()
     warning = warning_of(advice)
     is_first = conversation.is_first_turn_back_for(cause)
-    if conversation.save_failure:
+    if conversation.save_failure and conversation.client.can_ask:
         # With no note of it, every edit would be the first, and be turned back for good.
         return Decision("ask", f"{warning}\nThe holds are in {holds_at}.", context=warning)
-    if not is_first:
+    if conversation.save_failure or not is_first:
         return Decision(context=warning, notice=warning)
     reason = (
         f"Not applied yet: okf cannot tell whether this file is on hold. {advice}\n"

@@ -10,7 +10,7 @@ from okf_memory.clients.claude_code.hook_commands import (
     SHARED_SETTINGS,
     our_hook_groups,
 )
-from okf_memory.clients.registry import chosen_clients
+from okf_memory.clients.registry import OPTIONAL_CLIENTS, chosen_clients
 from okf_memory.errors import Refusal
 from okf_memory.format.refs import is_at_or_below
 from okf_memory.git.ignore_rules import hide_from_git
@@ -48,6 +48,8 @@ def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedCha
         block = source["templates/agents-block.md"].decode()
     reconcile_block(changes, block, old, new, overwrite_block)
     _plan_additions_to_users_files(changes, old, new)
+
+    changes.notes += _notes_on_clients(changes, old, new)
 
     new.files = dict(sorted(new.files.items()))
     new.made.sort()
@@ -118,6 +120,7 @@ def _plan_files_and_links(
     links = {}
     for client in chosen_clients(new.options.clients):
         links.update(pack.links_for(client, files))
+        files.update({name: source[path] for name, path in client.own_files().items()})
     if not new.options.symlinks:
         files.update(_copies_instead_of_links(changes, files, links))
         links = {}
@@ -136,6 +139,24 @@ def _plan_additions_to_users_files(changes: PlannedChanges, old: Manifest, new: 
     reconcile_entries(changes, entries, old, new)
     if shared_settings := open_settings(changes, SHARED_SETTINGS):
         set_local_hooks(changes, our_hook_groups(shared_settings.get([])))
+
+
+def _notes_on_clients(changes: PlannedChanges, old: Manifest, new: Manifest) -> list[str]:
+    """What the person must do before new hooks run, and which other clients seem to be in use."""
+    added_to = {entry.file for entry in new.entries if entry not in old.entries}
+    notes = []
+    unchosen = []
+    for client in OPTIONAL_CLIENTS:
+        if client.name not in new.options.clients:
+            if any(os.path.exists(changes.full_path(sign)) for sign in client.signs):
+                unchosen.append(client)
+        elif client.trust_step and client.hooks_file in added_to:
+            notes.append(f"{client.title} runs no hooks until you do this: {client.trust_step}")
+    if unchosen:
+        titles = ", ".join(client.title for client in unchosen)
+        flags = " ".join(f"--client {client.name}" for client in unchosen)
+        notes.append(f"This repository has files of {titles}. For okf's hooks there, add: {flags}")
+    return notes
 
 
 def _copies_instead_of_links(

@@ -6,6 +6,9 @@ from okf_memory.install.manifest import InstalledEntry, Manifest, as_installed
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.install.settings_file import SettingsFile, open_settings
 
+# The key that gives a file's format. The user's own entries need it too, so it goes with the file.
+_VERSION = ["version"]
+
 
 def reconcile_entries(
     changes: PlannedChanges, wanted: list[SettingsEntry], old: Manifest, new: Manifest
@@ -19,6 +22,8 @@ def reconcile_entries(
         for installed in old.entries:
             if installed.file != name or installed in still_wanted:
                 continue
+            if installed.keys == _VERSION:
+                continue
             was_removed = settings.remove(installed)
             if not was_removed and not wanted and _user_has_own_version(settings, installed):
                 changes.notes.append(f"Kept your own {_describe(installed)}.")
@@ -31,6 +36,8 @@ def reconcile_entries(
         _lay_out_arrays(settings, wanted_here, old, new)
         # Deepest first, as dropping one can leave its parent empty.
         for _, *keys in sorted(made, key=len, reverse=True):
+            if not (keys or wanted_here) and list(settings.get([])) == _VERSION:
+                settings.delete([], *_VERSION)
             settings.drop_if_empty(keys)
         if wanted_here:
             new.made += made
@@ -63,8 +70,8 @@ def _install_entry(
     """Add the entry unless it, or the user's version of it, is there. Returns what was made."""
     installed = as_installed(entry)
     if settings.has(entry):
-        # A plain text that the user had before us, such as a permission, stays theirs.
-        if installed in old.entries or not isinstance(entry.value, str):
+        # A plain value that the user had before us, such as a permission, stays theirs.
+        if installed in old.entries or not isinstance(entry.value, str | int):
             new.entries.append(installed)
         return []
     if _user_has_own_version(settings, installed):

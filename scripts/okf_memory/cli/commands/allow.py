@@ -1,5 +1,6 @@
 """`okf allow`: let a person clear values that only look like secrets."""
 
+import argparse
 import os
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from okf_memory.cli.output import print_unredacted
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.write_commands import is_at_terminal, says_yes
 from okf_memory.disk.files import read_text
+from okf_memory.errors import Refusal
 from okf_memory.format.text import line_end, line_start, one_line, short_hash
 from okf_memory.governance.authority import NeedsPerson
 from okf_memory.locations import display_path
@@ -21,6 +23,7 @@ _FILE_TEXT = "A person found that the value with this digest is no secret.\n"
 
 
 def add_arguments(parser: Parser) -> None:
+    parser.add_argument("held", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--text", help="a line that a write was refused for")
     parser.add_argument("--scope", default="project", help="project (default), user or local")
     parser.add_bundle()
@@ -28,6 +31,12 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(args: Arguments) -> Reply:
+    if args.held:
+        raise Refusal(
+            "Nothing was allowed. To allow a change that a hook refused, the user sends "
+            f"`okf allow {' '.join(args.held)}` to the agent, as a message in that conversation. "
+            "As a command, okf allow clears false alarms about secrets, and takes no file."
+        )
     if not is_at_terminal():
         raise NeedsPerson("declares that a value is no secret")
     return on_memory(args, lambda memory: _reply(memory, args.scope, args.text))

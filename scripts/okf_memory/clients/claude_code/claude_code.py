@@ -2,8 +2,7 @@
 
 import os
 
-from okf_memory.clients.claude_code import hook_commands, payloads, settings_layers
-from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS, PYTHON, SHARED_SETTINGS
+from okf_memory.clients.claude_code import payloads
 from okf_memory.clients.client import (
     FindWrittenFiles,
     HookClient,
@@ -15,7 +14,8 @@ from okf_memory.clients.client import (
 )
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Event, Origin
-from okf_memory.clients.server_command import SERVER_ARGUMENTS
+
+# Every hook loads this module, so what few of them need is imported where it is used.
 
 SERVERS_FILE = ".mcp.json"
 _READ_TOOLS = ("okf_search", "okf_show", "okf_validate", "okf_check", "okf_changes", "okf_review")
@@ -29,11 +29,13 @@ class ClaudeCode(HookClient):
     name = "claude"
     actor = "agent/claude-code"
     mcp_name = "claude-code"
-    # It cuts a hook's context to a short preview past 10,000 characters.
-    context_characters = 8_500
     instruction_file = InstructionFile("Claude Code", "CLAUDE.md", "AGENTS.md", can_import=True)
 
     def settings_entries(self, root: str) -> list[SettingsEntry]:
+        from okf_memory.clients.claude_code.hook_commands import repository_hooks
+        from okf_memory.clients.hook_lines import PYTHON
+        from okf_memory.clients.server_command import SERVER_ARGUMENTS
+
         server = {"command": PYTHON, "args": SERVER_ARGUMENTS}
         entries = [
             SettingsEntry(SERVERS_FILE, ["mcpServers", "okf"], server),
@@ -41,7 +43,7 @@ class ClaudeCode(HookClient):
         ]
         for tool in _READ_TOOLS:
             entries.append(_list_item(["permissions", "allow"], f"mcp__okf__{tool}"))
-        for event, group in hook_commands.repository_hooks().items():
+        for event, group in repository_hooks().items():
             entries.append(_list_item(["hooks", event], group))
         return entries
 
@@ -57,12 +59,16 @@ class ClaudeCode(HookClient):
         return pack_path.replace(".agents/", ".claude/", 1)
 
     def is_our_hook(self, settings_item: object) -> bool:
-        return bool(hook_commands.our_hooks_in(settings_item))
+        from okf_memory.clients.claude_code.hook_commands import our_hooks_in
+
+        return bool(our_hooks_in(settings_item))
 
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
-        from okf_memory.clients.claude_code.hook_signs import why_no_hook_runs  # no hook needs it
+        from okf_memory.clients.claude_code import hook_signs, settings_layers
 
-        return not why_no_hook_runs() and settings_layers.runs_our_hooks(root, launch_folder)
+        if hook_signs.why_no_hook_runs():
+            return False
+        return settings_layers.runs_our_hooks(root, launch_folder)
 
     def has_skipped_hooks(self, server_start: float) -> bool:
         from okf_memory.clients.claude_code.hook_signs import was_called_without_hook
@@ -70,7 +76,7 @@ class ClaudeCode(HookClient):
         return was_called_without_hook(server_start)
 
     def decode(self, payload: JsonObject) -> Event | None:
-        return payloads.decode_event(payload)
+        return payloads.decode_event(payload, payloads.origin_of(payload))
 
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         return payloads.encode_reply(payload, decision)
@@ -98,15 +104,19 @@ class ClaudeCode(HookClient):
     ) -> str:
         from okf_memory.clients.claude_code import loaded_files  # seldom needed
 
-        # Other clients run these hooks too, and load no such file.
+        # We have seen only recent versions load such a file.
         if not payloads.is_recent_version(origin.transcript):
             return ""
         return loaded_files.file_loaded_by_read(root, source, refs, read)
 
     def is_hook_settings(self, path: str) -> bool:
+        from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS, SHARED_SETTINGS
+
         return path.endswith((f"/{SHARED_SETTINGS}", f"/{LOCAL_SETTINGS}"))
 
-    def enforcement_in(self, settings_text: str) -> object:
+    def enforcement_in(self, path: str, settings_text: str) -> object:
+        from okf_memory.clients.claude_code import settings_layers
+
         return settings_layers.enforcement_in(settings_text)
 
 
@@ -114,4 +124,6 @@ CLAUDE_CODE = ClaudeCode()
 
 
 def _list_item(keys: list[str], value: object) -> SettingsEntry:
+    from okf_memory.clients.claude_code.hook_commands import SHARED_SETTINGS
+
     return SettingsEntry(SHARED_SETTINGS, keys, value, listed=True)

@@ -5,12 +5,18 @@ import json
 from okf_memory.clients.claude_code.payloads import EDIT_TOOLS, SHELL_TOOLS, encode_reply
 from okf_memory.clients.client import JsonObject
 from okf_memory.clients.decision import Decision
+from okf_memory.clients.hook_lines import (
+    NOT_STARTED,
+    PYTHON,
+    TIMEOUT_SECONDS,
+    find_root,
+    unenforced,
+)
 from okf_memory.clients.server_command import LAUNCHER
 from okf_memory.format.concept import BUNDLE_NAMES
 
 SHARED_SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
-PYTHON = "${OKF_PYTHON:-python3}"
 
 # By event, the groups under "hooks" in a settings file. A group is a matcher and its commands.
 HookGroups = dict[str, list[JsonObject]]
@@ -34,32 +40,12 @@ _MATCHERS = {
     "PostToolBatch": "",
     "Stop": "",
 }
-# Claude Code ends a hook that takes longer than this, and goes on as if it had said nothing. Any
-# hook may wait 20 seconds for our packages. Those that enforce holds get the most time, as ending
-# one lets a change through, and Stop may also wait a minute for another writer.
-_TIMEOUT_SECONDS = {
-    "SessionStart": 60,
-    "SubagentStart": 60,
-    "UserPromptSubmit": 30,
-    "PreToolUse": 180,
-    "PostToolUse": 180,
-    "PostToolUseFailure": 180,
-    "PostToolBatch": 30,
-    "Stop": 120,
-}
 
-# Sets $d to the nearest folder, from the launch folder up, with our launcher or a .git. It uses
-# only shell built-ins, as it runs before every tool call.
-_FIND_ROOT = (
-    'd="${CLAUDE_PROJECT_DIR:-$PWD}"; '
-    f'until [ -f "$d/{LAUNCHER}" ] || [ -e "$d/.git" ] || [ "$d" = "${{d%[/\\\\]*}}" ]; '
-    'do d="${d%[/\\\\]*}"; done; '
-)
+_FIND_ROOT = find_root("${CLAUDE_PROJECT_DIR:-$PWD}")
 _HAS_LAUNCHER = f'[ -f "$d/{LAUNCHER}" ]'
 _HAS_PYTHON = f'command -v "{PYTHON}" >/dev/null'
 _NO_LAUNCHER = f"{LAUNCHER} is missing."
 _NO_PYTHON = "There is no python3. Install Python 3.11 or newer, or set OKF_PYTHON to one."
-_NOT_STARTED = "Its hook did not run. Install Python 3.11 or newer, or run okf doctor."
 
 
 def repository_hooks() -> dict[str, JsonObject]:
@@ -129,7 +115,7 @@ def _warn_of_holds(problem: str) -> str:
 
 
 def _echo_warning(event: str, problem: str) -> str:
-    message = f"okf: holds are not being enforced. {problem}"
+    message = unenforced(problem)
     reply = encode_reply({"hook_event_name": event}, Decision(context=message, notice=message))
     return f"echo '{json.dumps(reply)}'"
 
@@ -139,7 +125,7 @@ def _make_group(event: str, early_exit: str, launcher: str) -> JsonObject:
     # status but 0 does in Copilot, which runs these hooks too.
     on_failure = "exit 0"
     if event == "PreToolUse":
-        on_failure = _warn_of_holds(_NOT_STARTED)
+        on_failure = _warn_of_holds(NOT_STARTED)
     if event == "SessionStart":
         on_failure = "exit 1"
         early_exit += f"; {_warn_unless(_HAS_PYTHON, _NO_PYTHON)}"
@@ -147,5 +133,5 @@ def _make_group(event: str, early_exit: str, launcher: str) -> JsonObject:
     group: JsonObject = {}
     if _MATCHERS[event]:
         group["matcher"] = _MATCHERS[event]
-    group["hooks"] = [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS[event]}]
+    group["hooks"] = [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS[event]}]
     return group

@@ -1,6 +1,6 @@
 """The JSON that Claude Code sends to a hook, and the JSON that it takes back.
 
-Other clients run these hooks too, with payloads of their own, so no field is relied on.
+Other clients' payloads are put in these terms too, so no field is relied on.
 """
 
 import json
@@ -23,29 +23,32 @@ _FIRST_RECENT_VERSION = (2, 1, 358)
 _TRANSCRIPT_HEAD_BYTES = 2**20
 
 
-def decode_event(payload: JsonObject) -> Event | None:
-    origin = Origin(
-        session=_text(payload, "session_id"),
-        agent=_text(payload, "agent_id"),
-        cwd=plain_path(_text(payload, "cwd") or os.getcwd()),
-        transcript=_text(payload, "transcript_path"),
+def origin_of(payload: JsonObject) -> Origin:
+    return Origin(
+        session=text_at(payload, "session_id"),
+        agent=text_at(payload, "agent_id"),
+        cwd=plain_path(text_at(payload, "cwd") or os.getcwd()),
+        transcript=text_at(payload, "transcript_path"),
         launch_folder=plain_path(os.environ.get("CLAUDE_PROJECT_DIR", "")),
     )
-    if _text(payload, "tool_name"):
+
+
+def decode_event(payload: JsonObject, origin: Origin) -> Event | None:
+    if text_at(payload, "tool_name"):
         return _decode_tool_event(payload, origin)
-    match _text(payload, "hook_event_name"):
+    match text_at(payload, "hook_event_name"):
         case "SessionStart":
-            source = _text(payload, "source")
+            source = text_at(payload, "source")
             return events.Start(origin, source in ("compact", "clear"), source == "resume")
         case "SubagentStart":
             return events.SubagentStart(origin)
         case "UserPromptSubmit":
-            prompt = _text(payload, "prompt")
+            prompt = text_at(payload, "prompt")
             return events.Prompt(origin, prompt, _mentions_in(prompt, origin.cwd))
         case "PostToolBatch":
             return events.BatchDone(origin)
         case "Stop":
-            answer = _text(payload, "last_assistant_message")
+            answer = text_at(payload, "last_assistant_message")
             return events.Stop(origin, answer, was_resumed=bool(payload.get("stop_hook_active")))
     return None
 
@@ -54,7 +57,7 @@ def encode_reply(payload: JsonObject, decision: Decision) -> JsonObject | None:
     if decision.verdict == "resume":
         # A block reaches the model twice, and the person as a "stop hook problem". Context has
         # neither fault, but old versions and other clients do not go on for it.
-        if not is_recent_version(_text(payload, "transcript_path")):
+        if not is_recent_version(text_at(payload, "transcript_path")):
             return {"decision": "block", "reason": decision.reason}
         decision = Decision(context=decision.reason)
     for_event = {}
@@ -85,15 +88,15 @@ def is_recent_version(transcript: str) -> bool:
 
 
 def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
-    name = _text(payload, "hook_event_name")
-    tool = _text(payload, "tool_name")
+    name = text_at(payload, "hook_event_name")
+    tool = text_at(payload, "tool_name")
     arguments = payload.get("tool_input")
     if not isinstance(arguments, dict):
         arguments = {}
 
     if tool in SHELL_TOOLS:
-        command = _text(arguments, "command")
-        call = _text(payload, "tool_use_id") or command
+        command = text_at(arguments, "command")
+        call = text_at(payload, "tool_use_id") or command
         is_in_background = tool == "Monitor" or bool(arguments.get("run_in_background"))
         if name == "PreToolUse" and tool == "PowerShell":
             return events.Shell(origin, command, call, "powershell", is_in_background)
@@ -103,7 +106,7 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
             return events.ShellDone(origin, call)
         return None
 
-    named = _text(arguments, "file_path") or _text(arguments, "notebook_path")
+    named = text_at(arguments, "file_path") or text_at(arguments, "notebook_path")
     if not named or "\0" in named:
         return None
     path = os.path.join(origin.cwd, plain_path(os.path.expanduser(named)))
@@ -134,7 +137,7 @@ def _text_after(arguments: JsonObject, text: str) -> str | None:
     return text_after_edit(arguments, text)
 
 
-def _text(fields: JsonObject, key: str) -> str:
+def text_at(fields: JsonObject, key: str) -> str:
     """The text under `key`, or "" if it is missing or is not text."""
     value = fields.get(key)
     if isinstance(value, str):

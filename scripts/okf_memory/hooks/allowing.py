@@ -1,0 +1,112 @@
+"""Where a client cannot ask, a question is a refusal, and the person answers it with a message.
+
+The message is `okf allow NAME` and nothing else, so a pasted refusal allows nothing. It counts only
+as a prompt of the main conversation, which no agent writes. NAME is a held file, or else a code.
+"""
+
+import os
+import re
+
+from okf_memory.clients.decision import Decision
+from okf_memory.clients.events import Edit, Prompt, Shell
+from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.note_folder import file_name_for
+from okf_memory.locations import nearest_folder_with, relative_path
+
+# People copy the marks around it too, and phones add a capital and a full stop.
+_PHRASE = r"""(?i)[`"'“]*okf\s+allow\b[ \t]*([^\n]*?)[`"'”.]*"""
+_PLAIN_NAME = r"[\w./@+-]{1,200}"
+_MOST_NAMED = 3
+_CODE_LENGTH = 6
+
+
+def refuse_or_pass(question: Decision, event: Edit | Shell, conversation: Conversation) -> Decision:
+    """The answer to a call that needs the person: a refusal, unless they have allowed it."""
+    code = _code_for(question, event)
+    if conversation.notes.take("allowed-once", code):
+        return question._replace(verdict="proceed", reason="")
+    _withdraw_question(event, conversation)
+    name = _names_of(question.held, event.origin.cwd) or code
+    conversation.notes.put("refused", name, [code, question.held])
+    conversation.notes.put("refused-code", code)  # an empty note fits on a full disk too
+    reason = (
+        f"Not done yet. {question.reason}\n"
+        "This client cannot ask the user, so stop and tell them. To allow it, they send this as a "
+        f"message of its own, and you then try the same again: okf allow {name}\n"
+        "Only their message counts: running it as a command does nothing."
+    )
+    notice = f"okf refused a change that needs you. To allow it, send: okf allow {name}"
+    return Decision("deny", reason, question.context, f"{question.notice}\n{notice}".strip())
+
+
+def answer_if_allowing(event: Prompt, conversation: Conversation) -> Decision | None:
+    """Note what the prompt allows, and say so. None if it is any other prompt."""
+    phrase = re.fullmatch(_PHRASE, event.text.strip())
+    if phrase is None:
+        return None
+    name = phrase[1]
+    is_allowed = _allow(name, event.origin.cwd, conversation)
+    if conversation.save_failure:
+        outcome = f"okf could not note that, so nothing was allowed: {conversation.save_failure}"
+    elif is_allowed:
+        outcome = f"okf: the user has allowed {name}. Make the change again, if it was refused."
+        return Decision(context=outcome, notice=f"okf: allowed {name}")
+    else:
+        outcome = (
+            "okf: nothing was allowed. The whole message must be `okf allow` with the path of a "
+            "file, or with the words that a refusal in this conversation gave."
+        )
+    return Decision(context=outcome, notice=outcome)
+
+
+def _allow(name: str, cwd: str, conversation: Conversation) -> bool:
+    """Returns whether `name` stands for anything."""
+    code, paths = conversation.notes.get("refused", name) or (name, _files_named(name, cwd))
+    for path in paths:
+        conversation.note_approved(path)
+    # Held files stay allowed. Any other call may pass once.
+    was_refused = conversation.notes.has("refused-code", code)
+    if was_refused and not paths:
+        conversation.notes.put("allowed-once", code)
+    return was_refused or bool(paths)
+
+
+def _files_named(name: str, cwd: str) -> list[str]:
+    """The file, if it exists: a person may allow it before any refusal."""
+    for folder in (_root_of(cwd), cwd):
+        path = os.path.join(folder, name.removeprefix("@"))
+        if os.path.isfile(path):
+            return [os.path.realpath(path)]
+    return []
+
+
+def _names_of(paths: tuple[str, ...], cwd: str) -> str:
+    """The files as a person can type them, or "" if they are many or have odd names."""
+    root = _root_of(cwd)
+    names = [relative_path(path, root) for path in paths if path.startswith(root + os.sep)]
+    is_plain = all(re.fullmatch(_PLAIN_NAME, name) for name in names)
+    if is_plain and len(names) == len(paths) <= _MOST_NAMED:
+        return " ".join(names)
+    return ""
+
+
+def _root_of(cwd: str) -> str:
+    folder = os.path.realpath(cwd)
+    return nearest_folder_with(folder, ".git") or folder
+
+
+def _code_for(question: Decision, event: Edit | Shell) -> str:
+    """The same for the same question about the same call, and unknown to other conversations."""
+    if isinstance(event, Shell):
+        call = event.command
+    else:
+        call = event.arguments
+    return file_name_for(f"{event.origin.session} {question.reason} {call}")[:_CODE_LENGTH]
+
+
+def _withdraw_question(event: Edit | Shell, conversation: Conversation) -> None:
+    """A call that ends after a question counts as approved. This one was put to nobody."""
+    conversation.notes.take_all("asked")
+    if isinstance(event, Shell):
+        conversation.take_for_command(event.call)
+        conversation.notes.take("checked-call", event.call)
