@@ -5,6 +5,7 @@ import json
 import pytest
 
 from okf_memory.mcp.caller_workspace import CallerWorkspace, user_folder_for
+from support import Project
 
 
 @pytest.fixture
@@ -53,3 +54,51 @@ def test_no_argument_leads_to_what_is_personal_to_the_host(project, ann):
         reply = json.dumps(ann.call(name, arguments))
         for private in ("Zebra of the host", "the clone", "the ignored", str(project.root)):
             assert private not in reply, (name, arguments)
+
+
+def test_no_ref_check_or_base_brings_back_a_file_that_git_ignores(project, ann, tmp_path):
+    hidden = ["private/a.py", ".git/a.py", "link.py"]
+    (project / "link.py").symlink_to("private/a.py")
+
+    def set_hidden_code(text):
+        for path in hidden[:2]:
+            project.write(path, text)
+
+    set_hidden_code("def stripes():\n    return 'okapi'\n")
+    replies = []
+    for number, path in enumerate(hidden):
+        fact = {"concept_id": f"f{number}", "description": "Uses `stripes`.", "code_refs": [path]}
+        rule = {"concept_id": f"r{number}", "code_refs": [path, f"{path}#stripe", "*.py"]}
+        rule["checks"] = [{"forbid": "ok.pi", "example": "okepi"}]
+        for arguments in (fact, rule):
+            replies.append(ann.call("okf_create", {**arguments, "allow_duplicate": True}))
+            assert not replies[-1]["structuredContent"].get("offences")
+    project.commit()
+    set_hidden_code("def spots():\n    return 'okapi'\n")
+    project.write("knowledge/wip.md", "---\ntype: Fact\ndescription: okapi\n---\n")
+    project.git("stash", "-u")
+    for name, arguments in [("okf_check", {"sync": True}), ("okf_check", {}), ("okf_review", {})]:
+        replies.append(ann.call(name, arguments))
+    assert "okapi" not in json.dumps(replies) and "spots" not in json.dumps(replies)
+    assert ann.call("okf_review", {"base": "stash"})["isError"]
+    assert not ann.call("okf_review", {"base": "HEAD~1"})["isError"]
+
+
+def test_a_bundle_that_the_host_has_allowed_is_not_allowed_to_a_caller(project, ann, tmp_path):
+    outside = Project(tmp_path / "outside")
+    outside.okf("init")
+    rule = ["--code-ref", "*.py", "--forbid", "print", "--example", "print"]
+    outside.okf("create", "rule", "--desc", "No okapi.", *rule)
+    project.okf("scopes", "add", "team", outside / "knowledge")
+    project.commit()
+    project.write("a.py", "print\n")
+    assert "okapi" in project.okf("review", status=None).out
+    for name, arguments in [("okf_review", {}), ("okf_show", {"concept_id": "@team/rule"})]:
+        reply = json.dumps(ann.call(name, arguments))
+        assert "okapi" not in reply and str(tmp_path) not in reply
+
+
+def test_a_path_in_a_concepts_own_text_stays_as_written(project, ann):
+    body = f"Built in {project.root}/out."
+    ann.call("okf_create", {"concept_id": "build", "body": body})
+    assert body in ann.call("okf_show", {"concept_id": "build"})["structuredContent"]["body"]

@@ -9,6 +9,7 @@ from okf_memory.audit.newly_suspect import NewSuspects
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
+from okf_memory.git.branches import is_shared_history
 from okf_memory.governance.authority import how_rule_is_weakened
 from okf_memory.governance.default_base import default_base
 from okf_memory.governance.guard import bundle_folders, concept_edits, guard
@@ -72,6 +73,8 @@ def review(memory: Memory, request: ReviewRequest) -> ReviewReport:
     project = memory.project_if_any()
     root = working_repository(memory.root, "review")
     base = request.base or default_base(root, _configured_default_branch(project))
+    if memory.user_folder and request.base and not is_shared_history(root, base):
+        raise Refusal(f"'{base}' is not in the history of HEAD or of a remote's branch. Name one.")
     change = read_work_since(root, base)
     named_bundle = None
     if project and memory.given:

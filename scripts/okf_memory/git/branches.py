@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from okf_memory.git.run import git, git_bytes
+from okf_memory.git.run import git, git_bytes, resolve_commit
 
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _COMMITS_READ_FOR_AUTHORS = 1000
@@ -74,6 +74,14 @@ def has_single_author(root: str) -> bool:
     command = ["log", "-n", str(_COMMITS_READ_FOR_AUTHORS), "--format=%aE"]
     addresses = git(root, *command, "@{upstream}", "--") or git(root, *command) or ""
     return len(set(addresses.lower().split())) <= 1
+
+
+def is_shared_history(root: str, revision: str) -> bool:
+    """Whether `revision` is in the history of HEAD or of a remote's branch, as a stash is not."""
+    commit = resolve_commit(root, revision)
+    if commit is None:
+        return False
+    return git(root, "rev-list", "-1", commit, "--not", "HEAD", "--remotes") == ""
 
 
 def _branch_name(ref: str) -> str:

@@ -3,26 +3,18 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Mapping
-from typing import TypeVar, cast
 
 from okf_memory.errors import CannotRun, OkfError, Refusal
-from okf_memory.locations import (
-    cache_folder,
-    data_folder,
-    display_path,
-    launcher_path,
-    relative_path,
-)
+from okf_memory.locations import data_folder, relative_path
+from okf_memory.mcp.host_paths import HostPaths
 from okf_memory.mcp.places import own_place
 from okf_memory.mcp.protocol import Message
 from okf_memory.mcp.tool_arguments import ToolCall
 from okf_memory.mcp.tools import TOOLS
 from okf_memory.mcp.workspace import answer_call, describe_tool, run_request
 from okf_memory.store.memory import Memory
-
-T = TypeVar("T")
+from okf_memory.store.packages import package_named
 
 
 def user_folder_for(*identity: str) -> str:
@@ -42,6 +34,7 @@ class CallerWorkspace:
         self.place = own_place(bundle, os.path.realpath(os.getcwd()))
         self.user_folder = os.path.realpath(user_folder)
         self.memory = Memory(self.place.bundle, self.place.start, user_folder=self.user_folder)
+        self.host_paths = HostPaths(self.place.root, self.user_folder)
         self._seen: dict[str, str] = {}  # a digest of each body that the caller knows
 
     def listing(self) -> list[Message]:
@@ -54,35 +47,16 @@ class CallerWorkspace:
         """Carry out a call. The folders that a hook may add to one are the host's, and ignored."""
         return run_request(self._memory_of(call.bundle), call.request, self._seen)
 
-    def without_host_paths(self, data: T) -> T:
-        """JSON data in which paths start at the repository's root, or at a name for the place."""
-        names = {
-            os.path.expanduser("~"): "~",
-            os.path.realpath(cache_folder()): "(cache)",
-            os.path.realpath(data_folder()): "(data)",
-            self.user_folder: "user:",
-            launcher_path(): "okf.py",
-            display_path(launcher_path()): "okf.py",
-            self.place.root: ".",
-        }
-        text = json.dumps(data)
-        for path in sorted(names, key=len, reverse=True):
-            # A path as short as /app is as likely to be a concept's own text.
-            if path.count(os.sep) > 1:
-                in_json = re.escape(json.dumps(path)[1:-1])
-                text = re.sub(rf"{in_json}(?![\w-])", names[path], text)
-        return cast(T, json.loads(text))
-
     def _answer(self, call: ToolCall) -> Mapping[str, object]:
         try:
             result = dict(self.run(call))
         except OSError as error:
-            raise CannotRun(self.without_host_paths(str(error))) from None
+            raise CannotRun(self.host_paths.hide(str(error))) from None
         except OkfError as error:
-            error.args = self.without_host_paths(error.args)
-            error.details = self.without_host_paths(error.details)
+            error.args = (self.host_paths.hide(str(error)),)
+            error.details = self.host_paths.hide(error.details)
             raise
-        return self.without_host_paths(result)
+        return self.host_paths.hide(result)
 
     def _memory_of(self, named: str) -> Memory:
         """The memory for a call's `bundle` argument, which must be one of the project's."""
@@ -91,6 +65,9 @@ class CallerWorkspace:
         path = self.place.bundle_named(named)
         assert path  # since one was named
         folder = relative_path(path, self.place.root)
-        if not self.memory.run(lambda memory: memory.may_open(folder)):
+        bundle = self.memory.run(lambda memory: package_named(memory, folder))
+        if bundle is None:
             raise Refusal(f"'{named}' is not one of this project's bundles. Leave out 'bundle'.")
-        return Memory(path, self.place.start, user_folder=self.user_folder)
+        memory = Memory(bundle.path, self.place.start, user_folder=self.user_folder)
+        memory.publish = self.memory.publish
+        return memory

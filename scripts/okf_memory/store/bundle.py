@@ -70,6 +70,7 @@ class Bundle:
         # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
         self.prefix = ""
         self.is_named = False  # by the user, which makes it the whole project's wherever it lies
+        self.is_for_guest = False  # see Memory
         self._given_root = root
         self._deadline = deadline
         self._place = place_in_repository(path)
@@ -156,7 +157,12 @@ class Bundle:
             # A hook for an ungoverned edit does without this and the git modules that it loads.
             from okf_memory.codebase.code_tree import CodeTree
 
-            self._code = CodeTree(
+            tree_type = CodeTree
+            if self.is_for_guest:
+                from okf_memory.codebase.guest_tree import GuestTree
+
+                tree_type = GuestTree
+            self._code = tree_type(
                 self.root, self.in_git, self.folder, self.cache.memo, self.git_answers
             )
         return self._code

@@ -2,19 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, TypeVar
 
 from okf_memory.errors import CannotRun, NoBundle, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.ids import normalize_id
 from okf_memory.git.worktrees import may_be_sparse, worktree_root
-from okf_memory.locations import display_path, is_inside, okf_command
+from okf_memory.locations import display_path, okf_command
 from okf_memory.store import scope_folders
 from okf_memory.store.bundle import NO_DEADLINE, Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.discovery import advice_if_sparse, repository_bundles, resolve_bundle
 from okf_memory.store.scope_folders import SHARED_NAME, Scope
+
+if TYPE_CHECKING:
+    from okf_memory.store.journal import Replacement
 
 T = TypeVar("T")
 
@@ -31,8 +34,8 @@ class Memory:
 
     Pass every operation through `run`. A server keeps one Memory for many operations.
 
-    With `user_folder` it serves someone other than this machine's user. That folder is their user
-    scope, they have no local scope, and of the host's bundles they reach only the project's.
+    With `user_folder` it serves a guest, who is not this machine's user. That folder is their user
+    scope, they have no local scope, and they see no bundle or file that git ignores.
     """
 
     def __init__(
@@ -49,6 +52,8 @@ class Memory:
         self.start = os.path.realpath(start or os.getcwd())
         self.deadline = deadline  # for parsing what is no rule: see bundle.py
         self.user_folder = user_folder
+        # Takes a write's changes to a project's bundle, in place of the disk.
+        self.publish: Callable[[Bundle, Mapping[str, Replacement]], None] | None = None
         self.warnings: list[str] = []  # of the latest operation
         self._lacks_project = False  # as this operation has found
         self._open: dict[tuple[str, str], Bundle] = {}  # by scope and path, across operations
@@ -56,7 +61,12 @@ class Memory:
 
     def run(self, operation: Callable[["Memory"], T]) -> T:
         """Call `operation` on the files as they are now, and again if a cache proves damaged."""
-        return retry_without_cache(lambda: self._attempt(operation))
+        if self.user_folder is None:
+            return retry_without_cache(lambda: self._attempt(operation))
+        from okf_memory.store.guests import serving_guest
+
+        with serving_guest():
+            return retry_without_cache(lambda: self._attempt(operation))
 
     def _attempt(self, operation: Callable[["Memory"], T]) -> T:
         self.warnings = []
@@ -175,8 +185,6 @@ class Memory:
         if name not in sources:
             raise Refusal(f"There is no shared bundle {scope}. See: {okf_command('scopes')}")
         path = scope_folders.shared_bundle(self.root, name, sources[name])
-        if self.user_folder and "git" not in sources[name] and not is_inside(path, self.root):
-            raise CannotRun(f"{scope} is outside the repository, so this server does not read it.")
         return self._use(scope, path, self.root)
 
     def locate(self, address: str) -> tuple[Bundle, str]:
@@ -312,6 +320,7 @@ class Memory:
             bundle = Bundle(path, scope, root, self.deadline)
             self._open[scope, path] = bundle
         bundle.prefix = ""
+        bundle.is_for_guest = self.user_folder is not None
         if self._in_use:
             bundle.git_answers = next(iter(self._in_use.values())).git_answers
         return bundle

@@ -70,7 +70,7 @@ def bundles_for_path(memory: Memory, path: str, scope: str) -> list[Bundle]:
     folders = memory.package_folders()
     # As for the hooks, a bundle above a file governs it even if it is only a sample.
     for above in bundles_above(os.path.join(memory.start, path)):
-        if worktree_root(above) == root and memory.may_open(relative_path(above, root)):
+        if worktree_root(above) == root:
             folders.append(relative_path(above, root))
     others = readable_packages(memory, folders)
     with suppress(NoBundle):
@@ -81,7 +81,7 @@ def bundles_for_path(memory: Memory, path: str, scope: str) -> list[Bundle]:
 def readable_packages(memory: Memory, folders: list[str]) -> list[Bundle]:
     """The bundles in `folders`. One that cannot be read is named in a warning."""
     found = []
-    for folder in dict.fromkeys(folders):
+    for folder in filter(memory.may_open, dict.fromkeys(folders)):
         try:
             found.append(memory.package(folder))
         except (CannotRun, OSError) as error:

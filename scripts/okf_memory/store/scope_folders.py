@@ -81,7 +81,13 @@ def _folder_in_checkout(name: str, checkout: str, folder: str) -> str:
 
 def _readable_folder(name: str, root: str, folder: str) -> str:
     path = os.path.realpath(os.path.join(root, folder))
-    if not is_inside(path, root) and path not in user_choices().get("readable", []):
+    if is_inside(path, root):
+        return path
+    from okf_memory.store.guests import is_serving_guest
+
+    if is_serving_guest():
+        raise CannotRun(f"@{name} is outside the repository, so it is not served.")
+    if path not in user_choices().get("readable", []):
         raise CannotRun(
             f"@{name} is outside this repository, at {path}. "
             f"If the user agrees to read it: {okf_command('scopes', 'allow', name)}"

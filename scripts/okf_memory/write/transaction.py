@@ -303,7 +303,10 @@ def _commit(writes: list[Write]) -> None:
     for write in writes:
         write.bundle.cache.save()
     for write in writes:
-        journal.replace_files(write.bundle.path, write.replacements)
+        if write.memory.publish and write.bundle.scope == "project":
+            write.memory.publish(write.bundle, write.replacements)
+        else:
+            journal.replace_files(write.bundle.path, write.replacements)
         if write.bundle.scope == "project":
             notice_bundle(write.bundle.root, write.bundle.folder)
 
