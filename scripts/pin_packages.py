@@ -25,6 +25,7 @@ GROUPS = {
     "shell-parser": ["tree-sitter==0.27.0", "tree-sitter-bash==0.25.1"],
     "code-parser": ["ast-grep-py==0.51.0"],
     "log-ranking": ["rank-bm25==0.2.2", *NUMPY],
+    "http": ["mcp==2.4.1"],
     "semantic": [
         "huggingface-hub==2.8.0",
         "onnxruntime==1.32.0",

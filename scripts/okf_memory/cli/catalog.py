@@ -41,7 +41,7 @@ GROUPS = {
         "scopes": "user, local and shared bundles",
         "config": "personal options",
         "doctor": "check the installation",
-        "mcp": "serve MCP over stdio",
+        "mcp": "serve MCP over stdio or HTTP",
         "hook": "answer a client's hook event",
         "version": "print the version",
     },

@@ -50,9 +50,12 @@ SEMANTIC = Group(
     "semantic search",
     {"huggingface_hub": (1, 0), "numpy": (1,), "onnxruntime": (1, 20), "tokenizers": (1, 0)},
 )
+HTTP = Group(
+    "http", "serving MCP over HTTP", {"cryptography": (42,), "mcp": (2, 4, 1), "pyjwt": (2, 10)}
+)
 GROUPS = {
     group.name: group
-    for group in (CORE, FAST_STEMS, SHELL_PARSER, CODE_PARSER, LOG_RANKING, SEMANTIC)
+    for group in (CORE, FAST_STEMS, SHELL_PARSER, CODE_PARSER, LOG_RANKING, SEMANTIC, HTTP)
 }
 
 # A server asks at every call, and a Python's own packages are not deleted with the cache.

@@ -71,7 +71,7 @@ def _run(
 ) -> "CompletedProcess[bytes] | None":
     import subprocess  # slow to load, and most searches and hooks never run git
 
-    command = _command_line(arguments)
+    command = git_command(arguments)
     if command is None:
         return None
     try:
@@ -80,7 +80,8 @@ def _run(
         return None
 
 
-def _command_line(arguments: tuple[str, ...]) -> list[str] | None:
+def git_command(arguments: tuple[str, ...]) -> list[str] | None:
+    """The words that run git with our settings, or None if there is no git."""
     program = find_git()
     if program is None:
         return None
@@ -190,7 +191,7 @@ class BlobReader:
 
         header = b""
         with suppress(OSError):
-            if self._process is None and (command := _command_line(self._arguments)):
+            if self._process is None and (command := git_command(self._arguments)):
                 pipe = subprocess.PIPE
                 self._process = subprocess.Popen(
                     command, cwd=self._root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL

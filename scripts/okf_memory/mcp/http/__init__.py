@@ -1,0 +1,1 @@
+"""`okf mcp --http`. Only that command imports this package, which needs the MCP SDK."""
