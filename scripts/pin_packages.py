@@ -26,6 +26,7 @@ GROUPS = {
     "code-parser": ["ast-grep-py==0.51.0"],
     "log-ranking": ["rank-bm25==0.2.2", *NUMPY],
     "http": ["mcp==2.4.1"],
+    "hub": ["pyrage==1.4.0"],
     "semantic": [
         "huggingface-hub==2.8.0",
         "onnxruntime==1.32.0",

@@ -41,7 +41,7 @@ def test_the_oldest_versions_are_those_of_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
     declared = project["dependencies"] + extras["semantic"] + extras["code-parser"]
-    declared += extras["http"]
+    declared += extras["http"] + extras["hub"]
     oldest = set()
     for group in GROUPS.values():
         oldest |= {f"{name}>={'.'.join(map(str, at))}" for name, at in group.oldest.items()}

@@ -16,7 +16,7 @@ LAYERS = [
     {"cli", "agent_framework"},
     {"mcp", "hooks"},
     {"install"},
-    {"importing", "viewer"},
+    {"importing", "viewer", "hub"},
     {"audit", "history", "scopes", "agents_md"},
     {"write", "clients"},
     {"search"},

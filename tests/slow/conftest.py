@@ -9,6 +9,7 @@ import pytest
 
 from claude_harness import Claude
 from harnesses.registry import HARNESSES
+from machines import Machine, Remote
 from programs import from_pypi
 from sandbox import SYSTEM_PATH
 from support import ROOT, Project
@@ -87,3 +88,26 @@ def installed(bare):
     assert done.returncode == 0, done.stderr.decode()
     bare.commit("Install okf-memory")
     return bare
+
+
+@pytest.fixture
+def remote(tmp_path):
+    return Remote(tmp_path / "remote.git")
+
+
+@pytest.fixture
+def laptop(tmp_path, remote):
+    """A machine that has started a hub, with the notes user:editor and user:tools/shell."""
+    machine = Machine(tmp_path / "laptop")
+    machine.create("editor", "--tags", "one")
+    machine.create("tools/shell")
+    machine.okf("hub", "init", remote.root)
+    return machine
+
+
+@pytest.fixture
+def desktop(tmp_path, remote, laptop):
+    """A machine that has joined that hub."""
+    machine = Machine(tmp_path / "desktop")
+    machine.join(remote, laptop)
+    return machine

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from hook_events import Session, add_rules
+from machines import Machine, settle
 from support import Project
 
 COMPOSED, DECOMPOSED = "caf\u00e9", "cafe\u0301"
@@ -155,3 +156,19 @@ def test_accents_may_be_encoded_either_way(tmp_path, stored, typed):
         assert reply["permissionDecision"] == "ask"
         found = project.okf("search", "--for-path", tmp_path / typed / "billing/ledger.py")
         assert "holds/billing" in found.out
+
+
+def test_a_hub_brings_names_that_differ_only_in_case(shop, laptop, remote):
+    mac = Machine(shop.root.parent / "mac")
+    mac.create("fonts/mono", body="Hack")
+    laptop.create("Fonts/Mono", body="Iosevka")
+    laptop.sync()
+    mac.join(remote, laptop)
+    laptop.sync()
+    (laptop.scope / "editor.md").rename(laptop.scope / "Editor.md")
+    mac.reword("editor", "Third", "3rd")
+    for machine in (laptop, mac):
+        machine.sync()
+    [copy] = settle(mac, laptop)["conflicts"]
+    assert "3rd" in laptop.note("editor") and "Iosevka" in laptop.note("fonts/mono")
+    assert b"Hack" in laptop.notes()[copy]

@@ -39,6 +39,7 @@ GROUPS = {
         "init": "create a bundle",
         "bootstrap": "install the pack and create a bundle",
         "scopes": "user, local and shared bundles",
+        "hub": "your own notes on all your machines",
         "config": "personal options",
         "doctor": "check the installation",
         "mcp": "serve MCP over stdio or HTTP",

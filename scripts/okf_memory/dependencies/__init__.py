@@ -53,9 +53,10 @@ SEMANTIC = Group(
 HTTP = Group(
     "http", "serving MCP over HTTP", {"cryptography": (42,), "mcp": (2, 4, 1), "pyjwt": (2, 10)}
 )
+HUB = Group("hub", "okf hub", {"pyrage": (1, 4)})
 GROUPS = {
     group.name: group
-    for group in (CORE, FAST_STEMS, SHELL_PARSER, CODE_PARSER, LOG_RANKING, SEMANTIC, HTTP)
+    for group in (CORE, FAST_STEMS, SHELL_PARSER, CODE_PARSER, LOG_RANKING, SEMANTIC, HTTP, HUB)
 }
 
 # A server asks at every call, and a Python's own packages are not deleted with the cache.

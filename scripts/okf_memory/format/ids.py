@@ -7,11 +7,15 @@ from okf_memory.errors import Refusal
 
 _NUL_OR_NOT_UTF8 = "[\0\ud800-\udfff]"
 _RESERVED_NAMES = ("index", "log", "agents", "claude")
+_NOT_ON_WINDOWS = (
+    r'[<>:"|?*\\\x00-\x1f\ud800-\udfff]'  # it forbids these
+    r"|[ .]$"  # it drops these
+    r"|^(con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)"  # its devices
+)
 _UNPORTABLE_NAME = (
-    r"^-"  # a command would take it for a flag
-    r'|[<>:"|?*`]'  # Windows forbids these, but for the backtick, which would end a code span
-    r"|[ .]$"  # Windows drops these
-    r"|^(con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)"  # Windows devices
+    rf"{_NOT_ON_WINDOWS}"
+    r"|^-"  # a command would take it for a flag
+    r"|`"  # it would end a code span
     r"|\.md$"  # a folder of this name would look like a concept
 )
 # File systems allow 255, and an extension is still to be added.
@@ -31,6 +35,11 @@ def normalize_id(text: str) -> str:
             "decisions/rate-limiting, with no part that is empty or starts with a dot."
         )
     return concept_id
+
+
+def is_windows_name(name: str) -> bool:
+    """Whether Windows, the strictest of the systems, lets a file have this name."""
+    return bool(name) and not re.search(_NOT_ON_WINDOWS, name, re.IGNORECASE)
 
 
 def check_new_id(concept_id: str) -> None:

@@ -1,6 +1,6 @@
 """The scopes that a repository sees, with their folders and sizes."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from okf_memory.store import scope_folders
 from okf_memory.store.memory import Memory
@@ -10,6 +10,7 @@ class ListedScope(TypedDict):
     scope: str  # "project", "local", "user" or "@name"
     path: str
     concepts: int
+    synced_at: NotRequired[str]  # with the hub
 
 
 def list_scopes(memory: Memory) -> list[ListedScope]:

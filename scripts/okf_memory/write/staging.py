@@ -59,11 +59,14 @@ class Staging:
 
     def put(self, path: str, text: str | None) -> None:
         """Stage the file's new text, or with None its removal."""
-        self._load(path)
         if text is None:
-            self._staged[path] = None
+            self.put_bytes(path, None)
         else:
-            self._staged[path] = text.encode()
+            self.put_bytes(path, text.encode())
+
+    def put_bytes(self, path: str, content: bytes | None) -> None:
+        self._load(path)
+        self._staged[path] = content
         if not _is_bookkeeping(path):
             concept_id = path.removesuffix(".md")
             self.touched[concept_id] = self.parse(concept_id)

@@ -4,6 +4,7 @@ from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.errors import Refusal
+from okf_memory.hub.state import stored_state
 from okf_memory.locations import okf_command
 from okf_memory.requests.sharing import ScopesRequest
 from okf_memory.scopes import shared_bundles
@@ -27,6 +28,10 @@ def run(args: Arguments) -> Reply:
     place = Arguments(bundle=_bundle_argument(args, request))
     on_memory(place, lambda memory: _act(memory, args.action, request))
     scopes = on_memory(place, list_scopes)
+    hub = stored_state()
+    for scope in scopes:
+        if hub and hub.synced_at and scope["scope"] == "user":
+            scope["synced_at"] = hub.synced_at
     return Reply(scopes, "\n".join(_scope_line(scope) for scope in scopes))
 
 
@@ -65,4 +70,7 @@ def _act(memory: Memory, action: str | None, request: ScopesRequest) -> None:
 
 
 def _scope_line(scope: ListedScope) -> str:
-    return f"{scope['scope']:<12}{scope['concepts']:>6} concept(s)  {scope['path']}"
+    line = f"{scope['scope']:<12}{scope['concepts']:>6} concept(s)  {scope['path']}"
+    if "synced_at" in scope:
+        line += f"  (last synced {scope['synced_at']})"
+    return line

@@ -1,0 +1,1 @@
+"""The user scope on several machines, encrypted, through a git remote. See docs/hub.md."""

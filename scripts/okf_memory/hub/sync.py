@@ -1,0 +1,178 @@
+"""Exchanging changes with the hub: fetch and check, merge under the bundle's lock, then push.
+
+A kill at any point loses nothing. The scope moves to its new commit before that is pushed. If the
+push never lands, the next sync finds the commit's parent as the base, and so sends the same again.
+"""
+
+from typing import NamedTuple
+
+from okf_memory.disk.durable import make_folders
+from okf_memory.errors import CannotRun, Refusal
+from okf_memory.format.times import format_time, now
+from okf_memory.hub.changes import Files, changed_paths
+from okf_memory.hub.history import History, Snapshot
+from okf_memory.hub.merge import conflict_copies, merge_files
+from okf_memory.hub.merge_generated import is_generated
+from okf_memory.hub.mirror import Mirror
+from okf_memory.hub.scope_files import (
+    ScopeFiles,
+    is_left_out,
+    read_scope,
+    refuse_stray_paths,
+    write_scope,
+)
+from okf_memory.hub.state import PRIVATE_FOLDER, HubState, save_state
+from okf_memory.locations import okf_command
+from okf_memory.store.journal import hold_write_lock
+from okf_memory.store.scope_folders import user_bundle
+
+_MOST_TRIES = 10  # each is lost only to another machine's push
+
+
+class SyncReport(NamedTuple):
+    """Its paths leave out the files that okf generates."""
+
+    commit: str  # the hub's newest
+    received: list[str]  # added or changed here
+    removed: list[str]  # from here
+    sent: list[str]  # added, changed or removed on the hub
+    conflicts: dict[str, str]  # each copy that a conflict has left, with its original
+    warnings: list[str]
+
+
+class Session:
+    """One command's dealings with the hub. Use it with the hub's lock held."""
+
+    def __init__(self, state: HubState, key: str) -> None:
+        self._state = state
+        self._mirror = Mirror(state.url)
+        self._history = History(self._mirror, key)
+        self._history.recall(state.newest)
+        self._arrivals: dict[str, bool] = {}  # by path, whether a file that changed here exists
+        self._warnings: list[str] = []
+
+    def fetch(self) -> Snapshot:
+        """What the hub holds. Refuses one that is forged, or lacks what it once had."""
+        hub = self._fetch_any_history()
+        if self._mirror.common_ancestor(self._state.newest, hub.commit) == self._state.newest:
+            return hub
+        cause = "was rolled back, or shows your machines different histories"
+        if not hub.commit:
+            cause = "is empty, or its branch was deleted"
+        raise Refusal(
+            f"{self._mirror.name} lacks changes that this machine has seen: it {cause}. Nothing "
+            "changed here. If you know why, as when a remote is lost, restored or replaced, "
+            f"this keeps what both have: {okf_command('hub', 'init', 'URL', '--recover')}"
+        )
+
+    def recover(self) -> Snapshot:
+        """What the hub holds, even if it lacks changes. Refuses one that is forged."""
+        hub = self._fetch_any_history()
+        # Where it lacks only the end of our history, we restore that for the other machines.
+        is_behind = self._mirror.common_ancestor(self._state.newest, hub.commit) == hub.commit
+        if is_behind and self._mirror.has(self._state.newest):
+            hub = self._history.snapshot_at(self._state.newest)
+            self._mirror.push(hub.commit)
+        return hub
+
+    def _fetch_any_history(self) -> Snapshot:
+        hub = self._history.snapshot_at(self._mirror.fetch())
+        refuse_stray_paths(hub.files)
+        return hub
+
+    def exchange(self, hub: Snapshot, *, pulls: bool = True, pushes: bool = True) -> SyncReport:
+        """Merge `hub`, which has just been fetched, and push the result."""
+        for _ in range(_MOST_TRIES):
+            merged = self._merge(hub, pulls=pulls, pushes=pushes)
+            if merged.commit == hub.commit:
+                return self._finish(hub, hub, merged.files)
+            if self._try_to_push(merged, hub):
+                return self._finish(hub, merged, merged.files)
+            hub = self.fetch()
+        raise CannotRun("Other machines kept pushing first. Your notes are safe; try again.")
+
+    def _merge(self, hub: Snapshot, *, pulls: bool, pushes: bool) -> Snapshot:
+        """Bring the hub's changes into the scope. Returns its files, and the commit to push."""
+        folder = user_bundle()
+        make_folders(folder, mode=PRIVATE_FOLDER)
+        with hold_write_lock(folder):
+            scope = read_scope(folder)
+            base = hub
+            base_commit = self._mirror.common_ancestor(scope.position, hub.commit)
+            if base_commit != hub.commit:
+                base = self._history.snapshot_at(base_commit)
+            if not pulls and base.files != hub.files:
+                sync = okf_command("hub", "sync")
+                raise Refusal(f"The hub has changes that are not here yet. Run: {sync}")
+            # Saved before the scope changes, so that no remote can take back what has arrived.
+            self._save(self._state._replace(newest=hub.commit))
+
+            unseen = _files_left_out(scope, base.files)
+            ours = {**unseen, **scope.files}
+            files, notices = merge_files(folder, base.files, ours, hub.files)
+            incoming = changed_paths(ours, files)
+            _refuse_if_in_the_way(scope, incoming)
+            merged = Snapshot(hub.commit, files)
+            # Even an empty scope gets a first commit, which claims the remote for this key.
+            if pushes and (files != hub.files or not hub.commit):
+                merged = self._history.add(hub, files)
+            write_scope(scope, _without(files, unseen), merged.commit)
+        for path in incoming:
+            is_own_text = path in files and path not in hub.files  # as a conflict's copy is
+            if not is_own_text:
+                self._arrivals[path] = path in files
+        self._warnings += notices
+        for path, reason in sorted(scope.left_out.items()):
+            self._warnings.append(f"{path} {reason}, so it is not synced.")
+        return merged
+
+    def _try_to_push(self, merged: Snapshot, hub: Snapshot) -> bool:
+        """False if another machine has pushed since `hub` was fetched."""
+        try:
+            self._mirror.push(merged.commit)
+        except CannotRun:
+            tip = self._mirror.remote_tip()
+            if tip == hub.commit:
+                raise
+            return tip == merged.commit  # when only the answer was lost
+        return True
+
+    def _save(self, state: HubState) -> None:
+        if state != self._state:
+            save_state(state)
+            self._state = state
+
+    def _finish(self, fetched: Snapshot, newest: Snapshot, files_here: Files) -> SyncReport:
+        self._save(self._state._replace(newest=newest.commit, synced_at=format_time(now())))
+        self._history.remember(newest)
+        arrivals = _notes_among(sorted(self._arrivals))
+        return SyncReport(
+            commit=newest.commit,
+            received=[path for path in arrivals if self._arrivals[path]],
+            removed=[path for path in arrivals if not self._arrivals[path]],
+            sent=_notes_among(changed_paths(fetched.files, newest.files)),
+            conflicts=conflict_copies(files_here),
+            warnings=list(dict.fromkeys(self._warnings)),
+        )
+
+
+def _files_left_out(scope: ScopeFiles, base: Files) -> Files:
+    """The files that something like a link has replaced here. They are not taken for deleted."""
+    return {path: content for path, content in base.items() if is_left_out(scope, path)}
+
+
+def _refuse_if_in_the_way(scope: ScopeFiles, incoming: list[str]) -> None:
+    for path in incoming:
+        if is_left_out(scope, path):
+            raise Refusal(
+                f"The hub has a change to {path}, but a link or a very large file is in its way "
+                f"in {scope.folder}. Nothing changed here. Move that away, and sync again."
+            )
+
+
+def _without(files: Files, others: Files) -> Files:
+    return {path: content for path, content in files.items() if path not in others}
+
+
+def _notes_among(paths: list[str]) -> list[str]:
+    return [path for path in paths if not is_generated(path)]
