@@ -63,7 +63,7 @@ def score(work: Path, retrieval_set: RetrievalSet, engine: Engine) -> Relevance:
     ndcgs = []
     recalls = []
     for number, group in enumerate(retrieval_set.groups()):
-        bundle = _as_bundle(work / "sets" / f"{retrieval_set.name}-{number}", group)
+        bundle = as_bundle(work / "sets" / f"{retrieval_set.name}-{number}", group)
         find = engine(bundle)
         for query in group.queries:
             relevant = set(query["relevant"])
@@ -86,7 +86,7 @@ def _discounted_gain(verdicts: list[bool]) -> float:
     return sum(1 / math.log2(place + 1) for place, is_relevant in places if is_relevant)
 
 
-def _as_bundle(folder: Path, group: RetrievalSet) -> Path:
+def as_bundle(folder: Path, group: RetrievalSet) -> Path:
     """Write a group out as a bundle. Files are numbered, so that their names give nothing away."""
     if not folder.exists():
         partial = folder.with_name("partial")

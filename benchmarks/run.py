@@ -16,6 +16,7 @@ from cold import cold
 from drift import drift
 from history import history
 from large import large
+from page_search import page_search
 from replay import replay
 from report import print_table
 from repository import ROOT, Repository
@@ -59,6 +60,8 @@ def main() -> int:
             targets += history(work, _plain_python(work), args.rounds)
         elif part == "drift":
             targets += drift(work, args.data.parent / "drift" / "concepts.jsonl")
+        elif part == "page":
+            targets += page_search(work, sets, args.data.parent / "bundles")
         elif part == "edits":
             targets += small_edits(work)
         elif part == "replay":
@@ -70,7 +73,7 @@ def main() -> int:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = [*TIMED, *ON_WIKI, "large", "history", *SCORED, "drift", "edits", "replay"]
+    parts = [*TIMED, *ON_WIKI, "large", "history", *SCORED, "page", "drift", "edits", "replay"]
     data = Path(os.environ.get("OKF_TEST_DATA", ROOT.parent / "shared" / "data"), "retrieval")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}, or timed; default: all")
