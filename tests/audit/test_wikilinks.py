@@ -20,6 +20,7 @@ DEAD = {
     "詳細は[[設計]]を参照": "設計",
     "[[2026-04-13]]": "2026-04-13",
     "[[adr-v1.2]]": "adr-v1.2",
+    "[[z]]": "z",
     "[[twin]]": "twin",
     "[[One Ledger]]": "One Ledger",
 }
@@ -28,7 +29,7 @@ QUIET = [
     "[[index]] [[log]] [[decisions/index]] [[decisions]] [[decisions/]] [[README]]",
     "[[docs/guide]] [[guide]] [[../../docs/other]] ![[chart.png]] #[[file:src/main]]",
     "[[user:mine]] [[@team/theirs]] [[https://example.com/a]] [[Category:Cats]]",
-    '[[1,2]] [[1, 2], [3, 4]] [[0.5]] [[a, b]] [[x]] [["name"]] [[1]](https://example.com) [[...]]',
+    '[[1,2]] [[1, 2], [3, 4]] [[.5]] [[a, b]] x[[i]] [["name"]] [[1]](https://a.example)',
     "if [[ -f build/out ]] && [[ $a == b ]] || [[ ! -d x ]] || [[ ab != cd ]]; [[:alpha:]]",
     '[[bin]]\nname = "x"\n\n[[tool.mypy.overrides]]\n\nAdd a [[package]] table.',
     "rows[[name]] [[nodiscard]] [[gnu::pure]] [[TOC]] [[_TOC_]] [[{{name}}]] [[<id>]]",

@@ -19,7 +19,7 @@ _MOST_SUGGESTED = 3
 # Signs of code or data, as in [[1, 2]], [[ -f $x ]], [[:alpha:]] or [["a"]]. A title may have a
 # comma or a colon, but then it has a space after it and a word before it.
 _NOT_A_NAME = r"""^[-!'.](?!\.?/)|[$="<>*{};~^]|(?<![^\W\d]{2})[,:]|[,:](?! )"""
-_WORD_OR_DATE = r"[^\W\d_]{2}|[^\W\d_][\d/-]|/[^\W\d_]|[^\x00-\x7f]|\d{4}-\d\d"
+_LETTER_OR_DATE = r"[^\W\d_]|\d{4}-\d\d"
 _OTHER_KIND_OF_FILE = r"\.[A-Za-z][\w-]*$"  # such as [[chart.png]], or TOML's [[tool.uv.index]]
 # What follows "[[bin]]" where it is a table of TOML, or the text of a Markdown link.
 _AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *=| (?:table|section|array|attribute)s?\b"
@@ -59,7 +59,7 @@ class WikilinkAudit:
                 name = link.href.strip()
                 message = f"broken link to [[{name}]]"
                 fix = self._fix_for(name)
-                yield Finding(rules.BROKEN_WIKILINK, message, path, link.line, fix, name)
+                yield Finding(rules.BROKEN_WIKILINK, message, path, link.line, fix, link.href)
 
     def _has_other_target(self, source_id: str, link: Link) -> bool:
         """Whether the link leads to another file, to a folder, or out of the bundle."""
@@ -119,7 +119,7 @@ def _is_meant_as_link(text: str, span: Span) -> bool:
     # [[user:a]] is in another scope, and Kiro's #[[file:PATH]] is outside the bundle.
     if span.link.relation in (*PERSONAL_SCOPES, "file") or name.lower() in _KEYWORDS:
         return False
-    if re.search(_NOT_A_NAME, name) or not re.search(_WORD_OR_DATE, name):
+    if re.search(_NOT_A_NAME, name) or not re.search(_LETTER_OR_DATE, name):
         return False
     if "/" in name:
         return True
