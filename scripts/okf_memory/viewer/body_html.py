@@ -16,6 +16,7 @@ from markdown_it.utils import EnvType, OptionsDict
 from okf_memory.format.code_blocks import without_code_blocks
 from okf_memory.format.links import Link, find_links
 from okf_memory.format.text import apply_edits
+from okf_memory.viewer.plain_text import parse_plain_text
 
 # Gives the address of the concept or folder that a link leads to, if it leads to one.
 Resolver = Callable[[Link], str | None]
@@ -43,6 +44,7 @@ class BodyRenderer:
     def __init__(self) -> None:
         self._markdown = MarkdownIt("commonmark", {"html": False}, renderer_cls=_InertRenderer)
         self._markdown.enable(["table", "strikethrough"])
+        self._markdown.inline.ruler.at("text", parse_plain_text)
         self._markdown.inline.ruler.before("link", "bracketed", _parse_wikilink_or_footnote)
         self._markdown.core.ruler.before("inline", "task_boxes", _take_task_boxes)
 

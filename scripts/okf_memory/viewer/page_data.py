@@ -17,8 +17,8 @@ from okf_memory.recall.summary import SUMMARISED, summary_of
 from okf_memory.secrets.redaction import without_values
 from okf_memory.specs.task_board import State, TaskBoard
 from okf_memory.store.bundle import Bundle
-from okf_memory.viewer.body_html import BodyRenderer
 from okf_memory.viewer.concerns import Concern, ConcernFinder
+from okf_memory.viewer.kept_html import KeptHtml
 from okf_memory.viewer.page_history import BundleHistory, HistoryRow
 from okf_memory.viewer.places import Place, places_of
 
@@ -66,7 +66,7 @@ class _EntryBuilder:
         self._bundle = bundle
         self._graph = Graph(bundle)
         self._board = TaskBoard(bundle)
-        self._renderer = BodyRenderer()
+        self._renderer = KeptHtml(bundle.cache.memo)
         self._history = BundleHistory(bundle)
         self._broken_links = broken_links_by_path(bundle, concepts)
         self._concerns = ConcernFinder(bundle, self._broken_links)
