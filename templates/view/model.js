@@ -5,24 +5,29 @@ const CONCERNS = ["broken", "suspect", "expired", "malformed", "unproven", "edit
 const OTHER_COLOUR = 8;
 
 const bundle = JSON.parse($("#data").textContent);
-const concepts = bundle.concepts;
-const byId = new Map(concepts.map((concept) => [concept.id, concept]));
+let concepts, byId, colourGroups;
+loadConcepts(bundle.concepts);
 
-for (const concept of concepts) {
-  concept.folder = concept.id.slice(0, concept.id.lastIndexOf("/") + 1);
-  concept.topFolder = concept.id.slice(0, concept.id.indexOf("/") + 1);
-  concept.colour = OTHER_COLOUR;
-  concept.backlinks = [];
-}
-for (const concept of concepts) {
-  for (const [relation, id] of concept.links) {
-    byId.get(id).backlinks.push([relation, concept.id]);
+// The page does this once. In an MCP App, each excerpt takes the place of the last.
+function loadConcepts(entries) {
+  concepts = entries;
+  byId = new Map(concepts.map((concept) => [concept.id, concept]));
+  for (const concept of concepts) {
+    concept.folder = concept.id.slice(0, concept.id.lastIndexOf("/") + 1);
+    concept.topFolder = concept.id.slice(0, concept.id.indexOf("/") + 1);
+    concept.colour = OTHER_COLOUR;
+    concept.backlinks = [];
   }
+  for (const concept of concepts) {
+    for (const [relation, id] of concept.links) {
+      byId.get(id).backlinks.push([relation, concept.id]);
+    }
+  }
+  colourGroups = chooseColourGroups();
+  colourGroups.forEach((group, colour) => {
+    for (const concept of group.members) concept.colour = colour;
+  });
 }
-const colourGroups = chooseColourGroups();
-colourGroups.forEach((group, colour) => {
-  for (const concept of group.members) concept.colour = colour;
-});
 
 // Colours follow types, or folders where a bundle has too many types for that to help.
 function chooseColourGroups() {

@@ -13,7 +13,9 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from mcp import Client
+from mcp.client import advertise
 from mcp.client.streamable_http import streamable_http_client
+from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 
 from http_servers import AUDIENCE, OPENID, Issuer, serving
 from okf_memory import limits
@@ -68,6 +70,33 @@ def test_the_sdks_client_calls_every_tool(server, issuer):
     assert (
         "There is no tool" in server.request("tools/call", issuer.token(), name="x").body.decode()
     )
+
+
+def test_a_host_of_apps_gets_the_view_and_only_its_callers_concepts(server, issuer):
+    async def use(mode, extensions):
+        headers = {"Authorization": f"Bearer {issuer.token()}"}
+        async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120) as http:
+            transport = streamable_http_client(server.url, http_client=http)
+            async with Client(transport, mode=mode, extensions=extensions) as client:
+                search = (await client.list_tools()).tools[0]
+                if client.server_capabilities.resources is None:
+                    return search.meta
+                [view] = (await client.read_resource(search.meta["ui"]["resourceUri"])).contents
+                return view.mime_type
+
+    shows_apps = [advertise(EXTENSION_ID, {"mimeTypes": [APP_MIME_TYPE]})]
+    for mode in ("legacy", "auto"):
+        assert asyncio.run(use(mode, shows_apps)) == APP_MIME_TYPE
+    assert "ui" not in asyncio.run(use("auto", []))
+    assert asyncio.run(use("legacy", [])) != APP_MIME_TYPE
+    assert server.request("resources/list").status == 401
+
+    ann, bob = issuer.token(sub="ann"), issuer.token(sub="bob")
+    server.call(ann, "okf_create", concept_id="user:tea", body="Oolong.")
+    [tea] = server.call(ann, "okf_show", concept_id="user:tea", _view=[])["concepts"]
+    assert "Oolong." in tea["html"]
+    assert server.call(bob, "okf_show", concept_id="", _view=["user:tea"])["concepts"] == []
+    server.call(bob, "okf_show", fails=True, concept_id="user:tea", _view=[])
 
 
 def test_only_a_valid_token_gets_in_and_only_with_its_scopes(project, server, issuer):

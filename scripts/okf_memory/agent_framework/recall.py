@@ -56,7 +56,7 @@ def recall(
     offers += workspace.turns.run(lambda turns: _turns_for(turns, prompt, known))
 
     def fitted_text(room: int) -> str | None:
-        text = redact(workspace.host_paths.hide(_text_of(offers, room)))
+        text = redact(_text_of(offers, room))
         if budget.count(text) > budget.tokens:
             return None
         return text

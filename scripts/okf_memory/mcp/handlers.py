@@ -12,7 +12,7 @@ from okf_memory.graph.ontology import RELATED
 from okf_memory.graph.questions import answer_question
 from okf_memory.graph.statistics import statistics
 from okf_memory.history.changes import changes
-from okf_memory.mcp.tools import BatchRequest, ReportRequest
+from okf_memory.mcp.tools import BatchRequest, ReportRequest, ViewRequest
 from okf_memory.recall.show import show
 from okf_memory.requests.audits import CheckRequest, ReviewRequest, SyncRequest, ValidateRequest
 from okf_memory.requests.batches import read_operations
@@ -53,6 +53,10 @@ def handle(memory: Memory, request: Request, seen: SeenBodies) -> ToolResult:
             return statistics(memory)
         case ShowRequest():
             return _show(memory, request, seen)
+        case ViewRequest():
+            from okf_memory.viewer.excerpt import excerpt  # most clients show no viewer
+
+            return excerpt(memory, request.opened, request.listed)
         case GraphRequest():
             return answer_question(memory, request)
         case CreateRequest() | UpdateRequest() | RelateRequest():

@@ -9,7 +9,17 @@ from okf_memory.locations import cache_folder, data_folder, display_path, launch
 T = TypeVar("T")
 
 # What people wrote stays as it is, or a caller who edits it would store our names.
-_CONTENT_KEYS = {"body", "description", "title", "snippet", "extra", "resource", "sources", "diff"}
+_CONTENT_KEYS = {
+    "body",
+    "description",
+    "title",
+    "snippet",
+    "extra",
+    "resource",
+    "sources",
+    "diff",
+    "html",
+}
 
 
 class HostPaths:

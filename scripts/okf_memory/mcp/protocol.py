@@ -18,6 +18,9 @@ INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
 UNSUPPORTED_VERSION = -32022
 
+APPS_EXTENSION = "io.modelcontextprotocol/ui"
+APP_MIME_TYPE = "text/html;profile=mcp-app"
+
 _META_PREFIX = "io.modelcontextprotocol/"
 _SERVER_INFO = {"name": "okf-memory", "version": __version__}
 
@@ -32,6 +35,8 @@ class RpcError(Exception):
 
 class Toolbox(Protocol):
     """What a server offers."""
+
+    client_capabilities: object  # as the handshake gave them
 
     def instructions(self, client: str) -> str: ...
     def listing(self) -> list[Message]: ...
@@ -79,7 +84,7 @@ def _answer(toolbox: Toolbox, message: object) -> Message | None:
         traceback.print_exc()
         return error_reply(request_id, INTERNAL_ERROR, f"A bug in okf: {error!r}")
     if method == "server/discover" or version == STATELESS_VERSION:
-        _add_stateless_fields(method, result)
+        add_stateless_fields(method, result)
     return {"jsonrpc": "2.0", "id": request_id, "result": result}
 
 
@@ -91,6 +96,34 @@ def _refuse_version(request_id: object, version: object) -> Message:
 
 
 def _result_of(toolbox: Toolbox, method: str, params: Message) -> Message:
+    if method == "initialize":
+        toolbox.client_capabilities = capabilities_in(method, params)
+    if not shows_apps(capabilities_in(method, params) or toolbox.client_capabilities):
+        return _plain_result(toolbox, method, params)
+    from okf_memory.mcp import apps  # most clients do without it
+
+    result = apps.resource_result(method, params) or _plain_result(toolbox, method, params)
+    return apps.with_views(method, result)
+
+
+def capabilities_in(method: str, params: Message) -> object:
+    """What a request says that its client can do. After a handshake, it says nothing."""
+    if method == "initialize":
+        return params.get("capabilities", {})
+    return _meta(params, "clientCapabilities")
+
+
+def shows_apps(capabilities: object) -> bool:
+    """Whether a client says that it can show an MCP App."""
+    found = capabilities
+    for key in ("extensions", APPS_EXTENSION, "mimeTypes"):
+        if not isinstance(found, dict):
+            return False
+        found = found.get(key)
+    return isinstance(found, list) and APP_MIME_TYPE in found
+
+
+def _plain_result(toolbox: Toolbox, method: str, params: Message) -> Message:
     match method:
         case "initialize":
             return _initialize(toolbox, params)
@@ -126,9 +159,9 @@ def _discover(toolbox: Toolbox, params: Message) -> Message:
     }
 
 
-def _add_stateless_fields(method: str, result: Message) -> None:
+def add_stateless_fields(method: str, result: Message) -> None:
     result["resultType"] = "complete"
-    if method in ("server/discover", "tools/list"):
+    if method in ("server/discover", "tools/list") or method.startswith("resources/"):
         result["ttlMs"] = 0
         result["cacheScope"] = "private"
 

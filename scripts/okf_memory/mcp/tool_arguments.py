@@ -5,7 +5,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from okf_memory.clients.server_command import CALLER_FOLDER, GRANTED_FOLDER
 from okf_memory.errors import Refusal
-from okf_memory.mcp.tools import Form, Tool
+from okf_memory.mcp.tools import Form, Tool, ViewRequest
 from okf_memory.requests.declaration import Argument, Field, Request, make_request
 from okf_memory.requests.json_arguments import (
     PropertySchema,
@@ -18,6 +18,8 @@ from okf_memory.requests.json_arguments import (
 _BUNDLE = Field("bundle", str, None, (), False, Argument())
 # Arguments of the Go tool's server that ask for what we always do.
 _ALWAYS_ON = ("with_git_freshness", "drift_git")
+# With this argument, a list of ids, `okf_show` answers the viewer. See mcp/apps.py.
+_VIEW = Field("_view", list, str, (), False, Argument())
 
 
 class InputSchema(TypedDict):
@@ -50,9 +52,15 @@ def read_call(name: str, tool: Tool, arguments: object) -> ToolCall:
         arguments = _without_idle_arguments(tool, arguments)
         caller_folder = str(arguments.pop(CALLER_FOLDER, ""))
         granted_folder = str(arguments.pop(GRANTED_FOLDER, ""))
-    check_arguments(name, arguments, _all_fields(tool))
+    fields = _all_fields(tool)
+    if name == "okf_show" and isinstance(arguments, dict) and _VIEW.key in arguments:
+        fields.append(_VIEW)
+    check_arguments(name, arguments, fields)
     assert isinstance(arguments, dict)  # or the check would have refused it
     bundle = arguments.pop(_BUNDLE.key, "")
+    if _VIEW.key in arguments:
+        view = ViewRequest(arguments["concept_id"], arguments[_VIEW.key])
+        return ToolCall(view, bundle, caller_folder, granted_folder)
     form = _choose_form(name, tool, arguments)
     values = dict(form.defaults)
     for field in json_fields(form.request_type):

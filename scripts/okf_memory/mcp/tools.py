@@ -19,6 +19,13 @@ class BatchRequest(NamedTuple):
     dry_run: bool = False
 
 
+class ViewRequest(NamedTuple):
+    """What the viewer asks for, when a host shows it. No schema has this, so no model pays."""
+
+    opened: str  # a concept to show in full, or ""
+    listed: list[str]
+
+
 class Form(NamedTuple):
     """One kind of request that a tool takes."""
 

@@ -51,6 +51,7 @@ class Workspace:
         self._start = time.time()
         self._client: HookClient | None = None  # the caller, if it is one that has hooks
         self._has_answered = False
+        self.client_capabilities: object = None
 
     def instructions(self, client: str) -> str:
         """What the client's model is told about this server at the start."""

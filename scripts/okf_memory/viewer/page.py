@@ -6,19 +6,21 @@ import html
 import json
 import os
 import re
-from pathlib import Path
 from typing import Literal, TypedDict
 
 from okf_memory.disk.durable import save_file
 from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
+from okf_memory.format.concept import Concept
 from okf_memory.format.times import format_time, now
 from okf_memory.git.ignore_rules import hide_from_git
-from okf_memory.locations import OPENED_BUNDLES, display_path, pack_folder
+from okf_memory.locations import OPENED_BUNDLES, display_path
 from okf_memory.secrets.redaction import redact_data, values_in
+from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.viewer.page_data import PageEntry, page_entries
 from okf_memory.viewer.path_index import PathIndex, path_index
+from okf_memory.viewer.templates import CONCEPT_SCRIPTS, GRAPH_SCRIPTS, read_template
 from okf_memory.viewer.word_index import WordIndex, word_index
 
 DEFAULT_NAME = "okf-view.html"
@@ -33,27 +35,13 @@ _SEARCH_SCRIPTS = (
     "paths.js",
     "search.js",
 )
-_GRAPH_SCRIPTS = (
-    "vendor/d3-force.min.js",
-    "graph_layout.js",
-    "graph_paint.js",
-    "graph_labels.js",
-    "graph.js",
-    "graph_input.js",
-)
 # They are joined into one script, so each sees the names of the others.
 _SCRIPTS = (
     *_SEARCH_SCRIPTS,
-    "elements.js",
-    "model.js",
-    "rows.js",
-    "rules.js",
-    "concerns.js",
-    "headings.js",
-    "concept_page.js",
+    *CONCEPT_SCRIPTS,
     "folder_page.js",
     "overview.js",
-    *_GRAPH_SCRIPTS,
+    *GRAPH_SCRIPTS,
     "list.js",
     "reader.js",
     "navigation.js",
@@ -112,16 +100,7 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> WrittenPage:
 
 def _gather_data(memory: Memory, scope: str) -> _PageData:
     bundles = memory.bundles(scope)
-    # A concept is redacted as it is read, but another may repeat its secret with no name near it.
-    known: list[str] = []
-    for bundle in bundles:
-        known += bundle.cache.secret_values()
-        known += values_in(read_text(bundle.path, "log.md"), [bundle.path])
-    known = sorted(set(known), key=len, reverse=True)
-    entries = []
-    for bundle in bundles:
-        entries += page_entries(bundle, known)
-    entries, known = _redacted(entries, known)
+    entries, known = redacted_entries({bundle: bundle.concepts() for bundle in bundles})
     return {
         "name": redact_data(os.path.basename(memory.root), known=known),
         "made": format_time(now()),
@@ -130,6 +109,22 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
         "word_index": word_index(bundles, entries, known),
         "path_index": path_index(bundles, entries, known),
     }
+
+
+def redacted_entries(
+    concepts: dict[Bundle, list[Concept]], opened: str | None = None
+) -> tuple[list[PageEntry], list[str]]:
+    """An entry for each of the concepts, and the secrets that were left out of them."""
+    # A concept is redacted as it is read, but another may repeat its secret with no name near it.
+    known: list[str] = []
+    for bundle in concepts:
+        known += bundle.cache.secret_values()
+        known += values_in(read_text(bundle.path, "log.md"), [bundle.path])
+    known = sorted(set(known), key=len, reverse=True)
+    entries = []
+    for bundle in concepts:
+        entries += page_entries(bundle, concepts[bundle], known, opened)
+    return _redacted(entries, known)
 
 
 def _redacted(entries: list[PageEntry], known: list[str]) -> tuple[list[PageEntry], list[str]]:
@@ -148,8 +143,8 @@ def _redacted(entries: list[PageEntry], known: list[str]) -> tuple[list[PageEntr
 
 
 def _fill_template(data: _PageData) -> bytes:
-    script = "\n".join(_read_template(name) for name in _SCRIPTS)
-    style = _read_template("style.css")
+    script = "\n".join(read_template(name) for name in _SCRIPTS)
+    style = read_template("style.css")
     data_json = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     parts = {
         "title": html.escape(data["name"]),
@@ -160,12 +155,8 @@ def _fill_template(data: _PageData) -> bytes:
         # With no "<" in it, no text can close the element that holds the data.
         "data": data_json.replace("<", "\\u003c"),
     }
-    page = re.sub(_PLACEHOLDER, lambda match: parts[match["name"]], _read_template("page.html"))
+    page = re.sub(_PLACEHOLDER, lambda match: parts[match["name"]], read_template("page.html"))
     return page.encode(errors="replace")
-
-
-def _read_template(name: str) -> str:
-    return Path(pack_folder(), "templates", "view", name).read_text(encoding="utf-8")
 
 
 def _security_policy_hash(text: str) -> str:

@@ -1,7 +1,7 @@
 """What the page shows of each concept. The scripts in templates/view/ read these keys."""
 
 import posixpath
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal, TypedDict
 
 from okf_memory.audit.link_findings import broken_links_by_path
@@ -51,23 +51,26 @@ class PageEntry(TypedDict):
     html: str
 
 
-def page_entries(bundle: Bundle, secret_values: list[str]) -> list[PageEntry]:
-    """An entry for each of the bundle's concepts, in order of id."""
-    concepts = bundle.concepts()
-    builder = _EntryBuilder(bundle, concepts, secret_values)
+def page_entries(
+    bundle: Bundle, concepts: list[Concept], secret_values: list[str], opened: str | None
+) -> list[PageEntry]:
+    """An entry for each concept. Unless `opened` is None, only that one has body and history."""
+    builder = _EntryBuilder(bundle, concepts, secret_values, opened)
     return [builder.entry_for(concept) for concept in with_progress(concepts, "rendering")]
 
 
 class _EntryBuilder:
     """Makes the entries of one bundle, reading what they share just once."""
 
-    def __init__(self, bundle: Bundle, concepts: list[Concept], secret_values: list[str]) -> None:
+    def __init__(
+        self, bundle: Bundle, concepts: list[Concept], secret_values: list[str], opened: str | None
+    ) -> None:
+        self._opened = opened
         self._secret_values = secret_values
         self._bundle = bundle
         self._graph = Graph(bundle)
         self._board = TaskBoard(bundle)
         self._renderer = KeptHtml(bundle.cache.memo)
-        self._history = BundleHistory(bundle)
         self._broken_links = broken_links_by_path(bundle, concepts)
         self._concerns = ConcernFinder(bundle, self._broken_links)
         self._folders = {folder for each in concepts for folder in folders_above(each.id)}
@@ -76,7 +79,10 @@ class _EntryBuilder:
         bundle = self._bundle
         summary = summary_of(bundle, concept)
         edges = self._graph.edges_from(concept)
-        history = self._history.rows_of(concept.id)
+        history, html = [], ""
+        if self._opened in (None, summary["concept_id"]):
+            history = self._history.rows_of(concept.id)
+            html = self._body_html(concept)
         state = self._state_of(concept)
         concerns, drift = self._concerns.about(concept, summary, is_unproven=state == "unproven")
         return {
@@ -102,8 +108,12 @@ class _EntryBuilder:
             "links": [(edge.relation, bundle.address(edge.target)) for edge in edges],
             "history": history[:_MOST_HISTORY_ROWS],
             "earlier": len(history[_MOST_HISTORY_ROWS:]),
-            "html": self._body_html(concept),
+            "html": html,
         }
+
+    @cached_property
+    def _history(self) -> BundleHistory:
+        return BundleHistory(self._bundle)
 
     def _successor_address(self, concept: Concept) -> str | None:
         successor = self._bundle.successor(concept)

@@ -23,6 +23,7 @@ from okf_memory.errors import CannotRun
 from okf_memory.locations import cache_folder, data_folder, is_inside
 from okf_memory.mcp.caller_workspace import CallerWorkspace, user_folder_for
 from okf_memory.mcp.http.addresses import ENDPOINT, authority, listen
+from okf_memory.mcp.http.apps_middleware import offer_apps
 from okf_memory.mcp.http.commits import identity_from
 from okf_memory.mcp.http.issuer import EITHER_SCOPE, Issuer
 from okf_memory.mcp.http.replica import Replica
@@ -151,6 +152,7 @@ class _Handlers:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+        self.server.middleware.append(offer_apps)
 
     async def _list_tools(self, context: object, params: object) -> mcp_types.ListToolsResult:
         result = await self._answer(lambda workspace: {"tools": workspace.listing()})
