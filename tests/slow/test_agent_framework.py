@@ -25,6 +25,7 @@ from agent_framework import (
 from graphs import concept
 from okf_memory.agent_framework import OkfMemory
 from okf_memory.agents_md.token_estimate import estimate_tokens
+from okf_memory.locations import OPENED_BUNDLES
 from secret_texts import PASSWORD, PRIVATE_KEY, TOKEN
 from support import ROOT
 
@@ -156,6 +157,7 @@ def test_by_default_it_only_reads_the_project(shop):
         assert app.say(prompt) == ""
     assert app.model.tools == ["okf_search", "okf_show"]
     assert app.call("okf_search", query="oolong") == "[]"
+    assert app.call("okf_show", concept_id="mail", _view=[]).startswith("Error")
     assert not (Path(os.environ["OKF_DATA_DIR"]) / "callers").exists()
     assert json.loads(App(shop, audits=True).call("okf_changes", since="1d"))
 
@@ -248,8 +250,10 @@ def test_many_sessions_at_once_with_ids_that_look_alike(shop):
     async def all_at_once():
         await asyncio.gather(*(converse(number, *each) for number, each in enumerate(ids)))
 
+    opened_before = set(OPENED_BUNDLES)
     asyncio.run(all_at_once())
     assert len(list(Path(os.environ["OKF_DATA_DIR"], "callers").iterdir())) == len(ids)
+    assert sum("callers" in bundle for bundle in OPENED_BUNDLES - opened_before) < len(ids) * 2
 
 
 def test_an_identity_is_checked_kept_and_never_changed(shop):

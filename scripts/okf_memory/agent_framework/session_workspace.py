@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from okf_memory.errors import Refusal
+from okf_memory.locations import OPENED_BUNDLES, is_inside
 from okf_memory.mcp.caller_workspace import CallerWorkspace
 from okf_memory.mcp.tool_arguments import ToolCall
-from okf_memory.mcp.tools import BatchRequest
+from okf_memory.mcp.tools import BatchRequest, ViewRequest
 from okf_memory.requests.batches import ADDRESS_ARGUMENTS, read_operations
 from okf_memory.requests.declaration import Request, given_values
 from okf_memory.requests.writes import WriteRequest
@@ -35,6 +36,8 @@ class SessionWorkspace(CallerWorkspace):
         self.turns = Memory(self.place.bundle, self.place.start, user_folder=turns_folder)
 
     def run(self, call: ToolCall) -> Mapping[str, object]:
+        if isinstance(call.request, ViewRequest):  # it quotes code, as only the audits may
+            raise Refusal("There is no viewer here. Leave out '_view'.")
         if not self._may_write_project:
             for address in _addresses_written_by(call.request):
                 if not address.startswith("user:"):
@@ -44,6 +47,11 @@ class SessionWorkspace(CallerWorkspace):
 
 @lru_cache(_MOST_OPEN_SESSIONS)
 def workspace_for(access: Access) -> SessionWorkspace:
+    # Redaction reads a file of each bundle that was ever opened, and users may be countless.
+    all_identities = os.path.realpath(os.path.dirname(access.folder))
+    OPENED_BUNDLES.difference_update(
+        [bundle for bundle in OPENED_BUNDLES if is_inside(bundle, all_identities)]
+    )
     return SessionWorkspace(access)
 
 
