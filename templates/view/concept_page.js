@@ -59,17 +59,14 @@ function pathLinks(id) {
 
 function standingOf(concept) {
   const list = element("dl.standing");
-  const add = (name, word) => {
-    if (word) list.append(element("div", element("dt", name), element("dd", badge(word))));
+  const add = (name, ...words) => {
+    list.append(element("div", element("dt", name), element("dd", words.map(badge))));
   };
   if (!concept.deprecated) add("Governance", concept.governance);
   add("Trust", concept.trust);
-  if (concept.freshness === "changed" && concept.review[0]?.word === "suspect") {
-    add("Freshness", "suspect");
-  } else {
-    add("Freshness", concept.freshness);
-  }
-  add("Progress", concept.state);
+  const isSuspect = concept.review.some((concern) => concern.word === "suspect");
+  add("Freshness", concept.freshness, isSuspect && "suspect");
+  if (concept.state) add("Progress", concept.state);
   if (concept.status !== "stable") add("Status", concept.status);
   return list;
 }

@@ -47,10 +47,6 @@ function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}s`;
 }
 
-function sentenceCase(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 // A titled section, or null if it would be empty.
 function section(title, ...children) {
   const content = children.flat().filter(Boolean);

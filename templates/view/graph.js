@@ -1,6 +1,7 @@
 // The link graph: what it shows and lights, and the part of it that is in view.
 
 const LAYOUT_MILLISECONDS_A_FRAME = 12;
+const MOST_CONCEPTS_SHOWN_WHOLE = 60; // past that, "Nearby only" starts switched on
 const prefersCalm = matchMedia("(prefers-reduced-motion: reduce)");
 
 const graph = {
@@ -113,7 +114,8 @@ function fitGraph() {
   const [top, bottom] = extentOf(nodes.map((node) => node.y));
   const above = 70;
   const below = $("#legend").offsetHeight + 50;
-  const widthScale = (view.width - 130) / (right - left + 1);
+  const beside = Math.min(view.width / 10, 65);
+  const widthScale = (view.width - 2 * beside) / (right - left + 1);
   const heightScale = (view.height - above - below) / (bottom - top + 1);
   view.scale = clamp(Math.min(widthScale, heightScale), 0.02, 1.5);
   view.x = view.width / 2 - ((left + right) / 2) * view.scale;
@@ -203,7 +205,7 @@ function showLegend() {
 
 function startGraph() {
   showLegend();
-  $("#nearby").ariaPressed = concepts.length > MOST_ROOMY_NODES;
+  $("#nearby").ariaPressed = concepts.length > MOST_CONCEPTS_SHOWN_WHOLE;
   const observer = new ResizeObserver(resizeGraph);
   observer.observe(pen.canvas);
   observer.observe($("#tools"));

@@ -8,7 +8,8 @@ const LABEL_DIRECTIONS = [
 ];
 // How far from its node a label may lie. Past the first distance, a line joins the two.
 const NEAR = [2];
-const NEAR_OR_FAR = [2, 20, 40, 70, 110, 160];
+const NEAR_OR_APART = [2, 22];
+const NEAR_OR_FAR = [2, 22, 45, 75, 110, 150, 200, 260, 330];
 
 function paintLabels(focus, lit, boldLinks) {
   const { layout, colours } = graph;
@@ -24,7 +25,9 @@ function paintLabels(focus, lit, boldLinks) {
   const others = inPane.filter((node) => node !== focus);
   const bright = others.filter((node) => lit.has(node)).slice(0, MOST_LABELS_TRIED);
   bright.forEach((node, rank) => {
-    const distances = rank < 8 ? NEAR_OR_FAR : NEAR;
+    let distances = NEAR;
+    if (layout.isRoomy) distances = NEAR_OR_APART;
+    else if (rank < 6) distances = NEAR_OR_FAR; // a dense graph has room only around it
     labelNode(node, shortened(node.title, 26), colours.text, distances, obstacles);
   });
 
@@ -65,14 +68,18 @@ function labelNode(node, text, colour, distances, obstacles) {
   for (const distance of distances) {
     const reach = boxOfNode(node).halfWidth + distance;
     for (const [across, down] of LABEL_DIRECTIONS) {
-      const endX = node.left + across * reach;
-      const endY = node.top + down * reach;
-      box.x = endX + Math.sign(across) * box.halfWidth;
-      box.y = endY + Math.sign(down) * box.halfHeight;
+      const pointAt = (length) => ({ x: node.left + across * length, y: node.top + down * length });
+      const end = pointAt(reach);
+      box.x = end.x + Math.sign(across) * box.halfWidth;
+      box.y = end.y + Math.sign(down) * box.halfHeight;
       if (down) box.x = clamp(box.x, box.halfWidth, graph.view.width - box.halfWidth);
       if (!isFree(box, obstacles)) continue;
       if (distance > NEAR[0]) {
-        strokePointer(node.left + across * node.size, node.top + down * node.size, endX, endY);
+        // A line through another label would seem to be that label's.
+        const dots = dotsAlong(pointAt, node.size, reach);
+        if (!dots.every((dot) => isFree(dot, graph.labels))) continue;
+        strokePointer(pointAt(node.size), end);
+        obstacles.push(...dots);
       }
       writeLabel(text, box, colour, obstacles);
       return;
@@ -80,10 +87,19 @@ function labelNode(node, text, colour, distances, obstacles) {
   }
 }
 
-function strokePointer(startX, startY, endX, endY) {
+// A line, as small boxes.
+function dotsAlong(pointAt, from, to) {
+  const dots = [];
+  for (let length = from; length < to; length += 6) {
+    dots.push({ ...pointAt(length), halfWidth: 1, halfHeight: 1 });
+  }
+  return dots;
+}
+
+function strokePointer(start, end) {
   pen.beginPath();
-  pen.moveTo(startX, startY);
-  pen.lineTo(endX, endY);
+  pen.moveTo(start.x, start.y);
+  pen.lineTo(end.x, end.y);
   pen.strokeStyle = graph.colours.text;
   pen.lineWidth = 0.6;
   pen.stroke();

@@ -54,6 +54,7 @@ function sectionsByTier(rules) {
 
 function ruleRow(rule) {
   const item = describedRow(rule);
+  item.classList.add("in-full");
   if (rule.refs.length) item.append(element("small.detail.path", rule.refs.join(", ")));
   return item;
 }
@@ -94,7 +95,7 @@ function pathListing(path, hits, mentions) {
   const content = [
     sectionsByTier(hits),
     section("Also about it", listed(context, describedRow)),
-    section("Similar words", listed(mentions, describedRow, 5)),
+    section("Similar words", listed(mentions, describedRow, 3)),
   ];
   const status = [element("b", whatGoverns(hits)), " ", element("code", path)];
   return { content, status, lit: hits };

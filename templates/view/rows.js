@@ -62,7 +62,9 @@ function describedRow(concept) {
 
 // A row with a line for each concern.
 function flaggedRow(concept) {
-  return detailedRow(concept, concept.review.map(reasonsInBrief));
+  const item = detailedRow(concept, concept.review.map(reasonsInBrief));
+  item.classList.add("in-full");
+  return item;
 }
 
 function reasonsInBrief(concern) {

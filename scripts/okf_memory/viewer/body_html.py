@@ -168,7 +168,7 @@ def _opening_anchor(link: Link, context: _LinkContext, heading: str = "") -> str
         return f'<a href="{escape(link.href)}" target="_blank" rel="noopener noreferrer">'
     path, _, fragment = link.href.partition("#")
     address = context.resolve(link) if path else context.own_address
-    if not address and unquote(link.href) in context.dead_hrefs:
+    if not address and unquote(link.href.strip()) in context.dead_hrefs:
         return f'<a class="dead" title="Dead link: {escape(link.href)}">'
     if not address:
         return f'<a class="elsewhere" title="Not in this page: {escape(link.href)}">'

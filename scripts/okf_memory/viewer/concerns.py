@@ -76,7 +76,7 @@ class ConcernFinder:
         if is_expired(concept):
             concerns.append(self._expiry(concept, address))
         if faults := _faults_in(concept, summary):
-            step = self._step("Mend the file, then run", "validate")
+            step = self._step(f"Mend {concept.path}, then run", "validate")
             concerns.append(_concern("malformed", faults, step))
         if is_unproven:
             evidence = ["--set", "x-okf-evidence=HOW YOU KNOW"]
