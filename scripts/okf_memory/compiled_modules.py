@@ -13,7 +13,8 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 # By a module's name: the path of its source, and its code as `marshal` writes it.
-_Modules = dict[str, tuple[str, bytes]]
+_Modules = dict[str, tuple[str, bytes | memoryview]]
+_SIZE_BYTES = 4
 
 
 class CompiledModules:
@@ -57,8 +58,11 @@ class CompiledModules:
             if len(self._modules) == count_before:
                 return
             staged = f"{self._file}.{os.getpid()}"
+            modules = self._modules.items()
+            listed = marshal.dumps([(name, path, len(code)) for name, (path, code) in modules])
             with open(staged, "wb") as file:
-                marshal.dump(self._modules, file)
+                file.write(len(listed).to_bytes(_SIZE_BYTES) + listed)
+                file.writelines(code for _, (_, code) in modules)
             os.replace(staged, self._file)
 
 
@@ -78,9 +82,18 @@ def save_compiled_modules() -> None:
 
 
 def _read_modules(path: str) -> _Modules:
-    """Nothing, if the file is missing or was cut short."""
+    """Nothing, if the file is missing or was cut short.
+
+    It has the size of a list of the modules, that list, and then their code. The code is left where
+    it was read, as copying it out would take as long again.
+    """
     with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
-        modules = marshal.loads(file.read())
-        if isinstance(modules, dict):
+        content = memoryview(file.read())
+        start = int.from_bytes(content[:_SIZE_BYTES]) + _SIZE_BYTES
+        modules: _Modules = {}
+        for name, source, size in marshal.loads(content[_SIZE_BYTES:start]):
+            modules[name] = (source, content[start : start + size])
+            start += size
+        if start == len(content):
             return modules
     return {}

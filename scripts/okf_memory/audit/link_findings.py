@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from okf_memory.audit import rules
 from okf_memory.audit.wikilink_findings import WikilinkAudit
 from okf_memory.findings import Finding
-from okf_memory.format.concept import IMPORT_KEY, Concept
-from okf_memory.format.links import Link, candidate_ids, target_path
+from okf_memory.format.concept import IMPORT_KEY, Concept, Link
+from okf_memory.format.links import candidate_ids, target_path
 from okf_memory.graph.orphans import needs_links
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle

@@ -11,9 +11,10 @@ from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import IMPORT_KEY, Concept
 from okf_memory.format.refs import Ref, parse_refs
 from okf_memory.freshness.assess import baseline_of, freshness_of
-from okf_memory.freshness.baselines import parse_key, wait_for_parser
+from okf_memory.freshness.baselines import parse_key
 from okf_memory.freshness.doubts import doubts_and_causes
 from okf_memory.freshness.quoted_spans import count_in, witness_of
+from okf_memory.freshness.snapshots import wait_for_parser
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.governance.guarded_change import GuardedChange
 from okf_memory.governance.touched_rules import ChangedPaths

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
-from okf_memory.format.concept import Concept
-from okf_memory.format.links import Link, Span, candidate_ids, find_links, is_external, target_path
+from okf_memory.format.concept import Concept, Link
+from okf_memory.format.links import Span, candidate_ids, find_links, is_external, target_path
 from okf_memory.format.text import first_few, slug
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle

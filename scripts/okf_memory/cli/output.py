@@ -51,6 +51,10 @@ def stop_redacting_stdout() -> None:
         sys.stdout.redacts = False
 
 
+def print_warning(message: str) -> None:
+    print(f"okf: warning: {message}", file=sys.stderr)
+
+
 def print_unredacted(text: str) -> None:
     """Show text on stderr with its secrets, for a person at a terminal who must judge it."""
     stream = _guarded(sys.stderr)

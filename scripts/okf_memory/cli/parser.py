@@ -1,7 +1,6 @@
 """argparse with the Go tool's habits: `-flag` for `--flag`, and flags anywhere."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
@@ -88,10 +87,6 @@ class Parser(argparse.ArgumentParser):
                 f"Unknown flag {name}. Put -- before it if it is text, "
                 f"or see: {okf_command(self.command, '--help')}"
             )
-
-
-def print_warning(message: str) -> None:
-    print(f"okf: warning: {message}", file=sys.stderr)
 
 
 def _with_two_dashes(name: str) -> str:

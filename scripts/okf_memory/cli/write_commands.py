@@ -4,7 +4,8 @@ import sys
 from collections.abc import Sequence
 
 from okf_memory.cli.open_memory import on_memory
-from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
+from okf_memory.cli.output import print_warning
+from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
 from okf_memory.format.text import one_line
 from okf_memory.governance.authority import NeedsPerson

@@ -24,7 +24,7 @@ Parts = list["SgNode | Part"]
 
 _OPEN = Part("other", "", "(")
 _CLOSE = Part("other", "", ")")
-_OPERATIONS = re.compile(
+_OPERATIONS = (
     r"(binary|unary|ternary|conditional|boolean|comparison|not|additive|multiplicative|conjunction"
     r"|disjunction|equality|prefix|prefix_unary|unary_op|as|satisfies|cast|type_cast|pointer"
     r"|reference|range|await|yield|sequence|named|assignment|update|elvis|instanceof)"
@@ -34,8 +34,8 @@ _OPERATIONS = re.compile(
 _ASSOCIATIVE = {"&&", "||", "??", "|", "&", "and", "or"}
 _PYTHON_TUPLES = {"tuple", "tuple_pattern", "expression_list", "pattern_list"}
 _INTERPOLATIONS = {"interpolation", "template_substitution", "interpolated_expression"}
-_QUOTED = re.compile(r"""([A-Za-z@$]*)(#*)("{3}|'{3}|["'`])(.*)\3\2""", re.DOTALL)
-_CODE_TAG = re.compile(r"css|html|gql|graphql|keyframes|styled\b.*|\w+\.each", re.DOTALL)
+_QUOTED = r"""(?s)([A-Za-z@$]*)(#*)("{3}|'{3}|["'`])(.*)\3\2"""
+_CODE_TAG = r"(?s)css|html|gql|graphql|keyframes|styled\b.*|\w+\.each"
 _SCRIPTS = {"javascript", "typescript", "tsx"}
 # Nodes of JavaScript that start with a key, which may be quoted or not.
 _KEYED = {
@@ -98,7 +98,7 @@ def _associative_operator(children: "list[SgNode]") -> str:
 
 @cache
 def _is_operation(kind: str) -> bool:
-    return bool(_OPERATIONS.fullmatch(kind))
+    return bool(re.fullmatch(_OPERATIONS, kind))
 
 
 def _python_parts(node: "SgNode", kind: str, children: "list[SgNode]") -> Parts | None:
@@ -192,7 +192,7 @@ def _without(children: "list[SgNode]", *kinds: str) -> Parts:
 def string_parts(node: "SgNode", language: str) -> Parts:
     """A string without its quotes, in pieces around any code within it."""
     source = node.text()
-    quoted = _QUOTED.fullmatch(source)
+    quoted = re.fullmatch(_QUOTED, source)
     if quoted is None:
         return [Part("literal", source, source)]
     prefix, _, quote, rest = quoted.groups()
@@ -223,7 +223,7 @@ def _follows_string(node: "SgNode") -> bool:
 def _is_embedded_code(node: "SgNode") -> bool:
     """Whether a template has a tag, as in css`...`, by which Prettier knows to format it."""
     tag = node.prev()
-    return tag is not None and bool(_CODE_TAG.fullmatch(tag.text()))
+    return tag is not None and bool(re.fullmatch(_CODE_TAG, tag.text()))
 
 
 def _plain_string(text: str, prefix: str, is_raw: bool) -> str:

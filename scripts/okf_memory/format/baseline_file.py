@@ -1,8 +1,12 @@
 """A concept's baselines, and the file that stores them. docs/format.md describes the file."""
 
+from typing import TYPE_CHECKING
+
 from okf_memory.format.json_rows import read_rows, write_rows
-from okf_memory.format.pending_entries import HashChange, Snapshot
 from okf_memory.format.text import short_hash
+
+if TYPE_CHECKING:
+    from okf_memory.format.pending_entries import HashChange, Snapshot
 
 _ROW_WIDTH = 4  # the digest of claims, the kind of row, a key and a value
 # A trace's row is wider, so the first release passes over it.
@@ -35,7 +39,7 @@ class Baseline:
         # Never stored: by each broad ref's pattern, those of its files that may have changed.
         self.narrowed: dict[str, list[str]] = {}
 
-    def apply(self, snapshot: Snapshot) -> None:
+    def apply(self, snapshot: "Snapshot") -> None:
         """Make the changes that a pending entry records."""
         if snapshot.replaces:
             self.files = {}
@@ -60,7 +64,7 @@ class Baseline:
             if trace:
                 self.traces[key] = trace
 
-    def _note_former_sums(self, key: str, change: HashChange) -> None:
+    def _note_former_sums(self, key: str, change: "HashChange") -> None:
         """While branches differ on a group, `former` keeps the digest from which they set out."""
         recorded = self.files.get(key, set())
         moves_one_branch_on = set(change.was) < recorded
@@ -69,7 +73,7 @@ class Baseline:
         elif change.was and not moves_one_branch_on:
             self.former[key] = set(change.was)
 
-    def _change_hashes(self, path: str, change: HashChange) -> None:
+    def _change_hashes(self, path: str, change: "HashChange") -> None:
         hashes = self.files.pop(path, set()) - set(change.was)
         if change.now:
             hashes.add(change.now)

@@ -3,8 +3,6 @@
 import re
 from typing import Any, Literal, NamedTuple, get_args
 
-from okf_memory.format.links import Link
-
 Frontmatter = dict[str, Any]  # YAML from outside: any key may hold anything
 Tier = Literal["hold", "constraint", "context"]
 Status = Literal["draft", "stable", "deprecated"]
@@ -27,6 +25,13 @@ _LIST_SIGNS = ",;\n "
 _LIST_SEPARATOR = r",(?![^{}]{0,200}\})|[;\n]|(?:^|\s)- |(?<=[/*]) (?!- )"
 _ENDS_IN_EXTENSION = r"\.[a-z]\w*\Z"
 _CURLY_QUOTES = "“”‘’"
+
+
+class Link(NamedTuple):
+    href: str
+    kind: str  # "markdown", "wiki", or the frontmatter key that holds the path
+    relation: str  # such as "depends-on"; empty for a plain link
+    line: int
 
 
 class Problem(NamedTuple):

@@ -9,10 +9,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from okf_memory.errors import Refusal
+from okf_memory.format.concept import Link
 from okf_memory.format.index_additions import NewEntry, add_entries, end_of_item
 from okf_memory.format.index_entries import IndexEntry, named_path, read_entries
 from okf_memory.format.inline_marks import earlier_spellings
-from okf_memory.format.links import Link, find_links, href_to, link_text, retarget
+from okf_memory.format.links import find_links, href_to, link_text, retarget
 from okf_memory.format.list_items import item_text, split_into_items
 from okf_memory.format.list_style import ListStyle
 from okf_memory.format.text import (

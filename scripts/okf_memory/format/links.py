@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from okf_memory.format.code_blocks import without_code
+from okf_memory.format.concept import Link
 from okf_memory.format.text import add_backslashes, one_line
 
 # `<a b.md>`, or `a.md`, which may hold escapes and one level of round brackets.
@@ -40,13 +41,6 @@ _EXTERNAL = r"[A-Za-z][A-Za-z0-9+.-]*:|//|@[\w-]+/"
 _ESCAPING_BACKSLASH = r"\\(?=[^\w.])"
 _NEEDS_ENCODING = r"[^\w/.~+,=-]"
 _SPECIAL_IN_LINK_TEXT = r"[\\\[\]<|]"
-
-
-class Link(NamedTuple):
-    href: str
-    kind: str  # "markdown", "wiki", or the frontmatter key that holds the path
-    relation: str  # such as "depends-on"; empty for a plain link
-    line: int
 
 
 class Span(NamedTuple):

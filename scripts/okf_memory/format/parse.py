@@ -5,11 +5,11 @@ import re
 from typing import NamedTuple
 
 from okf_memory import limits
-from okf_memory.format.concept import Concept, Frontmatter, Problem, as_list, as_text
+from okf_memory.format.concept import Concept, Frontmatter, Link, Problem, as_list, as_text
 from okf_memory.format.conflicts import first_conflict, split_sides
 from okf_memory.format.digests import with_digests
 from okf_memory.format.frontmatter_block import layout_of
-from okf_memory.format.links import Link, find_links, is_external
+from okf_memory.format.links import find_links, is_external
 from okf_memory.format.refs import is_exclusion
 from okf_memory.format.salvage import salvage_fields
 from okf_memory.format.slips import (

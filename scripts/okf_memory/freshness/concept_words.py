@@ -8,7 +8,6 @@ that no package's version can change.
 import re
 import unicodedata
 from collections import Counter
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,7 +19,8 @@ _WORD = r"\d{1,3}(?:,\d{3})+\b|\d+(?:\.\d+)+|[A-Za-z0-9_À-ɏ]+|[^\WA-Za-z0-9_À
 _CODE_SPAN = r"`([^`\n]+)`"
 _LINK_TARGET = r"(?<=\])\([^()\n]*\)|(?m:^\s*\d+[.)] )"  # or the number of a list's item
 _PART_BOUNDARY = r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})"
-_ENDING = r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$"
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
+_NUMBER = re.compile(r"[\d.]+")
 _STEM_LENGTH = 6
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
@@ -109,13 +109,18 @@ def words_of(text: str) -> list[str]:
 def names_in(text: str) -> set[str]:
     """The words in code spans, and those that are spelt as only code is, such as max_size."""
     names = set(words_of(" ".join(re.findall(_CODE_SPAN, text))))
-    names.update(word for word in words_of(text) if re.search(_PART_BOUNDARY, word))
+    names.update(filter(re.compile(_PART_BOUNDARY).search, set(words_of(text))))
     return names
 
 
 @lru_cache(maxsize=50_000)
 def terms_of(word: str) -> tuple[str, ...]:
     """The terms of a word from a concept or from code. A stop word has none."""
+    if word.isalpha() and word.islower():  # Most words are, and so have no parts.
+        lower = word.casefold()
+        if lower in STOP_WORDS:
+            return ()
+        return (_stem(lower),)
     if word[0].isdigit():
         word = re.sub(r"(?<=\d)[,_](?=\d)", "", word)
     parts = [part.casefold() for part in re.split(_PART_BOUNDARY, word) if part]
@@ -135,12 +140,12 @@ def whole_term(word: str) -> str:
 
 
 def _stem(word: str) -> str:
-    if number := re.match(r"[\d.]+", word):
+    if number := _NUMBER.match(word):
         # 30s is 30, and 1.50 is 1.5.
         return re.sub(r"^(\d+\.\d*?)0*$", r"\1", number[0]).removesuffix(".")
     if word in _DIGITS:
         return _DIGITS[word]
-    return re.sub(_ENDING, "", word)[:_STEM_LENGTH].replace("y", "i")
+    return _ENDING.sub("", word)[:_STEM_LENGTH].replace("y", "i")
 
 
 def specifics_of(text: str) -> Counter[str]:
@@ -157,6 +162,8 @@ def specifics_of(text: str) -> Counter[str]:
 
 def _with_typos_mended(old_text: str, new_text: str, kept: set[str]) -> str:
     """`old_text`, with each word that `new_text` respells as it has it, but for those `kept`."""
+    from difflib import get_close_matches  # slow to load, and only a write needs it
+
     old_words, new_words = set(words_of(old_text)), set(words_of(new_text))
     added = {word.casefold(): word for word in new_words - old_words}
     if len(added) > _MOST_TERMS:

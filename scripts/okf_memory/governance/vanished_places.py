@@ -64,8 +64,8 @@ def _remembered_witnesses(bundle: Bundle, places: set[str], index: int) -> dict[
 def held_places(bundle: Bundle) -> set[str]:
     """The files and folders that the bundle's holds name, and that could be renamed."""
     places: set[str] = set()
-    for binding in bundle.cache.bindings("hold"):
-        refs = followable_refs(parse_refs(binding.refs).values())
+    for _, _, texts in bundle.cache.bindings("hold"):
+        refs = followable_refs(parse_refs(texts).values())
         places.update(ref.fixed_folder for ref in refs)
     return places
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from okf_memory.format.links import Link
+from okf_memory.format.concept import Link
 
 # The relations that every vocabulary has. A link that names no relation is RELATED.
 RELATED = "related"

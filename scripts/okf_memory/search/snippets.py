@@ -2,7 +2,6 @@
 
 import re
 
-from okf_memory.format.links import related_section
 from okf_memory.format.text import one_line
 from okf_memory.search.tokens import strip_accents
 
@@ -81,6 +80,8 @@ def _opening_before(body: str, place: int) -> tuple[int, str]:
 
 def _without_related_links(text: str, match_place: int) -> str:
     """`text` up to its section of related links, unless the match lies there."""
+    from okf_memory.format.links import related_section  # few snippets come near one
+
     section = related_section(text)
     if section is None:
         return text

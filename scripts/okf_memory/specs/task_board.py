@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, get_args
 
-from okf_memory.format.concept import Concept
-from okf_memory.format.links import Link, candidate_ids
+from okf_memory.format.concept import Concept, Link
+from okf_memory.format.links import candidate_ids
 from okf_memory.graph.ontology import DEPENDS_ON, IMPLEMENTS, Vocabulary
 from okf_memory.graph.staged_concepts import Staged, concepts_of_type, staged_body
 from okf_memory.graph.vocabulary import vocabulary_of

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from okf_memory.disk.spelling import stored_path
-from okf_memory.format.concept import TIERS, Concept
-from okf_memory.format.links import Link, candidate_ids
+from okf_memory.format.concept import TIERS, Concept, Link
 from okf_memory.git.worktrees import worktree_root
 from okf_memory.locations import OPENED_BUNDLES, is_inside, relative_path
 from okf_memory.store.bundle_signs import JOURNAL
@@ -42,6 +41,8 @@ def resolve_link(
 
     A wikilink may give just a name, such as [[tokens]], if only one concept has that name.
     """
+    from okf_memory.format.links import candidate_ids  # a hook follows no link
+
     for candidate in candidate_ids(source_id, link):
         if exists(candidate):
             return candidate
@@ -255,10 +256,10 @@ class Bundle:
         if tier is None:
             self.parse_skimmed([each for each, refs in self.skimmed_refs().items() if wanted(refs)])
         found = []
-        for binding in self.cache.bindings(tier):
-            if not wanted(binding.refs):
+        for doc, _, refs in self.cache.bindings(tier):
+            if not wanted(refs):
                 continue
-            if concept := self.cache.get_by_doc(binding.doc):
+            if concept := self.cache.get_by_doc(doc):
                 found.append(concept)
         return sorted(found, key=lambda concept: (TIERS.index(concept.governance), concept.id))
 

@@ -11,10 +11,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from itertools import starmap
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from okf_memory.format.concept import Concept, Problem, Tier
-from okf_memory.format.links import Link, candidate_ids
+from okf_memory.format.concept import Concept, Link, Problem, Tier
 from okf_memory.store.database import Database, decode_json
 from okf_memory.store.fingerprint_table import FingerprintTable
 from okf_memory.store.memo import Memo
@@ -29,13 +28,8 @@ _MENTIONS_CHECKS = """instr(record, '"x-okf-checks"')"""  # just as the index `c
 _WITH_BODIES = "concepts JOIN bodies USING (doc)"
 _BINDINGS = "SELECT doc, governance, refs FROM concepts WHERE live AND refs IS NOT NULL"
 
-
-class Binding(NamedTuple):
-    """How a live concept is bound to code."""
-
-    doc: int
-    tier: Tier
-    refs: list[str]
+# A live concept's doc, tier and refs. Each edit goes through them all, so it is a plain tuple.
+Binding = tuple[int, Tier, list[str]]
 
 
 class ConceptCache:
@@ -240,7 +234,7 @@ class ConceptCache:
         rows = self._binding_rows
         if only_tier:
             rows = [row for row in rows if row[1] == only_tier]
-        return [Binding(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
+        return [(doc, tier, refs.split(_REF_SEPARATOR)) for doc, tier, refs in rows]
 
     def skimmed_refs(self) -> dict[str, list[str]]:
         """By id, the refs that were seen in files which are not parsed yet."""
@@ -322,6 +316,8 @@ class ConceptCache:
         return self._database.execute(statement, row).lastrowid
 
     def _insert_links(self, doc: int | None, concept: Concept) -> None:
+        from okf_memory.format.links import candidate_ids  # unchanged files do without
+
         for link in concept.links:
             # The ids that a link may mean differ only in their folder, so the first will do.
             target = next(candidate_ids(concept.id, link), None)

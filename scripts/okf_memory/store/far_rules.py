@@ -20,9 +20,9 @@ from okf_memory.store.discovery import far_rules_folder, known_bundles, reposito
 def note_far_rules(root: str, folder: str, package: str, cache: ConceptCache) -> None:
     """Write or remove the note of the bundle `folder`, which is `package`'s."""
     patterns = []
-    for binding in cache.bindings():
-        if binding.tier != "context":
-            refs = parse_refs(binding.refs).values()
+    for _, tier, texts in cache.bindings():
+        if tier != "context":
+            refs = parse_refs(texts).values()
             patterns += [ref.pattern for ref in refs if ref.leaves(package)]
     notes = far_rules_folder(root)
     file = os.path.join(notes, f"{zlib.crc32(os.fsencode(folder)):08x}.json")

@@ -5,17 +5,19 @@ docs/format.md describes the files.
 
 import os
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.disk.files import read_limited, read_text
 from okf_memory.disk.fingerprints import fingerprint_of, is_settled
 from okf_memory.errors import Refusal
 from okf_memory.format.baseline_file import Baseline, read_baselines
 from okf_memory.format.json_rows import read_rows
-from okf_memory.format.pending_entries import PendingEntry, read_entry
 from okf_memory.locations import relative_path
 from okf_memory.store.bundle_signs import OWN_FOLDER
 from okf_memory.store.id_lineage import NOW, Lineage, Move, Tenure
+
+if TYPE_CHECKING:
+    from okf_memory.format.pending_entries import PendingEntry
 
 PENDING = f"{OWN_FOLDER}/pending"
 BASELINES = f"{OWN_FOLDER}/baselines"
@@ -72,7 +74,7 @@ class Ledger:
         self._pending_by_concept: dict[str, list[PendingEntry]] = {}
         self._add_unfolded_entries()
 
-    def add(self, entry: PendingEntry) -> None:
+    def add(self, entry: "PendingEntry") -> None:
         """Count `entry` as pending."""
         self.pending.append(entry)
         self._pending_by_concept.setdefault(entry.concept, []).append(entry)
@@ -126,7 +128,7 @@ class Ledger:
                 latest = max(latest, move.at)
         return latest
 
-    def pending_for(self, concept_id: str) -> list[PendingEntry]:
+    def pending_for(self, concept_id: str) -> list["PendingEntry"]:
         """The concept's pending entries, under any id that it has had, earliest first."""
         entries = []
         for tenure in self.lineage.tenures(concept_id):
@@ -198,7 +200,7 @@ class Ledger:
         return read_text(self._bundle, path)
 
 
-def _entry_at(bundle: str, path: str) -> PendingEntry | None:
+def _entry_at(bundle: str, path: str) -> "PendingEntry | None":
     """The entry in a file, or None if a fold took the file away just now."""
     try:
         status = os.stat(f"{bundle}/{path}")
@@ -210,12 +212,14 @@ def _entry_at(bundle: str, path: str) -> PendingEntry | None:
 
 
 @lru_cache(maxsize=_ENTRIES_REMEMBERED)
-def _parse_entry_once(bundle: str, path: str, fingerprint: int) -> PendingEntry | None:
+def _parse_entry_once(bundle: str, path: str, fingerprint: int) -> "PendingEntry | None":
     """Spare a server parsing a file again until its `fingerprint` changes."""
     return _parse_entry(bundle, path)
 
 
-def _parse_entry(bundle: str, path: str) -> PendingEntry | None:
+def _parse_entry(bundle: str, path: str) -> "PendingEntry | None":
+    from okf_memory.format.pending_entries import read_entry  # a folded bundle has none
+
     text = read_text(bundle, path)
     if not text:
         return None

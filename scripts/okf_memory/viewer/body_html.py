@@ -14,7 +14,8 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
 from okf_memory.format.code_blocks import without_code_blocks
-from okf_memory.format.links import Link, find_links
+from okf_memory.format.concept import Link
+from okf_memory.format.links import find_links
 from okf_memory.format.text import apply_edits
 from okf_memory.viewer.plain_text import parse_plain_text
 

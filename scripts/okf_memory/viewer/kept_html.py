@@ -7,7 +7,7 @@ from typing import TypedDict
 
 import markdown_it
 
-from okf_memory.format.links import Link
+from okf_memory.format.concept import Link
 from okf_memory.format.text import short_hash
 from okf_memory.store.memo import Memo
 from okf_memory.viewer.body_html import BodyRenderer, Resolver

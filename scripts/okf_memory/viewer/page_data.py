@@ -6,8 +6,8 @@ from typing import Literal, TypedDict
 
 from okf_memory.audit.link_findings import broken_links_by_path
 from okf_memory.format.checks import Check, checks_of
-from okf_memory.format.concept import CHECKS_KEY, Concept, Tier, as_list, as_text
-from okf_memory.format.links import Link, candidate_ids, target_path
+from okf_memory.format.concept import CHECKS_KEY, Concept, Link, Tier, as_list, as_text
+from okf_memory.format.links import candidate_ids, target_path
 from okf_memory.format.refs import folders_above
 from okf_memory.format.trust import TrustTier
 from okf_memory.freshness.states import FreshnessState

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Callable
 
-from okf_memory.format.concept import Concept
-from okf_memory.format.links import Link, find_links, retarget, target_path
+from okf_memory.format.concept import Concept, Link
+from okf_memory.format.links import find_links, retarget, target_path
 from okf_memory.format.parse import PATH_FIELDS
 from okf_memory.format.splice import set_fields
 from okf_memory.format.text import apply_edits

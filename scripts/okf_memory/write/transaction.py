@@ -30,7 +30,7 @@ from okf_memory.format.pending_entries import (
 from okf_memory.format.splice import set_fields
 from okf_memory.format.text import MISNAMED, escape_markdown
 from okf_memory.format.times import format_time, now
-from okf_memory.freshness import baselines
+from okf_memory.freshness import snapshots
 from okf_memory.governance.authority import (
     NeedsPerson,
     advice_on_refused_write,
@@ -172,7 +172,7 @@ class Write(Staging):
         if not concept.is_watched or self.bundle.scope == "user":
             return None
         if not in_hook:
-            baselines.wait_for_parser(concept)
+            snapshots.wait_for_parser(concept)
         baseline = None
         if confirming:
             recorded = self.bundle.ledger.baselines(concept.id)
@@ -180,10 +180,10 @@ class Write(Staging):
         # A baseline keeps some of the concept's words.
         head = draft.text.removesuffix(draft.body)
         concept, body = redact_concept(concept, draft.body, head, self.bundle.path)
-        snapshot = baselines.take_snapshot(self.bundle.code, concept, body, baseline)
+        snapshot = snapshots.take_snapshot(self.bundle.code, concept, body, baseline)
         if not (concept.refs or snapshot.traces):
             return None
-        if obstacle := baselines.why_code_is_unseen(self.bundle.code, concept):
+        if obstacle := snapshots.why_code_is_unseen(self.bundle.code, concept):
             if confirming:
                 raise Refusal(f"{concept.path} cannot be checked against the code. {obstacle}")
             self.memory.warnings.append(f"{concept.path} got no new baseline. {obstacle}")

@@ -5,7 +5,8 @@ import shlex
 
 from okf_memory.cli.annotations import annotations_of, inert_in_log
 from okf_memory.cli.open_memory import on_memory
-from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
+from okf_memory.cli.output import print_warning
+from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import MARK
 from okf_memory.format.text import one_line

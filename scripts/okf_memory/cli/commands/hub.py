@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from okf_memory import dependencies
-from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
+from okf_memory.cli.output import print_warning
+from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.write_commands import is_at_terminal, require_yes
 from okf_memory.clients.agent_shell import is_in_agent_shell
 from okf_memory.errors import Refusal

@@ -3,7 +3,8 @@
 import os
 import sys
 
-from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
+from okf_memory.cli.output import print_warning
+from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import BUNDLE_NAMES
 from okf_memory.locations import okf_command

@@ -4,7 +4,8 @@ from okf_memory.audit.review import Item, ReviewReport, review
 from okf_memory.cli.annotations import inert_in_log
 from okf_memory.cli.commands.guard import describe_place
 from okf_memory.cli.open_memory import on_memory
-from okf_memory.cli.parser import Arguments, Parser, Reply, print_warning
+from okf_memory.cli.output import print_warning
+from okf_memory.cli.parser import Arguments, Parser, Reply
 from okf_memory.cli.request_flags import add_request_flags, request_from
 from okf_memory.format.text import one_line
 from okf_memory.requests.audits import ReviewRequest
