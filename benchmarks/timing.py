@@ -17,6 +17,7 @@ Cases = dict[str, Callable[[int], Run]]
 Costs = dict[int, dict[str, float]]
 
 BARE, SEARCH, CHANGED = "Bare Python start", "`okf search`", "`okf search` after one file changed"
+AGAIN = "`okf search`, the same query again"
 BASELINE, CTX, RETRIEVE = "Baseline", "okf-ctx", "okf-retrieve"
 CREATE, VALIDATE, CHECK = "`okf create`", "`okf validate`", "`okf check`"
 RECHECK = "`okf check` after one file changed"
@@ -25,6 +26,8 @@ _SLOW_ROUNDS = 3
 
 
 def search(repositories: list[Repository], rounds: int) -> list[Target]:
+    # An earlier run would have compared these queries' hits with the code already.
+    _drop_caches()
     costs = {r.size: interleaved(_search_cases(r), _rounds(r, rounds)) for r in repositories}
     _print("Search, ms", costs)
     targets = []
@@ -37,6 +40,9 @@ def search(repositories: list[Repository], rounds: int) -> list[Target]:
                 Target(f"{what}: faster than {name.lower()}", ms[name] / ms[SEARCH], n, "×", True)
                 for name, n in rivals.items()
             ]
+            if size == 1_000:
+                what = f"{AGAIN}, {size:,}: faster than {CTX}"
+                targets.append(Target(what, ms[CTX] / ms[AGAIN], 2, "×", True))
             if size == 10_000:
                 ratio = ms[CHANGED] / ms[SEARCH]
                 targets.append(Target(f"{CHANGED}, {size:,}: unchanged searches", ratio, 3))
@@ -74,7 +80,7 @@ def audit(wiki: Repository, rounds: int) -> list[Target]:
 def first(repositories: list[Repository], rounds: int) -> list[Target]:
     def without_cache(repository: Repository) -> Callable[[int], Run]:
         def case(n: int) -> Run:
-            shutil.rmtree(Path(os.environ["OKF_CACHE_DIR"], "bundles"), ignore_errors=True)
+            _drop_caches()
             return Run(repository.okf("search", "--", repository.queries[n]), repository.root)
 
         return case
@@ -87,6 +93,10 @@ def first(repositories: list[Repository], rounds: int) -> list[Target]:
     if "10,000" in memory:
         targets.append(Target(f"{FIRST}, 10,000: memory", memory["10,000"], 300, " MB"))
     return targets
+
+
+def _drop_caches() -> None:
+    shutil.rmtree(Path(os.environ["OKF_CACHE_DIR"], "bundles"), ignore_errors=True)
 
 
 def _search_cases(repository: Repository) -> Cases:
@@ -109,6 +119,7 @@ def _search_cases(repository: Repository) -> Cases:
     return {
         BARE: lambda n: Run([str(repository.python), "-c", "pass"], root),
         SEARCH: lambda n: Run(repository.okf("search", "--", queries[n]), root),
+        AGAIN: lambda n: Run(repository.okf("search", "--", queries[n]), root),
         CHANGED: after_change,
         CTX: lambda n: Run([*ctx, "search", with_or(queries[n]), "--db", index], root),
         RETRIEVE: lambda n: Run([*retrieve, "search", "--", "knowledge", queries[n]], root),
