@@ -12,6 +12,7 @@ const NOT_STARTED =
 
 /** Resolves to okf's reply. A failure must not throw, as that would block the agent's call. */
 function runHook(payload) {
+  // okf knows by this text that the plugin is installed.
   const words = [LAUNCHER, ..."hook --client opencode".split(" ")];
   return new Promise((resolve, reject) => {
     const options = { cwd: payload.cwd, timeout: TIMEOUT_MS };
@@ -90,6 +91,7 @@ export const OkfMemory = async ({ client, directory }) => {
     "chat.message": async ({ sessionID, agent, model }, { parts }) => {
       const session = await sessionOf(sessionID);
       session.settings = { agent, model };
+      session.wasStopped = false;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       if (!typed.length) return;
       const prompt = typed.map((part) => part.text).join("\n");
@@ -118,8 +120,11 @@ export const OkfMemory = async ({ client, directory }) => {
       if (!sessions.has(properties?.sessionID)) return;
       const session = sessions.get(properties.sessionID);
       if (type === "session.compacted") Object.assign(session, { brief: null, source: "compact" });
-      if (type === "session.error") session.wasResumed = true; // as when the person stops it
-      if (type === "session.idle") await endTurn(properties.sessionID).catch(() => {});
+      // An agent that the person has stopped must not be made to go on.
+      if (type === "session.error") session.wasStopped = true;
+      if (type === "session.idle" && !session.wasStopped) {
+        await endTurn(properties.sessionID).catch(() => {});
+      }
     },
   };
 };

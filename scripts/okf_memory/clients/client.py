@@ -85,6 +85,10 @@ class HookClient(Client, Protocol):
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         """The hook's output for a decision on `payload`, or None if there is nothing to say."""
 
+    def encode_notice(self, notice: str) -> JsonObject | None:
+        """A line of output before the reply, if that is how a hook speaks to the person."""
+        return None
+
     def takes_context(self, event: Event) -> bool:
         """Whether context in the reply to this event reaches the model."""
         return True

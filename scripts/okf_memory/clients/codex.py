@@ -65,14 +65,26 @@ class Codex(AdaptedClient):
             if False in _hook_features(_read_toml(read_any_text(file))):
                 return f"hooks are switched off in {file}", "Take that out of [features] there."
         states = _table(_table(_read_toml(read_any_text(users_file)), "hooks"), "state")
-        for key in states:
-            # A key is the file's path, the event and the hook's place. Worktrees share an approval.
-            file, is_before_tool, _ = key.partition(":pre_tool_use:")
+        for key in self._keys_of_approval(root):
             state = _table(states, key)
-            is_on = "trusted_hash" in state and state.get("enabled", True)
-            if is_before_tool and is_on and _is_in_repository(file, root):
+            if "trusted_hash" in state and state.get("enabled", True):
                 return None
         return "you have not approved the hooks", self.trust_step
+
+    def _keys_of_approval(self, root: str) -> list[str]:
+        """How the user's settings may name our hook before a tool: by its file and its place."""
+        from okf_memory.clients.claude_code.hook_commands import all_hook_groups
+        from okf_memory.clients.claude_code.settings_layers import read_settings
+        from okf_memory.git.worktrees import common_folder
+
+        hooks = read_settings(os.path.join(root, self.hooks_file)).get("hooks")
+        groups = all_hook_groups(hooks).get("PreToolUse", [])
+        places = [place for place, group in enumerate(groups) if self.is_our_hook(group)]
+        keys = []
+        for worktree in (root, os.path.dirname(common_folder(root))):
+            file = os.path.normpath(os.path.join(worktree, self.hooks_file))
+            keys += [f"{file}:pre_tool_use:{place}:0" for place in places]
+        return keys
 
     def is_hook_settings(self, path: str) -> bool:
         return path.endswith((f"/{self.hooks_file}", f"/{_SETTINGS}"))
@@ -104,13 +116,6 @@ class Codex(AdaptedClient):
 
 
 CLIENT = Codex()
-
-
-def _is_in_repository(hooks_file: str, root: str) -> bool:
-    from okf_memory.git.worktrees import common_folder
-
-    folder = os.path.realpath(os.path.dirname(os.path.dirname(hooks_file)))
-    return folder == root or os.path.join(folder, ".git") == common_folder(root)
 
 
 def _hook_features(settings: JsonObject) -> list[object]:

@@ -134,6 +134,9 @@ class Copilot(AdaptedClient):
             return not event.lost_context
         return not isinstance(event, Stop)
 
+    def encode_notice(self, notice: str) -> JsonObject:
+        return {"type": "progress", "message": notice}
+
     def encode(self, payload: JsonObject, decision: Decision) -> JsonObject | None:
         reply = {}
         if decision.verdict == "resume":

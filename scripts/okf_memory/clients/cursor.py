@@ -66,10 +66,6 @@ class Cursor(AdaptedClient):
             hook["matcher"] = f"^({'|'.join(tools)})$"
         return hook
 
-    def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
-        # A person can turn off its use of Claude Code's hooks, where we cannot see it.
-        return self.has_own_hooks(root)
-
     def event_id(self, payload: JsonObject) -> str:
         if "tool_name" in payload:
             return text_at(payload, "tool_use_id")

@@ -14,7 +14,7 @@ from okf_memory.hooks.note_folder import file_name_for
 from okf_memory.locations import nearest_folder_with, relative_path
 
 # People copy the marks around it too, and phones add a capital and a full stop.
-_PHRASE = r"""(?i)[`"'“]*okf\s+allow\b[ \t]*([^\n]*?)[`"'”.]*"""
+_PHRASE = r"""(?is)[`"'“]*okf\s+allow\b\s*(.{0,1000}?)[`"'”.]*"""
 _PLAIN_NAME = r"[\w./@+-]{1,200}"
 _MOST_NAMED = 3
 _CODE_LENGTH = 6

@@ -47,6 +47,8 @@ def answer_hook(client_name: str = "claude") -> None:
         decision = _decide_or_recover(event, client)
     if decision != SILENCE:
         decision = _made_safe(decision)
+    if decision.notice and (line := client.encode_notice(decision.notice)):
+        print(json.dumps(line))
     if reply := client.encode(payload, decision):
         print(json.dumps(reply))
 

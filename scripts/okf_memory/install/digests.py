@@ -13,6 +13,7 @@ from okf_memory.install.planned_changes import Content
 # By a file's ending, the characters that formatters change. No formatter touches other files.
 _LAYOUT = {
     ".md": b" \t\r\n*_+-|:\\'\"",  # space, bullets, emphasis, tables, escapes and quotes
+    ".js": b" \t\r\n,;()'\"",
     ".yml": b" \t\r\n,'\"",
 }
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from okf_memory import dependencies
 from okf_memory.clients.claude_code.settings_layers import is_plugin_enabled
+from okf_memory.clients.registry import OPTIONAL_CLIENTS
 from okf_memory.dependencies.installers import InstallError
 from okf_memory.dependencies.installing import remove_if_damaged, was_ever_tried
 from okf_memory.errors import OkfError
@@ -15,6 +16,7 @@ from okf_memory.install import doctor_for_claude, pack
 from okf_memory.install.diagnosis import Diagnosis
 from okf_memory.install.digests import is_exactly, is_unedited
 from okf_memory.install.doctor_for_claude import MOST_NAMED, python_of_clients
+from okf_memory.install.doctor_for_clients import check_client
 from okf_memory.install.doctor_for_machine import examine_machine
 from okf_memory.install.manifest import MANIFEST, Manifest, read_manifest
 from okf_memory.install.planned_changes import PlannedChanges
@@ -99,11 +101,13 @@ def _check_installation(root: str, launch_folder: str) -> list[Diagnosis]:
             doctor_for_claude.check_hooks_run(root, launch_folder, reinstall),
         ]
     files = PlannedChanges(root)  # only to read through
+    others = [client for client in OPTIONAL_CLIENTS if client.name in manifest.options.clients]
     return [
         _check_files(files, manifest, reinstall),
         doctor_for_claude.check_links(files, manifest, reinstall),
         doctor_for_claude.check_hooks(files, launch_folder, reinstall),
         doctor_for_claude.check_server(files, reinstall),
+        *(check_client(client, files, launch_folder, reinstall) for client in others),
     ]
 
 

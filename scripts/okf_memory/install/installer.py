@@ -130,9 +130,11 @@ def _plan_files_and_links(
 
 
 def _plan_additions_to_users_files(changes: PlannedChanges, old: Manifest, new: Manifest) -> None:
-    additions = rule_additions(changes.root)
-    entries = rule_entries(changes.root)
-    for client in chosen_clients(new.options.clients):
+    clients = chosen_clients(new.options.clients)
+    client_files = [name for client in clients for name in client.own_files()]
+    additions = rule_additions(changes.root, client_files)
+    entries = rule_entries(changes.root, client_files)
+    for client in clients:
         additions += client.text_additions(changes.root, new.options.agents_md)
         entries += client.settings_entries(changes.root)
     reconcile_lines(changes, additions, old, new)

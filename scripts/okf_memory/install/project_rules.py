@@ -52,15 +52,17 @@ _PACK_GLOBS = [
 _NAMES_BIOME_1 = r'biomejs\.dev/schemas/1\.|"@biomejs/biome":\s*"\D*1\.'
 
 
-def rule_additions(root: str) -> list[TextAddition]:
+def rule_additions(root: str, client_files: list[str]) -> list[TextAddition]:
     """Lines for git's files and Prettier's. Editors run Prettier in projects of any language."""
     bundle_files = f"/{bundle_folder(root)}/"
     if bundle_folder(root) == ".":
         bundle_files = "*.md"  # The code beside the concepts is still to be formatted.
+    prettier_lines = _PRETTIER_IGNORE.format(bundle_files=bundle_files)
+    prettier_lines += "".join(f"/{name}\n" for name in client_files)
     lines_by_file = {
         ".agents/.gitignore": _git_ignore_lines(root),
         ".agents/.gitattributes": _GIT_ATTRIBUTES,
-        ".prettierignore": _PRETTIER_IGNORE.format(bundle_files=bundle_files),
+        ".prettierignore": prettier_lines,
     }
     additions = []
     for file, lines in lines_by_file.items():
@@ -68,7 +70,7 @@ def rule_additions(root: str) -> list[TextAddition]:
     return additions
 
 
-def rule_entries(root: str) -> list[SettingsEntry]:
+def rule_entries(root: str, client_files: list[str]) -> list[SettingsEntry]:
     """An override for Biome, if the project uses it, as it rewrites frontmatter as prose."""
     for name in _BIOME_SETTINGS:
         settings = read_any_text(os.path.join(root, name))
@@ -81,7 +83,7 @@ def rule_entries(root: str) -> list[SettingsEntry]:
         if bundle_folder(root) == ".":
             bundle_files = "**/*.md"
         override = {
-            key: [*_PACK_GLOBS, bundle_files],
+            key: [*_PACK_GLOBS, *client_files, bundle_files],
             "formatter": {"enabled": False},
             "linter": {"enabled": False},
         }

@@ -25,8 +25,8 @@ def reconcile_entries(
             if installed.keys == _VERSION:
                 continue
             was_removed = settings.remove(installed)
-            if not was_removed and not wanted and _user_has_own_version(settings, installed):
-                changes.notes.append(f"Kept your own {_describe(installed)}.")
+            if not was_removed and not wanted and has_some_version(settings, installed):
+                changes.notes.append(f"Kept your own {describe_entry(installed)}.")
 
         wanted_here = [entry for entry in wanted if entry.file == name]
         made = [place for place in old.made if place[0] == name]
@@ -74,8 +74,8 @@ def _install_entry(
         if installed in old.entries or not isinstance(entry.value, str | int):
             new.entries.append(installed)
         return []
-    if _user_has_own_version(settings, installed):
-        changes.note_kept(_describe(installed))
+    if has_some_version(settings, installed):
+        changes.note_kept(describe_entry(installed))
         if installed in old.entries:
             new.entries.append(installed)
         return []
@@ -83,8 +83,8 @@ def _install_entry(
     return settings.add(entry)
 
 
-def _user_has_own_version(settings: SettingsFile, entry: InstalledEntry) -> bool:
-    """Whether another value has the entry's key, or another hook in its list runs okf."""
+def has_some_version(settings: SettingsFile, entry: InstalledEntry) -> bool:
+    """Whether any value has the entry's key, or any hook in its list runs okf."""
     if entry.listed:
         items = settings.get(entry.keys)
         return isinstance(items, list) and any(is_our_hook(item) for item in items)
@@ -92,5 +92,5 @@ def _user_has_own_version(settings: SettingsFile, entry: InstalledEntry) -> bool
     return isinstance(container, dict) and entry.keys[-1] in container
 
 
-def _describe(entry: InstalledEntry) -> str:
+def describe_entry(entry: InstalledEntry) -> str:
     return f"{'.'.join(entry.keys)} in {entry.file}"

@@ -26,10 +26,13 @@ from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.memory import Memory
 
 _INSTRUCTIONS = "This repository's memory. To record a fact, one okf_create is enough."
-_HOLDS_OFF = (
-    " Holds are off: our hooks are not running, so nothing will stop an edit. Before you change "
-    "a file, call okf_search with for_path, and ask the user if it returns a hold."
+_ASK_FIRST = (
+    "nothing will stop an edit. Before you change a file, call okf_search with for_path, and ask "
+    "the user if it returns a hold."
 )
+_HOLDS_OFF = f" Holds are off: our hooks are not running, so {_ASK_FIRST}"
+# A client may run hooks for a reason that no settings show, such as an option at its launch.
+_HOLDS_IN_DOUBT = f" If no hook gave you a memory brief, {_ASK_FIRST}"
 # Subagents come and go with their worktrees, and each memory keeps files open.
 _MOST_MEMORIES = 8
 
@@ -42,11 +45,10 @@ class Workspace:
         self._seen: dict[str, str] = {}  # a digest of each body that the client knows
         installed = installed_root(self._places.own.start)
         # Asked first: the client takes some seconds to notice settings that are written now.
-        self._clients_with_hooks = [
-            client.mcp_name
+        self._warnings = {
+            client.mcp_name: _warning_for(client, installed, launch_folder)
             for client in HOOK_CLIENTS
-            if client.runs_our_hooks(installed, launch_folder)
-        ]
+        }
         ensure_local_hooks(installed)
         self._start = time.time()
         self._client: HookClient | None = None  # the caller, if it is one that has hooks
@@ -60,15 +62,13 @@ class Workspace:
         except CannotRun as error:
             return str(error)
         self._client = next((each for each in HOOK_CLIENTS if each.mcp_name == client), None)
-        if client in self._clients_with_hooks:
-            return _INSTRUCTIONS
-        return _INSTRUCTIONS + _HOLDS_OFF
+        return _INSTRUCTIONS + self._warnings.get(client, _HOLDS_OFF)
 
     def listing(self) -> list[Message]:
         described = {name: describe_tool(name, tool) for name, tool in TOOLS.items()}
         # A client that skips hooks may skip a server's instructions too.
-        if self._client and self._client.mcp_name not in self._clients_with_hooks:
-            described["okf_search"]["description"] += _HOLDS_OFF
+        if self._client:
+            described["okf_search"]["description"] += self._warnings[self._client.mcp_name]
         return list(described.values())
 
     def call(self, name: object, arguments: object) -> Message:
@@ -164,6 +164,18 @@ def _unpack_again_if_deleted() -> None:
         command = [sys.executable, launcher_path(), "version"]
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         importlib.invalidate_caches()
+
+
+def _warning_for(client: HookClient, root: str, launch_folder: str) -> str:
+    """What the client's model must be told about our hooks. Nothing, if they run."""
+    try:
+        if client.runs_our_hooks(root, launch_folder):
+            return ""
+        if not client.has_own_hooks(root):
+            return _HOLDS_OFF
+    except OSError:
+        pass  # its settings cannot be read
+    return _HOLDS_IN_DOUBT
 
 
 def _require_packages() -> None:

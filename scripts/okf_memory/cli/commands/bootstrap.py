@@ -166,11 +166,13 @@ def _summarise_by_folder(paths: list[str]) -> list[str]:
 def _next_step(root: str, bundle: str | None) -> str:
     if bundle is None and os.path.isdir(os.path.join(root, bundle_folder(root))):
         return "Next: commit, to share it. Open conversations need a restart."
+    manifest = read_manifest(root)
+    if bundle is None and manifest and manifest.options.clients:
+        return "Next: ask your agent there to use the skill okf-init. Then commit, to share it."
     if bundle is None:
         return "Next: open Claude Code there and type /okf-init. Then commit, to share it."
     with chdir(root):
         commands = f"'{okf_command('validate', bundle)}'"
-    manifest = read_manifest(root)
     if manifest and manifest.options.makefile:
         commands += " or 'make validate'"
     return f"Run {commands} there to verify."
