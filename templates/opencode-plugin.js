@@ -103,7 +103,7 @@ export const OkfMemory = async ({ client, directory }) => {
     "tool.execute.before": async (call, { args }) => {
       if (!CHANGING_TOOLS.includes(call.tool)) return;
       const reply = await sendCall("PreToolUse", call, args);
-      if (reply.permissionDecision) throw new Error(reply.permissionDecisionReason);
+      if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason);
     },
 
     "tool.execute.after": async (call, result) => {

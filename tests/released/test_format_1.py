@@ -175,6 +175,7 @@ def test_an_installation_is_removed_and_the_users_files_restored(repo, upgrade_f
         assert "mcp__okf__okf_review" in allowed
         # The release was given --client cursor and --no-skill.
         assert "okf" in json.loads(repo.read(".cursor/mcp.json"))["mcpServers"]
+        assert "preToolUse" in json.loads(repo.read(".cursor/hooks.json"))["hooks"]
         assert not (repo / ".agents/skills").exists()
     repo.okf("bootstrap", "--uninstall")
     assert repo.files() == before

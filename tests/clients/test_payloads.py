@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from client_events import CLIENTS, SILENT, Codex, Copilot, CopilotByClaudeHooks, Cursor, Gemini
-from hook_events import Session, add_checked_rules, add_rules
+from client_events import CLIENTS, SILENT, Codex, Copilot, Cursor, Gemini
+from hook_events import add_rules
 from okf_memory.hooks import dispatch
 
 HOLD, CONSTRAINT = "Billing is frozen for the audit.", "The constraint in detail."
@@ -52,20 +52,6 @@ def test_a_read_brings_the_rules_once(ruled, client_type):
     assert client.before(client.edit("api/routes.py", OLD, NEW)) == SILENT
 
 
-def test_a_check_stops_an_edit_and_makes_the_turn_go_on(project, client_type):
-    add_checked_rules(project)
-    client = client_type(project)
-    reply = client.before(client.edit("src/a.js", "const n = 1", "console.log(1)"))
-    assert reply.verdict == "deny" and "src/a.js:1 breaks forbid" in reply.reason
-    command = client.shell("sh script.sh")
-    client.before(command)
-    project.write("src/b.js", "console.log(2)\n")
-    assert "src/b.js:1 breaks forbid" in client.after(command).context
-    stop = client.stop()
-    assert stop.verdict == "block" and "src/b.js:1" in stop.reason
-    assert client.prompt(stop.reason) == SILENT  # as Copilot and Cursor send it back
-
-
 def test_odd_payloads_get_no_answer(project, client_type):
     client = client_type(project)
     tool, _ = client.write("a", "")
@@ -94,44 +80,11 @@ def test_context_that_would_be_dropped_comes_with_the_result(ruled, monkeypatch)
     assert "a hold may not be enforced" in client.after(call).context
 
 
-def test_copilot_gets_the_brief_and_rules_again_after_compaction(ruled):
-    client = Copilot(ruled)
-    client.around(client.read("api/routes.py"))
-    assert client.send("PreCompact", trigger="auto") == SILENT
-    assert HOLD in client.around(client.read("plain.py"))
-    assert client.before(client.edit("api/routes.py", OLD, NEW)).verdict == "deny"
-
-
-def test_copilot_tells_the_person_of_a_hidden_change(ruled):
-    client = Copilot(ruled)
-    command = client.shell("sh script.sh")
-    client.before(command)
-    ruled.write(HELD, "changed\n")
-    assert HELD in client.after(command).notice
-
-
 def test_codex_without_a_transcript_takes_a_sent_rule_for_read(ruled):
     client = Codex(ruled)
     for new, verdict in [(NEW, "deny"), ("    return 3", "")]:
         tool, arguments = client.edit("api/routes.py", OLD, new)
         assert client.send("PreToolUse", tool_name=tool, tool_input=arguments).verdict == verdict
-
-
-@pytest.mark.parametrize("client_type", [CopilotByClaudeHooks, Cursor])
-def test_claude_hooks_answer_another_client_once_or_leave_it_to_its_own(
-    ruled, client_type, monkeypatch
-):
-    monkeypatch.setenv("COPILOT_PROJECT_DIR", str(ruled.root))
-    client = client_type(ruled, flags=[])
-    assert HOLD in client.start().context
-    assert client.send_again() == SILENT
-    for _ in range(2):
-        assert HOLD in client.before(client.edit(HELD, OLD, NEW)).reason
-        assert client.send_again() == SILENT
-    assert Session(ruled).edit(HELD)["permissionDecision"] == "ask"  # Claude Code itself
-
-    ruled.okf("bootstrap", "--pack-only", "--client", client.name)
-    assert client.before(client.edit(HELD, OLD, NEW)) == SILENT
 
 
 def test_cursor_tools_by_their_likely_keys(ruled):
@@ -156,24 +109,3 @@ def test_cursor_gets_offers_with_the_next_result_and_no_rule_unseen(ruled):
     assert client.prompt("how are session tokens signed in api/routes.py?") == SILENT
     assert CONSTRAINT in client.before(client.edit("api/routes.py", OLD, NEW)).reason
     assert "rotating keys" in client.around(client.read("plain.py"))
-
-
-def test_no_agent_switches_off_the_hooks_of_any_client_unasked(ruled):
-    ruled.okf("bootstrap", "--pack-only", *(f"--client={name}" for name in CLIENTS))
-    session = Session(ruled)
-    for path, old, new, is_asked in [
-        (".codex/hooks.json", '"PreToolUse"', '"Never"', True),
-        (".codex/hooks.json", '"Stop": [', '"Stop": [{"hooks": []}, ', False),
-        (".codex/config.toml", "[mcp_s", "features.hooks = false\n[mcp_s", True),
-        (".codex/config.toml", "[mcp_s", 'model = "other"\n[mcp_s', False),
-        (".gemini/settings.json", '"mcpServers"', '"hooksConfig": {"enabled": false}, "a"', True),
-        (".gemini/settings.json", '"mcpServers"', '"ui": {}, "mcpServers"', False),
-        (".github/hooks/okf.json", '"version"', '"disableAllHooks": true, "version"', True),
-        (".github/copilot/settings.json", "", '{"disableAllHooks": true}', True),
-        (".github/copilot/settings.json", "", '{"model": "other"}', False),
-        (".cursor/hooks.json", '"preToolUse"', '"never"', True),
-        (".opencode/plugins/okf.js", "throw new", "new", True),
-        (".opencode/plugins/mine.js", "", "export {}", False),
-    ]:
-        assert not old or ruled.read(path).count(old) == 1
-        assert ("permissionDecision" in session.edit(path, old, new)) == is_asked, (path, new)

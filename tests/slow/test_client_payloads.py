@@ -1,0 +1,136 @@
+"""Every client on its own payloads, where that needs an installation or many hooks."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from client_events import CLIENTS, SILENT, Copilot, CopilotByClaudeHooks, Cursor
+from hook_events import Session, add_checked_rules, add_rules
+from installing import LAUNCHER, install, settings
+
+HOLD = "Billing is frozen for the audit."
+HELD = "billing/ledger.py"
+OLD, NEW = "    return 1", "    return 2"
+
+
+@pytest.fixture
+def ruled(project):
+    add_rules(project)
+    return project
+
+
+@pytest.fixture(params=CLIENTS)
+def client_type(request):
+    return CLIENTS[request.param]
+
+
+def test_a_check_stops_an_edit_and_makes_the_turn_go_on(project, client_type):
+    add_checked_rules(project)
+    client = client_type(project)
+    reply = client.before(client.edit("src/a.js", "const n = 1", "console.log(1)"))
+    assert reply.verdict == "deny" and "src/a.js:1 breaks forbid" in reply.reason
+    command = client.shell("sh script.sh")
+    client.before(command)
+    project.write("src/b.js", "console.log(2)\n")
+    assert "src/b.js:1 breaks forbid" in client.after(command).context
+    stop = client.stop()
+    assert stop.verdict == "block" and "src/b.js:1" in stop.reason
+    assert client.prompt(stop.reason) == SILENT  # as Copilot and Cursor send it back
+
+
+@pytest.mark.parametrize("client_type", [CopilotByClaudeHooks, Cursor])
+def test_claude_hooks_answer_another_client_once_or_leave_it_to_its_own(
+    ruled, client_type, monkeypatch
+):
+    monkeypatch.setenv("COPILOT_PROJECT_DIR", str(ruled.root))
+    client = client_type(ruled, flags=[])
+    assert HOLD in client.start().context
+    assert client.send_again() == SILENT
+    for _ in range(2):
+        assert HOLD in client.before(client.edit(HELD, OLD, NEW)).reason
+        assert client.send_again() == SILENT
+    assert Session(ruled).edit(HELD)["permissionDecision"] == "ask"  # Claude Code itself
+
+    ruled.okf("bootstrap", "--pack-only", "--client", client.name)
+    assert client.before(client.edit(HELD, OLD, NEW)) == SILENT
+
+
+def test_no_agent_switches_off_the_hooks_of_any_client_unasked(ruled):
+    ruled.okf("bootstrap", "--pack-only", *(f"--client={name}" for name in CLIENTS))
+    session = Session(ruled)
+    for path, old, new, is_asked in [
+        (".codex/hooks.json", '"PreToolUse"', '"Never"', True),
+        (".codex/hooks.json", '"Stop": [', '"Stop": [{"hooks": []}, ', False),
+        (".codex/config.toml", "[mcp_s", "features.hooks = false\n[mcp_s", True),
+        (".codex/config.toml", "[mcp_s", 'model = "other"\n[mcp_s', False),
+        (".gemini/settings.json", '"mcpServers"', '"hooksConfig": {"enabled": false}, "a"', True),
+        (".gemini/settings.json", '"mcpServers"', '"ui": {}, "mcpServers"', False),
+        (".github/hooks/okf.json", '"version"', '"disableAllHooks": true, "version"', True),
+        (".github/copilot/settings.json", "", '{"disableAllHooks": true}', True),
+        (".github/copilot/settings.json", "", '{"model": "other"}', False),
+        (".cursor/hooks.json", '"preToolUse"', '"never"', True),
+        (".opencode/plugins/okf.js", "throw new", "new", True),
+        (".opencode/plugins/mine.js", "", "export {}", False),
+    ]:
+        assert not old or ruled.read(path).count(old) == 1
+        assert ("permissionDecision" in session.edit(path, old, new)) == is_asked, (path, new)
+
+
+def test_copilot_tells_the_person_of_a_hidden_change(ruled):
+    client = Copilot(ruled)
+    command = client.shell("sh script.sh")
+    client.before(command)
+    ruled.write(HELD, "changed\n")
+    assert HELD in client.after(command).notice
+
+
+def test_copilot_gets_the_brief_and_rules_again_after_compaction(ruled):
+    client = Copilot(ruled)
+    client.around(client.read("api/routes.py"))
+    assert client.send("PreCompact", trigger="auto") == SILENT
+    assert HOLD in client.around(client.read("plain.py"))
+    assert client.before(client.edit("api/routes.py", OLD, NEW)).verdict == "deny"
+
+
+def registered_command(project, client):
+    """The shell command that the client would run for its latest payload."""
+    name = client.payload.get("hook_event_name")
+    if client.name == "copilot":
+        name = "preToolUse" if "toolName" in client.payload else "sessionStart"
+        return settings(project, ".github/hooks/okf.json")["hooks"][name][0]["bash"]
+    if client.name == "cursor":
+        return settings(project, ".cursor/hooks.json")["hooks"][name][0]["command"]
+    file = {"codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}[client.name]
+    return settings(project, file)["hooks"][name][0]["hooks"][0]["command"]
+
+
+def by_registered_command(project, client):
+    command = [shutil.which("sh"), "-c", registered_command(project, client)]
+    payload = json.dumps(client.payload)
+    out = subprocess.check_output(command, input=payload, text=True, cwd=project.root)
+    return json.loads(out.splitlines()[-1]) if out else {}
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "copilot", "cursor"])
+def test_the_registered_commands_work_and_block_nothing_for_good(ruled, name, monkeypatch):
+    monkeypatch.setenv("OKF_PYTHON", sys.executable)
+    install(ruled, f"--client={name}")
+    client = CLIENTS[name](ruled)
+    client.before(client.edit(HELD, OLD, NEW))
+    assert HOLD in client.understand(by_registered_command(ruled, client)).reason
+
+    ruled.write(".agents/scripts/okf-memory.tar.gz", "damaged")
+    client.before(client.edit("plain.py", OLD, NEW))
+    first, second = [json.dumps(by_registered_command(ruled, client)) for _ in range(2)]
+    assert '"deny"' in first and "Restore it from git" in first
+    assert '"deny"' not in second and "holds are not being enforced" in second
+
+    (ruled / LAUNCHER).unlink()
+    assert by_registered_command(ruled, client) == {}
+    client.start()
+    if name in ("codex", "copilot"):
+        warning = client.understand(by_registered_command(ruled, client)).context
+        assert "holds are not being enforced" in warning
