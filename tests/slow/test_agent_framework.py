@@ -23,6 +23,7 @@ from agent_framework import (
 )
 
 from graphs import concept
+from okf_memory import dependencies
 from okf_memory.agent_framework import OkfMemory
 from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.locations import OPENED_BUNDLES
@@ -340,6 +341,15 @@ def test_no_file_is_opened_on_the_event_loop(shop, monkeypatch):
     monkeypatch.setattr(os, "scandir", noting_thread)
     app.call("okf_search", session, query="refunds ledger")
     assert threads and threading.current_thread() not in threads
+
+
+def test_pinned_copies_in_the_cache_do_not_shadow_the_programs_packages(shop, monkeypatch):
+    monkeypatch.setattr(dependencies, "_found_in_this_python", set())
+    monkeypatch.setattr(dependencies, "is_installed", lambda group, folder: True)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    before = list(sys.path)
+    assert "Mail goes" in App(shop).call("okf_search", query="queue")
+    assert sys.path == before
 
 
 def test_bad_options_are_refused_at_once(shop, monkeypatch):

@@ -16,6 +16,7 @@ from agent_framework import (
     SupportsAgentRun,
 )
 
+from okf_memory import dependencies
 from okf_memory.agent_framework.recall import Budget, Known, recall
 from okf_memory.agent_framework.session_workspace import Access, Writes, workspace_for
 from okf_memory.agent_framework.turns import keep_turn
@@ -77,6 +78,7 @@ class OkfMemory(ContextProvider):
             raise ValueError(f"The budget is {budget}. Give a number of tokens, or 0 for none.")
         self._project = os.path.realpath(project)
         _check_project(self._project, keeps_text=capture or writes != "none")
+        dependencies.prefer_this_python()
         self._budget = Budget(budget, count_tokens)
         self._writes = writes
         self._approve_writes = approve_writes

@@ -79,6 +79,13 @@ def activate(group: Group = CORE) -> bool:
         return False
 
 
+def prefer_this_python() -> None:
+    """Inside another program, our pinned copies must not take the place of its own packages."""
+    for group in GROUPS.values():
+        if not lacking(group, sys.path):
+            _found_in_this_python.add(group)
+
+
 def provide(group: Group = CORE) -> None:
     """Activate a group, first installing it if need be, however long that takes."""
     if not activate(group):
