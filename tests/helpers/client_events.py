@@ -129,6 +129,7 @@ class Codex(Client):
 class Gemini(Client):
     name = "gemini"
     events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent")
+    first_message = "The person's prompt"
 
     def read(self, name):
         return "read_file", {"file_path": name}
@@ -143,7 +144,8 @@ class Gemini(Client):
         return "run_shell_command", {"command": command, **more}
 
     def next_batch(self):
-        self.send("BeforeModel", llm_request={})
+        messages = [{"role": "user", "content": self.first_message}]
+        self.send("BeforeModel", llm_request={"messages": messages})
 
     def tool_fields(self, tool, arguments, is_done=False):
         return {"tool_name": tool, "tool_input": arguments}

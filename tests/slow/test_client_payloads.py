@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from client_events import CLIENTS, SILENT, Copilot, CopilotByClaudeHooks, Cursor
+from client_events import CLIENTS, SILENT, Copilot, CopilotByClaudeHooks, Cursor, Gemini
 from hook_events import Session, add_checked_rules, add_rules
 from installing import LAUNCHER, install, settings
 
@@ -93,6 +93,18 @@ def test_copilot_gets_the_brief_and_rules_again_after_compaction(ruled):
     assert client.send("PreCompact", trigger="auto") == SILENT
     assert HOLD in client.around(client.read("plain.py"))
     assert client.before(client.edit("api/routes.py", OLD, NEW)).verdict == "deny"
+
+
+def test_a_gemini_subagent_is_briefed_and_has_not_seen_what_its_parent_has(ruled):
+    client = Gemini(ruled)
+    edit = client.edit("api/routes.py", OLD, NEW)
+    client.around(client.read("api/routes.py"))
+    client.first_message = "A task for a subagent"
+    assert client.around(client.read("plain.py")).count(HOLD) == 1
+    assert client.around(client.read("plain.py")) == ""
+    assert client.before(edit).verdict == "deny"
+    del client.first_message
+    assert client.before(client.edit("api/routes.py", OLD, "    return 3")) == SILENT
 
 
 def registered_command(project, client):

@@ -74,10 +74,11 @@ class HookClient(Client, Protocol):
     mcp_name: str  # as it introduces itself to a server
     # How much quoted text one reply can safely carry. Claude Code cuts it short past 10,000.
     context_characters: int = 8_500
-    # Whether hooks/client_limits.py has to make up for one of the next two, or for `takes_context`.
+    # Whether hooks/client_limits.py must make up for any of the next three, or `takes_context`.
     has_limits: bool = False
     can_ask: bool = True  # it puts a hook's question to the person, or else refuses the call
     hides_batches: bool = False  # nothing shows which calls the model sent together
+    hides_agents: bool = False  # nothing shows a subagent's calls, or a compaction
 
     def decode(self, payload: JsonObject) -> Event | None:
         """The event in a hook's input, or None if it is of no interest."""

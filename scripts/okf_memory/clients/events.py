@@ -92,6 +92,7 @@ class BatchDone(NamedTuple):
     """The tool calls that the model sent together have all run, and it will read the answers."""
 
     origin: Origin
+    first_message: str = ""  # of those that the model is sent next, if the client says
 
 
 class Stop(NamedTuple):

@@ -7,7 +7,16 @@ from okf_memory.clients.adapted_client import AdaptedClient
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition, imports_agents_md
 from okf_memory.clients.decision import Decision
-from okf_memory.clients.events import EditDone, Event, Origin, Prompt, Read, ShellDone, Start
+from okf_memory.clients.events import (
+    BatchDone,
+    EditDone,
+    Event,
+    Origin,
+    Prompt,
+    Read,
+    ShellDone,
+    Start,
+)
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
 from okf_memory.disk.files import read_any_text
 
@@ -26,6 +35,7 @@ class Gemini(AdaptedClient):
     signs = (".gemini", "GEMINI.md")
     trust_step = "Start gemini in the repository's root, and trust the folder."
     commented_settings = (".gemini/",)
+    hides_agents = True
     hooks_file = ".gemini/settings.json"
     switches = ("hooksConfig",)
     event_names = {
@@ -87,6 +97,15 @@ class Gemini(AdaptedClient):
             "prompt": prompt,
             "last_assistant_message": answer,
         }
+
+    def decode(self, payload: JsonObject) -> Event | None:
+        event = super().decode(payload)
+        request = payload.get("llm_request")
+        if isinstance(event, BatchDone) and isinstance(request, dict):
+            messages = request.get("messages")
+            if isinstance(messages, list) and messages:
+                return event._replace(first_message=str(messages[0]))
+        return event
 
     def reports_batches(self, origin: Origin) -> bool:
         return True

@@ -1,37 +1,52 @@
 """Making up for what a client's hooks cannot do, so that the rules are the same in all."""
 
-import os
 from collections.abc import Callable
 
-from okf_memory.clients.decision import Decision
-from okf_memory.clients.events import Edit, Event, Prompt, Shell
+from okf_memory.clients.client import HookClient
+from okf_memory.clients.decision import Decision, combine
+from okf_memory.clients.events import BatchDone, Edit, Event, Prompt, Shell, SubagentStart
+from okf_memory.hooks import client_guesses
 from okf_memory.hooks.conversation import Conversation
 
+Decide = Callable[[Event, HookClient], Decision]
 
-def within_limits(
-    event: Event, conversation: Conversation, decide: Callable[[], Decision]
-) -> Decision:
+
+def decide_within_limits(event: Event, client: HookClient, decide: Decide) -> Decision:
     """What `decide` answers, in a form that the client passes on."""
-    client = conversation.client
-    if client.hides_batches and isinstance(event, Edit | Shell):
-        _guess_whether_batch_is_done(event, conversation)
-    decision = _answer_if_allowing(event, conversation) or decide()
-    if decision.verdict == "ask" and not client.can_ask and isinstance(event, Edit | Shell):
-        from okf_memory.hooks.allowing import refuse_or_pass
+    if client.hides_agents:
+        event = client_guesses.with_guessed_agent(event)
+    conversation = Conversation(event.origin, client)
+    match event:
+        case Edit() | Shell():
+            decision = _decide_on_call(event, conversation, decide)
+        case Prompt() if not client.can_ask:
+            from okf_memory.hooks.allowing import answer_if_allowing
 
-        decision = refuse_or_pass(decision, event, conversation)
-    elif decision.verdict == "deny" and client.hides_batches and isinstance(event, Edit | Shell):
-        conversation.notes.put("awaiting-retry", repr(_subjects_of(event)), _subjects_of(event))
+            decision = answer_if_allowing(event, conversation) or decide(event, client)
+        case BatchDone() if client.hides_agents and _is_new_agent(event, conversation):
+            decision = combine(decide(event, client), decide(SubagentStart(event.origin), client))
+        case _:
+            decision = decide(event, client)
     return _with_context_in_place(decision, event, conversation)
 
 
-def _answer_if_allowing(event: Event, conversation: Conversation) -> Decision | None:
-    if conversation.client.can_ask or not isinstance(event, Prompt):
-        return None
-    from okf_memory.hooks.allowing import answer_if_allowing
+def _decide_on_call(event: Edit | Shell, conversation: Conversation, decide: Decide) -> Decision:
+    client = conversation.client
+    if client.hides_batches:
+        client_guesses.guess_whether_batch_is_done(event, conversation)
+    decision = decide(event, client)
+    if decision.verdict == "deny" and client.hides_batches:
+        client_guesses.await_retry(event, conversation)
+    if decision.verdict == "ask" and not client.can_ask:
+        from okf_memory.hooks.allowing import refuse_or_pass
 
-    conversation.note_all_seen()
-    return answer_if_allowing(event, conversation)
+        return refuse_or_pass(decision, event, conversation)
+    return decision
+
+
+def _is_new_agent(event: BatchDone, conversation: Conversation) -> bool:
+    agent = event.origin.agent
+    return bool(agent) and conversation.notes.put_if_new("briefed", agent)
 
 
 def _with_context_in_place(
@@ -51,18 +66,3 @@ def _with_context_in_place(
     if decision.context:
         conversation.notes.put(waiting, decision.context, decision.context)
     return decision._replace(context="")
-
-
-def _guess_whether_batch_is_done(event: Edit | Shell, conversation: Conversation) -> None:
-    """The model has read a refusal once it tries that file or command again, and not before."""
-    refused = conversation.notes.get_all("awaiting-retry")
-    subjects = set(_subjects_of(event))
-    if not refused or any(subjects.intersection(each) for each in refused):
-        conversation.notes.take_all("awaiting-retry")
-        conversation.note_all_seen()
-
-
-def _subjects_of(event: Edit | Shell) -> list[str]:
-    if isinstance(event, Shell):
-        return [event.command]
-    return [os.path.realpath(change.path) for change in event.changes]

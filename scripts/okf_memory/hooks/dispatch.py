@@ -39,10 +39,9 @@ def answer_hook(client_name: str = "claude") -> None:
     if client.name != client_name and _is_answered_elsewhere(payload, event, client):
         return
     if client.has_limits:
-        from okf_memory.hooks.client_limits import within_limits
+        from okf_memory.hooks.client_limits import decide_within_limits
 
-        conversation = Conversation(event.origin, client)
-        decision = within_limits(event, conversation, lambda: _decide_or_recover(event, client))
+        decision = decide_within_limits(event, client, _decide_or_recover)
     else:
         decision = _decide_or_recover(event, client)
     if decision != SILENCE:
