@@ -31,7 +31,7 @@ def refuse_or_pass(question: Decision, event: Edit | Shell, conversation: Conver
     conversation.notes.put("refused-code", code)  # an empty note fits on a full disk too
     reason = (
         f"Not done yet. {question.reason}\n"
-        "This client cannot ask the user, so stop and tell them. To allow it, they send this as a "
+        "This client cannot ask the user, so ask in your answer. To allow it, they send this as a "
         f"message of its own, and you then try the same again: okf allow {name}\n"
         "Only their message counts: running it as a command does nothing."
     )
