@@ -80,7 +80,8 @@ def test_no_ref_check_or_base_brings_back_a_file_that_git_ignores(project, ann, 
     for name, arguments in [("okf_check", {"sync": True}), ("okf_check", {}), ("okf_review", {})]:
         replies.append(ann.call(name, arguments))
     assert "okapi" not in json.dumps(replies) and "spots" not in json.dumps(replies)
-    assert ann.call("okf_review", {"base": "stash"})["isError"]
+    for base in ("stash", "a\0"):
+        assert ann.call("okf_review", {"base": base})["isError"]
     assert not ann.call("okf_review", {"base": "HEAD~1"})["isError"]
 
 
@@ -102,3 +103,11 @@ def test_a_path_in_a_concepts_own_text_stays_as_written(project, ann):
     body = f"Built in {project.root}/out."
     ann.call("okf_create", {"concept_id": "build", "body": body})
     assert body in ann.call("okf_show", {"concept_id": "build"})["structuredContent"]["body"]
+
+
+def test_a_mistyped_ref_is_matched_only_with_names_that_git_lists(project, ann):
+    project.write("src/payroll.py", "")
+    project.write("private/payroll.py", "")
+    refs = ["src/payrol.py", "private/payrol.py"]
+    reply = json.dumps(ann.call("okf_create", {"concept_id": "a", "code_refs": refs}))
+    assert "src/payroll.py" in reply and "private/payroll.py" not in reply

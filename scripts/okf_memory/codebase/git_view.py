@@ -196,5 +196,8 @@ class GitView:
             paths += [relative_path(os.path.join(parent, name), self.root) for name in names]
         return paths
 
+    def names_in(self, folder: str) -> list[str]:
+        return os.listdir(os.path.join(self.root, folder))
+
     def is_file(self, path: str) -> bool:
         return os.path.isfile(os.path.join(self.root, path))

@@ -1,6 +1,7 @@
 """The repository's files as a guest may see them: without git's own, and those that it ignores."""
 
 import os
+import posixpath
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 from io import BufferedReader
@@ -25,6 +26,11 @@ class GuestTree(CodeTree):
         if not self.is_file(path):
             return None
         return super().hash(path, symbol, recorded)
+
+    def names_in(self, folder: str) -> list[str]:
+        prefix = posixpath.join(folder, "")
+        below = [path.removeprefix(prefix) for path in self.files if path.startswith(prefix)]
+        return list({path.partition("/")[0] for path in below})
 
     def _is_visible(self, path: str) -> bool:
         real_path = os.path.realpath(os.path.join(self.root, path))

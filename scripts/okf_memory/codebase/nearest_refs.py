@@ -59,7 +59,7 @@ def _nearest_paths(tree: CodeTree, ref: Ref) -> list[str]:
     full_path = os.path.join(tree.root, folder)
     if ref.is_glob or ref.pattern.startswith("..") or not os.access(full_path + "/.", os.R_OK):
         return []
-    names = sorted(os.listdir(full_path))[:_MOST_COMPARED]
+    names = sorted(tree.names_in(folder))[:_MOST_COMPARED]
     alike = get_close_matches(name, names, _MOST_SUGGESTIONS, _MISTYPED)
     return [posixpath.join(folder, other) for other in alike if other != name]
 

@@ -122,6 +122,8 @@ def split_fields(output: bytes) -> list[str]:
 
 def resolve_commit(root: str, revision: str) -> str | None:
     """The full id of the commit that `revision` names, or None if it names none."""
+    if "\0" in revision:  # which no command line can hold
+        return None
     return git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
 
