@@ -156,6 +156,8 @@ def test_a_write_that_cannot_be_pushed_leaves_nothing(project, remote):
     before = state_of(project)
     set_hook(remote, "hooks/pre-receive", "exit 1")
     assert "may be protected" in served.refusal()
+    set_hook(remote, "hooks/pre-receive", "kill -9 $PPID")
+    assert "may or may not" in served.refusal()
     os.remove(remote / "hooks/pre-receive")
 
     away = remote.root.rename(remote.root.with_name("away"))

@@ -31,6 +31,11 @@ _ONLY_THIS_BRANCH = ("--quiet", "--no-tags", "--recurse-submodules=no")
 _KEEPING_ALL_FILES = ("--quiet", "--no-overwrite-ignore")
 # The remote's words when another push is in progress.
 _BRANCH_IS_BUSY = r"(?:cannot lock|unable to create|failed to lock).*\.lock\b"
+_NO_VERDICT = r"no answer in|hung up|disconnect|remote failure|RPC failed"
+_MAY_HAVE_ARRIVED = (
+    "The remote gave no answer to the push, so the write may or may not have arrived. "
+    "Read the concept before you try again."
+)
 
 _log = logging.getLogger("okf")
 
@@ -133,15 +138,14 @@ class Replica:
             tip = self._fetch()
         except GitFailed:
             _tell_operator(error)
-            raise CannotRun(
-                "The remote went away during the push, so the write may or may not have arrived. "
-                "Read the concept before you try again."
-            ) from None
+            raise CannotRun(_MAY_HAVE_ARRIVED) from None
         if self._is_ancestor(commit, tip):
             return
         if tip != parent or re.search(_BRANCH_IS_BUSY, error.output, re.IGNORECASE):
             raise _LostRace("")
         _tell_operator(error)
+        if re.search(_NO_VERDICT, error.output):  # the remote may yet accept it
+            raise CannotRun(_MAY_HAVE_ARRIVED)
         raise CannotRun(
             f"Nothing was written: the remote refused the push to {self.branch}. That branch may "
             "be protected. The server's operator can see why."
