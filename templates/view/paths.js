@@ -3,6 +3,7 @@
 function createPathRules(data) {
   const index = data.path_index;
   const folders = new Set(index.folders);
+  const allRefs = index.bound.flatMap((bound) => [...bound.refs, ...bound.other_names]);
   const tiers = ["hold", "constraint", "context"];
   const expressions = new Map();
 
@@ -76,13 +77,19 @@ function createPathRules(data) {
     return found.sort((a, b) => tierOf(a) - tierOf(b) || isExact(b) - isExact(a)).map((bound) => bound.place);
   }
 
-  // Whether a ref spells out this name at the top of the repository, or a glob reaches into it.
-  function isKnownName(name) {
-    const form = comparable(name);
+  // Whether `path` is a folder that refs reach, or a ref spells it out, as `**/Makefile` does.
+  function isKnownPlace(path) {
+    const form = comparable(path);
     const endsInName = (glob) => glob.at(-1)[0] === form;
     const spellsOut = (ref) => isWithin(ref.pattern, form) || ref.globs.some(endsInName);
-    return folders.has(form) || index.bound.some((bound) => [...bound.refs, ...bound.other_names].some(spellsOut));
+    return folders.has(form) || allRefs.some(spellsOut);
   }
 
-  return { governing, isKnownName };
+  function withRefEndingIn(path) {
+    const ending = `/${comparable(path)}`;
+    const found = index.bound.filter(({ refs }) => refs.some((ref) => ref.pattern.endsWith(ending)));
+    return found.map((bound) => bound.place);
+  }
+
+  return { governing, isKnownPlace, withRefEndingIn };
 }

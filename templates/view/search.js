@@ -5,7 +5,7 @@
 //   path      the path that the query named, from the repository's root, or else null
 //   mentions  for a path, the other concepts that match the query's words
 function createSearch(data) {
-  const { governing, isKnownName } = createPathRules(data);
+  const { governing, isKnownPlace, withRefEndingIn } = createPathRules(data);
   const placeById = new Map(data.concepts.map((concept, place) => [concept.id, place]));
   let rank; // made on first use, so that the page shows sooner
 
@@ -36,21 +36,27 @@ function createSearch(data) {
       else if (segment !== "" && segment !== ".") segments.push(segment);
     }
     const isAbsolute = /^(~?|[a-z]:)\//i.test(text);
-    if (isAbsolute && !isKnownName(segments[0] ?? "")) segments = segments.slice(segments.indexOf(data.name) + 1);
+    if (isAbsolute && !isKnownPlace(segments[0] ?? "")) {
+      segments = segments.slice(segments.indexOf(data.name) + 1);
+    }
     return segments.join("/") || ".";
   }
 
   // "src/a.py" is a path. "CI/CD", "Node.js" and "docs" are words, unless the refs say otherwise.
-  function namesPath(text, path, isGoverned, hasWordHits) {
-    const [first, ...rest] = path.split("/");
+  function namesPath(text, path, hasRules, hasWordHits) {
+    const segments = path.split("/");
+    const startsAsKnown = isKnownPlace(segments[0]);
     const hasExtension = /\.[a-z]\w*$/i.test(path);
     if (/^\w+:\/\//.test(text)) return false; // a web address
-    if (/\s/.test(text)) return isGoverned && isKnownName(first) && (hasExtension || !/\s/.test(rest.at(-1) ?? ""));
     if (/^\.\/|\/$/.test(text)) return true;
-    if (placeById.has(path.replace(/\.md$/, "")) && !isKnownName(first)) return false;
-    if (text.includes("/")) return hasExtension || isKnownName(first) || !hasWordHits;
-    if (hasExtension) return isGoverned || !hasWordHits;
-    return isGoverned && isKnownName(first);
+    if (/\s/.test(text)) {
+      const endsAsPath = hasExtension || !/\s/.test(segments.at(-1));
+      return isKnownPlace(path) || (startsAsKnown && endsAsPath);
+    }
+    if (placeById.has(path.replace(/\.md$/, "")) && !startsAsKnown) return false;
+    if (text.includes("/")) return hasExtension || startsAsKnown || !hasWordHits;
+    if (hasExtension) return hasRules || !hasWordHits;
+    return hasRules && startsAsKnown;
   }
 
   return (query) => {
@@ -59,10 +65,13 @@ function createSearch(data) {
     const path = fromRoot(text);
     const rules = governing(path, text.endsWith("/"));
     const wordHits = byWords(query);
+    // "book.py" may be short for "src/book.py", so that file's rules are worth showing too.
+    const namesakes = withRefEndingIn(path);
     if (!namesPath(text, path, rules.length > 0, wordHits.length > 0)) {
-      return { hits: wordHits, path: null, mentions: [] };
+      return { hits: [...new Set([...wordHits, ...namesakes])], path: null, mentions: [] };
     }
-    const isRule = new Set(rules);
-    return { hits: rules, path, mentions: wordHits.filter((place) => !isRule.has(place)) };
+    const mentions = new Set([...namesakes, ...wordHits]);
+    for (const place of rules) mentions.delete(place);
+    return { hits: rules, path, mentions: [...mentions] };
   };
 }
