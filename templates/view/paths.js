@@ -29,7 +29,9 @@ function createPathRules(data) {
       if (part[0] === "**") {
         reached = positions.slice(reached[0]);
       } else {
-        const matching = reached.filter((at) => at < segments.length && segmentMatches(segments[at], part));
+        const matching = reached.filter(
+          (at) => at < segments.length && segmentMatches(segments[at], part),
+        );
         reached = matching.map((at) => at + 1);
       }
       if (reached.length === 0) return false;
@@ -47,7 +49,9 @@ function createPathRules(data) {
   }
 
   function names(ref, path) {
-    return isWithin(path, ref.pattern) || ref.globs.some((glob) => globMatches(glob, path.split("/")));
+    return (
+      isWithin(path, ref.pattern) || ref.globs.some((glob) => globMatches(glob, path.split("/")))
+    );
   }
 
   function matches(ref, path) {
@@ -57,7 +61,8 @@ function createPathRules(data) {
 
   function mayMatchIn(ref, folder) {
     if (ref.area && !isWithin(folder, ref.area) && !isWithin(ref.area, folder)) return false;
-    const excludesAll = (exclusion) => names(exclusion, folder) && names(exclusion, `${folder}/any/file`);
+    const excludesAll = (exclusion) =>
+      names(exclusion, folder) && names(exclusion, `${folder}/any/file`);
     if (ref.exclusions.some(excludesAll)) return false;
     if (folder === "." || ref.pattern.startsWith(`${folder}/`)) return true;
     return ref.globs.some((glob) => globMayMatchInside(glob, folder.split("/")));
@@ -70,11 +75,15 @@ function createPathRules(data) {
     const byRef = index.bound.filter(({ refs }) =>
       refs.some((ref) => matches(ref, form) || (isFolder && mayMatchIn(ref, form))),
     );
-    const byOtherName = index.bound.filter((bound) => bound.other_names.some((ref) => matches(ref, form)));
+    const byOtherName = index.bound.filter((bound) =>
+      bound.other_names.some((ref) => matches(ref, form)),
+    );
     const tierOf = (bound) => tiers.indexOf(data.concepts[bound.place].governance);
     const isExact = (bound) => bound.patterns.includes(path);
     const found = [...new Set([...byRef, ...byOtherName])];
-    return found.sort((a, b) => tierOf(a) - tierOf(b) || isExact(b) - isExact(a)).map((bound) => bound.place);
+    return found
+      .sort((a, b) => tierOf(a) - tierOf(b) || isExact(b) - isExact(a))
+      .map((bound) => bound.place);
   }
 
   // Whether `path` is a folder that refs reach, or a ref spells it out, as `**/Makefile` does.
@@ -87,7 +96,9 @@ function createPathRules(data) {
 
   function withRefEndingIn(path) {
     const ending = `/${comparable(path)}`;
-    const found = index.bound.filter(({ refs }) => refs.some((ref) => ref.pattern.endsWith(ending)));
+    const found = index.bound.filter(({ refs }) =>
+      refs.some((ref) => ref.pattern.endsWith(ending)),
+    );
     return found.map((bound) => bound.place);
   }
 

@@ -3,16 +3,33 @@
 // Returns a function from a query to the places of the concepts that match it, best first.
 function createRanking(index) {
   const { forgiving } = index;
-  const { stopWords, wordsOf, termsOf, isUnspaced, partsOf, joinParts, stemsOf } = createTerms(index.rules);
+  const { stopWords, wordsOf, termsOf, isUnspaced, partsOf, joinParts, stemsOf } = createTerms(
+    index.rules,
+  );
   const terms = index.terms.split(" ");
   const packedPostings = index.postings.split(" ");
-  const numberOfTerm = new Map(terms.map((term, number) => [term, number]));
   const totalLength = index.lengths.reduce((sum, length) => sum + length, 0);
+
+  // Where `text` is, or would be, among the sorted terms. A Map of them all is slow to make.
+  function positionOf(text) {
+    let [low, high] = [0, terms.length];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if (terms[middle] < text) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  function isTerm(text) {
+    return terms[positionOf(text)] === text;
+  }
 
   // A term's count in each concept that has it. See `_pack` in viewer/word_index.py.
   function countsOf(term) {
     const counts = {};
-    const packed = packedPostings[numberOfTerm.get(term)] ?? "";
+    if (!isTerm(term)) return counts;
+    const packed = packedPostings[positionOf(term)];
     let place = 0;
     for (const [, step, digits] of packed.matchAll(/(\D)(\d*)/g)) {
       place += step.charCodeAt(0) - "@".charCodeAt(0);
@@ -47,33 +64,50 @@ function createRanking(index) {
     }
     const prefix = joinParts(word);
     if (prefix.length < shortest) return [];
-    const longer = terms.filter((term) => term !== prefix && term.startsWith(prefix));
-    return longer.slice(0, forgiving.most_completions);
+    const firstLonger = positionOf(`${prefix} `);
+    const next = terms.slice(firstLonger, firstLonger + forgiving.most_completions);
+    return next.filter((term) => term.startsWith(prefix));
   }
 
   // The terms that may have been meant by a word that no concept has.
   function corrections(word) {
     const typed = joinParts(word);
     const isPlainWord = /^\p{L}+$/u.test(word) && partsOf(word)[0] === word && !isUnspaced(word);
-    if (!isPlainWord || typed.length < forgiving.shortest_typo || typed.length > forgiving.longest_typo) return [];
+    if (
+      !isPlainWord ||
+      typed.length < forgiving.shortest_typo ||
+      typed.length > forgiving.longest_typo
+    )
+      return [];
     const guesses = stemsOf(oneEditFrom(typed));
     // An unfinished word can be longer than its stem: "configurat" against "configur".
-    const shortest = Math.max(typed.length - forgiving.most_letters_cut, forgiving.fewest_letters_left);
-    for (let length = shortest; length < typed.length; length++) guesses.push(typed.slice(0, length));
-    return [...new Set(guesses)].filter((guess) => numberOfTerm.has(guess) && !stopWords.has(guess));
+    const shortest = Math.max(
+      typed.length - forgiving.most_letters_cut,
+      forgiving.fewest_letters_left,
+    );
+    for (let length = shortest; length < typed.length; length++)
+      guesses.push(typed.slice(0, length));
+    return [...new Set(guesses)].filter((guess) => isTerm(guess) && !stopWords.has(guess));
   }
 
   // Every spelling with one letter dropped, swapped with the next, added or replaced.
   function oneEditFrom(word) {
     // Unicode keeps the letters of most alphabets within one block of 128.
     const highest = [...word].sort().at(-1).codePointAt(0);
-    const block = Array.from({ length: 128 }, (_, offset) => String.fromCodePoint(highest - (highest % 128) + offset));
+    const block = Array.from({ length: 128 }, (_, offset) =>
+      String.fromCodePoint(highest - (highest % 128) + offset),
+    );
     const letters = block.filter((letter) => /[\p{Ll}\p{Lo}]/u.test(letter));
     const spellings = [];
     for (let place = 0; place <= word.length; place++) {
-      const [before, here, after] = [word.slice(0, place), word.charAt(place), word.slice(place + 1)];
+      const [before, here, after] = [
+        word.slice(0, place),
+        word.charAt(place),
+        word.slice(place + 1),
+      ];
       spellings.push(before + after, before + after.charAt(0) + here + after.slice(1));
-      for (const letter of letters) spellings.push(before + letter + here + after, before + letter + after);
+      for (const letter of letters)
+        spellings.push(before + letter + here + after, before + letter + after);
     }
     return spellings;
   }
@@ -83,8 +117,9 @@ function createRanking(index) {
     const near = [];
     for (const word of words.slice(0, forgiving.most_words)) {
       const exact = termsOf(word).at(-1);
+      if (exact === undefined) continue;
       const having = Object.keys(countsOf(exact)).length;
-      if (exact === undefined || having >= forgiving.enough_exact) continue;
+      if (having >= forgiving.enough_exact) continue;
       const longer = completions(word, shortestPrefix).filter((term) => term !== exact);
       near.push({ exact, terms: longer, weight: forgiving.prefix_weight });
       if (having > 0) continue; // A word that some concept has is no typo.
@@ -112,11 +147,15 @@ function createRanking(index) {
   function rank(exact, near) {
     const engine = engineFor([...new Set([...exact, ...near.flatMap((match) => match.terms)])]);
     // One term at a time, or MiniSearch would multiply a score by the number of terms matched.
-    const hits = [...exact.map((term) => engine.search(term)), ...near.map((match) => nearScores(engine, match))];
+    const hits = [
+      ...exact.map((term) => engine.search(term)),
+      ...near.map((match) => nearScores(engine, match)),
+    ];
     const totals = new Map();
     for (const { id, score } of hits.flat()) totals.set(id, score + (totals.get(id) ?? 0));
-    const rounded = (place) => Math.round(totals.get(place) * 1e9);
-    return [...totals.keys()].sort((a, b) => rounded(b) - rounded(a) || a - b);
+    // Scores that agree to nine decimals are tied, and go in order of id.
+    const ranked = [...totals].map(([place, total]) => ({ place, score: Math.round(total * 1e9) }));
+    return ranked.sort((a, b) => b.score - a.score || a.place - b.place).map(({ place }) => place);
   }
 
   return (query) => {

@@ -80,7 +80,7 @@ def word_index(bundles: list[Bundle], entries: list[PageEntry], secrets: list[st
     for by_place in counts.values():
         for place, count in by_place.items():
             lengths[place] += count
-    terms = sorted(counts)
+    terms = sorted(counts, key=lambda term: term.encode("utf-16-be"))  # as JavaScript orders text
     return {
         "terms": " ".join(terms),
         "postings": " ".join(_pack(counts[term]) for term in terms),
