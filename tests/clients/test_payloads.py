@@ -80,6 +80,13 @@ def test_context_that_would_be_dropped_comes_with_the_result(ruled, monkeypatch)
     assert "a hold may not be enforced" in client.after(call).context
 
 
+def test_copilots_one_tool_for_reading_and_editing(ruled):
+    client = Copilot(ruled)
+    for command, verdict in [("view", ""), ("insert", "ask"), ("create", "ask")]:
+        reply = client.before(("str_replace_editor", {"command": command, "path": HELD}))
+        assert reply.verdict == verdict and HOLD in reply.context + reply.reason
+
+
 def test_codex_without_a_transcript_takes_a_sent_rule_for_read(ruled):
     client = Codex(ruled)
     for new, verdict in [(NEW, "deny"), ("    return 3", "")]:

@@ -12,6 +12,7 @@ from okf_memory.clients.registry import HOOK_CLIENTS, OPTIONAL_CLIENTS
 from okf_memory.install.doctor_for_clients import check_client
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.mcp.workspace import Workspace
+from support import Project
 
 EVERY_CLIENT = [f"--client={name}" for name in CLIENTS]
 CURSOR_HOOKS = ".cursor/hooks.json"
@@ -88,6 +89,13 @@ def test_doctor_and_the_server_know_whether_each_clients_hooks_run(repo, home, m
     repo.write(".codex/config.toml", "features.hooks = false\n" + repo.read(".codex/config.toml"))
     (home / "settings.json").write_text('{"disableAllHooks": true}')
     assert states(repo) == {"codex": "warn", "copilot": "warn"}
+    for switch, is_off in [
+        ('"enabled": false', True),
+        ('"disabled": ["mine", "okf"]', True),
+        ('"disabled": ["mine"]\n  // "enabled": false', False),
+    ]:
+        Project(home).write(".gemini/settings.json", f'{{"hooksConfig": {{{switch}\n}}}}')
+        assert ("gemini" in states(repo)) == is_off
     for client in OPTIONAL_CLIENTS:
         (repo / client.hooks_file).unlink()
     assert states(repo) == dict.fromkeys(CLIENTS, "fail")

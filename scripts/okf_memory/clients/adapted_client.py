@@ -5,6 +5,7 @@ So a client lists its names. Its payloads are put in Claude Code's terms, and de
 
 import json
 import os
+import re
 
 from okf_memory.clients import events
 from okf_memory.clients.claude_code.payloads import decode_event, encode_reply, origin_of, text_at
@@ -139,6 +140,12 @@ class AdaptedClient(HookClient):
         if folder and "\0" not in folder:
             cwd = os.path.normpath(os.path.join(cwd, plain_path(folder)))
         return origin._replace(cwd=cwd, launch_folder=origin.launch_folder or os.getcwd())
+
+
+def settings_match(file: str, pattern: str) -> bool:
+    """Whether a file of settings has the pattern. It may have comments, so it is not parsed."""
+    without_comments = re.sub(r"(?ms)^[ \t]*(//[^\n]*|/\*.*?\*/)", "", read_any_text(file))
+    return bool(re.search(pattern, without_comments))
 
 
 def _as_object(arguments: object) -> JsonObject:

@@ -3,14 +3,13 @@
 import os
 import re
 
-from okf_memory.clients.adapted_client import PATCH, AdaptedClient
+from okf_memory.clients.adapted_client import PATCH, AdaptedClient, settings_match
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import InstructionFile, JsonObject, SettingsEntry
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Event, Origin, Start, Stop
 from okf_memory.clients.server_command import SERVER_IN_EDITOR
-from okf_memory.disk.files import read_any_text
 
 # Its own payloads do not name their event. The first of these fields that one has tells which.
 _EVENT_BY_FIELD = {
@@ -54,6 +53,8 @@ class Copilot(AdaptedClient):
         "view": "Read",
         "create": "Write",
         "edit": "Edit",
+        "str_replace": "Edit",
+        "str_replace_editor": "Edit",
         "apply_patch": PATCH,
         "bash": "Bash",
         "powershell": "PowerShell",
@@ -95,7 +96,7 @@ class Copilot(AdaptedClient):
         files = [os.path.join(home, name) for name in _USER_SETTINGS]
         files += [os.path.join(root, name) for name in (*_PROJECT_SETTINGS, self.hooks_file)]
         for file in files:
-            if re.search(r'"disableAllHooks"\s*:\s*true', read_any_text(file)):
+            if settings_match(file, r'"disableAllHooks"\s*:\s*true'):
                 return f"hooks are switched off in {file}", "Take disableAllHooks out of it."
         return None
 
@@ -114,7 +115,11 @@ class Copilot(AdaptedClient):
                 fields.setdefault("hook_event_name", event)
         # A subagent has a session of its own, but what the person allowed holds for it too.
         fields["session_id"] = fields.get("parent_agent_id") or fields.get("session_id")
-        return super().in_claude_terms(fields)
+        fields = super().in_claude_terms(fields)
+        # Some models get str_replace_editor, which reads too.
+        if fields["tool_name"] == "Edit" and fields["tool_input"].get("command") == "view":
+            fields["tool_name"] = "Read"
+        return fields
 
     def decode(self, payload: JsonObject) -> Event | None:
         # A call that failed may be one that the person declined, so it must not count as allowed.

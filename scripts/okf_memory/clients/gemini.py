@@ -3,7 +3,7 @@
 import os
 import re
 
-from okf_memory.clients.adapted_client import AdaptedClient
+from okf_memory.clients.adapted_client import AdaptedClient, settings_match
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition, imports_agents_md
 from okf_memory.clients.decision import Decision
@@ -18,10 +18,8 @@ from okf_memory.clients.events import (
     Start,
 )
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
-from okf_memory.disk.files import read_any_text
 
 _HOOK_NAME = "okf"
-# Settings may have comments, so they are searched and not parsed.
 _SWITCHED_OFF = (
     rf'"hooksConfig"\s*:\s*\{{[^}}]*("enabled"\s*:\s*false|"disabled"\s*:[^\]]*"{_HOOK_NAME}")'
 )
@@ -85,7 +83,7 @@ class Gemini(AdaptedClient):
             return "it reads no hooks in a subfolder", f"Start gemini in {root}"
         for folder in (os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), root):
             file = os.path.join(folder, self.hooks_file)
-            if re.search(_SWITCHED_OFF, read_any_text(file)):
+            if settings_match(file, _SWITCHED_OFF):
                 return f"hooks are switched off in {file}", "Take that out of hooksConfig there."
         return None
 
