@@ -79,6 +79,9 @@ def test_doctor_and_the_server_know_whether_each_clients_hooks_run(repo, home, m
     assert [each["part"] for each in findings if each["state"] == "warn"] == ["codex", "bundle"]
     assert "If no hook gave you" in Workspace(None).instructions("codex-mcp-client")
 
+    (home / "config.toml").write_text("```")
+    assert "config.toml is not valid TOML" in repo.okf("doctor").out
+
     key = json.dumps(f"{(repo / '.codex/hooks.json').resolve()}:pre_tool_use:0:0")
     (home / "config.toml").write_text(f'[hooks.state.{key}]\ntrusted_hash = "sha256:0"\n')
     assert states(repo) == {}

@@ -62,9 +62,12 @@ class Codex(AdaptedClient):
         home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
         users_file = os.path.join(home, "config.toml")
         for file in (users_file, os.path.join(root, _SETTINGS)):
-            if False in _hook_features(_read_toml(read_any_text(file))):
+            settings = _read_toml(read_any_text(file))
+            if settings is None:
+                return f"{file} is not valid TOML", "Mend it."
+            if False in _hook_features(settings):
                 return f"hooks are switched off in {file}", "Take that out of [features] there."
-        states = _table(_table(_read_toml(read_any_text(users_file)), "hooks"), "state")
+        states = _table(_table(_read_toml(read_any_text(users_file)) or {}, "hooks"), "state")
         for key in self._keys_of_approval(root):
             state = _table(states, key)
             if "trusted_hash" in state and state.get("enabled", True):
@@ -92,7 +95,7 @@ class Codex(AdaptedClient):
     def enforcement_in(self, path: str, settings_text: str) -> object:
         if not path.endswith(_SETTINGS):
             return super().enforcement_in(path, settings_text)
-        settings = _read_toml(settings_text)
+        settings = _read_toml(settings_text) or {}
         return [_hook_features(settings), _table(settings, "hooks").get("state")]
 
     def in_claude_terms(self, payload: JsonObject) -> JsonObject:
@@ -129,14 +132,14 @@ def _table(settings: JsonObject, key: str) -> JsonObject:
     return {}
 
 
-def _read_toml(text: str) -> JsonObject:
-    """The settings in `text`, or none if it is invalid: then Codex does not start."""
+def _read_toml(text: str) -> JsonObject | None:
+    """The settings in `text`, or None if it is invalid: then Codex does not start."""
     import tomllib  # slow to import
 
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
-        return {}
+        return None
 
 
 def _has_our_server(text: str) -> bool:
