@@ -28,9 +28,11 @@ def hook_client(name: str) -> HookClient:
 
 def sender_of(payload: JsonObject) -> HookClient:
     """The client that has run one of Claude Code's hooks. Copilot and Cursor run them too."""
-    if "cursor_version" in payload or "workspace_roots" in payload:
+    if "cursor_version" in payload or payload.keys() >= {"conversation_id", "workspace_roots"}:
         return hook_client("cursor")
-    if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ:
+    # Claude Code gives no time, and always names its transcript.
+    may_be_copilot = "COPILOT_PROJECT_DIR" in os.environ or "transcript_path" not in payload
+    if "timestamp" in payload and may_be_copilot:
         return hook_client("copilot")
     return CLAUDE_CODE
 
