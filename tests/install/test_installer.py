@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import sys
 import tomllib
@@ -230,6 +231,27 @@ def test_links_checked_out_as_text_become_copies_that_commit_as_files(repo, monk
     other.git("config", "core.symlinks", "true")
     install(other, "--symlinks")
     assert (other / ".claude/skills/okf-memory").is_symlink()
+
+
+def test_copies_in_place_of_real_links_leave_the_index_alone(repo):
+    install(repo)
+    repo.commit()
+    index = (repo / ".git/index").read_bytes()
+    install(repo, "--no-symlinks")
+    assert (repo / ".git/index").read_bytes() == index
+    repo.commit()
+    assert "120000 " not in repo.git("ls-files", "-s")
+
+
+def test_with_the_index_locked_the_command_that_untracks_links_is_given(repo):
+    install(repo)
+    other = clone(repo, "--config", "core.symlinks=false")
+    other.write(".git/index.lock", "")
+    command = install(other).out.partition("First run: ")[2].splitlines()[0]
+    (other / ".git/index.lock").unlink()
+    other.git(*shlex.split(command)[1:])
+    other.commit()
+    assert "120000 " not in other.git("ls-files", "-s")
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-symlinks"]])

@@ -5,6 +5,7 @@ import tempfile
 
 from okf_memory.disk.files import make_symlink
 from okf_memory.git.run import git
+from okf_memory.locations import command_line
 
 _LINK_MODE = "120000"
 
@@ -14,7 +15,7 @@ def can_make_links(root: str) -> bool:
     existing_folder = root
     while not os.path.isdir(existing_folder):  # `bootstrap` plans before it makes the folder
         existing_folder = os.path.dirname(existing_folder)
-    if git(existing_folder, "config", "--type=bool", "core.symlinks") == "false":
+    if _has_links_as_text(existing_folder):
         return False
     with tempfile.TemporaryDirectory() as folder:
         try:
@@ -30,9 +31,27 @@ def is_tracked_as_link(root: str, path: str) -> bool:
     return index_entry.startswith(_LINK_MODE)
 
 
-def untrack_links_replaced_by_copies(root: str, updated_paths: list[str]) -> None:
-    """Where links are checked out as text, git would commit a copy as a link to its content."""
+def untrack_links_replaced_by_copies(root: str, updated_paths: list[str]) -> list[str]:
+    """Where links are checked out as text, git would commit a copy as a link to its content.
+
+    It takes the mode from the index there, so nothing else can prevent that. Returns notes.
+    """
+    if not _has_links_as_text(root):
+        return []
+    copies = []
     for path in updated_paths:
-        is_copy = path.startswith(".claude/") and not os.path.islink(os.path.join(root, path))
+        file = os.path.join(root, path)
+        is_copy = path.startswith(".claude/") and os.path.isfile(file) and not os.path.islink(file)
         if is_copy and is_tracked_as_link(root, path):
-            git(root, "update-index", "--force-remove", "--", path)
+            copies.append(path)
+    if not copies:
+        return []
+    untrack = ["update-index", "--force-remove", "--", *copies]
+    if git(root, *untrack) is None:
+        command = command_line("git", "-C", root, *untrack)
+        return [f"Git would commit the copies in .claude/ as links. First run: {command}"]
+    return [f"{len(copies)} link(s) in .claude/ are now untracked copies. Add them to git."]
+
+
+def _has_links_as_text(root: str) -> bool:
+    return git(root, "config", "--type=bool", "core.symlinks") == "false"
