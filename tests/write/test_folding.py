@@ -94,6 +94,7 @@ def test_with_no_usual_name_only_a_lone_branch_is_the_default(project):
     [("a", {}, "on write"), ("ab", {}, "on index"), ("a", {"fold": "on-index"}, "on index")],
 )
 def test_init_writes_the_same_settings_for_any_authors(repo, authors, chosen, expected):
+    repo.git("config", "user.email", "a@example.com")
     for name in authors:
         repo.git("commit", "--allow-empty", "-m", "x", f"--author={name} <{name}@example.com>")
     repo.okf("init")
@@ -104,6 +105,21 @@ def test_init_writes_the_same_settings_for_any_authors(repo, authors, chosen, ex
     repo.git("commit", "-m", "Add memory", "--author=a <a@example.com>")
     repo.git("remote", "add", "origin", "../nowhere")
     assert folds(repo) == expected
+
+
+@pytest.mark.parametrize(
+    ("address", "is_pending"),
+    [("new@example.com", True), ("TESTER@example.com", False), ("home@example.com", False)],
+)
+def test_only_the_lone_author_folds_and_not_a_newcomer_in_a_fork(repo, address, is_pending):
+    repo.okf("init")
+    repo.write(".mailmap", "<tester@example.com> <home@example.com>\n")
+    repo.commit()
+    repo.git("remote", "add", "origin", "../nowhere")
+    repo.git("config", "user.email", address)
+    assert create(repo, "a")["pending"] == is_pending
+    # GitHub could not merge a change to the log or an index.
+    assert (repo.git("diff", "--name-only") == "") == is_pending
 
 
 def test_a_fold_puts_a_merged_day_in_order(project):

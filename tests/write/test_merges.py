@@ -192,6 +192,20 @@ def test_two_rewrites_of_one_concept_do_conflict(team):
     assert "merge conflict" in team.okf("validate", status=1).out
 
 
+def test_either_side_of_two_moves_in_one_list_of_links_can_be_repaired(team):
+    for name in "ab":
+        create(team, name)
+        team.okf("relate", "notes/shared", name)
+    team.commit()
+    for name in "ab":
+        team.git("checkout", "-q", "-b", name, "main")
+        team.okf("move", name, f"moved/{name}")
+        team.commit(name)
+    team.git("merge", "--no-edit", "-X", "ours", "a")
+    team.okf("check", "--fix")
+    assert team.json("show", "notes/shared")["outbound"] == ["moved/a", "moved/b"]
+
+
 def test_an_entry_from_a_clock_that_runs_ahead_does_not_outrank_later_writes(team):
     create(team, "notes/bound", "--code-ref", "src/f0.py")
     (entry,) = pending(team)

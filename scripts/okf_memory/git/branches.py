@@ -66,14 +66,27 @@ class Branches:
         return {_branch_name(ref) for ref, answer in found if answer == b"tree"}
 
 
-def has_single_author(root: str) -> bool:
-    """Whether the recent commits, if there are any, all come from one email address.
+def is_only_author(root: str) -> bool:
+    """Whether the recent commits, if there are any, all come from the user's email address.
 
-    Those of the remote's branch count where there is one, so that every clone answers alike.
+    Those of the remote's branch count where there is one, so that the user's clones answer alike.
     """
     command = ["log", "-n", str(_COMMITS_READ_FOR_AUTHORS), "--format=%aE"]
     addresses = git(root, *command, "@{upstream}", "--") or git(root, *command) or ""
-    return len(set(addresses.lower().split())) <= 1
+    authors = set(addresses.lower().split())
+    if len(authors) > 1:
+        return False
+    user = _own_address(root)
+    return not user or authors <= {user.lower()}
+
+
+def _own_address(root: str) -> str:
+    """The address that `git log` would show for the user's next commit, or "" if git has none."""
+    identity = git(root, "var", "GIT_AUTHOR_IDENT") or ""
+    name_and_address, _, _ = identity.rpartition(">")
+    mapped = git(root, "check-mailmap", "--", f"{name_and_address}>") or ""
+    _, _, address = mapped.removesuffix(">").rpartition("<")
+    return address
 
 
 def is_shared_history(root: str, revision: str) -> bool:

@@ -7,7 +7,7 @@ that may become a pull request does not fold. docs/teams.md has the table.
 from enum import Enum
 
 from okf_memory.errors import CannotRun
-from okf_memory.git.branches import USUAL_DEFAULTS, Branches, has_single_author
+from okf_memory.git.branches import USUAL_DEFAULTS, Branches, is_only_author
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.settings import SETTINGS, bundle_settings
 
@@ -43,11 +43,14 @@ def folding_of(bundle: Bundle) -> Folding:
 
 
 def _folds_for_lone_author(bundle: Bundle) -> bool:
-    """Someone who works alone has no workflow to fold for them, so each write does."""
+    """Someone who works alone has no workflow to fold for them, so each write does.
+
+    A newcomer to their project may be in a fork, whose default branch becomes a pull request.
+    """
     settings = bundle_settings(bundle.path)
     if "fold" in settings or settings.get("fold_when_alone") is not True:
         return False
-    return has_single_author(bundle.root)
+    return is_only_author(bundle.root)
 
 
 def _folding_off_default_branch(bundle: Bundle, branches: Branches, default: str) -> Folding:
