@@ -11,7 +11,6 @@ from okf_memory.audit.prose_marks import ProseMarks
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.locations import okf_command
-from okf_memory.search.similarity import DUPLICATE
 from okf_memory.store.bundle import Bundle
 
 
@@ -22,7 +21,7 @@ def overlap_findings(bundle: Bundle, marks: dict[ConceptText, ProseMarks]) -> It
     findings = [
         *sentence_contradictions(claims, bundle.cache.memo),
         *_alike_concept_findings(bundle, marks),
-        *copied_paragraph_findings(paragraphs),
+        *copied_paragraph_findings(paragraphs, bundle.cache.memo),
     ]
     reported_pairs: set[frozenset[str]] = set()
     for finding in findings:
@@ -37,10 +36,10 @@ def _alike_concept_findings(
 ) -> Iterator[Finding]:
     """Findings on pairs of concepts that are much alike as a whole."""
     terms = {text: each.terms for text, each in marks.items()}
-    for one, other, likeness in alike_pairs(bundle.cache, terms):
+    for one, other, is_duplicate in alike_pairs(bundle.cache, terms):
         if contradiction := description_contradiction(one, other):
             yield contradiction
-        elif likeness >= DUPLICATE:
+        elif is_duplicate:
             yield _duplicate_finding(bundle, one.concept, other.concept)
 
 

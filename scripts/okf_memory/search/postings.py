@@ -143,6 +143,12 @@ def field_bits_in(packed: bytes, doc: int) -> int:
     return int(field_bits)
 
 
+def count_in(packed: bytes, doc: int) -> float:
+    """A term's weighted count in a doc that has it, given its postings."""
+    _, count, _, _ = POSTING.unpack_from(packed, _offset_of(packed, doc))
+    return float(count)
+
+
 def counts_in(packed: bytes) -> dict[int, float]:
     """A term's weighted count in each doc that has it, given its postings."""
     return {doc: count for doc, count, _, _ in POSTING.iter_unpack(packed)}

@@ -57,23 +57,34 @@ def profile_of(
     """The profile of a concept in a bundle of `count`, of which `having(term)` have a term."""
     summary = _weights_of(terms.summary, count, having)
     whole = _weights_of(terms.whole, count, having)
-    return weighted_profile(concept.title, summary, whole)
+    return weighted_profile(concept.title, terms_of(concept.title), summary, whole)
 
 
-def weighted_profile(title: str, summary: Weights, whole: Weights) -> Profile:
+def weighted_profile(
+    title: str, title_terms: list[str], summary: Weights, whole: Weights
+) -> Profile:
     """The profile of a concept whose terms each weigh their `emphasis` times their `rarity`."""
     return Profile(
-        summary=Vector(summary, math.hypot(*summary.values())),
-        whole=Vector(whole, math.hypot(*whole.values())),
-        title_terms=frozenset(terms_of(title) or [title]),
+        summary=vector_of(summary),
+        whole=vector_of(whole),
+        title_terms=frozenset(title_terms or [title]),
         title_numbers=frozenset(re.findall(r"\d+", title)),
     )
+
+
+def vector_of(weights: Weights) -> Vector:
+    return Vector(weights, math.hypot(*weights.values()))
 
 
 @cache
 def emphasis(repeats: float) -> float:
     """The TF of TF-IDF, for a term that a concept has so many times."""
     return 1 + math.log(repeats)
+
+
+def repeats_for(term_emphasis: float) -> int:
+    """The reverse of `emphasis`."""
+    return round(math.exp(term_emphasis - 1))
 
 
 def rarity(count: int, having: int) -> float:

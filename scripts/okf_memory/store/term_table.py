@@ -40,6 +40,10 @@ class TermTable:
         for term, packed in self._database.execute(query):
             yield term, _checked(packed)
 
+    def sizes(self) -> dict[str, int]:
+        """The size of each term's postings."""
+        return dict(self._database.execute("SELECT term, length(packed) FROM postings"))
+
     def count_having(self, term: str) -> int:
         """How many concepts have `term`."""
         size = self._database.value("SELECT length(packed) FROM postings WHERE term = ?", term)
