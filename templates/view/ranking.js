@@ -3,9 +3,8 @@
 // Returns a function from a query to the places of the concepts that match it, best first.
 function createRanking(index) {
   const { forgiving } = index;
-  const { stopWords, wordsOf, termsOf, isUnspaced, partsOf, joinParts, stemsOf } = createTerms(
-    index.rules,
-  );
+  const reading = createTerms(index.rules);
+  const { stopWords, wordsOf, termsOf, isUnspaced, partsOf, joinParts, stemsOf } = reading;
   const terms = index.terms.split(" ");
   const packedPostings = index.postings.split(" ");
   const totalLength = index.lengths.reduce((sum, length) => sum + length, 0);

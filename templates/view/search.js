@@ -7,7 +7,9 @@
 function createSearch(data) {
   const { governing, isKnownPlace, withRefEndingIn } = createPathRules(data);
   const placeById = new Map(data.concepts.map((concept, place) => [concept.id, place]));
-  let rank; // made on first use, so that the page shows sooner
+  // The index is unpacked just after the page shows, or by a search that comes sooner.
+  let rank;
+  setTimeout(() => (rank ??= createRanking(data.word_index)), 100);
 
   // A deprecated concept gives its rank to its successor, and comes after all the live ones.
   function byWords(query) {
