@@ -2,6 +2,7 @@
 
 const FILTERS = { all: () => true, rules: isRule, review: needsReview };
 const MOST_HITS = 60;
+const MOST_LISTED_WHOLE = 300;
 
 const listState = { filter: "all", openId: "" };
 const search = createSearch(bundle);
@@ -31,9 +32,14 @@ function showFilter(filter) {
 
 // Each listing gives the list's `content`, and may give a `status` line and concepts to be `lit`.
 function folderListing() {
-  const mostInFolder = concepts.length > 300 ? 8 : 300;
+  const folders = Map.groupBy(concepts, (concept) => concept.topFolder);
+  // Rows are slow to lay out, so a large bundle starts with a few from each folder.
+  let mostInFolder = concepts.length;
+  if (concepts.length > MOST_LISTED_WHOLE) {
+    mostInFolder = Math.max(Math.floor(40 / folders.size), 2);
+  }
   const content = [];
-  for (const [folder, members] of Map.groupBy(concepts, (concept) => concept.topFolder)) {
+  for (const [folder, members] of folders) {
     content.push(section(folderName(folder), listed(members, describedRow, mostInFolder)));
   }
   return { content };
