@@ -19,7 +19,7 @@ function paintGraph() {
 
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, view.width, view.height);
-  paintLinks(boldLinks, lit.size < layout.nodes.length);
+  paintLinks(boldLinks, Boolean(focus || graph.lit));
   for (const node of layout.nodes) {
     if (!lit.has(node)) paintNode(node, layout.isRoomy ? 0.35 : 0.2);
   }

@@ -1,8 +1,8 @@
 // Going from page to page, and back to the very place that was left.
 //
-// A visit is one stay on a page: { key, id, heading, previousKey, isInHistory, left }. Visits follow
-// the browser's history where they can. In a frame that history is the host's, so the page has a
-// Back button of its own.
+// A visit is one stay on a page: { key, id, heading, previousKey, isInHistory, left }, where `left`
+// is the place as it was when the user went on. Visits follow the browser's history where they can.
+// In a frame that history is the host's, so the page has a Back button of its own.
 
 const MOST_VISITS_KEPT = 100;
 const isFramed = window !== window.top;

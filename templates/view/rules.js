@@ -38,7 +38,9 @@ function governedPaths(rule, most) {
   if (rule.checks.some(([kind]) => kind === "forbid_command")) {
     return element("p.quiet", "Applies to an agent's shell commands.");
   }
-  if (rule.governance === "hold") return element("p.quiet", "Names no path, so it freezes nothing.");
+  if (rule.governance === "hold") {
+    return element("p.quiet", "Names no path, so it freezes nothing.");
+  }
   return element("p.quiet", "Names no path. Agents get it in their brief.");
 }
 

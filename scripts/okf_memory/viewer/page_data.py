@@ -73,13 +73,16 @@ class _EntryBuilder:
         self._renderer = KeptHtml(bundle.cache.memo)
         self._broken_links = broken_links_by_path(bundle, concepts)
         self._concerns = ConcernFinder(bundle, self._broken_links)
-        self._folders = {folder for each in concepts for folder in folders_above(each.id)}
+        self._folders: set[str] = set()
+        for concept in concepts:
+            self._folders.update(folders_above(concept.id))
 
     def entry_for(self, concept: Concept) -> PageEntry:
         bundle = self._bundle
         summary = summary_of(bundle, concept)
         edges = self._graph.edges_from(concept)
-        history, html = [], ""
+        history = []
+        html = ""
         if self._opened in (None, summary["concept_id"]):
             history = self._history.rows_of(concept.id)
             html = self._body_html(concept)

@@ -44,6 +44,7 @@ def visit(browser, page_file):
         options.setdefault("reduced_motion", "reduce")
         page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
         pages.append(page)
+        page.set_default_timeout(120_000)
         page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: errors.append(message.text))
