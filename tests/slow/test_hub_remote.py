@@ -1,5 +1,6 @@
 """What a hub's remote learns, what it can do to a machine, and who gets the key."""
 
+import base64
 import getpass
 import gzip
 import os
@@ -8,6 +9,8 @@ import shutil
 import socket
 import stat
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pyrage
 import pytest
@@ -221,6 +224,11 @@ def test_a_remote_that_holds_something_else_is_left_alone(tmp_path, remote, proj
     assert "no hub" in machine.okf("hub", "sync", status=2).err
 
 
+def test_a_project_with_no_commit_is_no_empty_remote(tmp_path, repo):
+    repo.write("main.py", "")
+    assert "is a project" in Machine(tmp_path / "m").okf("hub", "init", repo.root, status=1).err
+
+
 def test_init_again_or_with_no_key_or_the_wrong_one(laptop, remote, tmp_path):
     key, tip = laptop.okf("hub", "key").out, remote.tip
     assert "If you lose it" in laptop.okf("hub", "init", "../remote.git").out
@@ -287,6 +295,27 @@ def test_credentials_in_the_url_are_not_repeated(tmp_path, login):
             result = machine.okf("hub", "init", f"http://{login}{place}", "--json", status=2)
     assert f"http://{place}" in result.err
     assert "word" not in result.out + result.err
+
+
+def test_the_users_credential_helper_is_asked(tmp_path, repo, monkeypatch):
+    logins = []
+
+    class Locked(BaseHTTPRequestHandler):
+        def do_GET(self):
+            logins.append(self.headers["Authorization"])
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="notes"')
+            self.end_headers()
+
+    helper = "!echo username=me; echo password=word; :"
+    repo.git("config", "--global", "credential.helper", helper)
+    monkeypatch.setenv("no_proxy", "*")
+    with HTTPServer(("127.0.0.1", 0), Locked) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/notes.git"
+        Machine(tmp_path / "laptop").okf("hub", "init", url, status=2)
+        server.shutdown()
+    assert f"Basic {base64.b64encode(b'me:word').decode()}" in logins
 
 
 def test_an_agent_gets_no_key_and_chooses_no_remote(claude, installed, laptop):

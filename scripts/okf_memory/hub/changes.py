@@ -24,13 +24,16 @@ def write_change(old: Files, new: Files) -> bytes:
 
 def apply_changes(files: Files, changes: Iterable[bytes]) -> Files:
     """The files as they are after each of `changes` in turn."""
-    lines = {path: content.splitlines(keepends=True) for path, content in files.items()}
+    untouched = dict(files)
+    lines = {}  # A log changes every time, and is split and joined only once.
     for change in changes:
         for path, pieces in json.loads(gzip.decompress(change)).items():
+            if path in untouched:
+                lines[path] = untouched.pop(path).splitlines(keepends=True)
             old_lines = lines.pop(path, [])
             if pieces is not None:
                 lines[path] = _lines_from(pieces, old_lines)
-    return {path: b"".join(file_lines) for path, file_lines in lines.items()}
+    return untouched | {path: b"".join(file_lines) for path, file_lines in lines.items()}
 
 
 def changed_paths(old: Files, new: Files) -> list[str]:

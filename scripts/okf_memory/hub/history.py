@@ -5,8 +5,8 @@ its own text and its change. That text names the parent, which fixes the order.
 """
 
 import hmac
+import marshal
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -59,20 +59,20 @@ class History:
 
     def recall(self, commit: str) -> None:
         """Start from the files that `remember` saved, if they are those of this commit."""
-        with suppress(OSError, EOFError, zlib.error), open(self._snapshot_file, "rb") as stream:
-            if stream.readline() == self._snapshot_heading(commit):
-                self._remembered = Snapshot(commit, apply_changes({}, [stream.read()]))
+        with suppress(OSError, ValueError), open(self._snapshot_file, "rb") as stream:
+            seal = stream.readline()
+            content = stream.read()
+            # The seal shows damage, and makes another key prove itself on the whole history.
+            if seal == self._seal(f"snapshot {commit}".encode(), content):
+                self._remembered = Snapshot(commit, marshal.loads(content))
 
     def remember(self, snapshot: Snapshot) -> None:
         if snapshot.commit != self._remembered.commit:
-            content = self._snapshot_heading(snapshot.commit) + write_change({}, snapshot.files)
-            replace_file(self._snapshot_file, content, PRIVATE_FILE)
+            content = marshal.dumps(snapshot.files)
+            seal = self._seal(f"snapshot {snapshot.commit}".encode(), content)
+            replace_file(self._snapshot_file, seal + content, PRIVATE_FILE)
             self._remembered = snapshot
         self._mirror.note_held(snapshot.commit)
-
-    def _snapshot_heading(self, commit: str) -> bytes:
-        """It depends on the key, so that another key must prove itself on the whole history."""
-        return self._seal(b"snapshot ", commit.encode())
 
     def snapshot_at(self, commit: str) -> Snapshot:
         """The files at a commit. Refuses unless the key has sealed it and all before it."""
@@ -107,8 +107,8 @@ class History:
             yield pyrage.decrypt(encrypted, [self._identity])
             parent = commit
 
-    def _seal(self, text: bytes, encrypted: bytes) -> bytes:
-        return hmac.new(self._sealing_key, text + encrypted, "sha256").hexdigest().encode() + b"\n"
+    def _seal(self, text: bytes, content: bytes) -> bytes:
+        return hmac.new(self._sealing_key, text + content, "sha256").hexdigest().encode() + b"\n"
 
     def _refusal_of(self, commit: str, text: bytes, parent: str) -> Refusal | CannotRun:
         remote = self._mirror.name

@@ -18,6 +18,7 @@ from okf_memory.hub.state import (
 )
 from okf_memory.hub.sync import Session, SyncReport
 from okf_memory.locations import okf_command
+from okf_memory.store.bundle_signs import visible_names
 
 _HOST_OR_SCHEME = r"[^/\\]{2,}:"  # one letter would be a Windows drive
 
@@ -37,6 +38,9 @@ def join(url: str, given_key: str | None, *, recovers: bool) -> SyncReport:
     """Make `url` this machine's hub, and sync. Nothing is saved until the remote has passed."""
     if not re.match(_HOST_OR_SCHEME, url):
         url = os.path.abspath(os.path.expanduser(url))
+        # A project with no commit yet would pass for an empty repository.
+        if os.path.exists(os.path.join(url, ".git")) and visible_names(url):
+            raise Refusal(f"{url} is a project. A hub needs a new, empty repository.")
     state = (stored_state() or HubState(url))._replace(url=url)
     key = _choose_key(state, given_key)
     session = Session(state, key)
