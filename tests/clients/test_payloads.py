@@ -38,6 +38,16 @@ def test_the_brief_holds_and_silence(ruled, client_type):
         assert HOLD in reply.reason
 
 
+@pytest.mark.parametrize("name", ["codex", "gemini", "copilot"])
+def test_a_resumed_conversation_is_told_again_what_its_client_drops(ruled, name):
+    client = CLIENTS[name](ruled)
+    client.start()
+    client.around(client.read("api/routes.py"))
+    resumed = client.send("SessionStart", source="resume")
+    edit = client.before(client.edit("api/routes.py", OLD, NEW))
+    assert (HOLD in resumed.context) == (CONSTRAINT in edit.reason) == (name != "codex")
+
+
 def test_no_edit_of_a_batch_passes_before_its_constraint_is_read(ruled, client_type):
     client = client_type(ruled)
     first = client.before(client.edit("api/routes.py", OLD, NEW))

@@ -125,7 +125,11 @@ class Copilot(AdaptedClient):
         # A call that failed may be one that the person declined, so it must not count as allowed.
         if "error" in payload:
             return None
-        return super().decode(payload)
+        event = super().decode(payload)
+        # A conversation that it resumes has lost the brief, and the rules that came with tools.
+        if isinstance(event, Start) and event.is_resumed:
+            return event._replace(lost_context=True)
+        return event
 
     def origin_of(self, payload: JsonObject) -> Origin:
         # The calls that the model sends together all bear the same time.
@@ -136,7 +140,7 @@ class Copilot(AdaptedClient):
 
     def takes_context(self, event: Event) -> bool:
         if isinstance(event, Start):
-            return not event.lost_context
+            return event.is_resumed or not event.lost_context
         return not isinstance(event, Stop)
 
     def encode_notice(self, notice: str) -> JsonObject:

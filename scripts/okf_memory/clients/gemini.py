@@ -91,6 +91,9 @@ class Gemini(AdaptedClient):
         # With -p, our brief stands before the first prompt.
         prompt = re.sub(r"(?s)^<hook_context>.*?</hook_context>\s*", "", text_at(payload, "prompt"))
         answer = payload.get("prompt_response")
+        # A conversation that it resumes has lost each message that began with a hook's context.
+        if payload.get("source") == "resume":
+            payload = payload | {"source": "clear"}
         return super().in_claude_terms(payload) | {
             "prompt": prompt,
             "last_assistant_message": answer,
