@@ -90,6 +90,7 @@ def test_the_users_settings_are_merged_in_their_own_style(lived_in):
     assert lived_in.read("Makefile") == "all:\n"
     assert tomllib.loads(lived_in.read(".codex/config.toml"))["mcp_servers"]["okf"]["args"]
     assert '"okf"' in lived_in.read("opencode.jsonc")
+    assert '"$schema"' in lived_in.read("opencode.jsonc")  # or OpenCode would change the file
     assert lived_in.read(".agents/skills/okf-sync/SKILL.md").startswith(
         "---\nname: okf-sync\ndescription: "
     )

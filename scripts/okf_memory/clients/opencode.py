@@ -40,7 +40,9 @@ class OpenCode(AdaptedClient):
         if os.path.exists(os.path.join(root, "opencode.jsonc")):
             file = "opencode.jsonc"
         server = {"type": "local", "command": ["python3", *SERVER_ARGUMENTS]}
-        return [SettingsEntry(file, ["mcp", "okf"], server)]
+        # Without this key, OpenCode would add it at its first start and leave the file changed.
+        schema = SettingsEntry(file, ["$schema"], "https://opencode.ai/config.json")
+        return [schema, SettingsEntry(file, ["mcp", "okf"], server)]
 
     def own_files(self) -> dict[str, str]:
         return {self.hooks_file: "templates/opencode-plugin.js"}
