@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from client_events import CLIENTS, SILENT, Codex, Cursor, Gemini
+from client_events import CLIENTS, SILENT, Codex, Copilot, Cursor, Gemini
 from hook_events import add_checked_rules, add_rules
 from okf_memory.hooks import dispatch
 
@@ -33,6 +33,14 @@ def test_the_message_allows_that_file_for_that_conversation(ruled, name):
     assert client.before(client.shell(f"rm {HELD}")) == SILENT
     assert phrase_in(client.before(client.write("billing/new.py", "new\n"))) != PHRASE
     assert CLIENTS[name](ruled).before(client.write(HELD, "new\n")).verdict == "deny"
+
+
+def test_the_message_works_where_copilot_shows_no_question(ruled):
+    client = Copilot(ruled)
+    question = client.before(client.write(HELD, "new\n"))
+    assert question.verdict == "ask" and question.reason.endswith(PHRASE)
+    client.prompt(PHRASE)
+    assert client.before(client.write(HELD, "new\n")).verdict == ""
 
 
 def test_the_message_as_people_type_it_even_before_a_refusal(ruled):

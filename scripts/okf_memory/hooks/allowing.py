@@ -20,15 +20,18 @@ _MOST_NAMED = 3
 _CODE_LENGTH = 6
 
 
-def refuse_or_pass(question: Decision, event: Edit | Shell, conversation: Conversation) -> Decision:
-    """The answer to a call that needs the person: a refusal, unless they have allowed it."""
+def put_to_person(question: Decision, event: Edit | Shell, conversation: Conversation) -> Decision:
+    """The answer to a call that needs the person, which passes if they have allowed it."""
     code = _code_for(question, event)
     if conversation.notes.take("allowed-once", code):
         return question._replace(verdict="proceed", reason="")
-    _withdraw_question(event, conversation)
     name = _names_of(question.held, event.origin.cwd) or code
     conversation.notes.put("refused", name, [code, question.held])
     conversation.notes.put("refused-code", code)  # an empty note fits on a full disk too
+    if conversation.client.can_ask:  # though only in its own terminal interface
+        hint = f"If no question appears, the user can allow it with this message: okf allow {name}"
+        return question._replace(reason=f"{question.reason}\n{hint}")
+    _withdraw_question(event, conversation)
     reason = (
         f"Not done yet. {question.reason}\n"
         "This client cannot ask the user, so ask in your answer. To allow it, they send this as a "

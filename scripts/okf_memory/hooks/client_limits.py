@@ -19,7 +19,7 @@ def decide_within_limits(event: Event, client: HookClient, decide: Decide) -> De
     match event:
         case Edit() | Shell():
             decision = _decide_on_call(event, conversation, decide)
-        case Prompt() if not client.can_ask:
+        case Prompt():
             from okf_memory.hooks.allowing import answer_if_allowing
 
             decision = answer_if_allowing(event, conversation) or decide(event, client)
@@ -37,10 +37,10 @@ def _decide_on_call(event: Edit | Shell, conversation: Conversation, decide: Dec
     decision = decide(event, client)
     if decision.verdict == "deny" and client.hides_batches:
         client_guesses.await_retry(event, conversation)
-    if decision.verdict == "ask" and not client.can_ask:
-        from okf_memory.hooks.allowing import refuse_or_pass
+    if decision.verdict == "ask":
+        from okf_memory.hooks.allowing import put_to_person
 
-        return refuse_or_pass(decision, event, conversation)
+        return put_to_person(decision, event, conversation)
     return decision
 
 
