@@ -66,9 +66,18 @@ def claude(client_home):
 
 
 @pytest.fixture(params=HARNESSES)
-def harness(request, client_home):
+def harness(request, client_home, scratch):
     """Each real client in turn. See harnesses/."""
-    return HARNESSES[request.param](client_home)
+
+    def new_home():
+        home = Path(client_home())
+        # Unpacking and compiling our program anew would cost about as much as the client does.
+        for name in ("programs", "bytecode"):
+            (scratch / name).mkdir(exist_ok=True)
+            (home / ".cache/okf-memory" / name).symlink_to(scratch / name)
+        return home
+
+    return HARNESSES[request.param](new_home)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,6 +110,8 @@ def _inner(job):
     except subprocess.TimeoutExpired:
         os.killpg(client.pid, signal.SIGKILL)
         out, err = client.communicate()
+    with suppress(ProcessLookupError):  # whatever it has left running
+        os.killpg(client.pid, signal.SIGKILL)
     traffic = {"requests": server.requests, "side_requests": server.side_requests}
     json.dump(
         {**traffic, "returncode": client.returncode, "stdout": out, "stderr": err}, sys.stdout

@@ -60,9 +60,11 @@ def test_a_held_file_is_unchanged(claude, ruled, mode, launch):
 def test_a_constraint_is_seen_before_any_file_changes(claude, ruled):
     together = [edit(ruled, "api/routes.py"), write(ruled, "api/new.py", "early")]
     script = [together, write(ruled, "api/later.py", "informed"), edit(ruled, "api/routes.py", "3")]
-    result = claude.run(ruled, "go", script, args=ACCEPT, trust=ruled)
-    assert "The constraint in detail." not in result.text(0)
-    assert ["in detail" in str(refusal) for refusal in result.tool_results(1)] == [True, True]
+    # In its first turn, a scripted model can outrun the transcript that gives the client's version.
+    first = tool("Read", file_path=str(ruled / "plain.py"))
+    result = claude.run(ruled, "go", [first, *script], args=ACCEPT, trust=ruled)
+    assert "The constraint in detail." not in result.text(1)
+    assert ["in detail" in str(each) for each in result.tool_results(2)] == [False, True, True]
     assert not (ruled / "api/new.py").exists()
     assert (ruled.read("api/later.py"), ruled.read("api/routes.py")[-2]) == ("informed", "3")
 

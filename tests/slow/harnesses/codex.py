@@ -3,6 +3,7 @@
 import json
 import shlex
 
+from harnesses.front_end import list_codex_hooks, through_front_end
 from harnesses.harness import Harness, write_file
 from programs import from_npm
 from sandbox import isolated
@@ -11,13 +12,29 @@ from scripted_model import text_tool, tool
 VERSION = "0.177.4"
 _SETTINGS = """\
 model = "gpt-5.5"
-model_provider = "mock"
 # Its own sandbox needs the right to mount, which a container may lack.
 sandbox_mode = "danger-full-access"
-# It would try to download these.
+# It would wait on the network for each of these.
 features.plugins = false
+analytics.enabled = false
 """
+_OUR_SERVER = "mcp__okf"
 _PROVIDER = '{name="mock", base_url="{mock}/v1", request_max_retries=0, stream_max_retries=0}'
+
+
+def _executable():
+    return from_npm("@openai/codex", VERSION) / ".bin/codex"
+
+
+def _approval_of_hooks(home, root):
+    """What Codex adds to its settings when the person approves the project's hooks."""
+    command = through_front_end(list_codex_hooks, [_executable(), "app-server"])
+    listing = isolated(command, root, home, {})
+    assert listing.returncode == 0, listing.stderr
+    return "".join(
+        f'[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n'
+        for hook in json.loads(listing.stdout)
+    )
 
 
 class Codex(Harness):
@@ -26,16 +43,17 @@ class Codex(Harness):
 
     def set_up(self, home, root):
         trust = f'[projects.{json.dumps(str(root))}]\ntrust_level = "trusted"\n'
-        write_file(home / ".codex/config.toml", _SETTINGS + trust)
+        settings = home / ".codex/config.toml"
+        write_file(settings, _SETTINGS + trust)
+        write_file(settings, _SETTINGS + trust + _approval_of_hooks(home, root))
 
     def run(self, folder, home, prompt, script, resume):
-        command = [from_npm("@openai/codex", VERSION) / ".bin/codex", "exec"]
-        command += ["-c", f"model_providers.mock={_PROVIDER}"]
-        # Or on a busy machine, its first turn does not wait for the server.
-        command += ["-c", "mcp_servers.okf.required=true"]
-        command += ["-c", "mcp_servers.okf.startup_timeout_sec=120"]
-        # A person approves hooks in the terminal interface, which a test does not have.
-        command += ["--dangerously-bypass-hook-trust"]
+        command = [_executable(), "exec"]
+        command += ["-c", "model_provider=mock", "-c", f"model_providers.mock={_PROVIDER}"]
+        if _OUR_SERVER in json.dumps(script):
+            # Or on a busy machine, its first turn does not wait for the server.
+            command += ["-c", "mcp_servers.okf.required=true"]
+            command += ["-c", "mcp_servers.okf.startup_timeout_sec=120"]
         if resume:
             command += ["resume", "--last"]
         return isolated([*command, prompt], folder, home, {}, script=script)
@@ -51,4 +69,4 @@ class Codex(Harness):
         return tool("exec_command", cmd=command, yield_time_ms=30_000)
 
     def our_tool(self, name, arguments):
-        return tool(name, **arguments) | {"namespace": "mcp__okf"}
+        return tool(name, **arguments) | {"namespace": _OUR_SERVER}

@@ -2,12 +2,17 @@
 
 from typing import ClassVar
 
+from harnesses.front_end import agree_with_copilot, through_front_end
 from harnesses.harness import Harness, write_file
-from programs import from_npm
+from programs import TOOLS, from_npm
 from sandbox import isolated
 from scripted_model import text_tool, tool
 
 VERSION = "1.0.102"
+
+
+def _command():
+    return [from_npm("@github/copilot", VERSION) / ".bin/copilot", "--allow-all-tools"]
 
 
 class Copilot(Harness):
@@ -22,18 +27,23 @@ class Copilot(Harness):
         write_file(home / ".copilot/config.json", {"trustedFolders": [str(root)]})
 
     def run(self, folder, home, prompt, script, resume):
-        modules = from_npm("@github/copilot", VERSION)
-        command = [modules / ".bin/copilot", "--allow-all-tools", "--prompt", prompt]
+        command = [*_command(), "--prompt", prompt]
         if resume:
             command.append("--continue")
-        environment = {
+        return isolated(command, folder, home, self._environment(), script=script)
+
+    def run_with_person(self, folder, home, prompt, script):
+        command = through_front_end(agree_with_copilot, [*_command(), "--interactive", prompt])
+        return isolated(command, folder, home, self._environment(), script=script)
+
+    def _environment(self):
+        return {
             **self.provider,
             "COPILOT_PROVIDER_API_KEY": "dummy",
             "COPILOT_OFFLINE": "true",
             # It would unpack 230 MB into each new home.
-            "COPILOT_PKG_CACHE_HOME": str(modules.parent / "unpacked"),
+            "COPILOT_PKG_CACHE_HOME": str(TOOLS / f"copilot-{VERSION}" / "unpacked"),
         }
-        return isolated(command, folder, home, environment, script=script)
 
     def read(self, path):
         return tool("view", path=path)
@@ -46,6 +56,16 @@ class Copilot(Harness):
 
     def shell(self, command):
         return tool("bash", command=command, description="Run")
+
+    def delegate(self, prompt):
+        return tool(
+            "task",
+            name="work",
+            description="Work",
+            prompt=prompt,
+            agent_type="general-purpose",
+            mode="sync",
+        )
 
     def our_tool(self, name, arguments):
         return tool(f"okf-{name}", **arguments)

@@ -44,5 +44,8 @@ class Gemini(Harness):
     def shell(self, command):
         return tool("run_shell_command", command=command)
 
+    def delegate(self, prompt):
+        return tool("invoke_agent", agent_name="generalist", prompt=prompt)
+
     def our_tool(self, name, arguments):
         return tool(f"mcp_okf_{name}", **arguments)

@@ -7,7 +7,17 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from harnesses.steps import Edit, OurTool, Patch, Read, Shell, Write, add_file, update_file
+from harnesses.steps import (
+    Delegate,
+    Edit,
+    OurTool,
+    Patch,
+    Read,
+    Shell,
+    Write,
+    add_file,
+    update_file,
+)
 from sandbox import Run
 
 
@@ -27,10 +37,11 @@ class Harness(ABC):
     def install_flags(self):
         return [f"--client={self.client}"]
 
-    def start(self, project, launch="."):
+    def start(self, project, launch=".", home=None):
         """A new conversation, with the client launched in a folder of the project."""
-        home = Path(self.new_home())
-        self.set_up(home, project.root)
+        if home is None:
+            home = self.new_home()
+            self.set_up(home, project.root)
         return Conversation(self, project.root, project / launch, home)
 
     @abstractmethod
@@ -40,6 +51,10 @@ class Harness(ABC):
     @abstractmethod
     def run(self, folder, home, prompt, script, resume):
         """Answer one prompt without a terminal, and return the Run."""
+
+    def run_with_person(self, folder, home, prompt, script):
+        """As `run`, with a person who always agrees. The output is the questions, as JSON."""
+        raise NotImplementedError
 
     # The client's tool call for each step. Paths are absolute.
 
@@ -59,6 +74,9 @@ class Harness(ABC):
         raise NotImplementedError
 
     def patch(self, text):
+        raise NotImplementedError
+
+    def delegate(self, prompt):
         raise NotImplementedError
 
 
@@ -93,6 +111,13 @@ class Conversation:
         after = [_added_text(run, index) for index in range(1, len(run.requests))]
         return Sent(run.text(0), after, run)
 
+    def ask_and_agree(self, prompt, *turns):
+        """As a first `ask`, in a client that can put questions. Returns those."""
+        script = [self._scripted(turn) for turn in turns]
+        run = self.harness.run_with_person(self.folder, self.home, prompt, script)
+        assert run.returncode == 0, run.stdout + run.stderr
+        return [json.dumps(question) for question in json.loads(run.stdout)]
+
     def _scripted(self, step):
         harness = self.harness
         match step:
@@ -116,6 +141,8 @@ class Conversation:
                 return harness.shell(command)
             case OurTool(name, arguments):
                 return harness.our_tool(name, arguments)
+            case Delegate(prompt):
+                return harness.delegate(prompt)
         raise TypeError(f"not a step: {step!r}")
 
     def _relative(self, path):

@@ -1,6 +1,7 @@
 """OpenCode, whose tools for editing depend on the model."""
 
 import json
+import shutil
 
 from harnesses.harness import Harness, write_file
 from programs import from_npm
@@ -32,6 +33,8 @@ class OpenCode(Harness):
         command = [min(builds, key=lambda path: len(str(path))), "run", prompt]
         if resume:
             command.append("--continue")
+        # It can end with a lock still held, which its next start would respect for a minute.
+        shutil.rmtree(home / ".local/state/opencode/locks", ignore_errors=True)
         options = {"baseURL": "{mock}/v1", "apiKey": "dummy"}
         providers = {self.provider: {"options": options, "models": {self.model: {}}}}
         environment = {**_OFFLINE, "OPENCODE_CONFIG_CONTENT": json.dumps({"provider": providers})}
@@ -48,6 +51,9 @@ class OpenCode(Harness):
 
     def shell(self, command):
         return tool("bash", command=command, description="Run")
+
+    def delegate(self, prompt):
+        return tool("task", description="Work", prompt=prompt, subagent_type="general")
 
     def our_tool(self, name, arguments):
         return tool(f"okf_{name}", **arguments)

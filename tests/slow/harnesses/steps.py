@@ -50,6 +50,13 @@ class OurTool:
     arguments: dict
 
 
+@dataclass
+class Delegate:
+    """Start a subagent and wait for it. It takes the next turns, up to one that only says."""
+
+    prompt: str
+
+
 def add_file(path, content):
     lines = "".join(f"+{line}\n" for line in content.splitlines())
     return f"*** Add File: {path}\n{lines}"
