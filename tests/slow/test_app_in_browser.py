@@ -148,11 +148,20 @@ def test_it_follows_the_hosts_theme_and_size(project, host):
     expect(body).to_have_css("height", "700px")
 
 
+def test_a_list_marks_what_is_not_the_projects(project, host):
+    concept(project, "queue", description="The mail queue.")
+    for scope in ("user", "local"):
+        project.okf("create", f"{scope}:queue", "--desc", f"A {scope} queue.")
+    host.show("okf_search", {"query": "queue"})
+    expect(host.frame.locator("a.row")).to_have_count(3)
+    assert sorted(host.frame.locator("a.row .badge").all_text_contents()) == ["local", "user"]
+
+
 def test_a_result_with_nothing_to_view_takes_one_line(project, host):
     concept(project, "queue")
     for tool, arguments, words in [
         ("okf_search", {"query": "zanzibar"}, "No concepts"),
-        ("okf_search", {"report": "stats"}, "No concepts"),
+        ("okf_search", {"report": "stats"}, "The statistics"),
         ("okf_show", {"concept_id": "gone"}, "not found"),
     ]:
         host.show(tool, arguments)

@@ -5,6 +5,7 @@
 
 // Of the tool's arguments, those that say which memory it read.
 const WHERE_KEYS = ["bundle", "_caller_folder"];
+const OTHER_SCOPE = /^(user|local)(?=:)|^@[^/]+/;
 const FOLDER_ADDRESS = /[/:]index(#|$)/;
 
 const call = { input: {}, hasResult: false };
@@ -19,7 +20,8 @@ function takeResult({ isError, content, structuredContent }) {
     return;
   }
   const place = placeOf(structuredContent ?? {});
-  if (!place) say(structuredContent?.warning ?? "No concepts to show.");
+  if (call.input.report === "stats") say("The statistics are in the result.");
+  else if (!place) say(structuredContent?.warning ?? "No concepts to show.");
   else if (host.capabilities.serverTools) show(place, []);
   else say([place.opened, ...place.listed].filter(Boolean).join(", "));
 }
@@ -95,7 +97,15 @@ function render(excerpt, heading) {
 
 function listPage(ids) {
   if (!ids.length) return element("article", element("p.quiet", "These concepts are gone."));
-  return element("article", ids.map((id) => describedRow(byId.get(id))));
+  return element("article", ids.map(listRow));
+}
+
+// A row that says when its concept is not the project's own, but personal or shared.
+function listRow(id) {
+  const made = describedRow(byId.get(id));
+  const scope = id.match(OTHER_SCOPE);
+  if (scope) made.querySelector(".badges").prepend(badge(scope[0]));
+  return made;
 }
 
 function scrollToHeading(name) {
