@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import logging
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from agent_framework import (
@@ -18,12 +21,13 @@ from agent_framework import (
     ChatResponseUpdate,
     Content,
     FunctionInvocationLayer,
+    InMemoryHistoryProvider,
     Message,
     ResponseStream,
 )
 
 from graphs import concept
-from okf_memory import dependencies
+from okf_memory import dependencies, progress
 from okf_memory.agent_framework import OkfMemory
 from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.locations import OPENED_BUNDLES
@@ -76,6 +80,15 @@ class Model(FunctionInvocationLayer, BaseChatClient):
         return "".join(each.text for each in self.requests[-1] if "<okf-memory>" in each.text)
 
 
+class StoringModel(Model):
+    """The service keeps the history, so the framework keeps none."""
+
+    STORES_BY_DEFAULT = True
+
+    def __init__(self):
+        super().__init__(conversation_id="kept")
+
+
 class App:
     def __init__(self, project, model=None, stream=False, **options):
         self.model = model or Model()
@@ -105,6 +118,11 @@ class App:
     def turns(self, session):
         files = Path(self.memory.folder_of(session)).glob("turns/capture/*/*.md")
         return [file.read_text("utf-8") for file in files]
+
+
+@pytest.fixture(autouse=True)
+def progress_is_put_back(monkeypatch):
+    monkeypatch.setattr(progress, "log", None)
 
 
 @pytest.fixture
@@ -201,7 +219,7 @@ def test_recalled_text_neither_piles_up_nor_is_captured(shop):
 
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_service_that_keeps_the_history_gets_each_text_once(shop, stream):
-    app = App(shop, Model(conversation_id="kept"), stream, capture=True)
+    app = App(shop, StoringModel(), stream, capture=True)
     session = app.session(user="ann")
     assert "Never update" in app.say(REFUNDS, session)
     assert app.say(REFUNDS, session) == ""
@@ -328,6 +346,168 @@ def test_a_write_to_the_project_can_wait_for_approval_and_is_never_a_persons(sho
     assert "Only a person" in approved(verify)
 
 
+@pytest.mark.parametrize("model", [Model, StoringModel])
+@pytest.mark.parametrize("teller", ["user", "model", "long ago"])
+def test_a_secret_that_is_repeated_in_a_later_turn_is_not_captured(shop, model, teller):
+    app = App(shop, model(), capture=True)
+    session = app.session(user="ann")
+    if teller == "model":
+        app.model.answer = f"The password is {PASSWORD}"
+        app.say("Make one up", session)
+    else:
+        app.say(f"The password is {PASSWORD}", session)
+    app.model.answer = "Noted."
+    if teller == "long ago":
+        for _ in range(22):
+            app.say("Go on", session)
+    session = AgentSession.from_dict(json.loads(json.dumps(session.to_dict())))
+    app.model.answer = f"Run mysql -p{PASSWORD} now."
+    app.say(f"Where does {PASSWORD} go?", session)
+    stored = "".join(app.turns(session))
+    assert "Where does [redacted] go?" in stored and PASSWORD not in stored
+    assert PASSWORD not in json.dumps(session.state["okf-memory"])
+
+
+def test_questions_crowd_out_neither_a_fact_nor_its_correction(shop):
+    app = App(shop, capture=True)
+
+    def say(prompt):
+        return app.say(prompt, app.session(user="ann"))
+
+    say(PARROT)
+    for number in range(25):
+        app.model.answer = f"Zanzibar eats mango, {number} of them."
+        assert PARROT in say(ABOUT_PARROT)
+    app.model.answer = "Noted."
+    say("Update: the vet banned mango, so my parrot Zanzibar eats only papaya from now on.")
+    for when in ["today", "at noon", "at night", "on Sunday"]:
+        say(f"What does my parrot Zanzibar eat {when}?")
+    recalled = say(ABOUT_PARROT)
+    assert recalled.index("papaya") < recalled.index(PARROT)
+    folder = Path(app.memory.folder_of(app.session(user="ann")))
+    assert len(list(folder.glob("repeated/*.md"))) == 25
+
+
+def test_a_body_is_replaced_only_with_the_hash_of_the_current_one(shop):
+    app = App(shop, writes="notes", tier="tenant")
+
+    def call(tool, **arguments):
+        return app.call(tool, app.session(tenant="acme"), concept_id="user:n", **arguments)
+
+    call("okf_create", body="First.")
+    read = json.loads(call("okf_show"))["hash"]
+    assert "needs expected_hash" in call("okf_update", body="Blind.")
+    assert "Updated" in call("okf_update", body="Bob's.", expected_hash=read)
+    assert call("okf_update", body="Ann's.", expected_hash=read).startswith("Error")
+    assert "Bob's." in call("okf_show")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_recalls_too(shop):
+    app = App(shop)
+    asyncio.run(app.memory.warm_up())
+    app.say(REFUNDS)
+    child = os.fork()
+    if child == 0:
+        try:
+            asyncio.run(asyncio.wait_for(app.respond("The mail queue", None), 60))
+        finally:
+            os._exit(int("It retries." not in app.model.recalled))
+    assert os.waitpid(child, 0)[1] == 0
+    assert "Never update" in app.say(REFUNDS)
+
+
+@pytest.mark.parametrize("budget", [30, 300, 100_000])
+def test_each_rule_of_a_named_file_arrives_or_is_counted(shop, budget):
+    shop.write("src/pay.py", "")
+    shop.write("lib/tax.py", "")
+    for number in range(110):
+        concept(shop, f"rule{number}", "Mind it.", governance="constraint", code_refs=["src/"])
+    concept(shop, "frozen", "Until the audit.", governance="hold", code_refs=["lib/"])
+    app = App(shop, budget=budget)
+    app.say("Edit src/pay.py and lib/tax.py")
+    text = app.model.requests[-1][0].text
+    quoted = re.findall(r"(?m)^- (\w+) \[", text)
+    left_out = sum(map(int, re.findall(r"did not fit: (\d+)", text)))
+    assert len(quoted) + left_out == 111 and estimate_tokens(text) <= budget
+    assert quoted[:1] == ["frozen"] or budget == 30
+    assert bool(left_out) == (budget < 100_000)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_memory_comes_before_the_prompt_of_a_history_that_is_passed_whole(shop, stream):
+    app = App(shop, stream=stream, capture=True)
+    session = app.session(user="ann")
+    history = [Message("user", ["Hi"]), Message("assistant", ["Yo"]), Message("user", [REFUNDS])]
+    recalled = app.say(history, session)
+    assert [each.text for each in app.model.requests[-1]] == ["Hi", "Yo", recalled, REFUNDS]
+    assert "Never update" not in json.dumps(session.to_dict()) + "".join(app.turns(session))
+    assert len(history) == 3
+
+
+def test_the_history_may_be_listed_after_the_memory(shop):
+    app = App(shop, capture=True)
+    app.agent.context_providers.append(InMemoryHistoryProvider())
+    session = app.session(user="ann")
+    app.say(PARROT, session)
+    assert app.say(ABOUT_PARROT, session) == ""
+    recalled = app.say(REFUNDS, session)
+    assert [each.text for each in app.model.requests[-1][-2:]] == [recalled, REFUNDS]
+
+
+def test_a_folder_with_no_concepts_gets_one_warning(shop, caplog):
+    App(shop).say(REFUNDS)
+    assert caplog.text == ""
+    shop.write("empty/app.py", "")
+    agent = Agent(Model(), context_providers=[OkfMemory(shop / "empty")])
+    for _ in range(2):
+        asyncio.run(agent.run(REFUNDS))
+    assert caplog.text.count("has no concepts") == 1
+
+
+def test_a_project_that_is_deployed_without_git_is_found(shop, tmp_path):
+    shutil.copytree(shop / "knowledge", tmp_path / "image/knowledge")
+    model = Model()
+    asyncio.run(Agent(model, context_providers=[OkfMemory(tmp_path / "image")]).run(REFUNDS))
+    assert "- ledger" in model.recalled
+
+
+def test_a_session_with_no_user_writes_to_the_project_but_keeps_no_note(shop):
+    app = App(shop, writes="project")
+    assert "has no user" in app.call("okf_create", concept_id="user:tabs")
+    assert "Created" in app.call("okf_create", concept_id="tabs")
+
+
+def test_a_second_provider_is_refused_with_advice(shop):
+    app = App(shop)
+    app.agent.context_providers.append(OkfMemory(shop.root))
+    with pytest.raises(ValueError, match="takes one OkfMemory"):
+        app.say(REFUNDS)
+
+
+def test_forgetting_one_user_leaves_no_copy_and_spares_the_others(shop):
+    app = App(shop, writes="notes", capture=True)
+    app.say("My parrot Zanzibar eats guava.", app.session(user="ann"))
+    app.call("okf_create", app.session(user="ann"), concept_id="user:pet", body="Likes guava.")
+    app.say("My parrot Zanzibar eats figs.", app.session(user="bob"))
+    assert "guava" in app.say(ABOUT_PARROT, app.session(user="ann"))
+    asyncio.run(app.memory.forget(app.session(user="ann")))
+    files = list(Path(os.environ["OKF_DATA_DIR"]).rglob("*.*"))
+    files += Path(os.environ["OKF_CACHE_DIR"]).glob("bundles/*")
+    assert [file for file in files if file.is_file() and b"guava" in file.read_bytes()] == []
+    assert app.say(ABOUT_PARROT, app.session(user="ann")) == ""
+    assert "figs" in app.say(ABOUT_PARROT, app.session(user="bob"))
+
+
+def test_progress_goes_to_the_logger(shop, monkeypatch, caplog, capsys):
+    App(shop)
+    seconds = iter(range(0, 100, 2))
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    with caplog.at_level(logging.INFO, "okf_memory"):
+        list(progress.with_progress("ab", "reading"))
+    assert caplog.messages == ["okf: reading 0/2"] and capsys.readouterr().err == ""
+
+
 def test_no_file_is_opened_on_the_event_loop(shop, monkeypatch):
     app = App(shop, capture=True)
     session = app.session(user="ann")
@@ -353,7 +533,10 @@ def test_pinned_copies_in_the_cache_do_not_shadow_the_programs_packages(shop, mo
 
 
 def test_bad_options_are_refused_at_once(shop, monkeypatch):
-    for options in [{"writes": True}, {"tier": "team"}, {"budget": -1}, {"capture": "session"}]:
+    bad = [{"writes": True}, {"tier": "team"}, {"capture": "session"}, {"audits": "false"}]
+    bad += [{"approve_writes": None}, {"count_tokens": 4}, {"application": Path("a")}]
+    bad += [{"budget": budget} for budget in (-1, "2000", None, 1.5, True)]
+    for options in bad:
         with pytest.raises(ValueError, match=next(iter(options))):
             OkfMemory(shop.root, **options)
     with pytest.raises(ValueError, match="not a folder"):

@@ -5,17 +5,12 @@ from typing import NamedTuple
 
 from okf_memory.errors import Refusal
 from okf_memory.locations import OPENED_BUNDLES
-from okf_memory.mcp.caller_workspace import CallerWorkspace
+from okf_memory.mcp.caller_workspace import CallerWorkspace, refuse_unread_bodies, writes_in
 from okf_memory.mcp.http.commits import Identity
 from okf_memory.mcp.http.replica import Replica
-from okf_memory.mcp.protocol import Message
 from okf_memory.mcp.tool_arguments import ToolCall
 from okf_memory.mcp.tools import BatchRequest
-from okf_memory.requests.advice import suggest
-from okf_memory.requests.batches import numbering_refusals, read_operations
-from okf_memory.requests.declaration import Request
-from okf_memory.requests.lookups import ShowRequest
-from okf_memory.requests.writes import CreateRequest, UpdateRequest, WriteRequest
+from okf_memory.requests.writes import WriteRequest
 
 READ = "okf:read"
 WRITE = "okf:write"
@@ -58,13 +53,6 @@ class _ServedWorkspace(CallerWorkspace):
                 bundle, replacements, self.caller.identity
             )
 
-    def listing(self) -> list[Message]:
-        tools = super().listing()
-        for tool in tools:
-            if tool["name"] == "okf_update":
-                tool["description"] += " body needs expected_hash: the hash that okf_show gave."
-        return tools
-
     def run(self, call: ToolCall) -> Mapping[str, object]:
         run_here = super().run
         is_write = isinstance(call.request, BatchRequest | WriteRequest)
@@ -73,8 +61,8 @@ class _ServedWorkspace(CallerWorkspace):
             self._require(WRITE)
         if is_dry_run or not is_write:  # a dry run's diff quotes the concepts
             self._require(READ)
-        writes = _writes_in(call.request)
-        _refuse_unread_bodies(writes)
+        writes = writes_in(call.request)
+        refuse_unread_bodies(writes)
         if self._replica is None or _are_personal(writes):
             return run_here(call)
         if is_write and not is_dry_run:
@@ -92,30 +80,6 @@ class _ServedWorkspace(CallerWorkspace):
             )
 
 
-def _writes_in(request: Request) -> list[WriteRequest]:
-    if isinstance(request, BatchRequest):
-        return read_operations(request.operations)
-    if isinstance(request, WriteRequest):
-        return [request]
-    return []
-
-
 def _are_personal(writes: list[WriteRequest]) -> bool:
     """Whether the writes need no remote. They all go to the scope of the first one's first id."""
     return bool(writes) and str(writes[0][0]).startswith("user:")
-
-
-def _refuse_unread_bodies(writes: list[WriteRequest]) -> None:
-    """With no session, only a hash shows that the caller has read the body that they replace."""
-    created = set()
-    for number, write in enumerate(writes, 1):
-        if isinstance(write, CreateRequest):
-            created.add(write.concept_id)
-        if not isinstance(write, UpdateRequest) or write.concept_id in created:
-            continue
-        if write.fields.body is not None and not write.expected_hash:
-            with numbering_refusals(number, len(writes)):
-                raise Refusal(
-                    "Replacing a body needs expected_hash, so that nobody's change is lost. Give "
-                    f"the hash from: {suggest(ShowRequest(write.concept_id))}"
-                )
