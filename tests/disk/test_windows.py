@@ -131,8 +131,10 @@ def test_a_link_that_the_system_only_claims_to_make_counts_as_none(repo, monkeyp
     assert repo.read("CLAUDE.md") == "@AGENTS.md\n"
 
 
-@pytest.mark.parametrize("name", ["con", "a/NUL.txt", "aux .a", "CONIN$", "conout$/a", "com¹"])
-def test_no_id_is_the_name_of_a_device(project, name):
+@pytest.mark.parametrize(
+    "name", ["con", "a/NUL.txt", "aux .a", "CONIN$", "conout$/a", "com¹", "GIT~1/a"]
+)
+def test_no_id_is_a_name_that_windows_reserves(project, name):
     assert "on every system" in project.okf("create", name, status=1).err
 
 

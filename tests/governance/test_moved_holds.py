@@ -126,5 +126,5 @@ def test_a_hold_written_after_a_rename_means_the_old_place(sources):
 def test_an_ordinary_edit_starts_no_process(sources, refs, monkeypatch):
     hold(sources, refs)
     assert not asks(sources, "src/other/own.py")
-    monkeypatch.delattr(subprocess, "run")
+    monkeypatch.delattr(subprocess, "Popen")
     assert Session(sources).edit("src/other/own.py") == {}

@@ -279,8 +279,8 @@ def test_the_root_gives_a_starter_bundle_outside_git_too(folder):
 def test_more_than_a_batch_of_alike_files_takes_no_process_for_each(shop, monkeypatch):
     for number in range(510):
         shop.write(f"notes/{number}.md", "The same, about `src/billing.py`.\n")
-    commands, run = [], subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda *a, **k: commands.append(a) or run(*a, **k))
+    commands, run = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: commands.append(a) or run(*a, **k))
     assert shop.json("import", "notes", "--dry-run")["counts"]["created"] == 510
     assert len(commands) < 30
 

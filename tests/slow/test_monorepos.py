@@ -323,7 +323,7 @@ def test_the_first_package_is_found_once_git_has_it(project, index):
     assert found(project) == []
     project.commit()
     if index.endswith("2"):
-        with mock.patch("subprocess.run", side_effect=AssertionError):
+        with mock.patch("subprocess.Popen", side_effect=AssertionError):
             assert found(project) == []
     project.write("p/knowledge/queue.md", CONCEPT)
     project.commit()
@@ -391,7 +391,7 @@ def test_a_package_that_is_also_shared_is_found_once(monorepo):
 
 def test_bundles_come_and_go_and_a_warm_search_asks_git_nothing(monorepo):
     found(monorepo)
-    with mock.patch("subprocess.run", side_effect=AssertionError):
+    with mock.patch("subprocess.Popen", side_effect=AssertionError):
         assert found(monorepo, "shared") == ["queue"]
     monorepo.write("p/new/knowledge/queue.md", CONCEPT)
     assert "p/new/knowledge:queue" in found(monorepo)

@@ -15,6 +15,7 @@ _NOT_ON_WINDOWS = (
 _UNPORTABLE_NAME = (
     rf"{_NOT_ON_WINDOWS}"
     r"|^-"  # a command would take it for a flag
+    r"|^git~1$"  # git refuses this, as on Windows it is a second name for .git
     r"|`"  # it would end a code span
     r"|\.md$"  # a folder of this name would look like a concept
 )

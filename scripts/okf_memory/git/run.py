@@ -1,6 +1,7 @@
 """Running git and reading what it prints."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
@@ -47,12 +48,12 @@ def run_git(root: str, *arguments: str, stdin: bytes = b"") -> "CompletedProcess
     """
     environment = {**os.environ, "LANGUAGE": "en"}  # faults.py reads its messages
     if "diff" not in arguments:
-        return _run(root, arguments, stdin, environment)
+        return run_git_with(root, arguments, stdin, environment)
 
     from okf_memory.git.index_copy import sparing_index
 
     with sparing_index(_index_file(root), environment) as options:
-        return _run(root, options + arguments, stdin, environment)
+        return run_git_with(root, options + arguments, stdin, environment)
 
 
 def _index_file(folder: str) -> str:
@@ -66,21 +67,50 @@ def _index_file(folder: str) -> str:
     return os.path.join(git_folder(folder), "index")
 
 
-def _run(
-    root: str, arguments: tuple[str, ...], stdin: bytes, environment: dict[str, str]
+def run_git_with(
+    root: str,
+    arguments: tuple[str, ...],
+    stdin: bytes,
+    environment: dict[str, str],
+    timeout: float | None = None,
 ) -> "CompletedProcess[bytes] | None":
+    """Git's finished process, with just this environment, or None if it cannot start.
+
+    With a timeout, after which it raises TimeoutExpired, git runs unattended. It then has a session
+    of its own, so it has no terminal to ask at, and finishes its step if we are killed.
+    """
     import subprocess  # slow to load, and most searches and hooks never run git
 
-    command = git_command(arguments)
+    command = _git_command(arguments)
     if command is None:
         return None
     try:
-        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, env=environment)
+        process = subprocess.Popen(
+            command,
+            cwd=root,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=timeout is not None,
+        )
     except OSError:  # no such folder, or no git that can be run
         return None
+    with process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except BaseException:
+            if timeout is None or sys.platform == "win32":
+                process.kill()
+            else:
+                import signal
+
+                os.killpg(process.pid, signal.SIGTERM)  # with ssh, or whatever else it started
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
-def git_command(arguments: tuple[str, ...]) -> list[str] | None:
+def _git_command(arguments: tuple[str, ...]) -> list[str] | None:
     """The words that run git with our settings, or None if there is no git."""
     program = find_git()
     if program is None:
@@ -193,7 +223,7 @@ class BlobReader:
 
         header = b""
         with suppress(OSError):
-            if self._process is None and (command := git_command(self._arguments)):
+            if self._process is None and (command := _git_command(self._arguments)):
                 pipe = subprocess.PIPE
                 self._process = subprocess.Popen(
                     command, cwd=self._root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL

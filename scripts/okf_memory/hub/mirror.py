@@ -13,7 +13,7 @@ from okf_memory.disk.durable import make_folders, save_file
 from okf_memory.disk.files import read_any_text
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.text import one_line
-from okf_memory.git.run import find_git
+from okf_memory.git.run import run_git_with
 from okf_memory.hub.state import hub_path
 
 _BRANCH = "refs/heads/okf-hub"
@@ -144,19 +144,17 @@ class Mirror:
         return done.stdout
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        program = find_git()
-        if program is None:
-            raise CannotRun("A hub needs git, which is not on PATH. Install it.")
-        command = [program, f"--git-dir={self._folder}", "--bare"]
+        options = [f"--git-dir={self._folder}", "--bare"]
         for setting in _SETTINGS:
-            command += ["-c", setting]
+            options += ["-c", setting]
         environment = dict(_IDENTITY)
         for name, value in os.environ.items():
             if not name.startswith("GIT_") or re.match(_VARIABLES_KEPT, name):
                 environment[name] = value
-        return subprocess.run(
-            [*command, *arguments], input=stdin, capture_output=True, env=environment
-        )
+        done = run_git_with(os.curdir, (*options, *arguments), stdin, environment)
+        if done is None:
+            raise CannotRun("A hub needs git, which is not on PATH. Install it.")
+        return done
 
 
 def _message_of(done: subprocess.CompletedProcess[bytes]) -> str:

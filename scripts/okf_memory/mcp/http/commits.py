@@ -2,17 +2,16 @@
 
 import os
 import re
-import signal
 import subprocess
-import sys
 import tempfile
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from okf_memory.errors import CannotRun
-from okf_memory.git.run import git, git_command
+from okf_memory.errors import CannotRun, Refusal
+from okf_memory.git.run import git, run_git_with
 from okf_memory.secrets.redaction import redact
 
 _TIMEOUT_SECONDS = 30
@@ -85,10 +84,13 @@ class Committer:
                 "GIT_INDEX_FILE": os.path.join(scratch, "index"),
             }
             plain = ["-c", "core.fileMode=false", "-c", "core.fsmonitor=false"]
-            run(str(tree), *plain, "read-tree", parent, variables=staging)
-            add = ["update-index", "--add", "--remove", "-z", "--stdin"]
-            run(str(tree), *plain, *add, stdin="\0".join(files) + "\0", variables=staging)
-            tree_id = run(str(tree), *plain, "write-tree", variables=staging)
+            in_scratch = partial(run, str(tree), *plain, variables=staging)
+            in_scratch("read-tree", parent)
+            _refuse_submodules(files, in_scratch("ls-files", "-z"))
+            paths = "\0".join(files) + "\0"
+            in_scratch("update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
+            _refuse_if_passed_over(files, in_scratch("ls-files", "-z"))
+            tree_id = in_scratch("write-tree")
         names = {
             **self._variables,
             "GIT_AUTHOR_NAME": author.name,
@@ -96,6 +98,21 @@ class Committer:
         }
         command = ["commit-tree", *self._signing, "-p", parent, tree_id]
         return run(self._root, *command, stdin=_message(files, author), variables=names)
+
+
+def _refuse_submodules(paths: Iterable[str], listing: str) -> None:
+    """A submodule is the only kind of folder that git lists among its files."""
+    folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+    if submodules := folders.intersection(listing.split("\0")):
+        raise Refusal(f"{min(submodules)} is in another repository, so nothing was written.")
+
+
+def _refuse_if_passed_over(files: Mapping[str, bytes | None], listing: str) -> None:
+    """Git leaves out a path that it holds to be unsafe, and yet reports success."""
+    listed = set(listing.split("\0"))
+    for path, content in files.items():
+        if content is not None and path not in listed:
+            raise Refusal(f"Git does not take {path}, so nothing was written. Use another id.")
 
 
 def _message(files: Mapping[str, bytes | None], author: Identity) -> str:
@@ -108,31 +125,15 @@ def _message(files: Mapping[str, bytes | None], author: Identity) -> str:
 
 
 def run(folder: str, *arguments: str, stdin: str = "", variables: Mapping[str, str] = {}) -> str:
-    """What git prints. It asks nobody for a password, and is stopped if it takes too long.
-
-    It has a session of its own, so that it finishes its step if the server is killed.
-    """
+    """What git prints. It asks nobody for a password, and is stopped if it takes too long."""
     name = next(word for word in arguments if word != "-c" and "=" not in word)
-    command = git_command(arguments)
-    if command is None:
-        raise GitFailed(name, "git is not on PATH")
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env={**os.environ, "LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", **variables},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
-        try:
-            output, errors = process.communicate(os.fsencode(stdin), _TIMEOUT_SECONDS)
-        except subprocess.TimeoutExpired:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGTERM)  # with ssh, or whatever else it started
-            raise GitFailed(name, f"no answer in {_TIMEOUT_SECONDS} seconds") from None
-    if process.returncode != 0:
-        raise GitFailed(name, (output + errors).decode(errors="replace").strip())
-    return os.fsdecode(output).rstrip("\n")
+    environment = {**os.environ, "LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", **variables}
+    try:
+        done = run_git_with(folder, arguments, os.fsencode(stdin), environment, _TIMEOUT_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise GitFailed(name, f"no answer in {_TIMEOUT_SECONDS} seconds") from None
+    if done is None:
+        raise GitFailed(name, "git cannot be started. Is it on PATH?")
+    if done.returncode != 0:
+        raise GitFailed(name, (done.stdout + done.stderr).decode(errors="replace").strip())
+    return os.fsdecode(done.stdout).rstrip("\n")
