@@ -1,6 +1,9 @@
 """A caller who is not the machine's user reaches the project and their own notes, and no more."""
 
+import hashlib
 import json
+import os
+import re
 
 import pytest
 
@@ -111,3 +114,89 @@ def test_a_mistyped_ref_is_matched_only_with_names_that_git_lists(project, ann):
     refs = ["src/payrol.py", "private/payrol.py"]
     reply = json.dumps(ann.call("okf_create", {"concept_id": "a", "code_refs": refs}))
     assert "src/payroll.py" in reply and "private/payroll.py" not in reply
+
+
+def test_a_concept_that_git_ignores_counts_as_missing(project, ann):
+    project.commit()
+    project.write(".git/info/exclude", "*.local.md\nown/\n")
+    note = "---\ntype: Fact\ndescription: Zebra okapi.\ncode_refs: [a.py]\ngovernance: hold\n---\n"
+    for path in ("me.local.md", "own/a.md", "own/log.md"):
+        project.write(f"knowledge/{path}", f"{note}## 2020-01-01\n* [okapi](/shared-fact.md)\n")
+    (project / "knowledge/link.md").symlink_to("own/a.md")
+    project.write("a.py", "")
+    update = {"op": "update", "concept_id": "me.local", "title": "Mine"}
+    calls = [
+        ("okf_show", {"concept_id": "me.local"}),
+        ("okf_show", {"concept_id": "link"}),
+        ("okf_show", {"concept_id": "shared-fact", "depth": 2}),
+        ("okf_search", {"query": "zebra"}),
+        ("okf_search", {"for_path": "a.py"}),
+        ("okf_changes", {"since": "2019-01-01"}),
+        ("okf_check", {}),
+        ("okf_review", {}),
+        ("okf_batch", {"operations": [update], "dry_run": True}),
+        ("okf_create", {"concept_id": "again", "description": "Zebra."}),
+    ]
+    for name, arguments in calls:
+        assert "okapi" in project.okf("search", "zebra").out  # the host still has them
+        assert "okapi" not in json.dumps(ann.call(name, arguments)), (name, arguments)
+    assert not ann.call("okf_create", {"concept_id": "yaks"})["isError"]
+    assert "okapi" not in project.read("knowledge/index.md")
+    before = project.files()
+    for concept_id in ("me.local", "new.local", "own/b"):
+        assert ann.call("okf_create", {"concept_id": concept_id})["isError"]
+    assert project.files() == before
+
+
+def test_a_shared_folder_that_git_ignores_is_empty_to_a_caller(project, ann):
+    rule = "description: No okapi.\ncode_refs: ['*.py']\ngovernance: constraint"
+    project.write("private/knowledge/rule.md", f"---\ntype: Fact\n{rule}\n---\n")
+    project.okf("scopes", "add", "team", "private/knowledge")
+    project.commit()
+    project.write("a.py", "print\n")
+    assert "okapi" in project.okf("review", status=None).out
+    for name, arguments in [("okf_review", {}), ("okf_show", {"concept_id": "@team/rule"})]:
+        assert "okapi" not in json.dumps(ann.call(name, arguments))
+
+
+def test_a_bundle_that_is_kept_out_of_git_as_a_whole_can_be_served(repo):
+    repo.okf("init")
+    repo.write(".gitignore", "knowledge/\n")
+    ann = CallerWorkspace(str(repo.root), user_folder_for("ann"))
+    assert not ann.call("okf_create", {"concept_id": "a"})["isError"]
+    assert not ann.call("okf_show", {"concept_id": "a"})["isError"]
+
+
+@pytest.mark.parametrize("place", ["root", "home"])
+def test_a_path_in_a_rule_stays_as_written(project, place):
+    path = {"root": f"{project.root}/x", "home": os.path.expanduser("~/x")}[place]
+    ann = CallerWorkspace(str(project.root), user_folder_for("ann"))
+    project.write("a.sh", f"cd {path}\n")
+    project.commit()
+    checks = [{"forbid": path, "example": f"cd {path}"}]
+    rule = {"description": f"Not {path}.", "tags": [path], "checks": checks}
+    rule |= {"governance": "constraint", "code_refs": ["*.sh"]}
+    replies = [ann.call("okf_create", {"concept_id": "a", **rule})]
+    shown = ann.call("okf_show", {"concept_id": "a"})["structuredContent"]
+    assert (shown["checks"], shown["tags"]) == (checks, [path])
+    project.commit()
+    project.write("a.sh", f"cd {path}/y\n")
+    project.write("b.sh", f"cd {path}\n")
+    others = [{"forbid": "y", "example": "y"}]
+    for name, arguments in [
+        ("okf_update", {"concept_id": "a", "checks": others}),
+        ("okf_search", {"for_path": "a.sh"}),
+        ("okf_changes", {"since": "1d"}),
+        ("okf_review", {}),
+        ("okf_check", {}),
+        ("okf_check", {"sync": True}),
+    ]:
+        replies.append(ann.call(name, arguments))
+    assert f"`{path}`" in json.dumps(replies[1])
+    for reply in replies:
+        assert not re.search("[.~]/x", json.dumps(reply)), reply["structuredContent"]
+
+
+def test_a_callers_folder_has_the_name_that_the_docs_give():
+    digest = hashlib.sha256(b'["https://login.example.com", "ann"]').hexdigest()
+    assert user_folder_for("https://login.example.com", "ann").endswith(digest[:32])

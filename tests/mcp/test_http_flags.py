@@ -2,6 +2,8 @@
 
 import pytest
 
+from okf_memory import dependencies
+
 ISSUER = "--issuer https://login.invalid"
 
 
@@ -29,3 +31,10 @@ ISSUER = "--issuer https://login.invalid"
 def test_an_unsafe_or_mistyped_address_is_refused(folder, monkeypatch, words, cause):
     monkeypatch.delattr("okf_memory.dependencies.provide")  # so that no fault here opens a port
     assert cause in folder.okf("mcp", *words.split(), status=1).err
+
+
+def test_a_place_with_no_bundle_is_refused_before_the_sdk_is_installed(repo, monkeypatch):
+    groups = []
+    monkeypatch.setattr(dependencies, "provide", lambda *group: groups.extend(group))
+    assert "init" in repo.okf("mcp", "--http", "127.0.0.1:0", status=2).err
+    assert dependencies.HTTP not in groups

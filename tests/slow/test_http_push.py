@@ -1,6 +1,7 @@
 """`okf mcp --http --push`: replicas that share a git remote."""
 
 import os
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -11,7 +12,7 @@ from http_servers import Issuer, serving
 from okf_memory.mcp.http.commits import identity_from
 from okf_memory.mcp.http.replica import Replica
 from okf_memory.mcp.http.served_tools import READ, WRITE, Caller, ServedTools
-from support import Project
+from support import ROOT, Project
 
 
 @pytest.fixture
@@ -228,21 +229,97 @@ def test_the_operators_work_is_neither_lost_nor_pushed(project, remote, work):
 
 
 def test_files_that_git_does_not_track_stay_here(project, remote):
+    project.write("knowledge/.okf-memory/settings.json", '{"fold": "on-write"}')
+    project.git("switch", "-q", "main")
+    project.commit()
+    project.git("push", "-q")
     project.write("server.log", "")
     project.write(".git/info/exclude", "draft.md\n")
     project.write("knowledge/draft.md", "---\ntype: Fact\n---\n")
     served = Served(project)
     served.call("okf_create", concept_id="b")
+    served.call("okf_show", fails=True, concept_id="draft")
     served.call("okf_update", fails=True, concept_id="draft", title="Draft")
-    assert not {"server.log", "knowledge/draft.md"} & set(clone_of(remote, "fresh").files())
+    assert "draft" not in remote.git("show", "main:knowledge/index.md")
+    assert "(b.md)" in remote.git("show", "main:knowledge/index.md")
+    assert not {"server.log", "knowledge/draft.md"} & set(project.git("ls-files").splitlines())
 
 
-def test_a_replica_follows_a_rewritten_branch_and_revives_no_deleted_one(remote):
+def test_a_path_that_git_will_not_take_is_refused(project, remote, monkeypatch):
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},knowledge/sub")
+    (project / "knowledge/sub").mkdir()
+    project.git("commit", "-qm", "Add a submodule")
+    project.git("push", "-q")
+    served = Served(project)
+    tip = remote.git("rev-parse", "memory")
+    refusal = served.call("okf_create", fails=True, concept_id="sub/b")
+    assert "knowledge/sub is in another repository" in refusal["error"]
+    # As if git came to dislike a name that ids allow.
+    monkeypatch.setattr("okf_memory.write.free_ids.check_new_id", lambda _: None)
+    refusal = served.call("okf_create", fails=True, concept_id="GIT~1/x")
+    assert "does not take knowledge/GIT~1/x.md" in refusal["error"]
+    move = {"op": "move", "concept_id": "a", "new_id": "git~1/a"}
+    served.call("okf_batch", fails=True, operations=[move])
+    assert remote.git("rev-parse", "memory") == tip
+
+
+def test_every_answer_of_a_stale_replica_says_so_in_its_text(project, remote):
+    served = Served(project)
+    project.write(".git/index.lock", "")
+    served.call("okf_create", concept_id="late")
+    for name, arguments in [
+        ("okf_show", {"concept_id": "late"}),
+        ("okf_show", {"concept_id": "a"}),
+        ("okf_search", {"for_path": "code.py"}),
+        ("okf_search", {"report": "stats"}),
+        ("okf_batch", {"operations": [{"op": "confirm", "concept_id": "late"}], "dry_run": True}),
+    ]:
+        reply = served.workspace.call(name, arguments)
+        assert "may lack the latest changes" in str(reply["content"])
+        assert "may lack the latest changes" in reply["structuredContent"]["warning"]
+
+
+def test_the_documented_steps_after_a_squash_keep_later_writes(project, remote):
+    served = Served(project)
+    served.call("okf_create", concept_id="b", title="Before")
+    merger = clone_of(remote, "merger")
+    merger.git("switch", "-q", "main")
+    merger.write("code.py", "x = 2\n")
+    merger.commit()
+    merger.git("merge", "--squash", "memory")
+    squash = merger.commit()
+    merger.okf("index")
+    merger.commit()
+    merger.git("push", "-q")
+    served.call("okf_update", concept_id="b", title="After")
+
+    steps = (ROOT / "docs/http.md").read_text().partition("git switch memory && git pull")
+    for step in (steps[1] + steps[2]).partition("```")[0].replace("&&", "\n").splitlines():
+        merger.git(*step.partition("#")[0].replace("SQUASH", squash).split()[1:])
+    served.call("okf_create", concept_id="c")
+    assert served.call("okf_show", concept_id="b")["title"] == "After"
+    assert project.read("code.py") == "x = 2\n"
+    assert project.okf("validate").status == 0
+
+
+def test_the_operator_is_told_what_is_amiss_at_the_start(remote):
+    clone = clone_of(remote, "clone", "--depth", "1")
+    clone.write("knowledge/my draft.md", "")
+    start = ["mcp", "--http", "127.0.0.1:0", "--push"]
+    said = clone.spawn(*start, stderr=subprocess.STDOUT).communicate()[0]
+    assert "git fetch --unshallow" in said and "such as knowledge/my draft.md." in said
+    clone.git("add", "-A")
+    assert "such as knowledge/my draft.md." in clone.okf(*start, status=2).err
+
+
+def test_a_replica_follows_a_rewritten_branch_and_revives_no_deleted_one(remote, caplog):
     clone = clone_of(remote, "clone")
     served = Served(clone)
     served.call("okf_create", concept_id="dropped")
+    old_tip = remote.git("rev-parse", "memory")
     remote.git("branch", "-f", "memory", "main")
     served.call("okf_create", concept_id="b")
+    assert f"git branch dropped {old_tip}" in caplog.text
     assert not (clone / "knowledge/dropped.md").exists()
     assert remote.git("rev-list", "--count", "main..memory") == "1"
     remote.git("branch", "-D", "memory")

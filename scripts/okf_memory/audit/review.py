@@ -20,6 +20,7 @@ from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import ReviewRequest
 from okf_memory.secrets.redaction import redact
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.guests import is_serving_guest
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import readable_packages
 from okf_memory.store.scope_folders import shared_bundle, shared_sources
@@ -194,7 +195,10 @@ def _shared_bundles(root: str, bundles: list[Bundle]) -> list[Bundle]:
                     names_by_path[shared_bundle(root, name, source)] = name
     for bundle in bundles:
         names_by_path.pop(bundle.path, None)
-    return [Bundle(path, f"@{name}", root) for path, name in names_by_path.items()]
+    return [
+        Bundle(path, f"@{name}", root, is_for_guest=is_serving_guest())
+        for path, name in names_by_path.items()
+    ]
 
 
 def _item_for(kind: Kind, bundle: Bundle, concept: Concept, what: str, files: list[str]) -> Item:

@@ -35,7 +35,7 @@ class GuestTree(CodeTree):
     def _is_visible(self, path: str) -> bool:
         real_path = os.path.realpath(os.path.join(self.root, path))
         from_root = relative_path(real_path, self.root)
-        if self.in_git and from_root in _tracked_files(self.root, self.index_mark):
+        if self.in_git and from_root in tracked_files(self.root, self.index_mark):
             return True
         for folder in (data_folder(), cache_folder()):
             if is_inside(real_path, os.path.realpath(folder)):
@@ -51,6 +51,6 @@ class GuestTree(CodeTree):
 
 
 @lru_cache(maxsize=1)
-def _tracked_files(root: str, index_mark: int) -> frozenset[str]:
+def tracked_files(root: str, index_mark: int) -> frozenset[str]:
     """Git is asked again only when its index has changed."""
     return frozenset(git_paths(root, "ls-files", "--cached", "--recurse-submodules"))

@@ -25,6 +25,7 @@ from okf_memory.governance.moved_holds import moved_in_change, moved_in_history
 from okf_memory.governance.vanished_places import followable_refs
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
+from okf_memory.store.guests import is_serving_guest
 from okf_memory.store.scope_folders import shared_bundle, sources_in
 from okf_memory.store.settings import SETTINGS, SharedSource, parse_settings
 
@@ -208,7 +209,9 @@ def _read_shared(
         path = shared_bundle(change.root, name, source)
     except CannotRun as error:
         return [], str(error)
-    concepts = retry_without_cache(
-        lambda: Bundle(path, f"@{name}", change.root).cache.checked_concepts()
-    )
-    return concepts, ""
+
+    def read_concepts() -> list[Concept]:
+        bundle = Bundle(path, f"@{name}", change.root, is_for_guest=is_serving_guest())
+        return bundle.cache.checked_concepts()
+
+    return retry_without_cache(read_concepts), ""

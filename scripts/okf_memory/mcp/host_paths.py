@@ -13,7 +13,11 @@ _CONTENT_KEYS = {
     "body",
     "description",
     "title",
+    "type",
+    "tags",
+    "checks",
     "snippet",
+    "text",
     "extra",
     "resource",
     "sources",
@@ -24,8 +28,8 @@ _CONTENT_KEYS = {
 
 class HostPaths:
     def __init__(self, root: str, user_folder: str) -> None:
+        self._root = root
         self._names = {
-            os.path.expanduser("~"): "~",
             os.path.realpath(cache_folder()): "(cache)",
             os.path.realpath(data_folder()): "(data)",
             user_folder: "user:",
@@ -43,10 +47,16 @@ class HostPaths:
         """JSON data in which paths start at the repository's root, or at a name for the place."""
         hidden: object = data
         if isinstance(data, str):
-            hidden = self._pattern.sub(lambda path: self._names[path[0]], data)
+            hidden = self._pattern.sub(self._name_of, data)
         elif isinstance(data, list | tuple):
             hidden = list(map(self.hide, data))
         elif isinstance(data, dict):
             others = {key: self.hide(data[key]) for key in data.keys() - _CONTENT_KEYS}
             hidden = {**data, **others}
         return cast(T, hidden)
+
+    def _name_of(self, path: re.Match[str]) -> str:
+        # A message quotes a rule in backticks, and then the code. Either may hold a root like /app.
+        if path[0] == self._root and path.string.find("`", 0, path.start()) >= 0:
+            return path[0]
+        return self._names[path[0]]

@@ -137,14 +137,14 @@ def answer_call(
         return _failure(error)
     except OSError as error:
         return _failure(CannotRun(str(error)))
-    # The search has redacted its hits.
     if name != "okf_search" or "results" not in result:
         result = redact_data(result)
-    shown: object = result
-    if name == "okf_search":
-        # As from the Go tool, the text of a search is the bare list.
-        shown = result.get("results", result)
-    return _tool_result(json.dumps(shown, ensure_ascii=False), result, is_error=False)
+        return _tool_result(json.dumps(result, ensure_ascii=False), result, is_error=False)
+    # The search has redacted its hits. As from the Go tool, its text is the bare list.
+    reply = _tool_result(json.dumps(result["results"], ensure_ascii=False), result, is_error=False)
+    if warnings := {key: value for key, value in result.items() if key != "results"}:
+        reply["content"].append({"type": "text", "text": json.dumps(warnings, ensure_ascii=False)})
+    return reply
 
 
 def run_request(memory: Memory, request: Request, seen: dict[str, str]) -> Mapping[str, object]:

@@ -64,6 +64,8 @@ class Bundle:
         scope: str = "project",
         root: str | None = None,
         deadline: float = NO_DEADLINE,
+        *,
+        is_for_guest: bool = False,
     ) -> None:
         self.path = path
         OPENED_BUNDLES.add(path)
@@ -71,11 +73,12 @@ class Bundle:
         # For a project's bundle that plain ids do not lead to: its folder, as in "p/knowledge:a".
         self.prefix = ""
         self.is_named = False  # by the user, which makes it the whole project's wherever it lies
-        self.is_for_guest = False  # see Memory
+        self.is_for_guest = is_for_guest  # see Memory
+        self.hidden: set[str] = set()  # the paths of the files that are kept from that guest
         self._given_root = root
         self._deadline = deadline
         self._place = place_in_repository(path)
-        self.cache = ConceptCache(path)
+        self.cache = self._whole_cache = ConceptCache(path)
         self._sweeper = Sweeper(path, self.cache.memo)
         # A search leaves its scorer here for the next one, so that it is dropped with the bundle.
         self.latest_scorer: object = None
@@ -91,6 +94,7 @@ class Bundle:
 
             await_or_undo_write(self.path)
         self._folder: str | None = None
+        self.cache = self._whole_cache
         self.files = self._sweeper.sweep()
         self.cache.follow(self.files)
         if not self._is_cached_enough():
@@ -103,6 +107,24 @@ class Bundle:
         self._ledger: Ledger | None = None
         self._code: CodeTree | None = None
         self.git_answers: dict[str, GitAnswers] = {}  # by root; a Memory's bundles share them
+        if self.is_for_guest:
+            self._leave_out_ignored()
+
+    def _leave_out_ignored(self) -> None:
+        from okf_memory.store.ignored_files import hidden_files
+
+        hidden = hidden_files(self)
+        self._code = None  # it must be made with the answers that a Memory's bundles share
+        if hidden or self.hidden:
+            self.latest_scorer = None
+        self.hidden = hidden
+        if hidden:
+            self.files = self.files.without(hidden)
+            # The host's own commands keep the hidden files in the whole cache.
+            self.cache = ConceptCache(self.path, " for guests")
+            self.cache.follow(self.files)
+            if not self._is_cached_enough():
+                self._cache_update(self._deadline).update_all()
 
     def _is_past_deadline(self) -> bool:
         return time.process_time() >= self._deadline

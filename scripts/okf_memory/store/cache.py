@@ -35,9 +35,9 @@ Binding = tuple[int, Tier, list[str]]
 class ConceptCache:
     """All that is cached of one bundle: its concepts, its search index and a memo."""
 
-    def __init__(self, bundle: str) -> None:
+    def __init__(self, bundle: str, variant: str = "") -> None:
         self._bundle = bundle
-        self._database = Database(bundle)
+        self._database = Database(bundle + variant)
         self.memo = Memo(self._database)
         self.fingerprints = FingerprintTable(self._database)
         self._files = Sweep()

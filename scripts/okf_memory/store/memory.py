@@ -317,10 +317,10 @@ class Memory:
         if bundle and root in (None, bundle.root):
             bundle.refresh()
         else:
-            bundle = Bundle(path, scope, root, self.deadline)
+            is_for_guest = self.user_folder is not None
+            bundle = Bundle(path, scope, root, self.deadline, is_for_guest=is_for_guest)
             self._open[scope, path] = bundle
         bundle.prefix = ""
-        bundle.is_for_guest = self.user_folder is not None
         if self._in_use:
             bundle.git_answers = next(iter(self._in_use.values())).git_answers
         return bundle

@@ -45,6 +45,18 @@ class Sweep:
         folder, slash, name = path.rpartition("/")
         return name in self.folders.get(folder + slash, ())
 
+    def without(self, paths: set[str]) -> "Sweep":
+        """What the sweep would have found if these files did not exist."""
+        rest = Sweep()
+        for prefix, files in self.folders.items():
+            kept = {name: files[name] for name in files if prefix + name not in paths}
+            if kept or not prefix:
+                rest.folders[prefix] = kept
+        rest.digest = hash((self.digest, zlib.crc32(os.fsencode("\0".join(sorted(paths))))))
+        rest.reserved = [path for path in self.reserved if path not in paths]
+        rest.skipped = self.skipped
+        return rest
+
 
 class _Listing(NamedTuple):
     """The names in one folder."""

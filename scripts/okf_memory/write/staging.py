@@ -172,7 +172,9 @@ class Staging:
     def _load(self, path: str) -> None:
         """Read the file from disk, unless that has been done."""
         if path not in self._stored:
-            content = read_bytes(self.bundle.path, path)
+            content = None
+            if path not in self.bundle.hidden or _is_bookkeeping(path):
+                content = read_bytes(self.bundle.path, path)
             self._stored[path] = content
             self._staged[path] = content
 

@@ -302,6 +302,10 @@ def _commit(writes: list[Write]) -> None:
     # A fault in a cache reruns the operation, so it must come before anything lands.
     for write in writes:
         write.bundle.cache.save()
+        if write.bundle.is_for_guest:
+            from okf_memory.store.ignored_files import refuse_if_ignored
+
+            refuse_if_ignored(write.bundle, [f"{each}.md" for each in write.touched])
     for write in writes:
         if write.memory.publish and write.bundle.scope == "project":
             write.memory.publish(write.bundle, write.replacements)

@@ -41,6 +41,11 @@ def _serve_http(args: Arguments) -> None:
     host, port = read_address(args.http)
     check_exposure(host, args.issuer, args.audience)
     dependencies.provide()
+    from okf_memory.mcp.caller_workspace import CallerWorkspace, user_folder_for
+    from okf_memory.store.packages import bundles_in_area
+
+    # A place with no bundle is refused before the SDK is downloaded.
+    CallerWorkspace(args.bundle, user_folder_for("loopback")).memory.run(bundles_in_area)
     dependencies.provide(dependencies.HTTP)
     if folder := dependencies.active_folder(dependencies.HTTP):
         site.addsitedir(folder)  # on Windows the SDK needs pywin32, which a .pth file sets up

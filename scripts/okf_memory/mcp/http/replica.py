@@ -36,6 +36,11 @@ _MAY_HAVE_ARRIVED = (
     "The remote gave no answer to the push, so the write may or may not have arrived. "
     "Read the concept before you try again."
 )
+_REWRITTEN = (
+    "%s/%s was rewritten, so acknowledged writes may be gone. "
+    "To keep them, run in this clone: git branch dropped %s"
+)
+_FIELDS_BEFORE_PATH = {"?": 1, "1": 8, "u": 10}  # by the kind of an entry of `git status`
 
 _log = logging.getLogger("okf")
 
@@ -167,6 +172,7 @@ class Replica:
             elif git(self._root, "merge-base", "--fork-point", self._upstream, head) == head:
                 # The remote's branch was rewritten, as after a squash. It once had all of ours.
                 run(self._root, "checkout", *_KEEPING_ALL_FILES, "-B", self.branch, tip)
+                _log.warning(_REWRITTEN, self.remote, self.branch, head)
             else:
                 raise CannotRun(
                     f"The server's checkout has commits that {self.remote} lacks. "
@@ -195,8 +201,9 @@ class Replica:
         for entry in filter(None, entries):
             is_new_in_bundle = any(is_at_or_below(entry[2:], each) for each in bundle_folders)
             if entry[0] not in "#?" or (entry[0] == "?" and is_new_in_bundle):
+                path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1]
                 raise CannotRun(
-                    "The server's checkout has uncommitted work (see git status). "
+                    f"The server's checkout has uncommitted work, such as {path}. "
                     "Its operator must commit and push it, or serve from a new clone."
                 )
         return entries[0].removeprefix("# branch.oid ")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from okf_memory.errors import Refusal
+from okf_memory.errors import OkfError, Refusal
 from okf_memory.locations import OPENED_BUNDLES
 from okf_memory.mcp.caller_workspace import CallerWorkspace, refuse_unread_bodies, writes_in
 from okf_memory.mcp.http.commits import Identity
@@ -68,9 +68,14 @@ class _ServedWorkspace(CallerWorkspace):
         if is_write and not is_dry_run:
             return self._replica.write(lambda: run_here(call))
         warning = self._replica.refresh()
-        if warning:
+        if not warning:
+            return run_here(call)
+        try:
             return {**run_here(call), "warning": warning}
-        return run_here(call)
+        except OkfError as error:  # "not found" may be out of date too
+            error.args = (f"{error}\n{warning}",)
+            error.details["warning"] = warning
+            raise
 
     def _require(self, scope: str) -> None:
         if scope not in self.caller.scopes:

@@ -20,6 +20,7 @@ from mcp.shared.exceptions import MCPError
 
 from okf_memory import __version__, limits
 from okf_memory.errors import CannotRun
+from okf_memory.git.file_versions import read_shallow_edge
 from okf_memory.locations import cache_folder, data_folder, is_inside
 from okf_memory.mcp.caller_workspace import CallerWorkspace, user_folder_for
 from okf_memory.mcp.http.addresses import ENDPOINT, authority, listen
@@ -90,6 +91,8 @@ def _open_tools(settings: Settings) -> ServedTools:
                 f"Callers' notes would be in {folder}, inside the repository that they all read. "
                 f"Set {variable} to a folder outside it."
             )
+    if bundles[0].in_git and read_shallow_edge(root):
+        _log.warning("This clone is shallow, so okf_review may fail. Run: git fetch --unshallow")
     replica = None
     if settings.push:
         replica = Replica(root)
