@@ -109,7 +109,12 @@ def test_init_writes_the_same_settings_for_any_authors(repo, authors, chosen, ex
 
 @pytest.mark.parametrize(
     ("address", "is_pending"),
-    [("new@example.com", True), ("TESTER@example.com", False), ("home@example.com", False)],
+    [
+        ("new@example.com", True),
+        ("", True),
+        ("TESTER@example.com", False),
+        ("home@example.com", False),
+    ],
 )
 def test_only_the_lone_author_folds_and_not_a_newcomer_in_a_fork(repo, address, is_pending):
     repo.okf("init")

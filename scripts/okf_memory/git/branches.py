@@ -76,8 +76,7 @@ def is_only_author(root: str) -> bool:
     authors = set(addresses.lower().split())
     if len(authors) > 1:
         return False
-    user = _own_address(root)
-    return not user or authors <= {user.lower()}
+    return authors <= {_own_address(root).lower()}
 
 
 def _own_address(root: str) -> str:
