@@ -244,13 +244,17 @@ def test_copies_in_place_of_real_links_leave_the_index_alone(repo):
     assert "120000 " not in repo.git("ls-files", "-s")
 
 
-def test_with_the_index_locked_the_command_that_untracks_links_is_given(repo):
+@pytest.mark.parametrize("runs_again", [False, True])
+def test_with_the_index_locked_the_links_can_be_untracked_later(repo, runs_again):
     install(repo)
     other = clone(repo, "--config", "core.symlinks=false")
     other.write(".git/index.lock", "")
     command = install(other).out.partition("First run: ")[2].splitlines()[0]
     (other / ".git/index.lock").unlink()
-    other.git(*shlex.split(command)[1:])
+    if runs_again:
+        install(other)
+    else:
+        other.git(*shlex.split(command)[1:])
     other.commit()
     assert "120000 " not in other.git("ls-files", "-s")
 

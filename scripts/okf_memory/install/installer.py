@@ -82,7 +82,7 @@ def carry_out(changes: PlannedChanges) -> None:
     if manifest is None:
         return
     hide_from_git(changes.root, LOCAL_SETTINGS)
-    changes.notes += untrack_links_replaced_by_copies(changes.root, changes.changed_paths().updated)
+    changes.notes += untrack_links_replaced_by_copies(changes.root, list(manifest.files))
     _note_ignored_files(changes, manifest)
     changes.notes += size_limit_notes(changes.root)
 

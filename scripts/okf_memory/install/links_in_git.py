@@ -31,7 +31,7 @@ def is_tracked_as_link(root: str, path: str) -> bool:
     return index_entry.startswith(_LINK_MODE)
 
 
-def untrack_links_replaced_by_copies(root: str, updated_paths: list[str]) -> list[str]:
+def untrack_links_replaced_by_copies(root: str, installed_paths: list[str]) -> list[str]:
     """Where links are checked out as text, git would commit a copy as a link to its content.
 
     It takes the mode from the index there, so nothing else can prevent that. Returns notes.
@@ -39,7 +39,7 @@ def untrack_links_replaced_by_copies(root: str, updated_paths: list[str]) -> lis
     if not _has_links_as_text(root):
         return []
     copies = []
-    for path in updated_paths:
+    for path in installed_paths:
         file = os.path.join(root, path)
         is_copy = path.startswith(".claude/") and os.path.isfile(file) and not os.path.islink(file)
         if is_copy and is_tracked_as_link(root, path):
