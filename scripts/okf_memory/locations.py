@@ -11,6 +11,8 @@ _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 _launcher = ""
 # The bundles that this process has opened. What is cleared in one is no secret in its output.
 OPENED_BUNDLES: "set[str]" = set()
+# In a bundle: a file for each cleared value, named by its digest, so that branches never conflict.
+CLEARED = ".okf-memory/not-secret"
 
 
 def pack_folder() -> str:
@@ -173,3 +175,11 @@ def _quote_for_shell(word: str) -> str:
     if os.name == "nt" and quoted != word and not re.search(r'["“”$`%!]|\\\\|\\$', word):
         return f'"{word}"'
     return quoted
+
+
+def cleared_digests(bundle: str) -> "list[str]":
+    """The digests of the values that a person has declared to be no secret, in order."""
+    try:
+        return sorted(os.listdir(os.path.join(bundle, CLEARED)))
+    except OSError:
+        return []

@@ -130,6 +130,20 @@ def test_only_a_person_clears_a_value_and_every_clone_follows(project):
     project.okf("validate", status=1)
 
 
+def test_a_value_whose_clearance_is_taken_back_leaves_nothing_in_the_cache(project):
+    paragraph = f"{STATED} on staging, " + "and the migrations run in order before the job, " * 3
+    for name, topic in [("a", "Queues drain at night."), ("b", "Invoices round to cents.")]:
+        project.write(f"knowledge/{name}.md", f"---\ntype: Fact\n---\n{topic}\n\n{paragraph}\n")
+    word = PASSWORD.split("-")[1]
+    assert project.okf("search", word).out.startswith("No matching")
+    allow(project, answers="y\n")
+    assert word in project.okf("check").out
+    assert project.okf("search", word).out.startswith("Found 2")
+    shutil.rmtree(project / "knowledge/.okf-memory/not-secret")
+    assert word not in project.okf("check", status=1).out
+    assert project.okf("search", word).out.startswith("No matching")
+
+
 def test_a_refused_line_can_be_cleared_before_it_is_written(project):
     line = "The door's passcode is Lobby-4417b"
     assert "allow --text" in project.okf("create", "door", "--desc", line, status=1).err

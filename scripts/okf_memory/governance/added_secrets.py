@@ -7,8 +7,8 @@ from okf_memory.format.concept import may_be_concept
 from okf_memory.format.text import decode_any, short_hash
 from okf_memory.governance.guard_report import Place, Violation
 from okf_memory.governance.guarded_change import GuardedChange, read_versions
-from okf_memory.locations import okf_command
-from okf_memory.secrets.finding import CLEARED, find_secrets
+from okf_memory.locations import CLEARED, okf_command
+from okf_memory.secrets.finding import find_secrets
 from okf_memory.store.bundle_signs import is_bundle
 
 

@@ -1,17 +1,12 @@
 """Finding the secrets in a text, but for the values that a person has cleared."""
 
-import os
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from okf_memory.format.text import one_line, short_hash
-from okf_memory.locations import OPENED_BUNDLES
+from okf_memory.locations import OPENED_BUNDLES, cleared_digests
 from okf_memory.secrets.named import named_secrets
 from okf_memory.secrets.shapes import shaped_secrets
-
-# In a bundle: a file for each cleared value, named by its digest, so that branches never conflict.
-CLEARED = ".okf-memory/not-secret"
 
 
 class Secret(NamedTuple):
@@ -29,7 +24,7 @@ def find_secrets(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> list[Sec
     spans = [*shaped_secrets(text, lowered), *named_secrets(text, lowered)]
     if not spans:
         return []
-    cleared = _cleared_digests(bundles)
+    cleared = {digest for bundle in bundles for digest in cleared_digests(bundle)}
     secrets: list[Secret] = []
     line = 1
     counted_to = 0
@@ -55,11 +50,3 @@ def names_with_secrets(names: Iterable[str], bundle: str) -> dict[str, str]:
     ordered = sorted(names)
     secrets = find_secrets("\n".join(map(one_line, ordered)), [bundle])
     return {ordered[secret.line - 1]: secret.kind for secret in secrets}
-
-
-def _cleared_digests(bundles: Iterable[str]) -> set[str]:
-    digests = set()
-    for bundle in bundles:
-        with suppress(OSError):
-            digests.update(os.listdir(os.path.join(bundle, CLEARED)))
-    return digests

@@ -95,6 +95,7 @@ class Bundle:
             await_or_undo_write(self.path)
         self._folder: str | None = None
         self.cache = self._whole_cache
+        self.cache.follow_clearances()
         self.files = self._sweeper.sweep()
         self.cache.follow(self.files)
         if not self._is_cached_enough():

@@ -14,6 +14,7 @@ from itertools import starmap
 from typing import TYPE_CHECKING
 
 from okf_memory.format.concept import Concept, Link, Problem, Tier
+from okf_memory.locations import cleared_digests
 from okf_memory.store.database import Database, decode_json
 from okf_memory.store.fingerprint_table import FingerprintTable
 from okf_memory.store.memo import Memo
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from okf_memory.store.term_table import TermTable
 
 _REF_SEPARATOR = "\0"
+_CLEARED_KEY = "cleared"
 _MOST_FILES_WITH_SECRETS = 50  # each of their values takes a pass over what is written
 _MENTIONS_CHECKS = """instr(record, '"x-okf-checks"')"""  # just as the index `checked` has it
 _WITH_BODIES = "concepts JOIN bodies USING (doc)"
@@ -152,7 +154,7 @@ class ConceptCache:
         record, body, head, has_secret = self._database.execute(query, [doc]).fetchone()
         if not has_secret:
             return concept_from(record), body
-        # Redacted as it is read, so that clearing a value outdates nothing in the cache.
+        # Redacted as it is read, so that a value can be cleared without parsing its file again.
         from okf_memory.secrets.redaction import redact_concept
 
         self.has_met_secret = True
@@ -261,6 +263,18 @@ class ConceptCache:
         self._redacted = {}
         self._secret_values = None
 
+    def follow_clearances(self) -> None:
+        """If the cleared values have changed, forget all that was made from redacted text."""
+        cleared = cleared_digests(self._bundle)
+        if cleared == (self.memo.get(_CLEARED_KEY) or []):
+            return
+        with self.writing():
+            self.terms.clear()
+            self.memo.clear()
+            self._raise_generation()
+            self.memo.put(_CLEARED_KEY, cleared)
+            self.memo.save()
+
     def set_fingerprints(self, by_path: dict[str, int]) -> None:
         """Record which versions of the files are cached, and seal the bindings as they are."""
         seal = _seal_of(self._database.execute(_BINDINGS).fetchall())
@@ -289,7 +303,10 @@ class ConceptCache:
 
     def remove(self, concept_id: str) -> None:
         self._delete_rows(concept_id)
-        # The generation rises by itself only when a row is added.
+        self._raise_generation()
+
+    def _raise_generation(self) -> None:
+        """It rises by itself only when a row is added."""
         self._database.execute("UPDATE sqlite_sequence SET seq = seq + 1")
 
     def _delete_rows(self, concept_id: str) -> None:

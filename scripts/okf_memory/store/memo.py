@@ -28,6 +28,10 @@ class Memo:
         """Remember `value`. Other processes see it after the next `save`."""
         self._unsaved[key] = json.dumps(value)
 
+    def clear(self) -> None:
+        self._unsaved = {}
+        self._database.execute("DELETE FROM memo")
+
     def save(self) -> None:
         """Write the new values, as part of the transaction under way if there is one."""
         unsaved = self._unsaved

@@ -12,8 +12,8 @@ from okf_memory.disk.files import read_text
 from okf_memory.errors import Refusal
 from okf_memory.format.text import line_end, line_start, one_line, short_hash
 from okf_memory.governance.authority import NeedsPerson
-from okf_memory.locations import display_path
-from okf_memory.secrets.finding import CLEARED, find_secrets
+from okf_memory.locations import CLEARED, display_path
+from okf_memory.secrets.finding import find_secrets
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.write.transaction import Author, open_write
