@@ -13,8 +13,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 # By a module's name: the path of its source, and its code as `marshal` writes it.
-_Modules = dict[str, tuple[str, bytes | memoryview]]
-_SIZE_BYTES = 4
+_Modules = dict[str, tuple[str, bytes]]
 
 
 class CompiledModules:
@@ -58,11 +57,8 @@ class CompiledModules:
             if len(self._modules) == count_before:
                 return
             staged = f"{self._file}.{os.getpid()}"
-            modules = self._modules.items()
-            listed = marshal.dumps([(name, path, len(code)) for name, (path, code) in modules])
             with open(staged, "wb") as file:
-                file.write(len(listed).to_bytes(_SIZE_BYTES) + listed)
-                file.writelines(code for _, (_, code) in modules)
+                marshal.dump(self._modules, file)
             os.replace(staged, self._file)
 
 
@@ -82,18 +78,9 @@ def save_compiled_modules() -> None:
 
 
 def _read_modules(path: str) -> _Modules:
-    """Nothing, if the file is missing or was cut short.
-
-    It has the size of a list of the modules, that list, and then their code. The code is left where
-    it was read, as copying it out would take as long again.
-    """
+    """Nothing, if the file is missing or was cut short."""
     with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
-        content = memoryview(file.read())
-        start = int.from_bytes(content[:_SIZE_BYTES]) + _SIZE_BYTES
-        modules: _Modules = {}
-        for name, source, size in marshal.loads(content[_SIZE_BYTES:start]):
-            modules[name] = (source, content[start : start + size])
-            start += size
-        if start == len(content):
+        modules = marshal.loads(file.read())
+        if isinstance(modules, dict):
             return modules
     return {}

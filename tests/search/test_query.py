@@ -254,18 +254,8 @@ def test_a_search_of_unchanged_files_imports_nothing_heavy(folder):
         done = subprocess.run(command, cwd=folder.root, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "Stemmer" in imported
-    heavy = {"numpy", "yaml", "dataclasses", "subprocess", "argparse", "okf_memory.search.semantic"}
+    heavy = {"numpy", "yaml", "dataclasses", "subprocess", "okf_memory.search.semantic"}
     assert not imported & heavy
-
-
-@pytest.mark.parametrize("query", ["walrus", "two walrus", "nothing", "", "knowledge"])
-def test_a_search_without_flags_prints_what_the_parser_would_have_it_print(folder, query):
-    add(folder, "a", "walrus")
-    status = 0 if query else 1
-    parsed = folder.okf("search", "--limit=10", query, status=status)
-    for words in ([query], ["--", query]):
-        plain = folder.okf("search", *words, status=status)
-        assert (plain.out, plain.err) == (parsed.out, parsed.err)
 
 
 def test_semantic_search_is_off_and_takes_only_sensible_values(project):

@@ -7,6 +7,7 @@ import sys
 
 from okf_memory.cli.catalog import COMMANDS, overview
 from okf_memory.cli.output import guard_output, stop_redacting_stdout
+from okf_memory.cli.parser import Parser, Reply
 from okf_memory.errors import CannotRun, OkfError, Refusal
 from okf_memory.locations import OPENED_BUNDLES, okf_command
 
@@ -64,28 +65,13 @@ def _run_command(words: list[str]) -> int:
         rest = ["--help"]
     if name not in COMMANDS:
         raise Refusal(f"Unknown command '{name}'. See: {okf_command('--help')}")
-    if name == "search" and _is_lone_positional(rest):
-        # The commonest command has nothing to parse, and argparse would add a twentieth to it.
-        from okf_memory.cli.search_results import print_plain_search
-
-        print_plain_search(rest[-1])
-        return 0
-    return _parse_and_run(name, rest)
-
-
-def _is_lone_positional(words: list[str]) -> bool:
-    return bool(words) and words[:-1] in ([], ["--"]) and not words[-1].startswith("-")
-
-
-def _parse_and_run(name: str, words: list[str]) -> int:
-    from okf_memory.cli.parser import Parser, Reply
 
     # `import` is a keyword, so no module can have that name.
     module = "import_" if name == "import" else name
     command = importlib.import_module(f"okf_memory.cli.commands.{module}")
     parser = Parser(name, COMMANDS[name])
     command.add_arguments(parser)
-    args = parser.read(words)
+    args = parser.read(rest)
     reply: Reply = command.run(args)
     if reply.is_redacted:
         stop_redacting_stdout()

@@ -2,33 +2,26 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from okf_memory.cli.output import print_warning
+from okf_memory.cli.parser import Arguments
 from okf_memory.store.bundle_signs import is_bundle
 from okf_memory.store.memory import Memory
-
-if TYPE_CHECKING:
-    from okf_memory.cli.parser import Arguments
 
 T = TypeVar("T")
 
 
-def on_memory(args: "Arguments", operation: Callable[[Memory], T]) -> T:
-    """Run `operation` on the command's bundle."""
-    return on_bundle(args.bundle, operation)
-
-
-def on_bundle(bundle: str | None, operation: Callable[[Memory], T]) -> T:
-    """Run `operation` on that bundle or else the nearest, and print any warnings that it raised."""
-    memory = Memory(bundle)
+def on_memory(args: Arguments, operation: Callable[[Memory], T]) -> T:
+    """Run `operation` on the command's bundle, and print any warnings that it raised."""
+    memory = Memory(args.bundle)
     result = memory.run(operation)
     for warning in memory.warnings:
         print_warning(warning)
     return result
 
 
-def shift_lone_bundle(args: "Arguments", optional_positional: str) -> None:
+def shift_lone_bundle(args: Arguments, optional_positional: str) -> None:
     """In `okf log knowledge`, take the lone positional for the bundle and not for an id."""
     word = getattr(args, optional_positional)
     if word and not args.bundle and os.path.isdir(word) and is_bundle(word):
