@@ -244,7 +244,7 @@ class OkfMemory(ContextProvider):
 def _function_tool(name: str, access: Access, *, needs_approval: bool) -> FunctionTool:
     async def call(**arguments: object) -> str:
         reply = await in_worker(lambda: workspace_for(access).call(name, arguments))
-        text: str = reply["content"][0]["text"]
+        text = "\n".join(block["text"] for block in reply["content"])
         if reply["isError"]:
             return f"Error: {text}"  # the framework would hide an exception's advice from the model
         return text
