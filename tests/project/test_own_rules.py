@@ -69,6 +69,11 @@ def test_our_own_memory_and_instructions_pass(words):
     assert Project(ROOT).okf(*words, status=None).status == 0
 
 
+def test_the_code_keeps_the_checks_of_our_own_rules():
+    findings = Project(ROOT).okf("check", "--rule", "offences", "--json").out
+    assert json.loads(findings)["findings"] == []
+
+
 def standing_cost():
     workspace = Workspace(None)
     pages = [ROOT / "skills/okf-memory/SKILL.md", *(ROOT / "commands").glob("*.md")]
