@@ -21,10 +21,16 @@ DEAD = {
     "[[2026-04-13]]": "2026-04-13",
     "[[adr-v1.2]]": "adr-v1.2",
     "[[z]]": "z",
+    "[[notes/socket.io]]": "notes/socket.io",
+    "[[decisions/use-node.js]]": "decisions/use-node.js",
+    "[[ADR 7: x]]": "ADR 7: x",
+    "[[Q3 2025: plan]]": "Q3 2025: plan",
     "[[twin]]": "twin",
-    "[[One Ledger]]": "One Ledger",
+    "[[One Ledger!]]": "One Ledger!",
 }
 QUIET = [
+    "[[One Ledger]] [[one_ledger]] [[old/one-ledger]] [[knowledge/a/twin]] [[Why, and How]]",
+    "![[notes/chart.PNG]] [[src/main.py]] [[i: j]] [[0: n]]",
     "[[decisions/one-ledger]] [[One-Ledger]] [[needs:one-ledger#Why|it]] [[source]] [[#Top]]",
     "[[index]] [[log]] [[decisions/index]] [[decisions]] [[decisions/]] [[README]]",
     "[[docs/guide]] [[guide]] [[../../docs/other]] ![[chart.png]] #[[file:src/main]]",
@@ -46,12 +52,32 @@ def test_dead_wikilinks_are_found_and_other_brackets_are_not(project):
     project.write("knowledge/README.md", "About.\n")
     for name in ("decisions/one-ledger", "a/twin", "b/twin"):
         concept(project, name)
+    concept(project, "reasons", title="Why, and how")
     concept(project, "notes/source", "\n\n".join([*DEAD, *QUIET]))
     found = broken_links(project)
     assert [each["message"] for each in found] == [f"broken link to [[{n}]]" for n in DEAD.values()]
     assert [each["line"] for each in found[:2]] == [4, 6]
     assert found[-2]["fix"] == "name it by its id: [[a/twin]], [[b/twin]]"
     assert found[-1]["fix"] == "name it by its id: [[decisions/one-ledger]]"
+
+
+def test_a_name_written_as_a_title_is_a_link_for_every_command(project):
+    concept(project, "tools/unity-catalog")
+    concept(project, "a", "See [[Unity Catalog]].")
+    concept(project, "b", "See [[UNITY_CATALOG|it]].")
+    backlinks = project.json("show", "tools/unity-catalog")["backlinks"]
+    assert len(backlinks) == 2
+    assert project.json("move", "tools/unity-catalog", "tools/uc")["repaired"] == ["a", "b"]
+    assert "[[tools/uc]]" in project.read("knowledge/a.md")
+    assert "[[tools/uc|it]]" in project.read("knowledge/b.md")
+
+
+def test_the_name_as_spelled_wins_over_another_spelling(project):
+    concept(project, "x/a-b")
+    concept(project, "y/a_b")
+    concept(project, "source", "[[a_b]] [[A B]]")
+    assert len(project.json("show", "y/a_b")["backlinks"]) == 1
+    assert [each["message"] for each in broken_links(project)] == ["broken link to [[A B]]"]
 
 
 def test_a_dead_wikilink_in_an_index_is_found_and_fails_no_gate(project):

@@ -3,24 +3,27 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
-from okf_memory.format.concept import Concept, Link
+from okf_memory.format.concept import BUNDLE_NAMES, Concept, Link
 from okf_memory.format.links import Span, candidate_ids, find_links, is_external, target_path
 from okf_memory.format.text import first_few, slug
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
+from okf_memory.store.cache import fold_name
 from okf_memory.store.memory import PERSONAL_SCOPES
 
 _MOST_SUGGESTED = 3
 # Signs of code or data, as in [[1, 2]], [[ -f $x ]], [[:alpha:]] or [["a"]]. A title may have a
-# comma or a colon, but then it has a space after it and a word before it.
-_NOT_A_NAME = r"""^[-!'.](?!\.?/)|[$="<>*{};~^]|(?<![^\W\d]{2})[,:]|[,:](?! )"""
+# comma or a colon, but then it has a space after it and a word before it, as in "ADR 7: Queues".
+_NOT_A_NAME = r"""^[-!'.](?!\.?/)|[$="<>*{};~^]|(?<![^\W\d]{2}),|^\w?:|[,:](?! )"""
 _LETTER_OR_DATE = r"[^\W\d_]|\d{4}-\d\d"
-_OTHER_KIND_OF_FILE = r"\.[A-Za-z][\w-]*$"  # such as [[chart.png]], or TOML's [[tool.uv.index]]
+_DOTTED_ENDING = r"\.[A-Za-z][\w-]*$"  # such as [[src/a.py]], or TOML's [[tool.uv.index]]
+_ATTACHMENT = r"(?i)\.(avif|base|canvas|csv|excalidraw|gif|jpe?g|mov|mp[34]|pdf|png|svg|web[mp])$"
 # What follows "[[bin]]" where it is a table of TOML, or the text of a Markdown link.
 _AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *=| (?:table|section|array|attribute)s?\b"
 _BEFORE_AN_INDEX = r"[A-Za-z0-9_)]\[\["  # such as rows[[name]]
@@ -44,6 +47,7 @@ class WikilinkAudit:
     def __init__(self, bundle: Bundle, concepts: list[Concept]) -> None:
         self._bundle = bundle
         self._concepts = concepts
+        self._own_names = (os.path.basename(bundle.path), *BUNDLE_NAMES)
 
     def findings_in(self, path: str, text: str, links: list[Link]) -> Iterator[Finding]:
         """A finding for each dead wikilink among `links`, which are in the `text` at `path`."""
@@ -66,20 +70,30 @@ class WikilinkAudit:
         bundle = self._bundle
         name = link.href.strip().removesuffix(".md")
         path = target_path(source_id, name) or ""
-        if path.startswith("../") or re.search(_OTHER_KIND_OF_FILE, name):
+        if path.startswith("../") or re.search(_ATTACHMENT, name):
+            return True
+        # A title that is not its concept's name joins nothing, but it is no mistake either.
+        if self._title_counts[fold_name(name)] == 1:
             return True
         for candidate in filter(None, candidate_ids(source_id, link)):
             if _is_page_or_folder(os.path.join(bundle.path, candidate)):
                 return True
         first_folder, slash, _ = name.lstrip("/").partition("/")
+        is_in_own_folder = slash and os.path.exists(os.path.join(bundle.path, first_folder))
+        if re.search(_DOTTED_ENDING, name) and not is_in_own_folder:
+            return True
         if not slash:
             return name.casefold() in self._other_page_names and not bundle.cache.ids_named(name)
         if _is_page_or_folder(os.path.join(bundle.root, name.lstrip("/"))):
             return True
-        if os.path.exists(os.path.join(bundle.path, first_folder)):
+        if is_in_own_folder:
             return False
         # Where links start above the bundle, any other first folder lies beside it.
-        return bool(self._own_names) and first_folder not in self._own_names
+        return first_folder not in self._own_names and self._links_start_above
+
+    @cached_property
+    def _title_counts(self) -> Counter[str]:
+        return Counter(fold_name(concept.text("title")) for concept in self._concepts)
 
     @cached_property
     def _other_page_names(self) -> set[str]:
@@ -90,15 +104,12 @@ class WikilinkAudit:
         return pages | {"index", "log"}
 
     @cached_property
-    def _own_names(self) -> set[str]:
-        """What links call the bundle if they start above it, as [[knowledge/notes/a]] does."""
-        names = set()
-        for concept in self._concepts:
-            for link in concept.links:
-                first_folder, _, rest = link.href.strip().partition("/")
-                if link.kind == "wiki" and self._bundle.resolve(concept.id, link) == rest:
-                    names.add(first_folder)
-        return names
+    def _links_start_above(self) -> bool:
+        """Whether most links with a folder start above the bundle, as [[knowledge/a]] does."""
+        links = [link for concept in self._concepts for link in concept.links]
+        paths = [link.href.strip() for link in links if link.kind == "wiki" and "/" in link.href]
+        from_above = [path for path in paths if path.partition("/")[0] in self._own_names]
+        return len(from_above) > len(paths) / 2
 
     def _fix_for(self, name: str) -> str:
         if self._bundle.moved_from(name):

@@ -11,6 +11,7 @@ from okf_memory.recall.quoting import escape_tags, headline, quotation
 from okf_memory.recall.summary import is_captured
 from okf_memory.specs.task_board import TaskBoard
 from okf_memory.store.bundle import Bundle, ScopedConcept
+from okf_memory.store.cache import name_of
 from okf_memory.store.discovery import advice_if_sparse, advice_if_unmerged
 from okf_memory.store.memory import Memory
 
@@ -154,8 +155,7 @@ def _most_important_first(memory: Memory, concepts: list[ScopedConcept]) -> list
             closeness = work.closeness_of(concept)
         is_general = is_general_rule(scoped)
         is_glossary = concept.type.lower() == "glossary"
-        _, _, name = concept.id.rpartition("/")
-        links = link_counts[bundle].get(name.casefold(), 0)
+        links = link_counts[bundle].get(name_of(concept.id), 0)
         is_projects = bundle.scope == "project"
         is_nearest = not bundle.prefix
         written = concept.written_at

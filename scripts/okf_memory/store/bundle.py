@@ -39,7 +39,8 @@ def resolve_link(
 ) -> str | None:
     """The id of the concept that a link in `source_id` leads to, or None if it is broken.
 
-    A wikilink may give just a name, such as [[tokens]], if only one concept has that name.
+    A wikilink may give just a name, such as [[api-tokens]] or [[API Tokens]], if only one concept
+    has that name.
     """
     from okf_memory.format.links import candidate_ids  # a hook follows no link
 
@@ -50,6 +51,9 @@ def resolve_link(
         return None
     _, _, name = link.href.strip().removesuffix(".md").rpartition("/")
     namesakes = [concept_id for concept_id in ids_named(name) if exists(concept_id)]
+    if len(namesakes) > 1:
+        ending = f"/{name}".casefold()
+        namesakes = [each for each in namesakes if f"/{each}".casefold().endswith(ending)]
     if len(namesakes) == 1:
         return namesakes[0]
     return None

@@ -189,9 +189,9 @@ class ConceptCache:
         return set(self._database.values("SELECT doc FROM concepts INDEXED BY concepts_by_name"))
 
     def ids_named(self, name: str) -> list[str]:
-        """The ids whose last part is `name`, in any case."""
+        """The ids whose last part is `name`, in any spelling that `name_of` allows."""
         query = "SELECT id FROM concepts WHERE name = ? ORDER BY id"
-        return self._database.values(query, _name_of(name))
+        return self._database.values(query, name_of(name))
 
     def types(self) -> list[str]:
         """Every type in use, in lower case."""
@@ -204,14 +204,14 @@ class ConceptCache:
             "FROM links JOIN concepts USING (doc) WHERE links.name = ?"
         )
         links = []
-        for source, *link, has_secret in self._database.execute(query, [_name_of(concept_id)]):
+        for source, *link, has_secret in self._database.execute(query, [name_of(concept_id)]):
             links.append((source, Link._make(link)))
             if has_secret:
                 self.has_met_secret = True
         return links
 
     def link_counts(self) -> dict[str, int]:
-        """How many concepts link to each name, which is an id's last part in lower case."""
+        """How many concepts link to each name, as `name_of` spells it."""
         query = "SELECT name, COUNT(DISTINCT doc) FROM links GROUP BY name"
         return dict(self._database.execute(query))
 
@@ -319,7 +319,7 @@ class ConceptCache:
         is_live = concept.is_concept and not concept.deprecated
         row = (
             concept.id,
-            _name_of(concept.id),
+            name_of(concept.id),
             concept.hash,
             concept.is_concept,
             is_live,
@@ -340,7 +340,7 @@ class ConceptCache:
             target = next(candidate_ids(concept.id, link), None)
             if not target:
                 continue
-            name = _name_of(target)
+            name = name_of(target)
             row = (doc, name, concept.id, link.href, link.kind, link.relation, link.line)
             self._database.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
@@ -381,7 +381,12 @@ def _seal_of(bindings: list[tuple[int, Tier, str]]) -> int:
     return zlib.crc32(ascii((len(bindings), holds)).encode())
 
 
-def _name_of(concept_id: str) -> str:
-    """The last part of an id, in lower case: "tokens" for "decisions/Tokens"."""
+def name_of(concept_id: str) -> str:
+    """The last part of an id in one spelling: "api-tokens" for "decisions/API Tokens"."""
     _, _, name = concept_id.rpartition("/")
-    return name.casefold()
+    return fold_name(name)
+
+
+def fold_name(text: str) -> str:
+    """`text` in lower case, with hyphens for its spaces and underscores."""
+    return text.casefold().replace(" ", "-").replace("_", "-")

@@ -1,6 +1,5 @@
 """Rewriting a concept's links so that each leads where it did, once concepts have moved."""
 
-import posixpath
 from collections.abc import Callable
 
 from okf_memory.format.concept import Concept, Link
@@ -9,6 +8,7 @@ from okf_memory.format.parse import PATH_FIELDS
 from okf_memory.format.splice import set_fields
 from okf_memory.format.text import apply_edits
 from okf_memory.store.bundle import resolve_link
+from okf_memory.store.cache import fold_name, name_of
 from okf_memory.write.transaction import Draft, Write
 
 # With one of these, as in my%20notes.md, a link can name a concept without spelling its name.
@@ -23,7 +23,7 @@ class Relinker:
         self._moves = moves
         # The last part of each old and new id. The new ones count because a wikilink by bare
         # name turns ambiguous when another concept takes that name.
-        self.names = {posixpath.basename(moving_id) for moving_id in (*moves, *moves.values())}
+        self.names = {name_of(moving_id) for moving_id in (*moves, *moves.values())}
 
     def changes_links_of(self, source: Concept) -> bool:
         """Whether any link in `source` must change."""
@@ -87,17 +87,18 @@ class Relinker:
 
     def _may_name_a_moving_concept(self, link: Link) -> bool:
         """A quick test that spares most links from being resolved."""
-        return any(text in link.href for text in (*self.names, *_ESCAPE_SIGNS))
+        href = fold_name(link.href)
+        return any(text in href for text in (*self.names, *_ESCAPE_SIGNS))
 
     def _resolve(self, source_id: str, link: Link, exists: Callable[[str], bool]) -> str | None:
         """The id that the link leads to, among the concepts for which `exists` is true."""
         return resolve_link(source_id, link, exists, self._ids_named)
 
     def _ids_named(self, name: str) -> set[str]:
-        """Every id that ends in `name`, in any case: stored, staged, old or new."""
+        """Every id that ends in `name`, in any spelling: stored, staged, old or new."""
         ids = set(self._write.bundle.cache.ids_named(name))
         for concept_id in (*self._write.touched, *self._moves, *self._moves.values()):
-            if posixpath.basename(concept_id).casefold() == name.casefold():
+            if name_of(concept_id) == name_of(name):
                 ids.add(concept_id)
         return ids
 
