@@ -3,6 +3,8 @@
 const FILTERS = { all: () => true, rules: isRule, review: needsReview };
 const MOST_HITS = 60;
 const MOST_LISTED_WHOLE = 300;
+const HOW_TO_GIVE_A_PATH =
+  "Give one path, from the repository's root. If it is new there, start it with `./`.";
 
 const listState = { filter: "all", openId: "" };
 const search = createSearch(bundle);
@@ -80,10 +82,9 @@ function reviewListing() {
 // A filter puts its own hits first, and hides none: an empty list must mean that nothing matches.
 function searchListing(query) {
   const result = search(query);
-  const conceptAt = (place) => concepts[place];
-  const hits = result.hits.map(conceptAt);
-  if (result.path !== null) return pathListing(result.path, hits, result.mentions.map(conceptAt));
+  if (result.path !== null) return pathListing(result);
 
+  const hits = conceptsAt(result.hits);
   const inFilter = hits.filter(FILTERS[listState.filter]);
   const others = hits.filter((concept) => !FILTERS[listState.filter](concept));
   let status = `${hits.length.toLocaleString("en")} found`;
@@ -96,21 +97,36 @@ function searchListing(query) {
   return { content, status, lit: [...inFilter, ...others].slice(0, MOST_HITS) };
 }
 
-function pathListing(path, hits, mentions) {
+function conceptsAt(places) {
+  return places.map((place) => concepts[place]);
+}
+
+function pathListing(result) {
+  const hits = conceptsAt(result.hits);
   const context = hits.filter((concept) => !isRule(concept));
   const content = [
+    !result.isPlaced && element("p.quiet", withCode(HOW_TO_GIVE_A_PATH)),
+    uncheckedNote(),
     sectionsByTier(hits),
+    section("May govern it", listed(conceptsAt(result.maybe), ruleRow)),
     section("Also about it", listed(context, describedRow)),
-    section("Similar words", listed(mentions, describedRow, 3)),
+    section("Similar words", listed(conceptsAt(result.mentions), describedRow, 3)),
   ];
-  const status = [element("b", whatGoverns(hits)), " ", element("code", path)];
-  return { content, status, lit: hits };
+  const verdict = whatGoverns(hits.filter(isRule), result);
+  return { content, status: [element("b", verdict), " ", element("code", result.path)], lit: hits };
+}
+
+// Names the rules that the page leaves out, or whose paths it cannot read.
+function uncheckedNote() {
+  if (!bundle.unchecked.length) return null;
+  const note = `This page cannot tell what the rules in ${bundle.unchecked.join(", ")} govern.`;
+  return element("p.quiet", note, withCode(" Ask `okf search --for-path`."));
 }
 
 // For example "1 hold and 2 constraints govern".
-function whatGoverns(hits) {
-  const rules = hits.filter(isRule);
-  if (!rules.length) return "No rule governs";
+function whatGoverns(rules, { isPlaced, maybe }) {
+  const isSure = isPlaced && !maybe.length && !bundle.unchecked.length;
+  if (!rules.length) return isSure ? "No rule governs" : "Cannot tell what governs";
   const counts = [];
   for (const [tier, members] of Map.groupBy(rules, (rule) => rule.governance)) {
     counts.push(counted(members.length, tier));

@@ -35,14 +35,19 @@ function beginVisit({ id, heading }, historyMethod) {
 }
 
 // Returns whether the browser took the visit.
-function addToHistory(method) {
+function addToHistory(method, ending = "") {
   if (isFramed) return false;
   try {
-    history[method](visit.key, "", addressOf(visit.id, visit.heading));
+    history[method](visit.key, "", addressOf(visit.id, visit.heading) + ending);
     return true;
   } catch {
     return false;
   }
+}
+
+function putSearchInAddress() {
+  const query = $("#search").value.trim();
+  addToHistory("replaceState", query && `?q=${encodeURIComponent(query)}`);
 }
 
 function showBackButton() {
@@ -84,10 +89,15 @@ function returnTo(earlier) {
 
 // Shows what the address bar names, as after loading, or when the address was typed.
 function visitAddressBar() {
-  beginVisit(parseAddress(location.hash), "replaceState");
+  const [address, query] = location.hash.split("?q=");
+  beginVisit(parseAddress(address), "replaceState");
   showPane("reader");
   const target = scrollToHeading(visit.heading);
   if (!isFramed) focusOn(target);
+  if (query) {
+    $("#search").value = decodeIfValid(query);
+    $("#search").dispatchEvent(new Event("input"));
+  }
 }
 
 function parseAddress(address) {
@@ -117,6 +127,7 @@ function followLink(event) {
 
 function startNavigation() {
   addEventListener("click", followLink);
+  $("#search").addEventListener("input", putSearchInAddress);
   addEventListener("popstate", (event) => {
     if (visits.has(event.state)) returnTo(visits.get(event.state));
     else visitAddressBar();

@@ -10,6 +10,7 @@ function overviewPage() {
     "article",
     element("h1", `What agents know about ${bundle.name}`),
     element("p.lead", snapshotLine()),
+    uncheckedNote(),
     element(
       "div.counts",
       countLink(counted(holds.length, "hold"), "frozen"),

@@ -3,6 +3,7 @@
 function createPathRules(data) {
   const index = data.path_index;
   const folders = new Set(index.folders);
+  const rootFiles = new Set(index.root_files);
   const allRefs = index.bound.flatMap((bound) => [...bound.refs, ...bound.other_names]);
   const tiers = ["hold", "constraint", "context"];
   const expressions = new Map();
@@ -82,16 +83,20 @@ function createPathRules(data) {
     const isExact = (bound) => bound.patterns.includes(path);
     const found = [...new Set([...byRef, ...byOtherName])];
     return found
-      .sort((a, b) => tierOf(a) - tierOf(b) || isExact(b) - isExact(a))
+      .sort((one, other) => tierOf(one) - tierOf(other) || isExact(other) - isExact(one))
       .map((bound) => bound.place);
   }
 
-  // Whether `path` is a folder that refs reach, or a ref spells it out, as `**/Makefile` does.
+  function isRootFile(path) {
+    return rootFiles.has(comparable(path));
+  }
+
+  // Whether the index names `path`, or a ref spells it out, as `**/Makefile` does.
   function isKnownPlace(path) {
     const form = comparable(path);
     const endsInName = (glob) => glob.at(-1)[0] === form;
     const spellsOut = (ref) => isWithin(ref.pattern, form) || ref.globs.some(endsInName);
-    return folders.has(form) || allRefs.some(spellsOut);
+    return folders.has(form) || rootFiles.has(form) || allRefs.some(spellsOut);
   }
 
   function withRefEndingIn(path) {
@@ -102,5 +107,5 @@ function createPathRules(data) {
     return found.map((bound) => bound.place);
   }
 
-  return { governing, isKnownPlace, withRefEndingIn };
+  return { governing, isRootFile, isKnownPlace, withRefEndingIn };
 }

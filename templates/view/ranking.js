@@ -72,43 +72,18 @@ function createRanking(index) {
   function corrections(word) {
     const typed = joinParts(word);
     const isPlainWord = /^\p{L}+$/u.test(word) && partsOf(word)[0] === word && !isUnspaced(word);
-    if (
-      !isPlainWord ||
-      typed.length < forgiving.shortest_typo ||
-      typed.length > forgiving.longest_typo
-    )
-      return [];
+    if (!isPlainWord) return [];
+    if (typed.length < forgiving.shortest_typo || typed.length > forgiving.longest_typo) return [];
     const guesses = stemsOf(oneEditFrom(typed));
     // An unfinished word can be longer than its stem: "configurat" against "configur".
     const shortest = Math.max(
       typed.length - forgiving.most_letters_cut,
       forgiving.fewest_letters_left,
     );
-    for (let length = shortest; length < typed.length; length++)
+    for (let length = shortest; length < typed.length; length++) {
       guesses.push(typed.slice(0, length));
-    return [...new Set(guesses)].filter((guess) => isTerm(guess) && !stopWords.has(guess));
-  }
-
-  // Every spelling with one letter dropped, swapped with the next, added or replaced.
-  function oneEditFrom(word) {
-    // Unicode keeps the letters of most alphabets within one block of 128.
-    const highest = [...word].sort().at(-1).codePointAt(0);
-    const block = Array.from({ length: 128 }, (_, offset) =>
-      String.fromCodePoint(highest - (highest % 128) + offset),
-    );
-    const letters = block.filter((letter) => /[\p{Ll}\p{Lo}]/u.test(letter));
-    const spellings = [];
-    for (let place = 0; place <= word.length; place++) {
-      const [before, here, after] = [
-        word.slice(0, place),
-        word.charAt(place),
-        word.slice(place + 1),
-      ];
-      spellings.push(before + after, before + after.charAt(0) + here + after.slice(1));
-      for (const letter of letters)
-        spellings.push(before + letter + here + after, before + letter + after);
     }
-    return spellings;
+    return [...new Set(guesses)].filter((guess) => isTerm(guess) && !stopWords.has(guess));
   }
 
   // For each rare word, the terms that it may stand for, and what a match of one is worth.
@@ -154,7 +129,8 @@ function createRanking(index) {
     for (const { id, score } of hits.flat()) totals.set(id, score + (totals.get(id) ?? 0));
     // Scores that agree to nine decimals are tied, and go in order of id.
     const ranked = [...totals].map(([place, total]) => ({ place, score: Math.round(total * 1e9) }));
-    return ranked.sort((a, b) => b.score - a.score || a.place - b.place).map(({ place }) => place);
+    ranked.sort((one, other) => other.score - one.score || one.place - other.place);
+    return ranked.map(({ place }) => place);
   }
 
   return (query) => {
@@ -167,4 +143,25 @@ function createRanking(index) {
     // The last word may be only just begun, or look like a stop word so far: "the" of "theme".
     return rank(completions(words.at(-1), 1), []);
   };
+}
+
+// Every spelling with one letter dropped, swapped with the next, added or replaced.
+function oneEditFrom(word) {
+  // Unicode keeps the letters of most alphabets within one block of 128.
+  const highest = [...word].sort().at(-1).codePointAt(0);
+  const block = Array.from({ length: 128 }, (_, offset) =>
+    String.fromCodePoint(highest - (highest % 128) + offset),
+  );
+  const letters = block.filter((letter) => /[\p{Ll}\p{Lo}]/u.test(letter));
+  const spellings = [];
+  for (let place = 0; place <= word.length; place++) {
+    const before = word.slice(0, place);
+    const here = word.charAt(place);
+    const after = word.slice(place + 1);
+    spellings.push(before + after, before + after.charAt(0) + here + after.slice(1));
+    for (const letter of letters) {
+      spellings.push(before + letter + here + after, before + letter + after);
+    }
+  }
+  return spellings;
 }

@@ -1,11 +1,15 @@
 // The page's search: by words as `okf search` does, or by path as `okf search --for-path` does.
 
-// Returns a function from a query to { hits, path, mentions }.
+const LONGEST_PATH = 1000;
+
+// Returns a function from a query to { hits, path }, which for a path has three more keys.
 //   hits      places in data.concepts, best first. For a path, the concepts that govern it.
 //   path      the path that the query named, from the repository's root, or else null
-//   mentions  for a path, the other concepts that match the query's words
+//   isPlaced  false if the page cannot tell which file the query means
+//   maybe     the further rules that govern it if it is read in another way
+//   mentions  the other concepts that match the query's words
 function createSearch(data) {
-  const { governing, isKnownPlace, withRefEndingIn } = createPathRules(data);
+  const { governing, isRootFile, isKnownPlace, withRefEndingIn } = createPathRules(data);
   const placeById = new Map(data.concepts.map((concept, place) => [concept.id, place]));
   // The index is unpacked just after the page shows, or by a search that comes sooner.
   let rank;
@@ -24,56 +28,54 @@ function createSearch(data) {
     return [...new Set([...live, ...ranked])];
   }
 
-  // A path as people paste it: in quotes, with backslashes, or with a line or a name after it.
-  function withoutTrimmings(query) {
-    const unquoted = query.replace(/^(["'`])(.+)\1$/, "$2").replaceAll("\\", "/");
-    return unquoted.replace(/(?<=\.\w+)(#.*[^/]|:\d+([-:]\d+)?)$/, "");
-  }
-
-  // The page does not know where the repository lies, but only what its folder is called.
-  function fromRoot(text) {
-    let segments = [];
-    for (const segment of text.split("/")) {
-      if (segment === ".." && segments.length > 0) segments.pop();
-      else if (segment !== "" && segment !== ".") segments.push(segment);
-    }
-    const isAbsolute = /^(~?|[a-z]:)\//i.test(text);
-    if (isAbsolute && !isKnownPlace(segments[0] ?? "")) {
-      segments = segments.slice(segments.indexOf(data.name) + 1);
-    }
-    return segments.join("/") || ".";
-  }
-
   // "src/a.py" is a path. "CI/CD", "Node.js" and "docs" are words, unless the refs say otherwise.
-  function namesPath(text, path, hasRules, hasWordHits) {
+  function namesPath({ text, path, rules, wordHits }) {
     const segments = path.split("/");
     const startsAsKnown = isKnownPlace(segments[0]);
     const hasExtension = /\.[a-z]\w*$/i.test(path);
-    if (/^\w+:\/\//.test(text)) return false; // a web address
-    if (/^\.\/|\/$/.test(text)) return true;
+    const isWebAddress = /^\w+:\/\//.test(text);
+    const isConceptId = placeById.has(path.replace(/\.md$/, "")) && !startsAsKnown;
+    if (isWebAddress) return false;
+    if (/^\.\/|\/$/.test(text) || isRootFile(path)) return true;
     if (/\s/.test(text)) {
       const endsAsPath = hasExtension || !/\s/.test(segments.at(-1));
       return isKnownPlace(path) || (startsAsKnown && endsAsPath);
     }
-    if (placeById.has(path.replace(/\.md$/, "")) && !startsAsKnown) return false;
-    if (text.includes("/")) return hasExtension || startsAsKnown || !hasWordHits;
-    if (hasExtension) return hasRules || !hasWordHits;
-    return hasRules && startsAsKnown;
+    if (isConceptId) return false;
+    if (text.includes("/")) {
+      const rulesOfAnyPath = governing("?/?");
+      const hasOwnRule = rules.some((place) => !rulesOfAnyPath.includes(place));
+      return hasExtension || startsAsKnown || hasOwnRule || segments.length > 2;
+    }
+    if (hasExtension) return rules.length > 0 || wordHits.length === 0;
+    return rules.length > 0 && startsAsKnown;
   }
 
   return (query) => {
-    const text = withoutTrimmings(query.trim());
-    if (!text) return { hits: [], path: null, mentions: [] };
-    const path = fromRoot(text);
-    const rules = governing(path, text.endsWith("/"));
     const wordHits = byWords(query);
+    const typed = query.trim();
+    const text = withoutTrimmings(typed.slice(0, LONGEST_PATH), isKnownPlace);
+    if (!text) return { hits: wordHits, path: null };
+    const { path, others, isPlaced } = placePath(text, data.name, isKnownPlace);
+    const rulesFor = (each) => governing(each, text.endsWith("/"));
+    const rules = rulesFor(path);
     // "book.py" may be short for "src/book.py", so that file's rules are worth showing too.
     const namesakes = withRefEndingIn(path);
-    if (!namesPath(text, path, rules.length > 0, wordHits.length > 0)) {
-      return { hits: [...new Set([...wordHits, ...namesakes])], path: null, mentions: [] };
+    if (!namesPath({ text, path, rules, wordHits })) {
+      return { hits: [...new Set([...wordHits, ...namesakes])], path: null };
     }
-    const mentions = new Set([...namesakes, ...wordHits]);
-    for (const place of rules) mentions.delete(place);
-    return { hits: rules, path, mentions: [...mentions] };
+    // What was trimmed may be part of the file's name.
+    const possible = [...others, segmentsOf(typed).join("/")].flatMap(rulesFor);
+    if (!isPlaced) possible.push(...namesakes);
+    const isRuleAt = (place) => data.concepts[place].governance !== "context";
+    const maybe = placesNotIn(rules, possible.filter(isRuleAt));
+    const mentions = placesNotIn([...rules, ...maybe], [...namesakes, ...wordHits]);
+    return { hits: rules, path, isPlaced, maybe, mentions };
   };
+}
+
+function placesNotIn(taken, places) {
+  const left = new Set(places);
+  for (const place of taken) left.delete(place);
+  return [...left];
 }

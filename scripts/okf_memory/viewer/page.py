@@ -21,6 +21,7 @@ from okf_memory.store.memory import PERSONAL_SCOPES, Memory
 from okf_memory.viewer.page_data import PageEntry, page_entries
 from okf_memory.viewer.path_index import PathIndex, path_index
 from okf_memory.viewer.templates import CONCEPT_SCRIPTS, GRAPH_SCRIPTS, read_template
+from okf_memory.viewer.unchecked_rules import unchecked_rules
 from okf_memory.viewer.word_index import WordIndex, word_index
 
 DEFAULT_NAME = "okf-view.html"
@@ -33,6 +34,7 @@ _SEARCH_SCRIPTS = (
     "terms.js",
     "ranking.js",
     "paths.js",
+    "pasted_paths.js",
     "search.js",
 )
 # They are joined into one script, so each sees the names of the others.
@@ -63,6 +65,7 @@ class _PageData(TypedDict):
     concepts: list[PageEntry]
     word_index: WordIndex
     path_index: PathIndex
+    unchecked: list[str]  # where there are rules that the page cannot match to a path
 
 
 class WrittenPage(TypedDict):
@@ -99,7 +102,8 @@ def write_view(memory: Memory, out: str, scope: str = "project") -> WrittenPage:
 
 
 def _gather_data(memory: Memory, scope: str) -> _PageData:
-    bundles = memory.bundles(scope)
+    named = [bundle for word in scope.split(",") for bundle in memory.bundles(word.strip())]
+    bundles = list(dict.fromkeys(named))
     entries, known = redacted_entries({bundle: bundle.concepts() for bundle in bundles})
     return {
         "name": redact_data(os.path.basename(memory.root), known=known),
@@ -108,6 +112,8 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
         "concepts": entries,
         "word_index": word_index(bundles, entries, known),
         "path_index": path_index(bundles, entries, known),
+        # Last, as what is cleared of secrets in the bundles that this opens must stay hidden.
+        "unchecked": redact_data(unchecked_rules(memory, bundles, entries), known=known),
     }
 
 

@@ -46,7 +46,8 @@ class BoundConcept(TypedDict):
 
 class PathIndex(TypedDict):
     bound: list[BoundConcept]
-    folders: list[str]  # the repository's folders in which a ref may match
+    folders: list[str]  # the repository's folders at its root, and those in which a ref may match
+    root_files: list[str]
     folds_case: bool
 
 
@@ -76,11 +77,29 @@ def path_index(bundles: list[Bundle], entries: list[PageEntry], secrets: list[st
             )
             bundle_refs.update(refs)
         folders |= _folders_reached(bundle, bundle_refs)
+    root_files, root_folders = _names_at_root(bundles)
+    folders |= root_folders
     return {
         "bound": bound,
+        "root_files": redact_data(sorted(map(comparable_form, root_files)), known=secrets),
         "folders": redact_data(sorted(map(comparable_form, folders)), known=secrets),
         "folds_case": FOLDS_CASE,
     }
+
+
+def _names_at_root(bundles: list[Bundle]) -> tuple[set[str], set[str]]:
+    """The files and the folders at the repository's root, but for links and what git ignores."""
+    files: set[str] = set()
+    folders: set[str] = set()
+    # Outside git, what lies beside a bundle may be anything, and is not the page's to tell.
+    if bundles and bundles[0].in_git:
+        for path in bundles[0].code.listing_of(".").paths:
+            name, slash, _ = path.partition("/")
+            if slash:
+                folders.add(name)
+            elif not os.path.islink(os.path.join(bundles[0].root, name)):
+                files.add(name)
+    return files, folders
 
 
 def _other_names(bundle: Bundle, concept: Concept) -> set[Ref]:

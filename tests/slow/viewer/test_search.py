@@ -173,7 +173,12 @@ def test_a_held_file_is_found_however_its_path_is_typed(visit):
 
     book = "src/ledger/book.py"
     typed = [f" `{book}` ", f"{book}:12:3", f"{book}#Book.add", f"/{book}", book.replace("/", "\\")]
-    typed += [f"/home/me/project/{book}", f"C:/project/{book}"]
+    before = ["/home/me/project/", "C:/project/", "/home/src/fork/", "/work/project/project/"]
+    before += ["a/", "b/", "+++ b/", "project/", "../", "~/x/", "@", "file:///workspace/"]
+    typed += [start + book for start in before]
+    after = ["::test_add[a/b]", ":12:", ":12: x = a / b", ":def add", ",", ".", "(12,3)", "#L4-L9"]
+    typed += [book + end for end in after]
+    typed += [f"`{book}`,", f"({book}:3)", f'File "/app/{book}", line 3, in add']
     assert answers(page, typed) == [{"ids": ["frozen", "style"], "path": book}] * len(typed)
     held = ["Makefile", "docs/my notes/a.md", "docs/my notes", "docs", "v2/a.py", "renamed/a.py"]
     assert answers(page, held) == [{"ids": ["frozen"], "path": path} for path in held]
@@ -183,6 +188,70 @@ def test_a_held_file_is_found_however_its_path_is_typed(visit):
     expect(rules).to_contain_text(["The ledger is frozen"])
     sentences = ["ledger", "why is src/ledger frozen", "src/ledger is frozen"]
     assert [answer["path"] for answer in answers(page, sentences)] == [None] * len(sentences)
+
+
+def verdicts(page, queries):
+    found = {}
+    for query in queries:
+        page.fill("#search", query)
+        found[query] = page.inner_text("#found")
+    return found
+
+
+def some_free_files(project):
+    for path in ("README.md", "Justfile", "Makefile", "lib/free.py", "src/pay/ledger.py"):
+        project.write(path, "")
+    refs = ["src/pay/ledger.py", "Makefile", "**/migrations/**"]
+    concept(project, "frozen", "See the README.", governance="hold", code_refs=refs)
+    project.commit()
+
+
+def test_a_path_is_called_free_only_if_the_page_can_tell(visit):
+    page = visit(some_free_files)
+    expected = {
+        "README.md": "No rule governs README.md",
+        "Justfile": "No rule governs Justfile",
+        "b/lib/new.py": "No rule governs lib/new.py",
+        "./new/a.py": "No rule governs new/a.py",
+        "Makefile:12": "1 hold governs Makefile",
+        "./Makefile:12": "1 hold governs Makefile",
+        "src/pay/*.py": "1 hold governs src/pay",
+        "src/**": "1 hold governs src",
+        "other/migrations/x": "1 hold governs other/migrations/x",
+        "UI/UX": "0 found",
+        "/opt/x.py": "Cannot tell what governs opt/x.py",
+        "lib/free.py|12": "Cannot tell what governs lib/free.py|12",
+        "lib/free.py src/a.py": "Cannot tell what governs lib/free.py src/a.py",
+        "pay/ledger.py": "Cannot tell what governs pay/ledger.py",
+        "fork/src/pay/ledger.py": "Cannot tell what governs fork/src/pay/ledger.py",
+    }
+    assert verdicts(page, expected) == expected
+    expect(page.locator("#list section").first).to_contain_text("May govern it")
+
+
+def hidden_ref(project):
+    project.write("db/cardpack2/schema.sql", "")
+    concept(project, "frozen", governance="hold", code_refs=["db/cardpack2/"])
+    concept(project, "setup", "POSTGRES_PASSWORD=" + "cardpack2")
+
+
+def test_no_path_is_called_free_while_a_rule_is_unchecked(visit):
+    page = visit(hidden_ref)
+    page.fill("#search", "db/cardpack2/schema.sql")
+    expect(page.locator("#found b")).to_have_text("Cannot tell what governs")
+    for pane in ("#list", "#reader"):
+        expect(page.locator(pane)).to_contain_text("what the rules in frozen govern")
+
+
+def test_a_search_has_an_address(visit):
+    page = visit(some_free_files)
+    page.fill("#search", "src/pay/ledger.py#a b?q=%")
+    fragment = page.evaluate("location.hash")
+    for width in (1400, 390):
+        sent = visit(some_free_files, fragment, width)
+        expect(sent.locator("#search")).to_have_value("src/pay/ledger.py#a b?q=%")
+        expect(sent.locator("#found")).to_have_text("1 hold governs src/pay/ledger.py")
+        expect(sent.locator("#list a").first).to_be_visible()
 
 
 def far_apart(project):

@@ -9,7 +9,9 @@ def add_arguments(parser: Parser) -> None:
     parser.add_bundle()
     parser.add_argument("--out", default=DEFAULT_NAME, metavar="FILE", help="default: %(default)s")
     parser.add_argument(
-        "--scope", default="project", help="project (default), all, user, local, shared or @name"
+        "--scope",
+        default="project",
+        help="project (default), all, user, local, shared or @name, or several with commas",
     )
 
 
