@@ -2,7 +2,6 @@
 
 import random
 import shutil
-import subprocess
 from datetime import UTC, datetime
 
 import pytest
@@ -27,7 +26,11 @@ def test_push_only_sends_and_pull_only_receives(laptop, desktop, remote):
     before, tip = desktop.notes(), remote.tip
     assert "hub sync" in desktop.okf("hub", "push", status=1).err
     assert desktop.notes() == before
-    assert desktop.json("hub", "pull")["received"] == ["a.md"]
+    state = desktop.read("data/hub/state.json")
+    desktop.write("data/hub/state.json", state.replace('"synced_at": "20', '"synced_at": "19'))
+    pulled = desktop.json("hub", "pull")
+    assert (pulled["received"], pulled["unsent"]) == (["a.md"], ["b.md"])
+    assert "last synced 19" in desktop.okf("scopes").out
     assert remote.tip == tip
     assert desktop.json("hub", "push")["sent"] == ["b.md"]
     settle(laptop, desktop)
@@ -68,9 +71,13 @@ def test_unrelated_edits_to_one_note_merge(laptop, desktop):
 def test_a_real_conflict_keeps_both_texts_and_says_so_until_it_is_settled(laptop, desktop, flag):
     laptop.update("editor", flag, "Use kakoune.")
     desktop.update("editor", flag, "Use emacs.")
+    laptop.sync()
+    result = desktop.okf("hub", "sync")
     [copy] = settle(laptop, desktop)["conflicts"]
+    assert f"This machine's text of editor.md is now in {copy}" in result.err
+    assert f"deprecate user:{copy[:-3]} --by user:editor" in result.out
     for machine in (laptop, desktop):
-        assert f"Conflict: editor.md has one machine's text, and {copy}" in (
+        assert f"Conflict: editor.md has the text that reached the hub first, and {copy}" in (
             machine.okf("hub", "sync").out
         )
         assert "user:editor " in machine.okf("search", "kakoune").out
@@ -104,6 +111,36 @@ def test_deletes_and_moves_travel_and_an_edit_outlives_both(laptop, desktop, fir
     assert all("3rd" in laptop.note(name) for name in ("kept", "renamed", "terminal/zsh"))
     assert "1st" in laptop.note("terminal/zsh")
     assert "tools" not in laptop.note("index")
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("how", ["move", "swap", "move by hand", "delete", "blocked move"])
+def test_an_edit_never_lands_in_another_note_that_took_the_id(laptop, desktop, how, first):
+    if how == "move by hand":
+        (laptop.scope / "editor.md").rename(laptop.scope / "old.md")
+    elif how == "delete":
+        (laptop.scope / "editor.md").unlink()
+    else:
+        laptop.okf("move", "user:editor", "user:old")
+    if how == "swap":
+        laptop.okf("move", "user:tools/shell", "user:editor")
+        laptop.okf("move", "user:old", "user:tools/shell")
+        laptop.update("editor", "--body", "Plant beans.")
+    else:
+        laptop.create("editor", "--title", "Garden", body="Plant beans.")
+    if how == "blocked move":
+        desktop.create("old")
+    desktop.update("editor", "--set", "x-urgent=yes")
+    [laptop, desktop][first].sync()
+    conflicts = settle(*[desktop, laptop][:: 1 - 2 * first])["conflicts"]
+    notes = laptop.notes()
+    [edited] = [path for path in notes if b"x-urgent:" in notes[path]]
+    [garden] = [path for path in notes if b"Plant beans." in notes[path]]
+    assert edited != garden
+    if how in ("move", "swap"):
+        assert (garden, conflicts) == ("editor.md", {})
+    else:
+        assert "editor.md" in conflicts.values()
 
 
 def test_two_moves_of_one_note_keep_both(laptop, desktop):
@@ -179,23 +216,6 @@ def test_the_scope_may_be_a_link_to_a_repository(laptop, desktop, repo):
     assert (repo / "a.md").exists() and not (laptop.scope / ".git").exists()
     assert repo.git("rev-parse", "HEAD") == head
     assert "hub" not in repo.git("status", "--short")
-
-
-def test_a_scope_that_is_lost_or_restored_deletes_nothing_elsewhere(laptop, desktop, tmp_path):
-    shutil.copytree(desktop.scope, tmp_path / "backup")
-    laptop.create("a")
-    settle(laptop, desktop)
-    before = laptop.notes()
-    shutil.rmtree(desktop.scope)
-    settle(desktop, laptop)
-    subprocess.run("rm -r ./*", shell=True, cwd=desktop.scope, check=True)
-    settle(desktop, laptop)
-    shutil.rmtree(desktop.scope)
-    shutil.copytree(tmp_path / "backup", desktop.scope)
-    (desktop / "data/hub/snapshot").write_bytes(b"damaged")
-    shutil.rmtree(desktop / "data/hub/mirror.git")
-    settle(desktop, laptop)
-    assert laptop.notes() == before
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -248,7 +248,10 @@ def test_init_again_or_with_no_key_or_the_wrong_one(laptop, remote, tmp_path):
     assert not (desktop / "data/hub/key").exists()
 
     desktop.write("key.txt", f"# my key\r\n{key.strip()}\r\n".encode("utf-16"))
-    desktop.okf("hub", "init", remote.root, "--key-file", "key.txt")
+    joined = desktop.okf("hub", "init", remote.root, "--key-file", "key.txt")
+    assert "key.txt: delete it" in joined.out
+    own_key = desktop / "data/hub/key"
+    assert "delete it" not in desktop.okf("hub", "init", remote.root, "--key-file", own_key).out
     desktop.create("more")
     for text, words in [(OTHER_KEY, "wrong key"), (mistyped, "damaged"), ("", "damaged")]:
         desktop.write("data/hub/key", text)

@@ -5,7 +5,7 @@ It holds only new lines, since the log and the indexes grow with history and cha
 
 import gzip
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 Files = dict[str, bytes]  # by path from the scope's folder, with forward slashes
 _Piece = str | list[int]  # a new line, or the start and the end of a run of old lines
@@ -25,15 +25,32 @@ def write_change(old: Files, new: Files) -> bytes:
 def apply_changes(files: Files, changes: Iterable[bytes]) -> Files:
     """The files as they are after each of `changes` in turn."""
     untouched = dict(files)
-    lines = {}  # A log changes every time, and is split and joined only once.
+    lines = {}  # A log changes every time, and is joined only once.
+    for path, file_lines in _versions(files, changes):
+        untouched.pop(path, None)
+        lines[path] = file_lines
+    return untouched | {path: b"".join(each) for path, each in lines.items() if each is not None}
+
+
+def paths_once_held(files: Files, changes: Iterable[bytes]) -> set[str]:
+    """The paths of those `files` that some one of `changes`, from the first on, has written."""
+    lines = {path: content.splitlines(keepends=True) for path, content in files.items()}
+    versions = _versions({}, changes)
+    return {path for path, version in versions if path in lines and version == lines[path]}
+
+
+def _versions(files: Files, changes: Iterable[bytes]) -> Iterator[tuple[str, list[bytes] | None]]:
+    """Each path that each change touches, with its lines then, or None if it is removed."""
+    lines: dict[str, list[bytes]] = {}
     for change in changes:
         for path, pieces in json.loads(gzip.decompress(change)).items():
-            if path in untouched:
-                lines[path] = untouched.pop(path).splitlines(keepends=True)
-            old_lines = lines.pop(path, [])
-            if pieces is not None:
-                lines[path] = _lines_from(pieces, old_lines)
-    return untouched | {path: b"".join(file_lines) for path, file_lines in lines.items()}
+            if pieces is None:
+                yield path, None
+                continue
+            if path not in lines:
+                lines[path] = files.get(path, b"").splitlines(keepends=True)
+            lines[path] = _lines_from(pieces, lines[path])
+            yield path, lines[path]
 
 
 def changed_paths(old: Files, new: Files) -> list[str]:

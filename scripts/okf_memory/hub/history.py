@@ -15,7 +15,7 @@ import pyrage
 
 from okf_memory.disk.files import replace_file
 from okf_memory.errors import CannotRun, Refusal
-from okf_memory.hub.changes import Files, apply_changes, write_change
+from okf_memory.hub.changes import Files, apply_changes, paths_once_held, write_change
 from okf_memory.hub.mirror import Mirror
 from okf_memory.hub.state import PRIVATE_FILE, hub_path, lost_key_error
 from okf_memory.locations import okf_command
@@ -83,6 +83,12 @@ class History:
             return start
         changes = self._checked_changes(start.commit, commit)
         return Snapshot(commit, apply_changes(start.files, changes))
+
+    def once_held(self, files: Files, commit: str) -> set[str]:
+        """The paths of those `files` that the hub has held, at a commit or before it."""
+        if not files or not commit:
+            return set()
+        return paths_once_held(files, self._checked_changes("", commit))
 
     def add(self, parent: Snapshot, files: Files) -> Snapshot:
         """Make the commit that turns `parent` into `files`. It is not pushed yet."""

@@ -5,14 +5,13 @@ import re
 from typing import NamedTuple
 
 from okf_memory.format.concept import is_markdown
-from okf_memory.format.json_rows import read_rows
 from okf_memory.format.text import short_hash
 from okf_memory.hub.changes import Files
 from okf_memory.hub.merge_generated import is_generated, merge_generated, tidy_indexes, tidy_log
-from okf_memory.hub.merge_text import Conflict, merge_note, pick_changed
+from okf_memory.hub.merge_lines import Conflict
+from okf_memory.hub.merge_text import merge_note, pick_changed
+from okf_memory.hub.moves import follow_moves
 from okf_memory.locations import fold_name
-from okf_memory.store.id_lineage import Move
-from okf_memory.store.ledger import MOVES
 
 _CONFLICT_MARK = r"-conflict-[0-9a-f]{8}(?=(\.[^./]*)?$)"
 _DEPRECATED = rb"(?m)^status: *deprecated\s"
@@ -24,14 +23,18 @@ class Merge(NamedTuple):
     notices: list[str]  # what was settled in a way that the person may not expect
 
 
-def merge_files(folder: str, base: Files, ours: Files, theirs: Files) -> Merge:
-    """`base` is what both sides began with, and `folder` is the scope that holds `ours`."""
+def merge_files(folder: str, base: Files, ours: Files, theirs: Files, outdated: set[str]) -> Merge:
+    """`base` is what both sides began with, and `folder` is the scope that holds `ours`.
+
+    Our files at the `outdated` paths give way to whatever the hub has there.
+    """
     merge = Merge({}, [])
-    moved_base, moved_ours, moved_theirs = _follow_moves(base, ours, theirs, merge.notices)
+    current = {path: content for path, content in ours.items() if path not in outdated}
+    moved_base, moved_ours, moved_theirs = follow_moves(base, current, theirs, merge.notices)
     for path in sorted(moved_ours.keys() | moved_theirs.keys()):
         _merge_file(merge, path, moved_base.get(path), moved_ours.get(path), moved_theirs.get(path))
     files = _without_clashing_names(merge, theirs)
-    tidy_log(files, base, ours, theirs)
+    tidy_log(files, base, current, theirs)
     if files not in (ours, theirs):
         tidy_indexes(folder, files, ours, theirs)
     return Merge(files, merge.notices)
@@ -64,7 +67,9 @@ def _merge_file(
                 content = _merge_contents(path, base, ours, theirs)
             except (Conflict, UnicodeDecodeError):
                 content = theirs
-                merge.files[_conflict_path(path, ours)] = ours
+                copy = _conflict_path(path, ours)
+                merge.files[copy] = ours
+                merge.notices.append(f"This machine's text of {path} is now in {copy}.")
     if content is not None:
         merge.files[path] = content
 
@@ -89,54 +94,6 @@ def _conflict_path(path: str, content: bytes) -> str:
     stem, extension = posixpath.splitext(name)
     stem = stem.encode()[:_MOST_STEM_BYTES].decode(errors="ignore")
     return posixpath.join(folder, f"{stem}-conflict-{short_hash(content)[:8]}{extension}")
-
-
-def _follow_moves(
-    base: Files, ours: Files, theirs: Files, notices: list[str]
-) -> tuple[Files, Files, Files]:
-    """The three, with a file that one side has moved and the other kept under its new name."""
-    our_moves = _moves_in(ours, base)
-    their_moves = _moves_in(theirs, base)
-    base, ours, theirs = dict(base), dict(ours), dict(theirs)
-    for moves, other in ((our_moves, theirs), (their_moves, ours)):
-        for old, new in moves.items():
-            if old in other and new not in other:
-                other[new] = other.pop(old)
-                base[new] = base.pop(old)
-    for old in sorted(our_moves.keys() & their_moves.keys()):
-        if our_moves[old] == their_moves[old]:
-            base[our_moves[old]] = base.pop(old)
-        else:
-            notices.append(
-                f"{old} was moved to {our_moves[old]} here and to {their_moves[old]} on another "
-                "machine, so both stay."
-            )
-    return base, ours, theirs
-
-
-def _moves_in(side: Files, base: Files) -> dict[str, str]:
-    """The new path of each file that `okf move` has moved, or that was renamed by hand."""
-    added = {path for path in side.keys() - base.keys() if not is_generated(path)}
-    by_content = {side[path]: path for path in sorted(added)}
-    by_spelling = {fold_name(path): path for path in added}
-    recorded = sorted(_recorded_moves(side) - _recorded_moves(base))
-    moves = {}
-    for old in sorted(base.keys() - side.keys()):
-        moved_to = old
-        for move in recorded:
-            if moved_to == f"{move.old}.md":
-                moved_to = f"{move.new}.md"
-        for new in (moved_to, by_spelling.get(fold_name(old)), by_content.get(base[old])):
-            if new in added:
-                moves[old] = new
-                added.remove(new)
-                break
-    return moves
-
-
-def _recorded_moves(files: Files) -> set[Move]:
-    text = files.get(MOVES, b"").decode(errors="replace")
-    return set(map(Move._make, read_rows(text, len(Move._fields))))
 
 
 def _without_clashing_names(merge: Merge, theirs: Files) -> Files:

@@ -12,7 +12,7 @@ from okf_memory.format.log_days import with_days_in_order
 from okf_memory.format.log_file import line_hash, without_repeats
 from okf_memory.format.text import lines_of
 from okf_memory.hub.changes import Files, changed_paths
-from okf_memory.hub.merge_text import keep_both_edits
+from okf_memory.hub.merge_lines import keep_both_edits
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import OWN_FOLDER
 from okf_memory.store.database import retry_without_cache
@@ -20,7 +20,7 @@ from okf_memory.store.ledger import FOLDED, LISTED, FoldedEntry
 from okf_memory.write.index_rebuild import rebuild_indexes
 from okf_memory.write.staging import Staging
 
-_LOG = "log.md"
+LOG = "log.md"
 
 
 def is_generated(path: str) -> bool:
@@ -30,7 +30,9 @@ def is_generated(path: str) -> bool:
 def merge_generated(path: str, base: str | None, ours: str, theirs: str) -> str:
     """A file that both sides have changed. `tidy_log` and `tidy_indexes` finish the job."""
     if posixpath.basename(path) in RESERVED:
-        return keep_both_edits(base, ours, theirs)
+        # A line in a log means something else under another day.
+        is_whole = base is not None and posixpath.basename(path) == LOG
+        return keep_both_edits(base or "", ours, theirs, whole=is_whole)
     if path == LISTED or path.endswith(".jsonl"):  # where each line stands alone
         our_rows = set(ours.splitlines())
         their_rows = set(theirs.splitlines())
@@ -41,7 +43,7 @@ def merge_generated(path: str, base: str | None, ours: str, theirs: str) -> str:
 
 def tidy_log(merged: Files, base: Files, ours: Files, theirs: Files) -> None:
     """Put a log that both sides added to in order, with a line for each entry."""
-    if _LOG not in merged or base.get(_LOG) in (ours.get(_LOG), theirs.get(_LOG)):
+    if LOG not in merged or base.get(LOG) in (ours.get(LOG), theirs.get(LOG)):
         return
     rows = read_rows(merged.get(FOLDED, b"").decode(errors="replace"), len(FoldedEntry._fields))
     folded = Counter(FoldedEntry._make(row).line_hash for row in rows)
@@ -49,15 +51,15 @@ def tidy_log(merged: Files, base: Files, ours: Files, theirs: Files) -> None:
     missing = _count_lines(ours) + _count_lines(theirs) - _count_lines(base) - _count_lines(merged)
     with suppress(UnicodeDecodeError):
         items = []
-        for item in split_into_items(lines_of(merged[_LOG].decode())):
+        for item in split_into_items(lines_of(merged[LOG].decode())):
             items.append(item)
             if folded[line_hash(item)] > 1:
                 items += [item] * missing.pop(item.encode(), 0)
-        merged[_LOG] = with_days_in_order(without_repeats("".join(items), folded)).encode()
+        merged[LOG] = with_days_in_order(without_repeats("".join(items), folded)).encode()
 
 
 def _count_lines(files: Files) -> Counter[bytes]:
-    return Counter(files.get(_LOG, b"").splitlines(keepends=True))
+    return Counter(files.get(LOG, b"").splitlines(keepends=True))
 
 
 def tidy_indexes(folder: str, merged: Files, ours: Files, theirs: Files) -> None:

@@ -12,7 +12,7 @@ from okf_memory.format.ids import is_windows_name
 from okf_memory.format.refs import folders_above
 from okf_memory.hub.changes import Files, changed_paths
 from okf_memory.locations import fold_name, is_same_folder
-from okf_memory.store.bundle_signs import OWN_FOLDER, WORK, visible_names
+from okf_memory.store.bundle_signs import OWN_FOLDER, WORK
 from okf_memory.store.journal import Replacement, replace_files
 from okf_memory.store.ledger import PENDING
 
@@ -35,8 +35,7 @@ def read_scope(folder: str) -> ScopeFiles:
     position = (read_bytes(folder, _POSITION) or b"").decode(errors="replace")
     scope = ScopeFiles(folder, position, {}, {})
     _read_folder(scope, "")
-    # With even its index and log gone, as after `rm -r *`, the scope starts afresh from the hub.
-    if not visible_names(folder) or not re.fullmatch(_COMMIT, position):
+    if not re.fullmatch(_COMMIT, position):
         return scope._replace(position="")
     return scope
 

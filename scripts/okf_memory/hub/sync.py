@@ -7,10 +7,11 @@ push never lands, the next sync finds the commit's parent as the base, and so se
 from typing import NamedTuple
 
 from okf_memory.disk.durable import make_folders
-from okf_memory.errors import CannotRun, Refusal
+from okf_memory.errors import CannotRun, OkfError, Refusal
 from okf_memory.format.times import format_time, now
 from okf_memory.hub.changes import Files, changed_paths
 from okf_memory.hub.history import History, Snapshot
+from okf_memory.hub.losses import has_gone_back, keep_copies
 from okf_memory.hub.merge import conflict_copies, merge_files
 from okf_memory.hub.merge_generated import is_generated
 from okf_memory.hub.mirror import Mirror
@@ -35,9 +36,13 @@ class SyncReport(NamedTuple):
     commit: str  # the hub's newest
     received: list[str]  # added or changed here
     removed: list[str]  # from here
-    sent: list[str]  # added, changed or removed on the hub
+    kept_in: list[str]  # the folders with the earlier text of what was changed or removed here
+    sent: list[str]  # added or changed on the hub
+    deleted: list[str]  # from the hub
+    unsent: list[str]  # added, changed or removed only here
     conflicts: dict[str, str]  # each copy that a conflict has left, with its original
     warnings: list[str]
+    failure: OkfError | None = None  # what stopped the sync after it had merged
 
 
 class Session:
@@ -49,6 +54,7 @@ class Session:
         self._history = History(self._mirror, key)
         self._history.recall(state.newest)
         self._arrivals: dict[str, bool] = {}  # by path, whether a file that changed here exists
+        self._kept_in: list[str] = []
         self._warnings: list[str] = []
 
     def fetch(self) -> Snapshot:
@@ -82,14 +88,18 @@ class Session:
 
     def exchange(self, hub: Snapshot, *, pulls: bool = True, pushes: bool = True) -> SyncReport:
         """Merge `hub`, which has just been fetched, and push the result."""
-        for _ in range(_MOST_TRIES):
-            merged = self._merge(hub, pulls=pulls, pushes=pushes)
-            if merged.commit == hub.commit:
-                return self._finish(hub, hub, merged.files)
-            if self._try_to_push(merged, hub):
-                return self._finish(hub, merged, merged.files)
-            hub = self.fetch()
-        raise CannotRun("Other machines kept pushing first. Your notes are safe; try again.")
+        merged = self._merge(hub, pulls=pulls, pushes=pushes)
+        try:
+            for _ in range(_MOST_TRIES):
+                if merged.commit == hub.commit:
+                    return self._finish(hub, hub, merged.files)
+                if self._try_to_push(merged, hub):
+                    return self._finish(hub, merged, merged.files)
+                hub = self.fetch()
+                merged = self._merge(hub, pulls=pulls, pushes=pushes)
+            raise CannotRun("Other machines kept pushing first. Your notes are safe; try again.")
+        except OkfError as error:
+            return self._report(hub, hub, merged.files)._replace(failure=error)
 
     def _merge(self, hub: Snapshot, *, pulls: bool, pushes: bool) -> Snapshot:
         """Bring the hub's changes into the scope. Returns its files, and the commit to push."""
@@ -101,21 +111,32 @@ class Session:
             base_commit = self._mirror.common_ancestor(scope.position, hub.commit)
             if base_commit != hub.commit:
                 base = self._history.snapshot_at(base_commit)
+            unseen = _files_left_out(scope, base.files)
+            ours = {**unseen, **scope.files}
+            if has_gone_back(ours, base.files):
+                base = Snapshot("", {})
+                self._warnings.append(
+                    "This scope was wiped or restored, or its log was cut, so the hub's notes "
+                    "come back. If you meant to delete one, delete it again."
+                )
             if not pulls and base.files != hub.files:
                 sync = okf_command("hub", "sync")
                 raise Refusal(f"The hub has changes that are not here yet. Run: {sync}")
             # Saved before the scope changes, so that no remote can take back what has arrived.
             self._save(self._state._replace(newest=hub.commit))
 
-            unseen = _files_left_out(scope, base.files)
-            ours = {**unseen, **scope.files}
-            files, notices = merge_files(folder, base.files, ours, hub.files)
+            outdated = set()
+            if not base.commit:
+                outdated = self._history.once_held(ours, hub.commit)
+            files, notices = merge_files(folder, base.files, ours, hub.files, outdated)
             incoming = changed_paths(ours, files)
             _refuse_if_in_the_way(scope, incoming)
             merged = Snapshot(hub.commit, files)
             # Even an empty scope gets a first commit, which claims the remote for this key.
             if pushes and (files != hub.files or not hub.commit):
                 merged = self._history.add(hub, files)
+            if replaced := {path: ours[path] for path in _notes_among(incoming) if path in ours}:
+                self._kept_in.append(keep_copies(replaced))
             write_scope(scope, _without(files, unseen), merged.commit)
         for path in incoming:
             is_own_text = path in files and path not in hub.files  # as a conflict's copy is
@@ -143,14 +164,24 @@ class Session:
             self._state = state
 
     def _finish(self, fetched: Snapshot, newest: Snapshot, files_here: Files) -> SyncReport:
-        self._save(self._state._replace(newest=newest.commit, synced_at=format_time(now())))
+        state = self._state._replace(newest=newest.commit)
+        if files_here == newest.files:
+            state = state._replace(synced_at=format_time(now()))
+        self._save(state)
         self._history.remember(newest)
+        return self._report(fetched, newest, files_here)
+
+    def _report(self, fetched: Snapshot, newest: Snapshot, files_here: Files) -> SyncReport:
+        pushed = _notes_among(changed_paths(fetched.files, newest.files))
         arrivals = _notes_among(sorted(self._arrivals))
         return SyncReport(
             commit=newest.commit,
             received=[path for path in arrivals if self._arrivals[path]],
             removed=[path for path in arrivals if not self._arrivals[path]],
-            sent=_notes_among(changed_paths(fetched.files, newest.files)),
+            kept_in=self._kept_in,
+            sent=[path for path in pushed if path in newest.files],
+            deleted=[path for path in pushed if path not in newest.files],
+            unsent=_notes_among(changed_paths(newest.files, files_here)),
             conflicts=conflict_copies(files_here),
             warnings=list(dict.fromkeys(self._warnings)),
         )

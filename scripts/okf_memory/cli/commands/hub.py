@@ -80,6 +80,9 @@ def _init(args: Arguments) -> Reply:
         f"The key is in {hub_path('key')}. If you lose it, you lose the hub's copy of your notes: "
         f"nobody can decrypt it.\nKeep the key somewhere safe too: {okf_command('hub', 'key')}"
     )
+    is_brought = key and os.path.isfile(args.key_file)
+    if is_brought and not os.path.samefile(args.key_file, hub_path("key")):
+        advice += f"\nThis machine no longer needs {args.key_file}: delete it."
     return _reply(report, advice)
 
 
@@ -129,19 +132,41 @@ def _reply(report: "SyncReport", advice: str = "") -> Reply:
     for warning in report.warnings:
         print_warning(warning)
     lines = []
-    groups = {"Received": report.received, "Removed": report.removed, "Sent": report.sent}
+    groups = {
+        "Received": report.received,
+        "Removed": report.removed,
+        "Sent": report.sent,
+        "Deleted from the hub": report.deleted,
+        "Yet to send": report.unsent,
+    }
     for label, paths in groups.items():
         if paths:
             lines.append(f"{label} {len(paths)} file(s): {first_few(paths, _PATHS_SHOWN)}")
     if not lines:
         lines.append("No note changed.")
-    lines.append(f"The hub is at {report.commit[:12]}.")
+    for folder in report.kept_in:
+        lines.append(f"The earlier text of what was changed or removed here is kept in {folder}")
     for copy, original in report.conflicts.items():
-        lines.append(f"Conflict: {original} has one machine's text, and {copy} the other's.")
-    if report.conflicts:
-        lines.append(f"Keep what you want, then deprecate or delete the copy, in {user_bundle()}")
+        lines.append(_conflict_advice(copy, original))
     data = {"status": "success", **report._asdict()}
+    del data["failure"]
+    if report.commit:
+        lines.append(f"The hub is at {report.commit[:12]}.")
     if advice:
         data["advice"] = advice
         lines.append(advice)
+    if failure := report.failure:
+        del data["status"]
+        raise type(failure)("\n".join([str(failure), *lines]), **data)
     return Reply(data, "\n".join(lines))
+
+
+def _conflict_advice(copy: str, original: str) -> str:
+    step = f"delete {os.path.join(user_bundle(), copy)}"
+    if copy.endswith(".md"):
+        copy_id, original_id = (f"user:{path.removesuffix('.md')}" for path in (copy, original))
+        step = f"run: {okf_command('deprecate', copy_id, '--by', original_id)}"
+    return (
+        f"Conflict: {original} has the text that reached the hub first, and {copy} the other. "
+        f"Put what you want in the first, then {step}"
+    )
