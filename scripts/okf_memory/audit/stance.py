@@ -18,7 +18,7 @@ _UNIT = (
     r"|st|nd|rd|th|-(?:second|minute|hour|day|week|month|year|byte|character|line|token)"
 )
 # 15, 1,000, 0.5, 02:30 or 10-20.
-_DIGITS = r"\d++(?:,\d++)*+(?:[.:]\d++)?+(?:[-–]\d++)?+"
+_DIGITS = r"\d++(?>,\d++)*+(?>[.:]\d++)?+(?>[-–]\d++)?+"
 # The 15 of "15 minutes" or "15ms". Digits that touch a name are part of it, as in "v2", "#12",
 # "utf-8", "@4ward", "3d-model", "1.2.3", "2026-01-02", "db:5432" or "docs/12".
 _NUMBER = (

@@ -15,7 +15,7 @@ _HERE_DOCUMENT = (
 )
 _TOKEN = (
     r"(?s)(?P<comment>\#[^\n]*)|(?P<operator>[;&|()\n]+)|(?P<redirect>[<>]+&?)"
-    r"""|(?:[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?)++"""
+    r"""|(?>[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?>[^"\\]|\\.)*+"?)++"""
 )
 # Programs that print or search for their arguments, and never act on them.
 _QUOTERS = ("echo", "printf", "grep", "egrep", "rg", "ag", "write-host", "write-output", "okf")

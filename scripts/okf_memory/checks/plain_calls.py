@@ -45,9 +45,9 @@ def with_plain_calls(code: str, language: str, words: list[str]) -> str:
 def _type_arguments() -> str:
     """A regular expression for them. What has `&&` or `||` is two comparisons."""
     inside = r"[=-]>|(?!&&|\|\|)[^<>]"
-    types = rf"<(?:{inside}){{0,500}}+>"
+    types = rf"<(?>{inside}){{0,500}}+>"
     for _ in range(_NESTING - 1):
-        types = rf"<(?:{inside}|{types}){{0,500}}+>"
+        types = rf"<(?>{inside}|{types}){{0,500}}+>"
     return types
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Value = object  # dicts and lists, which end in values that `_scalar_text` can write
 
-_JSON_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_JSON_STRING = r'"(?>[^"\\]|\\.)*+"?'
 # tsconfig.json and its like have comments, and commas after last items.
 _JSON_COMMENT = rf"({_JSON_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _JSON_LAST_COMMA = rf"({_JSON_STRING})|,(?=\s*+[\]}}])"

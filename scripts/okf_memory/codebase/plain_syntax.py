@@ -17,14 +17,14 @@ _HASH = r"(?<!\S)#[^\n]*"
 _MARKUP = r"<!--.*?(?:-->|\Z)"
 _NOTHING = r"(?!)"
 # An escaped quote opens no string, or a line full of them would be read once for each.
-_QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_QUOTED = r"""(?<!\\)(?:"(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+')"""
 _TRIPLE_QUOTED = r""""{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}"""
 # A slash starts a regular expression only where it cannot divide.
 _REGULAR_EXPRESSION = (
-    r"(?:[=(,:!&|?]|=>|\breturn)\s*+/(?![/*>])(?:\\.|\[[^]\n]{0,200}+]|[^/\n\\[]){1,500}+/"
+    r"(?:[=(,:!&|?]|=>|\breturn)\s*+/(?![/*>])(?>\\.|\[[^]\n]{0,200}+]|[^/\n\\[]){1,500}+/"
 )
-_SCRIPT_STRING = rf"{_QUOTED}|`(?:[^`\\]|\\.)*+`?"
-_RUST_STRING = r"""r(?P<fence>#*)".*?(?:"(?P=fence)|\Z)|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)\'"""
+_SCRIPT_STRING = rf"{_QUOTED}|`(?>[^`\\]|\\.)*+`?"
+_RUST_STRING = r"""r(?P<fence>#*)".*?(?:"(?P=fence)|\Z)|"(?>[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)\'"""
 
 
 class Syntax(NamedTuple):

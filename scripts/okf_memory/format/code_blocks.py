@@ -27,13 +27,13 @@ _FENCED_AT_MARGIN = (
 )
 # A paragraph whose lines start with a letter or an indent, and any indented code after it.
 _PARAGRAPH_AND_INDENTED = (
-    r"\n[^\W\d_].*+(?:\n(?:[^\W\d_]| {4,}+\S).*+)*+"
-    r"(?:(?:\n *+(?=\n))++(?P<code>(?:(?:\n *+(?=\n))*+\n {4,}+\S.*+)++))?[ \n]*"
+    r"\n[^\W\d_].*+(?>\n(?:[^\W\d_]| {4,}+\S).*+)*+"
+    r"(?:(?>\n *+(?=\n))++(?P<code>(?>(?>\n *+(?=\n))*+\n {4,}+\S.*+)++))?[ \n]*"
 )
 # A run of backticks, or the line feed before a blank line, a bullet, a heading or a table row.
 _BACKTICKS_OR_PARAGRAPH_END = r"`+|\n(?=[ \t\r]*+[\n*#+|-])"
 # The first backtick of a run, or a whole HTML comment. A backslash cancels either.
-_BACKTICK_OR_COMMENT = r"(?<![`\\])`|(?<!\\)<!--(?:(?!<!--|-->)[\s\S])*+-->"
+_BACKTICK_OR_COMMENT = r"(?<![`\\])`|(?<!\\)<!--(?>(?!<!--|-->)[\s\S])*+-->"
 
 
 def without_code_blocks(text: str) -> str:

@@ -11,14 +11,14 @@ from okf_memory.format.list_style import ListStyle
 from okf_memory.format.text import Edit, apply_edits, escape_markdown, line_or_empty
 
 # [Title](file.md)
-_LINK = r"\[(?P<title>(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+)\]\((?P<href>(?:[^\n()]|\([^\n()]*\))++)\)"
+_LINK = r"\[(?P<title>(?>[^\[\]\\]|\\.|\[[^\[\]]*\])*+)\]\((?P<href>(?>[^\n()]|\([^\n()]*\))++)\)"
 # * [Title](file.md) - description. mdformat escapes the dash if it wraps the line before it.
 _BULLET = re.compile(
     rf"[ \t]*[-*+] {{1,3}}{_LINK}(?:(?P<separator> \\?[-—–] |: )(?P<description>.*))?"
 )
 # The start of the tooltip in `(file.md "tooltip")`.
 _TOOLTIP = r"""\s["']"""
-_CELL = re.compile(r"\|(?P<content>(?:[^|\\]|\\.)*+)")
+_CELL = re.compile(r"\|(?P<content>(?>[^|\\]|\\.)*+)")
 _DESCRIPTION_HEADER = "(?i)descr|summary"
 _ESCAPE_OR_PIPE = r"\\.|\|"
 

@@ -11,14 +11,14 @@ from okf_memory.format.concept import Link
 from okf_memory.format.text import add_backslashes, one_line
 
 # `<a b.md>`, or `a.md`, which may hold escapes and one level of round brackets.
-_TARGET = r"<([^<>\n]*)>|((?:[^\s()\\]|\\.|\([^\s()]*\))++)"
+_TARGET = r"<([^<>\n]*)>|((?>[^\s()\\]|\\.|\([^\s()]*\))++)"
 _TITLE = r"""(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?"""
 # Each form is matched as a lookahead, since a link's text may hold an image. Exactly one group
 # takes part in a match, and it holds the target. Each form starts with its bracket, and looks back
 # from there, as that lets `re` skip to the next bracket.
 _LINK = (
     # [text](a.md "title")
-    rf"\[(?<!\\\[)(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\([ \t]*(?:{_TARGET}){_TITLE}[ \t]*\))"
+    rf"\[(?<!\\\[)(?=(?>[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\([ \t]*(?:{_TARGET}){_TITLE}[ \t]*\))"
     # [name]: a.md "title"
     r"|\[(?:(?<=^\[)|(?<=^ \[)|(?<=^  \[)|(?<=^   \[))"
     rf"(?=(?!\^)[^\[\]\n]+\]:[ \t]*(?:{_TARGET}){_TITLE}[ \t\r]*$)"

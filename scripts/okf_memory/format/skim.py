@@ -18,8 +18,8 @@ _QUOTED_REF = r"[\w./*#!?@-]++"
 _REF = rf"""(?:{_BARE_REF}|"{_QUOTED_REF}"|'{_QUOTED_REF}')"""
 # `code_refs` with a list of those, on one line or one to a line, and then the next key or the end.
 _PLAIN_REFS = re.compile(
-    rf"code_refs:(?P<list> \[ ?{_REF}(?:, ?{_REF})*+ ?\]"
-    rf"|(?P<dash>\r?\n *- ){_REF}(?:(?P=dash){_REF})*+)"
+    rf"code_refs:(?P<list> \[ ?{_REF}(?>, ?{_REF})*+ ?\]"
+    rf"|(?P<dash>\r?\n *- ){_REF}(?>(?P=dash){_REF})*+)"
     r"(?=\r?\n[a-z][a-z_-]*:\s|\s*\Z)"
 )
 

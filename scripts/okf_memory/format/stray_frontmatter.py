@@ -12,7 +12,7 @@ _FENCED_KEYS = rf"(?s)\s*+{_FENCE}\s*+(?P<keys>[\w#\"'].*?)\n[ \t]*+(?:{_FENCE}|
 _UNFENCED_KEYS = rf"(?s)\s*+(?:{_FENCE}\s*+)?(?P<keys>[\w-]++:.*?)(?:\n--|\n```|\n[ \t\r]*\n|\Z)"
 # Blank lines, comments, headings, quotes and conflict markers, which say nothing of what follows.
 _ASIDES = re.compile(
-    r"(?:[\ufeff\u200b]|[^\S\n]*+\n|[ \t]*+<!--(?s:.*?)-->|(?:[#>]|//|\[//\]|[<=>|]{3}).*+\n)*+"
+    r"(?>[\ufeff\u200b]|[^\S\n]*+\n|[ \t]*+<!--(?s:.*?)-->|(?:[#>]|//|\[//\]|[<=>|]{3}).*+\n)*+"
 )
 # The start of a code block around the whole file, as when it is pasted from a chat.
 _WRAPPER = r"\A\s*+```\w*+[ \t\r]*+\n"

@@ -10,7 +10,7 @@ from okf_memory.format.text import display_width
 _USUAL_WIDTHS = (80, 100, 120, 88, 90, 79, 72, 110, 140, 160, 70, 60)
 _SHARE_OF_MISFITS = 0.2  # formatters differ a little, and some lines are newer than the last run
 # Text up to the next space that is not in code or in a link.
-_WORD = rf"(?:{CODE_SPAN}|\\\S|\[(?:[^\[\]\\]|\\.)*+\]\([^()\s]*+\)|\S)+"
+_WORD = rf"(?:{CODE_SPAN}|\\\S|\[(?>[^\[\]\\]|\\.)*+\]\([^()\s]*+\)|\S)+"
 # A word that would start a list, heading, quote, rule or code block at the start of a line.
 _OPENS_BLOCK = r">|```|~~~|(?:[-*+=_]+|#{1,6}|\d+[.)])$"
 # Chinese and Japanese. A line end beside one does not read as a space.

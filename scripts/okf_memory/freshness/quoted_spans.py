@@ -24,7 +24,7 @@ from okf_memory.git.worktrees import head_mark
 _PLAIN_SPAN = r"(?<!`)`([\w.@/-][\w.:@/ -]{2,100}!?)(?:\(\))?`"
 # What may follow a path in a code span: a line, or the name of a definition.
 _PLACE_IN_FILE = r"(?<=`)([\w.@/-]+\.\w+)(?::\d[\d:-]*|#L\d[\dL-]*|(?:#|::)([\w.:]+))(?=`)"
-_BARE_PATH = r"(?<![\w.:@/`-])(?:[\w.@-]+/)*+(?:[\w@-][\w.@-]*\.[A-Za-z]\w+|(?<=/)(?=[\s,)]))"
+_BARE_PATH = r"(?<![\w.:@/`-])(?>[\w.@-]+/)*+(?:[\w@-][\w.@-]*\.[A-Za-z]\w+|(?<=/)(?=[\s,)]))"
 _PATH = r"[\w.@-]+(?:/[\w.@-]+)*(?:/|\.[A-Za-z]\w*|/[\w.@-]+)|\.\w+|[A-Z]\w+file"
 _MOST_SPANS = 30
 # With fewer uses than this, losing half says little.

@@ -27,7 +27,7 @@ _NAME = (
     r"(?:(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|qa|uat|ci|old|new|admin|root|db"
     r"|primary|secondary|base|value|\d))?(?![_-]?[^\W_])"
     # Any other ending: PASSWORD_READONLY, passwordReadonly.
-    r"|(?P<suffix>(?:[_-][^\W_]{1,20}+|[A-Z][a-z]{1,20}+){1,4}+))"
+    r"|(?P<suffix>(?>[_-][^\W_]{1,20}+|[A-Z][a-z]{1,20}+){1,4}+))"
 )
 # An ending that names a fact about the secret, and not the secret.
 _DESCRIBING_SUFFIX = (
@@ -66,7 +66,7 @@ _WHOSE = r"(?:for|of|to|on|in|at|we|you|I|they|he|she|that|which|used)\b"
 _STATEMENT = (
     rf"{_MARKS}(?:{_SPACE}(?:{_WHOSE}|\([\w ]{{1,30}}\))"
     rf"(?:{_SPACE}{_WORD}){{0,9}}?)?"
-    rf"(?:(?:{_SPACE}(?:is|was|are|be|been|has|will|should|must|now|still|currently|just|always"
+    rf"(?:(?>{_SPACE}(?:is|was|are|be|been|has|will|should|must|now|still|currently|just|always"
     rf"|(?:set|reset|changed|rotated|updated|defaults) (?:to|as)|to|as|remains|becomes|it's)\b)"
     r"{1,4}+:?"
     rf"|[;,.]{_SPACE}(?:[Tt]he new one|[Ii]t) is(?: now)?"
@@ -95,7 +95,7 @@ _LOGIN = (
     r"[`*]{0,2}[\w.@-]{2,40}+[`*]{0,2}(?: / |[/:](?!/)| with )"
 )
 _PASSWORD_CELL = r"(?i)[ *`]*(?:[\w-]+ )?(?:password|passphrase|secret|token|api key)[ *`]*"
-_TABLE = r"(?m)^(.*+)\n[ |:]*+--[ |:-]*+\r?\n((?:[^\n|]*+\|.*+\n?)++)"
+_TABLE = r"(?m)^(.*+)\n[ |:]*+--[ |:-]*+\r?\n((?>[^\n|]*+\|.*+\n?)++)"
 
 
 def named_secrets(text: str, lowered: str) -> Iterator[Span]:

@@ -20,7 +20,7 @@ _SHAPES = [
         ("PRIVATE KEY",),
         # The BEGIN line, any headers, and the key, whose lines may be quoted or joined by "\n".
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----"
-        r"(?:[\s>]|\\[rn]|[\w-]{1,30}: [^\n]{0,200}\n){0,200}+"
+        r"(?>[\s>]|\\[rn]|[\w-]{1,30}: [^\n]{0,200}\n){0,200}+"
         r"[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s>]|\\[rn])*(?:-----END [A-Z ]{0,30}-----)?",
     ),
     ("an AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),

@@ -27,11 +27,11 @@ _BLOCK = 5_000  # characters; a quotation is judged within its block and the two
 _NAME = (
     r"(?:password|passwd|passphrase|pwd|secret(?:[_.-]?key)?|token|credentials?"
     r"|[_.-](?:pass|pw|pat)(?![a-z])|api[_.-]?key|access[_.-]?key|private[_.-]?key)"
-    r"(?:[_-](?!file|path|name|url|type|len|min|max|ttl|expir)[^\W_]{1,20}+){0,4}+"
+    r"(?>[_-](?!file|path|name|url|type|len|min|max|ttl|expir)[^\W_]{1,20}+){0,4}+"
 )
 # In each pattern, the last group is the value. These follow a name.
 _AFTER_NAME = (
-    r"""["']? {0,40}+:?[:=]>? ?(["'])((?:(?!\1).){4,200}+)\1""",
+    r"""["']? {0,40}+:?[:=]>? ?(["'])((?>(?!\1).){4,200}+)\1""",
     r"""(?<![a-z])=([^\s"'`$(]{4,999}+)(?!\()""",  # a variable in capitals
     r"""["']?,?\s{1,80}+["']?value["']? ?[:=] ?["']?([^\s"'][^\r\n"']*+)""",
     r">([^<\r\n]{4,200}+)</",
@@ -59,8 +59,8 @@ _ENV_FILE = r"(?i)\.env(?:rc)?\b(?!.*(?:example|sample|template|dist|\.[jt]s$))"
 _PLAIN_SETTING = r"""["']?(?:\d{0,5}|[a-z]{1,11}|True|False|TRUE|FALSE)["']?\r?$"""
 _ENV_VALUE = rf"(?m)^[# ]{{0,9}}+(?:export )?[\w.]++ ?= ?+(?!{_PLAIN_SETTING})([^\r\n]++)"
 _KUBERNETES_SECRET = r"""(?m)^[ -]{0,40}+kind: ["']?Secret\b"""
-_DATA_BLOCK = r"(?m)^( {0,40}+)(?:data|stringData):[ \r]*+\n((?:\1 .*+\n?|\r?\n)++)"
-_DATA_VALUE = r"(?m)^ ++(?:[\w.-]++:(?: ++|\r?$))?+([^\r\n]++)"
+_DATA_BLOCK = r"(?m)^( {0,40}+)(?:data|stringData):[ \r]*+\n((?>\1 .*+\n?|\r?\n)++)"
+_DATA_VALUE = r"(?m)^ ++(?>[\w.-]++:(?: ++|\r?$))?+([^\r\n]++)"
 
 
 def redact_code(text: str, path: str = "") -> str:

@@ -27,9 +27,9 @@ _EARLIER_SETTING = {"&": r"[?&](?:amp;)?[\w.-]+=$", ";": r"=[^;\n]*; ?[\w .-]+=$
 _VALUE = (
     r"""(?:\*\*|<code>|[bru@](?=["']))?(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)"""
     r"""|[\\"'`“‘*]{0,3}+"""
-    rf"(?P<bare>(?:(?!{_CLOSING_TAG}|{_NEXT_SETTING}){_IN_VALUE}){{1,200}}+))"
+    rf"(?P<bare>(?>(?!{_CLOSING_TAG}|{_NEXT_SETTING}){_IN_VALUE}){{1,200}}+))"
 )
-_TAIL = rf"(?:(?!{_CLOSING_TAG}|{_USUAL_SETTING}){_IN_VALUE}){{0,200}}+"
+_TAIL = rf"(?>(?!{_CLOSING_TAG}|{_USUAL_SETTING}){_IN_VALUE}){{0,200}}+"
 _REST_OF_VALUE = r"""[^\s"'`\\]*+"""
 _CLOSING_MARKS = ".,;:)]}*|。"
 

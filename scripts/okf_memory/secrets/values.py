@@ -50,7 +50,7 @@ _TECHNICAL_WORD = (
 )
 # What development passwords are made of: postgres, admin123, my-secret-pw, P@ssw0rd.
 _STOCK_VALUE = (
-    r"(?i)(?:p[a@]ss(?:w[o0]rd|wd)?|pwd?|secret|token|key|api|access|auth|client|jwt|new|old|my"
+    r"(?i)(?>p[a@]ss(?:w[o0]rd|wd)?|pwd?|secret|token|key|api|access|auth|client|jwt|new|old|my"
     r"|the|some|db|app|user|guest|admin|root|test(?:ing)?|dev(?:elopment)?|local(?:host)?|demo"
     r"|sample|mock|default|postgres(?:ql)?|sql|redis|mongo|minio|rabbit(?:mq)?|foo|bar|abc(?:def|d)?"
     r"|xyz|qwerty|super|hashed|plain|raw|current|confirm"

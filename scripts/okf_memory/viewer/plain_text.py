@@ -9,9 +9,9 @@ from markdown_it.rules_inline import StateInline
 
 # Anything but the signs that our rules act on. "!" needs a "[", and "_" within a word is a letter.
 _PLAIN = r"[^\n\\`~*_\[\]!<&]++|!(?!\[)|(?<=[^\W_])_++(?=[^\W_])"
-_TEXT = re.compile(f"(?:{_PLAIN})++")
+_TEXT = re.compile(f"(?>{_PLAIN})++")
 # Such as "see [1]", which is no link unless "(" follows it or the body defines it.
-_TEXT_WITH_BRACKETS = re.compile(rf"(?:{_PLAIN}|\[(?!\^)(?:{_PLAIN})*+\](?!\())++")
+_TEXT_WITH_BRACKETS = re.compile(rf"(?>{_PLAIN}|\[(?!\^)(?>{_PLAIN})*+\](?!\())++")
 
 
 def parse_plain_text(state: StateInline, silent: bool) -> bool:

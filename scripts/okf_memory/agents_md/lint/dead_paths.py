@@ -23,7 +23,7 @@ _PATH = (
 # Chinese and Japanese text may touch it, as they leave no spaces.
 _BARE_PATH = (
     r"(?a)(?<![^\s(\"'“\x80-\U0010ffff])(?<![À-ɏ])(?:\./)?"
-    r"((?:[\w.][\w.+-]*+/)++(?:[\w.-]*\w\.[a-z]\w*+)?|[A-Z][A-Z_]+\.md)"
+    r"((?>[\w.][\w.+-]*+/)++(?:[\w.-]*\w\.[a-z]\w*+)?|[A-Z][A-Z_]+\.md)"
     r"(?=[.,;:!?)\"']*(?:\s|$)|[:#]\w|[^\x00-\u1fff])"
 )
 # What shows that a slash in running text means "or", as in a.py/b.py and React/Next.js.
