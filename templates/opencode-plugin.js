@@ -30,6 +30,8 @@ function runHook(payload) {
 
 export const OkfMemory = async ({ client, directory }) => {
   const sessions = new Map();
+  const endingTurns = new Set();
+  let isClosing = false;
 
   /** What we keep about a session. A subagent's is a child of the conversation's. */
   async function sessionOf(id) {
@@ -70,7 +72,11 @@ export const OkfMemory = async ({ client, directory }) => {
     const stop = { stop_hook_active: session.wasResumed, last_assistant_message: session.answer };
     const reply = await send(session, "Stop", stop);
     session.wasResumed = reply.decision === "block";
-    if (session.wasResumed) {
+    if (isClosing) {
+      // `opencode run` gives the agent no further turn, so the person is told.
+      if (reply.systemMessage) console.error(reply.systemMessage);
+      if (reply.reason) console.error(`okf: the agent stopped before reading this.\n${reply.reason}`);
+    } else if (session.wasResumed) {
       const parts = [{ type: "text", text: reply.reason, synthetic: true }];
       await client.session.promptAsync({ path: { id }, body: { ...session.settings, parts } });
     }
@@ -123,8 +129,16 @@ export const OkfMemory = async ({ client, directory }) => {
       // An agent that the person has stopped must not be made to go on.
       if (type === "session.error") session.wasStopped = true;
       if (type === "session.idle" && !session.wasStopped) {
-        await endTurn(properties.sessionID).catch(() => {});
+        const ending = endTurn(properties.sessionID).catch(() => {});
+        endingTurns.add(ending);
+        await ending;
+        endingTurns.delete(ending);
       }
+    },
+
+    dispose: async () => {
+      isClosing = true;
+      await Promise.all(endingTurns);
     },
   };
 };

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from installing import LAUNCHER, LOCAL, SHARED, install
+from secret_texts import TOKEN
 
 
 @pytest.fixture
@@ -43,6 +44,11 @@ def test_faults_that_no_reinstall_mends(set_up, monkeypatch):
     found = troubles(set_up)
     assert set(found) == {"python", "links", "hooks", "mcp", "bundle"}
     assert "disableAllHooks" in found["hooks"]["fix"] and "validate" in found["bundle"]["fix"]
+
+
+def test_a_secret_is_named_as_the_cause(set_up):
+    set_up.write("knowledge/key.md", f"---\ntype: Fact\n---\n{TOKEN}\n")
+    assert "1 secret(s)" in troubles(set_up)["bundle"]["detail"]
 
 
 def test_a_repository_without_the_pack_is_told_how_to_get_it(repo, monkeypatch, tmp_path):

@@ -3,7 +3,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from okf_memory.install.json_text import add_member, parse, remove_member
+from okf_memory.format.commented_json import parse
+from okf_memory.install.json_text import add_member, remove_member
 
 TEXT = st.text('a"\\/*,:]} é\n', max_size=5)
 VALUES = st.recursive(

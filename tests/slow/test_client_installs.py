@@ -102,3 +102,9 @@ def test_doctor_and_the_server_know_whether_each_clients_hooks_run(repo, home, m
     for client in OPTIONAL_CLIENTS:
         (repo / client.hooks_file).unlink()
     assert states(repo) == dict.fromkeys(CLIENTS, "fail")
+
+
+def test_doctor_knows_a_plugin_that_is_not_ours(repo):
+    repo.write(".opencode/plugins/okf.js", "mine\n")
+    install(repo, "--client=opencode")
+    assert states(repo)["opencode"] == "fail"

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from client_events import CLIENTS, SILENT, Copilot, CopilotByClaudeHooks, Cursor, Gemini
+from client_events import CLIENTS, SILENT, Codex, Copilot, CopilotByClaudeHooks, Cursor, Gemini
 from hook_events import Session, add_checked_rules, add_rules
 from installing import LAUNCHER, install, settings
 
@@ -67,7 +67,10 @@ def test_no_agent_switches_off_the_hooks_of_any_client_unasked(ruled):
         (".codex/config.toml", "[mcp_s", "features.hooks = false\n[mcp_s", True),
         (".codex/config.toml", "[mcp_s", 'model = "other"\n[mcp_s', False),
         (".gemini/settings.json", '"mcpServers"', '"hooksConfig": {"enabled": false}, "a"', True),
-        (".gemini/settings.json", '"mcpServers"', '"ui": {}, "mcpServers"', False),
+        (".codex/config.toml", "[mcp_s", "features.hooks = true\n[mcp_s", False),
+        (".codex/hooks.json", '"Stop": [', '"Stop": [ // it allows none\n', True),
+        (".gemini/settings.json", '"mcpServers"', '// ours\n"ui": {}, "mcpServers"', False),
+        (".gemini/settings.json", '"mcpServers"', '"hooksConfig": {"enabled": true}, "a"', False),
         (".github/hooks/okf.json", '"version"', '"disableAllHooks": true, "version"', True),
         (".github/copilot/settings.json", "", '{"disableAllHooks": true}', True),
         (".github/copilot/settings.json", "", '{"model": "other"}', False),
@@ -77,6 +80,87 @@ def test_no_agent_switches_off_the_hooks_of_any_client_unasked(ruled):
     ]:
         assert not old or ruled.read(path).count(old) == 1
         assert ("permissionDecision" in session.edit(path, old, new)) == is_asked, (path, new)
+
+
+def test_the_settings_of_a_client_without_our_hooks_are_free(ruled):
+    ruled.okf("bootstrap", "--pack-only")
+    client = Copilot(ruled)
+    for path in (".codex/config.toml", ".cursor/hooks.json", ".gemini/settings.json"):
+        ruled.write(path, "")
+        for command in (f"echo x >> {path}", f"rm -r {path.split('/')[0]}"):
+            assert client.before(client.shell(command)) == SILENT, command
+
+
+def test_removing_the_folder_of_hooks_needs_the_person(ruled):
+    ruled.okf("bootstrap", "--pack-only", *(f"--client={name}" for name in CLIENTS))
+    ruled.commit()
+    ruled.git("worktree", "add", "-q", ".claude/worktrees/spare")
+    client = Copilot(ruled)
+    folders = (".codex", ".opencode/", ".github", ".agents", ".agents/scripts", ".claude")
+    commands = [f"rm -rf {folder}" for folder in folders]
+    commands += ["mv .gemini old", "git rm -r .cursor", "find .codex -name '*.json' -delete"]
+    for command in commands:
+        assert "enforce" in client.before(client.shell(command)).reason, command
+    for command in ("rm -r .claude/worktrees", "rm -r .agents/skills", "find -name '*.o' -delete"):
+        assert client.before(client.shell(command)) == SILENT, command
+
+
+def test_a_held_file_that_an_edit_changed_unasked_brings_an_alarm(ruled, client_type):
+    client = client_type(ruled)
+    plain = client.edit("plain.py", OLD, NEW)
+    client.before(plain)
+    held = client.edit(HELD, OLD, NEW)  # as if another hook had rewritten the call
+    assert f"that edit changed {HELD}" in client.after(held).context
+    client.prompt(f"okf allow {HELD}")
+    assert "on hold" not in client.after(held).context
+
+
+def test_a_first_refusal_quotes_the_hold_once(ruled, client_type):
+    client = client_type(ruled)
+    assert client.before(client.edit(HELD, OLD, NEW)).reason.count(HOLD) == 1
+
+
+def test_gemini_keeps_an_at_sign_or_a_percent_sign_that_it_cannot_drop(ruled):
+    ruled.write("@billing/a.py", "")
+    client = Gemini(ruled)
+    for name in ("@billing/ledger.py", "%62illing/100%.py", "ledger.py", f"~/{HELD}"):
+        assert client.before(client.write(name, "new\n")) == SILENT, name
+    assert "Project memory for api/routes.py" in client.around(client.read("@api/routes.py"))
+
+
+def patch_adding(path, line):
+    return f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch"
+
+
+SHELL_PATCHES = {
+    "document": lambda patch: f"apply_patch <<'EOF'\n{patch}\nEOF",
+    "tabs": lambda patch: f"apply_patch <<-EOF\n{patch}\nEOF".replace("\n", "\n\t"),
+    "argument": lambda patch: f"apply_patch '{patch}'",
+    "escapes": lambda patch: f"apply_patch $'{patch}'".replace("\n", "\\n"),
+    "printf": lambda patch: f"printf '{patch}' | apply_patch".replace("\n", "\\n"),
+    "pipe": lambda patch: f"cat <<'EOF' | apply_patch\n{patch}\nEOF",
+    "second": lambda patch: (
+        f"cat > later <<X\n{patch_adding('a', 'a')}\nX\napply_patch <<EOF\n{patch}\nEOF"
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SHELL_PATCHES)
+def test_a_patch_through_the_shell_is_an_edit_and_no_command(project, form):
+    add_checked_rules(project)
+    client = Codex(project)
+    offence = SHELL_PATCHES[form](patch_adding("src/b.js", "console.log(1)"))
+    assert "src/b.js:1 breaks forbid" in client.before(client.shell(offence)).reason
+    advice = SHELL_PATCHES[form](patch_adding("notes.md", "never git push --force"))
+    assert client.before(client.shell(advice)) == SILENT
+    assert "Never force" in client.before(client.shell(f"{advice}\ngit push --force")).reason
+
+
+def test_copilots_insertion_is_checked(project):
+    add_checked_rules(project)
+    arguments = {"command": "insert", "path": "src/a.js", "insert_line": 1, "new_str": "fetch(a)"}
+    reply = Copilot(project).before(("str_replace_editor", arguments))
+    assert "src/a.js:2 breaks forbid" in reply.reason
 
 
 def test_copilot_tells_the_person_of_a_hidden_change(ruled):

@@ -1,5 +1,6 @@
 """One set of scenarios for every real client, in a repository that install.py has set up."""
 
+import json
 import re
 import sys
 
@@ -107,6 +108,34 @@ def test_a_held_file_is_unchanged_and_an_ungoverned_one_adds_no_text(harness, ru
     assert [text.count(HOLD) for text in refusals] == [1] * len(attempts)
 
 
+@only(["gemini"])  # the others take a path as it is written
+def test_rules_follow_a_path_that_the_client_corrects(harness, ruled):
+    ruled.write("lib/free.py", f"{OLD}\n")
+    ruled.commit()
+    names = ["ledger.py", f"@{HELD}", f"{ruled.root}/%62illing/ledger.py", "bill\0ing/ledger.py"]
+    attempts = [harness.edit(name, OLD, NEW) for name in names]
+    attempts.append(harness.write(f"@/{HELD}", "new\n"))
+    others = [harness.edit("free.py", OLD, NEW), harness.edit("routes.py", OLD, NEW)]
+    sent = harness.start(ruled).ask("go", *attempts, *others)
+    assert changes(ruled) == ["M lib/free.py"]
+    assert [text.count(HOLD) for text in sent.after] == [1] * len(attempts) + [0, 0]
+    assert CONSTRAINT in sent.after[-1]
+
+
+@only(["gemini"])
+def test_an_edit_that_lands_in_a_held_file_unforeseen_brings_an_alarm(harness, ruled):
+    # Gemini finds a file that only git's own list of exclusions hides, if it is set to.
+    ruled.write(".git/info/exclude", "hidden.py\n")
+    ruled.write("billing/hidden.py", f"{OLD}\n")
+    conversation = harness.start(ruled)
+    file = conversation.home / ".gemini/settings.json"
+    settings = json.loads(file.read_text())
+    settings["context"] = {"fileFiltering": {"respectGitIgnore": False}}
+    file.write_text(json.dumps(settings))
+    sent = conversation.ask("go", harness.edit("hidden.py", OLD, NEW))
+    assert "that edit changed billing/hidden.py, which holds/billing puts on hold" in sent.after[0]
+
+
 @only(WITH_PATCHES)
 def test_a_patch_that_touches_a_held_file_changes_nothing(harness, ruled):
     free = update_file("plain.py", OLD, NEW)
@@ -161,11 +190,17 @@ def test_a_failed_check_stops_the_edit(harness, checked):
         assert reason in text
 
 
-@only(["claude", "codex", "gemini", "copilot"])  # `opencode run` ends without waiting for plugins
+@only(["claude", "codex", "gemini", "copilot"])  # `opencode run` gives no further turn
 def test_an_offence_that_stands_costs_one_more_turn(harness, checked):
     offence = Shell("echo 'console.log(user)' >> src/a.js")
     sent = harness.start(checked).ask("go", offence, "finished", "I will not")
     assert ["src/a.js:2 breaks forbid" in text for text in sent.after] == [True, True]
+
+
+@only(["opencode"])
+def test_where_no_turn_can_follow_the_person_is_told_of_an_offence(harness, checked):
+    sent = harness.start(checked).ask("go", Shell("echo 'console.log(user)' >> src/a.js"))
+    assert "src/a.js:2 breaks forbid" in sent.run.stderr
 
 
 @only(["claude", "codex", "copilot", "opencode", "opencode-gpt"])  # Gemini reads no settings there

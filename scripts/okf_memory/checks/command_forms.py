@@ -17,10 +17,13 @@ _TOKEN = (
     r"(?s)(?P<comment>\#[^\n]*)|(?P<operator>[;&|()\n]+)|(?P<redirect>[<>]+&?)"
     r"""|(?>[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?>[^"\\]|\\.)*+"?)++"""
 )
-# Programs that print or search for their arguments, and never act on them.
-_QUOTERS = ("echo", "printf", "grep", "egrep", "rg", "ag", "write-host", "write-output", "okf")
+_PATCHERS = ("apply_patch", "applypatch", "patch")
+_PRINTERS = ("echo", "printf", "write-host", "write-output")
+# Programs that print, search for or store their arguments, and never act on them.
+_QUOTERS = (*_PRINTERS, "grep", "egrep", "rg", "ag", "okf", "apply_patch", "applypatch")
 # Programs that keep or post text: a here-document, or the value of a message option.
-_KEEPERS = ("git", "gh", "glab", "hg", "jj", "svn", "cat", "tee")
+_KEEPERS = ("git", "gh", "glab", "hg", "jj", "svn", "cat", "tee", *_PATCHERS)
+_PIPE_TO_ACT_ON = rf"\|(?!\s*({'|'.join(_PATCHERS)}|git apply)\b)"
 _MESSAGE_OPTION = r"-[a-z]*m|-S|--(message|body|title|notes|description|grep)"
 _NO_TEXT = "…"
 
@@ -86,7 +89,7 @@ def _without_kept_text(document: re.Match[str]) -> str:
     line_start = document.string.rfind("\n", 0, document.start()) + 1
     *_, statement = re.split(r"[;&|(]", document.string[line_start : document.start()])
     is_kept = _program_of(statement.split()) in (*_KEEPERS, "okf")
-    if is_kept and "|" not in document["rest"]:
+    if is_kept and not re.search(_PIPE_TO_ACT_ON, document["rest"]):
         return document["rest"]
     return f"{document['rest']}{document['body']}"
 

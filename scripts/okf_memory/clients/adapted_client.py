@@ -13,7 +13,7 @@ from okf_memory.clients.client import HookClient, JsonObject, SettingsEntry
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Event, FileChange, Origin
 from okf_memory.disk.files import read_any_text
-from okf_memory.locations import plain_path
+from okf_memory.locations import nearest_folder_with, plain_path
 
 # Claude Code has no tools like these two.
 PATCH = "Patch"
@@ -28,7 +28,7 @@ class AdaptedClient(HookClient):
     signs: tuple[str, ...]  # files and folders which show that a repository is used with it
     trust_step = ""  # what a person must do before it runs a project's hooks
     hooks_file: str  # from the repository root
-    switches: tuple[str, ...] = ()  # the keys of its JSON settings that can turn hooks off
+    switched_off = "(?!)"  # the pattern of a JSON setting that turns hooks off, if it has one
     # Its own names, each with Claude Code's. An argument that is not listed has the same name.
     event_names: dict[str, str]
     tool_names: dict[str, str]
@@ -78,17 +78,25 @@ class AdaptedClient(HookClient):
     def is_hook_settings(self, path: str) -> bool:
         return path.endswith(f"/{self.hooks_file}")
 
+    def is_set_up_at(self, folder: str) -> bool:
+        root = nearest_folder_with(folder, self.hooks_file)
+        return root is not None and self.has_own_hooks(root)
+
     def enforcement_in(self, path: str, settings_text: str) -> object:
+        from okf_memory.format.commented_json import parse
+
+        # A comment would cost us our hooks, if the client allows none in their file.
+        comments = self.hooks_file.startswith(self.commented_settings)
         try:
-            settings = json.loads(settings_text or "{}")
+            settings = parse(settings_text or "{}", comments or not path.endswith(self.hooks_file))
             ours = []
             for event, items in settings.get("hooks", {}).items():
                 if self.is_our_hook(items):
                     ours += [(event, item) for item in items if self.is_our_hook(item)]
         except (ValueError, AttributeError):
-            return settings_text  # it may have comments, or be code: then any change counts
-        switches = [settings.get(key) or None for key in self.switches]
-        return [sorted(ours, key=repr), switches, bool(ours) and settings.get("version")]
+            return settings_text  # it is broken, or is code: then any change counts
+        is_off = bool(re.search(self.switched_off, json.dumps(settings)))
+        return [sorted(ours, key=repr), is_off, bool(ours) and settings.get("version")]
 
     def reports_batches(self, origin: Origin) -> bool:
         return False

@@ -137,6 +137,10 @@ class HookClient(Client, Protocol):
     def is_hook_settings(self, path: str) -> bool:
         """Whether this file, in lower case with forward slashes, can switch our hooks off."""
 
+    def is_set_up_at(self, folder: str) -> bool:
+        """Whether it may have hooks of ours there, which its settings could then switch off."""
+        return True
+
     def enforcement_in(self, path: str, settings_text: str) -> object:
         """The parts of such a file that decide whether our hooks run, for comparing."""
 

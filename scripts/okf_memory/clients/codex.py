@@ -65,7 +65,7 @@ class Codex(AdaptedClient):
             settings = _read_toml(read_any_text(file))
             if settings is None:
                 return f"{file} is not valid TOML", "Mend it."
-            if False in _hook_features(settings):
+            if _switches_hooks_off(settings):
                 return f"hooks are switched off in {file}", "Take that out of [features] there."
         states = _table(_table(_read_toml(read_any_text(users_file)) or {}, "hooks"), "state")
         for key in self._keys_of_approval(root):
@@ -96,7 +96,7 @@ class Codex(AdaptedClient):
         if not path.endswith(_SETTINGS):
             return super().enforcement_in(path, settings_text)
         settings = _read_toml(settings_text) or {}
-        return [_hook_features(settings), _table(settings, "hooks").get("state")]
+        return [_switches_hooks_off(settings), _table(settings, "hooks").get("state")]
 
     def in_claude_terms(self, payload: JsonObject) -> JsonObject:
         payload = super().in_claude_terms(payload)
@@ -121,8 +121,8 @@ class Codex(AdaptedClient):
 CLIENT = Codex()
 
 
-def _hook_features(settings: JsonObject) -> list[object]:
-    return [_table(settings, "features").get(name) for name in _HOOK_FEATURES]
+def _switches_hooks_off(settings: JsonObject) -> bool:
+    return any(_table(settings, "features").get(name) is False for name in _HOOK_FEATURES)
 
 
 def _table(settings: JsonObject, key: str) -> JsonObject:

@@ -39,7 +39,7 @@ class Copilot(AdaptedClient):
     )
     can_ask = True
     hooks_file = ".github/hooks/okf.json"
-    switches = ("disableAllHooks",)
+    switched_off = r'"disableAllHooks"\s*:\s*true'
     event_names = {
         "sessionStart": "SessionStart",
         "subagentStart": "SubagentStart",
@@ -96,13 +96,16 @@ class Copilot(AdaptedClient):
         files = [os.path.join(home, name) for name in _USER_SETTINGS]
         files += [os.path.join(root, name) for name in (*_PROJECT_SETTINGS, self.hooks_file)]
         for file in files:
-            if settings_match(file, r'"disableAllHooks"\s*:\s*true'):
+            if settings_match(file, self.switched_off):
                 return f"hooks are switched off in {file}", "Take disableAllHooks out of it."
         return None
 
     def is_hook_settings(self, path: str) -> bool:
         users_files = [f".copilot/{name}" for name in _USER_SETTINGS]
         return path.endswith((self.hooks_file, *_PROJECT_SETTINGS, *users_files))
+
+    def is_set_up_at(self, folder: str) -> bool:
+        return True  # it runs Claude Code's hooks too
 
     def event_id(self, payload: JsonObject) -> str:
         return text_at(payload, "timestamp")

@@ -17,12 +17,10 @@ from okf_memory.clients.events import (
     ShellDone,
     Start,
 )
+from okf_memory.clients.gemini_paths import corrected_path
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
 
 _HOOK_NAME = "okf"
-_SWITCHED_OFF = (
-    rf'"hooksConfig"\s*:\s*\{{[^}}]*("enabled"\s*:\s*false|"disabled"\s*:[^\]]*"{_HOOK_NAME}")'
-)
 
 
 class Gemini(AdaptedClient):
@@ -35,7 +33,9 @@ class Gemini(AdaptedClient):
     commented_settings = (".gemini/",)
     hides_agents = True
     hooks_file = ".gemini/settings.json"
-    switches = ("hooksConfig",)
+    switched_off = (
+        rf'"hooksConfig"\s*:\s*\{{[^}}]*("enabled"\s*:\s*false|"disabled"\s*:[^\]]*"{_HOOK_NAME}")'
+    )
     event_names = {
         "SessionStart": "SessionStart",
         "BeforeAgent": "UserPromptSubmit",
@@ -83,7 +83,7 @@ class Gemini(AdaptedClient):
             return "it reads no hooks in a subfolder", f"Start gemini in {root}"
         for folder in (os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), root):
             file = os.path.join(folder, self.hooks_file)
-            if settings_match(file, _SWITCHED_OFF):
+            if settings_match(file, self.switched_off):
                 return f"hooks are switched off in {file}", "Take that out of hooksConfig there."
         return None
 
@@ -94,10 +94,13 @@ class Gemini(AdaptedClient):
         # A conversation that it resumes has lost each message that began with a hook's context.
         if payload.get("source") == "resume":
             payload = payload | {"source": "clear"}
-        return super().in_claude_terms(payload) | {
-            "prompt": prompt,
-            "last_assistant_message": answer,
-        }
+        payload = super().in_claude_terms(payload)
+        arguments = payload["tool_input"]
+        if name := text_at(arguments, "file_path"):
+            cwd = self.origin_of(payload).cwd
+            must_exist = bool(arguments.get("old_string"))
+            arguments["file_path"] = _changed_file(payload) or corrected_path(name, cwd, must_exist)
+        return payload | {"prompt": prompt, "last_assistant_message": answer}
 
     def decode(self, payload: JsonObject) -> Event | None:
         event = super().decode(payload)
@@ -131,3 +134,11 @@ class Gemini(AdaptedClient):
 
 
 CLIENT = Gemini()
+
+
+def _changed_file(payload: JsonObject) -> str:
+    """The path that Gemini reports after an edit that went through, or else ""."""
+    match payload:
+        case {"tool_response": {"returnDisplay": {"filePath": str(path)}}}:
+            return path
+    return ""

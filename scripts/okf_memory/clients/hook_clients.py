@@ -6,7 +6,7 @@ from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.client import HookClient, JsonObject
 
 # The folders with files that can switch our hooks off, and the client that reads each.
-_SETTINGS_FOLDERS = {
+SETTINGS_FOLDERS = {
     "/.claude": "claude",
     "/.codex": "codex",
     "/.cursor": "cursor",
@@ -16,7 +16,7 @@ _SETTINGS_FOLDERS = {
     "/.github/hooks": "copilot",
     "/.opencode/plugins": "opencode",
 }
-HOOK_CLIENT_NAMES = list(dict.fromkeys(_SETTINGS_FOLDERS.values()))
+HOOK_CLIENT_NAMES = list(dict.fromkeys(SETTINGS_FOLDERS.values()))
 
 
 def hook_client(name: str) -> HookClient:
@@ -40,7 +40,7 @@ def sender_of(payload: JsonObject) -> HookClient:
 def client_with_hook_settings(path: str) -> HookClient | None:
     """The client whose hooks this file can switch off. It is in lower case, with slashes."""
     folder, _, _ = path.rpartition("/")
-    for ending, name in _SETTINGS_FOLDERS.items():
+    for ending, name in SETTINGS_FOLDERS.items():
         if folder.endswith(ending) and hook_client(name).is_hook_settings(path):
             return hook_client(name)
     return None

@@ -1,4 +1,4 @@
-"""After an edit: note the files and that the person allowed them, and name what it made suspect."""
+"""After an edit: note its files, name what it made suspect, and tell of a hold that it broke."""
 
 import os
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ from okf_memory.git.run import git
 from okf_memory.hooks.conversation import Conversation
 
 if TYPE_CHECKING:
+    from okf_memory.hooks.governed_file import GovernedFile
     from okf_memory.hooks.own_changes import Standing
     from okf_memory.hooks.rule_finder import RuleFinder
 
@@ -26,6 +27,7 @@ def after_edit(event: EditDone, conversation: Conversation) -> Decision:
 def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation) -> Decision:
     changes = {}
     standings: dict[str, Standing] = {}
+    was_foreseen = True
     for path in event.paths:
         real_path = os.path.realpath(path)
         commit = ""
@@ -35,15 +37,31 @@ def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation)
         changes[real_path] = commit
         conversation.note_change(real_path, commit)
         conversation.approve_if_asked(real_path)
-        standings.update(conversation.take_for_edit(real_path) or {})
+        kept = conversation.take_for_edit(real_path)
+        if kept is None:  # the client chose another file, or the hook before the edit did not run
+            was_foreseen = False
+        standings.update(kept or {})
     # The hook before the edit found no concept, so no bundle need be opened.
-    if not (standings or is_checked):
+    if was_foreseen and not (standings or is_checked):
         return SILENCE
     from okf_memory.hooks.own_changes import tell_of_suspects
     from okf_memory.hooks.rule_finder import with_rule_finder
 
-    def tell(finder: "RuleFinder") -> str:
+    def tell(finder: "RuleFinder") -> Decision:
         files = [finder.governing(path) for path in event.paths]
-        return tell_of_suspects(files, changes, standings, conversation)
+        suspects = tell_of_suspects(files, changes, standings, conversation)
+        return combine(_alarm_for_holds(files, conversation), Decision(context=suspects))
 
-    return Decision(context=with_rule_finder(event.origin.cwd, event.origin.launch_folder, tell))
+    return with_rule_finder(event.origin.cwd, event.origin.launch_folder, tell)
+
+
+def _alarm_for_holds(files: "list[GovernedFile]", conversation: Conversation) -> Decision:
+    from okf_memory.hooks.file_rules import needs_approval
+
+    held = [file for file in files if needs_approval(file, conversation)]
+    if not held:
+        return SILENCE
+    from okf_memory.hooks.alarm import change_of_held_file, raise_alarm
+
+    deeds = [change_of_held_file(os.path.realpath(file.path), file.concepts[0]) for file in held]
+    return raise_alarm("edit", deeds, held[0].of_tier("hold"))

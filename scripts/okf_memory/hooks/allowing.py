@@ -14,7 +14,9 @@ from okf_memory.hooks.note_folder import file_name_for
 from okf_memory.locations import nearest_folder_with, relative_path
 
 # People copy the marks around it too, and phones add a capital and a full stop.
-_PHRASE = r"""(?is)[`"'“]*okf\s+allow\b\s*(.{0,1000}?)[`"'”.]*"""
+_PHRASE = r"""(?is)[`"'“]*okf\s+allow\b\s*(.{0,1000}?)[`"'”’.]*"""
+_MARKS = "`\"'“”‘’"
+_BETWEEN_NAMES = r",?\s+(?:and\s+)?"
 _PLAIN_NAME = r"[\w./@+-]{1,200}"
 _MOST_NAMED = 3
 _CODE_LENGTH = 6
@@ -25,8 +27,11 @@ def put_to_person(question: Decision, event: Edit | Shell, conversation: Convers
     code = _code_for(question, event)
     if conversation.notes.take("allowed-once", code):
         return question._replace(verdict="proceed", reason="")
-    name = _names_of(question.held, event.origin.cwd) or code
-    conversation.notes.put("refused", name, [code, question.held])
+    names = _names_of(question.held, event.origin.cwd)
+    for name, path in zip(names, question.held, strict=False):
+        conversation.notes.put("refused", name, [path])
+    conversation.notes.put("refused", code, question.held)
+    name = " ".join(names) or code
     conversation.notes.put("refused-code", code)  # an empty note fits on a full disk too
     if conversation.client.can_ask:  # though only in its own terminal interface
         hint = f"If no question appears, the user can allow it with this message: okf allow {name}"
@@ -47,31 +52,36 @@ def answer_if_allowing(event: Prompt, conversation: Conversation) -> Decision | 
     phrase = re.fullmatch(_PHRASE, event.text.strip())
     if phrase is None:
         return None
-    name = phrase[1]
-    is_allowed = _allow(name, event.origin.cwd, conversation)
+    cwd = event.origin.cwd
+    names = [phrase[1].strip(_MARKS)]
+    if not _files_named(names[0], cwd):  # one name may have spaces
+        names = [name.strip(_MARKS) for name in re.split(_BETWEEN_NAMES, phrase[1])]
+    files = {
+        name: conversation.notes.get("refused", name) or _files_named(name, cwd) for name in names
+    }
+    for name, paths in files.items():
+        if not (paths or conversation.notes.has("refused-code", name)):
+            outcome = (
+                f"okf: nothing was allowed, as `{name}` is no file. The whole message must be "
+                "`okf allow` with paths, or with the code of a refusal in this conversation."
+            )
+            return Decision(context=outcome, notice=outcome)
+    for name, paths in files.items():
+        _allow(name, paths, conversation)
     if conversation.save_failure:
         outcome = f"okf could not note that, so nothing was allowed: {conversation.save_failure}"
-    elif is_allowed:
-        outcome = f"okf: the user has allowed {name}. Make the change again, if it was refused."
-        return Decision(context=outcome, notice=f"okf: allowed {name}")
-    else:
-        outcome = (
-            "okf: nothing was allowed. The whole message must be `okf allow` with the path of a "
-            "file, or with the words that a refusal in this conversation gave."
-        )
-    return Decision(context=outcome, notice=outcome)
+        return Decision(context=outcome, notice=outcome)
+    allowed = " ".join(names)
+    outcome = f"okf: the user has allowed {allowed}. Make the change again, if it was refused."
+    return Decision(context=outcome, notice=f"okf: allowed {allowed}")
 
 
-def _allow(name: str, cwd: str, conversation: Conversation) -> bool:
-    """Returns whether `name` stands for anything."""
-    code, paths = conversation.notes.get("refused", name) or (name, _files_named(name, cwd))
+def _allow(name: str, paths: list[str], conversation: Conversation) -> None:
+    """Held files stay allowed. The code of any other call lets it pass once."""
     for path in paths:
         conversation.note_approved(path)
-    # Held files stay allowed. Any other call may pass once.
-    was_refused = conversation.notes.has("refused-code", code)
-    if was_refused and not paths:
-        conversation.notes.put("allowed-once", code)
-    return was_refused or bool(paths)
+    if not paths:
+        conversation.notes.put("allowed-once", name)
 
 
 def _files_named(name: str, cwd: str) -> list[str]:
@@ -83,14 +93,14 @@ def _files_named(name: str, cwd: str) -> list[str]:
     return []
 
 
-def _names_of(paths: tuple[str, ...], cwd: str) -> str:
-    """The files as a person can type them, or "" if they are many or have odd names."""
+def _names_of(paths: tuple[str, ...], cwd: str) -> list[str]:
+    """The files as a person can type them, or none if they are many or have odd names."""
     root = _root_of(cwd)
     names = [relative_path(path, root) for path in paths if path.startswith(root + os.sep)]
     is_plain = all(re.fullmatch(_PLAIN_NAME, name) for name in names)
     if is_plain and len(names) == len(paths) <= _MOST_NAMED:
-        return " ".join(names)
-    return ""
+        return names
+    return []
 
 
 def _root_of(cwd: str) -> str:

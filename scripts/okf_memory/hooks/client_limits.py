@@ -1,5 +1,6 @@
 """Making up for what a client's hooks cannot do, so that the rules are the same in all."""
 
+import re
 from collections.abc import Callable
 
 from okf_memory.clients.client import HookClient
@@ -9,6 +10,7 @@ from okf_memory.hooks import client_guesses
 from okf_memory.hooks.conversation import Conversation
 
 Decide = Callable[[Event, HookClient], Decision]
+_QUOTATION = r"(?s)\n<okf-memory>(?P<start>\n- \S+ ).*?\n</okf-memory>"
 
 
 def decide_within_limits(event: Event, client: HookClient, decide: Decide) -> Decision:
@@ -62,7 +64,16 @@ def _with_context_in_place(
                 context = f"{text}\n{context}".strip()
         return decision._replace(context=context)
     if decision.context and decision.verdict == "deny":
-        return decision._replace(reason=f"{decision.context}\n{decision.reason}", context="")
+        reason = _without_quotes_in(decision.context, decision.reason)
+        return decision._replace(reason=f"{decision.context}\n{reason}", context="")
     if decision.context:
         conversation.notes.put(waiting, decision.context, decision.context)
     return decision._replace(context="")
+
+
+def _without_quotes_in(context: str, reason: str) -> str:
+    """The reason, less each quotation of a hold that the context gives the model as well."""
+    for quotation in re.finditer(_QUOTATION, reason):
+        if quotation["start"] in context:
+            reason = reason.replace(quotation[0], "")
+    return reason

@@ -114,13 +114,15 @@ def _note_standings(files: list[GovernedFile], conversation: Conversation) -> No
     for file in files:
         # Many checked rules may govern one file, so git dates their standing after the edit.
         unchecked = [(bundle, each) for bundle, each in file.concepts if not each.has_checks]
+        standings = {}
         if unchecked:
             from okf_memory.hooks.own_changes import standings_of
 
             standings = standings_of([GovernedFile(file.path, unchecked)])
-            conversation.keep_for_edit(os.path.realpath(file.path), standings)
             for bundle in {bundle for bundle, _ in unchecked}:
                 bundle.cache.save()
+        # Even with no concepts, the note tells the hook after the edit that this file was judged.
+        conversation.keep_for_edit(os.path.realpath(file.path), standings)
 
 
 def warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:
@@ -141,7 +143,7 @@ def _apply_rules(
     event: Edit, files: list[GovernedFile], questions: list[str], conversation: Conversation
 ) -> Decision:
     unseen = _with_unseen_rules(files, conversation)
-    held = [file for file in files if _needs_approval(file, conversation)]
+    held = [file for file in files if needs_approval(file, conversation)]
     must_turn_back = _must_turn_back(event, unseen, conversation)
     if not (must_turn_back or held or questions):
         return SILENCE
@@ -176,7 +178,7 @@ def _with_unseen_rules(files: list[GovernedFile], conversation: Conversation) ->
     return found
 
 
-def _needs_approval(file: GovernedFile, conversation: Conversation) -> bool:
+def needs_approval(file: GovernedFile, conversation: Conversation) -> bool:
     if not file.of_tier("hold"):
         return False
     return not conversation.is_approved(os.path.realpath(file.path))

@@ -5,18 +5,20 @@ from fnmatch import fnmatchcase
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange, Shell
+from okf_memory.clients.hook_clients import SETTINGS_FOLDERS
 from okf_memory.disk.spelling import stored_path, stored_real_path
 from okf_memory.format.refs import parse_refs
 from okf_memory.format.text import first_few, one_line
 from okf_memory.git.ignore_rules import ignored_paths
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git_bytes, git_paths, split_fields
+from okf_memory.git.worktrees import worktree_root
 from okf_memory.governance.tiers import unreadable_holds
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.file_rules import warn_of_unreadable_holds
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_changed_files import held_places, ignored_held_files
-from okf_memory.hooks.tampering import check_for_tampering
+from okf_memory.hooks.tampering import SCRIPTS_FOLDER, check_for_tampering
 from okf_memory.hooks.undecided import UNREADABLE_HOLD, warning_of
 from okf_memory.locations import display_path, is_inside, relative_path
 from okf_memory.shell.script import Step
@@ -83,10 +85,27 @@ def _near_unreadable_holds(writes: list[Write], finder: RuleFinder) -> list[Gove
 
 def _questions_on_tampering(event: Shell, writes: list[Write]) -> list[str]:
     """What an edit of okf's scripts or hook settings would be asked. Concepts are seen after."""
-    changes = [FileChange(write.path, None) for write in writes]
+    paths = [write.path for write in writes]
+    for write in writes:
+        if write.action == "remove" and os.path.isdir(write.path):
+            paths += _hook_files_removed_by(write, event.origin.cwd)
+    changes = [FileChange(path, None) for path in paths]
     edit = Edit(event.origin, changes, event.command)
     reasons = {check_for_tampering(edit, each, []).reason for each in changes}
     return sorted(reasons - {""})
+
+
+def _hook_files_removed_by(write: Write, cwd: str) -> list[str]:
+    """The scripts and settings that go with a folder. Those of a spare clone do not count."""
+    removed = os.path.realpath(write.path)
+    root = worktree_root(os.path.dirname(removed)) or worktree_root(cwd) or cwd
+    files = []
+    for ending in (SCRIPTS_FOLDER, *SETTINGS_FOLDERS):
+        folder = os.path.realpath(root + ending)
+        if is_inside(folder, removed) and os.path.isdir(folder):
+            names = [name for name in os.listdir(folder) if fnmatchcase(name, write.names)]
+            files += _joined(root + ending, names)
+    return files
 
 
 def _held_files(writes: list[Write], command: str, finder: RuleFinder) -> list[GovernedFile]:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.format.concept import RESERVED, Concept
-from okf_memory.format.text import first_few, one_line
 from okf_memory.git.run import read_blob
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.hooks.governed_file import GovernedFile
@@ -34,9 +33,6 @@ from okf_memory.store.journal import was_written_here
 
 if TYPE_CHECKING:
     from okf_memory.hooks.own_work import Work
-
-_MOST_NAMED = 10
-_REPORT_CHARACTERS = 2_000
 
 
 class Before(NamedTuple):
@@ -121,15 +117,17 @@ def look_after(
             files.append(GovernedFile(path, rules))
         holds = [hold for hold in file.of_tier("hold") if not _is_new(hold, guarded, changes)]
         if holds and not conversation.is_approved(path):
-            bundle, first = holds[0]
-            name = relative_path(path, bundle.root)
-            deeds.append(f"changed {name}, which {bundle.address(first.id)} puts on hold")
+            from okf_memory.hooks.alarm import change_of_held_file  # few commands raise one
+
+            deeds.append(change_of_held_file(path, holds[0]))
             holds_met.update({(bundle.path, hold.id): (bundle, hold) for bundle, hold in holds})
     if not deeds:
         return SILENCE, files, changes.work
+    from okf_memory.hooks.alarm import raise_alarm
+
     # The other holds are quoted in full, with the rules that follow the alarm.
     sent_earlier = [hold for hold in holds_met.values() if conversation.was_sent(hold)]
-    return _raise_alarm(deeds, sent_earlier), files, changes.work
+    return raise_alarm("command", deeds, sent_earlier), files, changes.work
 
 
 def _is_part_of(finder: RuleFinder, bundle_path: str, path: str) -> bool:
@@ -202,19 +200,6 @@ def _is_new(hold: ScopedConcept, guarded: dict[str, list[Concept]], changes: Cha
     bundle, concept = hold
     was_there = any(each.id == concept.id and each.holds for each in guarded.get(bundle.path, []))
     return not was_there and _file_of(bundle.path, concept) in changes.own
-
-
-def _raise_alarm(deeds: list[str], holds: list[ScopedConcept]) -> Decision:
-    """Each of the `deeds` follows the words "that command"."""
-    from okf_memory.recall.quoting import escape_tags, headline, quotation  # slow to load
-
-    summary = first_few(deeds, _MOST_NAMED, "; ")
-    report = escape_tags(one_line(f"okf: that command {summary}.", _REPORT_CHARACTERS))
-    notice = f"{report} Nothing was reverted."
-    context = f"{notice} Stop, tell the user, and ask whether to keep the change."
-    if holds:
-        context += f"\n{quotation([headline(*hold) for hold in holds[:_MOST_NAMED]])}"
-    return Decision(context=context, notice=notice)
 
 
 def _file_of(bundle_path: str, concept: Concept) -> str:

@@ -11,15 +11,20 @@ from okf_memory.disk.spelling import stored_path
 from okf_memory.format.concept import is_markdown
 from okf_memory.locations import is_inside, relative_path
 
+SCRIPTS_FOLDER = "/.agents/scripts"
+
 
 def check_for_tampering(edit: Edit, change: FileChange, bundles: list[str]) -> Decision:
     """Whether to deny one change of an edit, to ask the person about it, or neither."""
     real_path = os.path.realpath(change.path)
     spellings = [_comparable(real_path), _comparable(os.path.normpath(change.path))]
-    if any("/.agents/scripts/okf" in path for path in spellings):
+    if any(f"{SCRIPTS_FOLDER}/okf" in path for path in spellings):
         return Decision("ask", "This edits okf's own scripts, which enforce holds.")
     for path in spellings:
-        if client := client_with_hook_settings(path):
+        client = client_with_hook_settings(path)
+        # The user's own settings lie outside the repository whose hooks they can switch off.
+        folders = [os.path.dirname(change.path), edit.origin.cwd]
+        if client and any(map(client.is_set_up_at, folders)):
             return _check_settings_edit(change, path, client)
     for bundle in bundles:
         if is_inside(real_path, bundle) and is_markdown(real_path):

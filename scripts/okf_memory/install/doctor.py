@@ -156,6 +156,10 @@ def _check_bundle(launch_folder: str) -> Diagnosis:
 
     report = Memory(path).run(lambda memory: validate(memory, ValidateRequest()))
     detail = f"{name}: {report['concept_count']} concept(s), {len(report['errors'])} error(s)"
+    if failed_gates := report.get("failed_gates"):
+        detail += f", {len(failed_gates)} gate finding(s)"
+    if secret_count := report.get("secret_count"):
+        detail += f", {secret_count} secret(s)"
     if not report["gate_passed"]:
         return Diagnosis("bundle", "fail", detail, f"See why: {okf_command('validate', name)}")
     return Diagnosis("bundle", "ok", detail)

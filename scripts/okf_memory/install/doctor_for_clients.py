@@ -17,6 +17,9 @@ def check_client(
         return Diagnosis(
             client.name, "fail", f"missing: {first_few(missing, MOST_NAMED)}", reinstall
         )
+    if not client.has_own_hooks(files.root):
+        fix = f"Move that file away. {reinstall}"
+        return Diagnosis(client.name, "fail", f"{client.hooks_file} is not okf's", fix)
     if found := client.why_hooks_are_off(files.root, launch_folder):
         cause, fix = found
         # Not a failure, since this person may use another client.

@@ -7,15 +7,11 @@ found in a strict copy of the text, in which comments and trailing commas have b
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from okf_memory.format.text import BOM
+from okf_memory.format.commented_json import blank_comments, strict_copy
 from okf_memory.install.json_layout import fits_on_line, format_json
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
-# Both match strings first, as group 1, so that nothing in a string passes for a comment or comma.
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _TOKEN_START = re.compile(r"[^\s,:\ufeff]")
 _DECODER = json.JSONDecoder()
 
@@ -33,18 +29,11 @@ class _Container(NamedTuple):
     closing: int
 
 
-def parse(text: str, comments: bool = False) -> Any:
-    """Raises json.JSONDecodeError. `comments` also allows trailing commas, as editors do."""
-    if comments:
-        text = _strict_copy(text)
-    return json.loads(text.removeprefix(BOM))
-
-
 def add_member(
     text: str, keys: Sequence[str], key: str | None, value: object, indent_step: str = "  "
 ) -> str:
     """`text` with `value` last in the container at `keys`. An array's item has no `key`."""
-    opening, members, closing = _find_container(_strict_copy(text), keys)
+    opening, members, closing = _find_container(strict_copy(text), keys)
     label = ""
     if key is not None:
         label = f"{json.dumps(key)}: "
@@ -74,11 +63,11 @@ def add_member(
 
 def remove_member(text: str, keys: Sequence[str], key: str | int) -> str:
     """`text` without a member of the container at `keys`. It undoes `add_member`; comments stay."""
-    opening, members, closing = _find_container(_strict_copy(text), keys)
+    opening, members, closing = _find_container(strict_copy(text), keys)
     # Of a repeated key, the last is the one that counts.
     index = max(index for index, member in enumerate(members) if member.key == key)
     member = members[index]
-    uncommented = _blank_out(_COMMENT, text)
+    uncommented = blank_comments(text)
     if index > 0:
         # It goes with the comma before it.
         comma = uncommented.index(",", members[index - 1].end)
@@ -98,7 +87,7 @@ def remove_member(text: str, keys: Sequence[str], key: str | int) -> str:
 
 def wrap_long_array(text: str, keys: Sequence[str], indent_step: str) -> str:
     """`text` with the array at `keys` as one item to a line, if it has outgrown its line."""
-    opening, members, closing = _find_container(_strict_copy(text), keys)
+    opening, members, closing = _find_container(strict_copy(text), keys)
     items = [text[member.start : member.end] for member in members]
     array = text[opening : closing + 1]
     line_start = text[text.rfind("\n", 0, opening) + 1 : opening]
@@ -112,7 +101,7 @@ def wrap_long_array(text: str, keys: Sequence[str], indent_step: str) -> str:
 
 def unwrap_array(text: str, keys: Sequence[str]) -> str:
     """The reverse of `wrap_long_array`, if the array fits a line again and has no comment."""
-    strict = _strict_copy(text)
+    strict = strict_copy(text)
     opening, members, closing = _find_container(strict, keys)
     array = f"[{', '.join(text[member.start : member.end] for member in members)}]"
     line_start = text[text.rfind("\n", 0, opening) + 1 : opening]
@@ -137,18 +126,6 @@ def _only_if_comments(gap: str) -> str:
 def _indent_at(text: str, position: int) -> str:
     line = text[text.rfind("\n", 0, position) + 1 : position]
     return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _strict_copy(text: str) -> str:
-    """Strict JSON with everything at the same position."""
-    return _blank_out(_TRAILING_COMMA, _blank_out(_COMMENT, text))
-
-
-def _blank_out(pattern: re.Pattern[str], text: str) -> str:
-    def keep_string_or_blank(match: re.Match[str]) -> str:
-        return match[1] or re.sub(r"[^\n]", " ", match[0])
-
-    return pattern.sub(keep_string_or_blank, text)
 
 
 def _find_container(strict: str, keys: Sequence[str]) -> _Container:

@@ -6,6 +6,7 @@ from typing import Any
 from okf_memory.clients.client import SettingsEntry
 from okf_memory.clients.registry import allows_comments
 from okf_memory.errors import Refusal
+from okf_memory.format import commented_json
 from okf_memory.install import json_text
 from okf_memory.install.json_layout import indent_step_in, project_indent_step
 from okf_memory.install.manifest import InstalledEntry, digest_of_value
@@ -24,7 +25,7 @@ class SettingsFile:
         """The value at `keys`, or None. Refuses a file that does not parse."""
         comments = self.name.endswith(".jsonc") or allows_comments(self.name)
         try:
-            value = json_text.parse(self._text(), comments)
+            value = commented_json.parse(self._text(), comments)
         except json.JSONDecodeError as error:
             raise Refusal(
                 f"{self.name} is not valid JSON (line {error.lineno}: {error.msg}). "

@@ -121,7 +121,7 @@ class Conversation:
     def _scripted(self, step):
         harness = self.harness
         match step:
-            case str():
+            case str() | dict():  # an answer, or a call in the client's own terms
                 return step
             case list():
                 return [self._scripted(each) for each in step]

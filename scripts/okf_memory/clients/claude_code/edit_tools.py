@@ -11,6 +11,10 @@ def text_after_edit(arguments: JsonObject, text: str) -> str | None:
     """What a call makes of `text`. None if the client would reject it, or that cannot be told."""
     if "notebook_path" in arguments:
         return _edit_notebook(arguments, text)
+    match arguments:
+        case {"insert_line": int(count), "new_string": str(new)}:  # Copilot's str_replace_editor
+            lines = text.split("\n")
+            return "\n".join([*lines[:count], new, *lines[count:]])
     edits = arguments.get("edits")
     if not isinstance(edits, list):
         edits = [arguments]

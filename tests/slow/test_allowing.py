@@ -46,10 +46,21 @@ def test_the_message_works_where_copilot_shows_no_question(ruled):
 def test_the_message_as_people_type_it_even_before_a_refusal(ruled):
     brief = "<hook_context>The brief.</hook_context>\n\n"
     spellings = [f" `{PHRASE}`\n", f"Okf allow  {HELD}.", f'"{PHRASE}"', f"okf allow @{HELD}"]
+    spellings += [f"okf allow `{HELD}`", f"okf allow “{HELD}”.", f"{PHRASE} and 'plain.py'"]
     for text in [*spellings, f"okf allow {ruled / HELD}", brief + PHRASE]:
         client = Gemini(ruled)
         assert "has allowed" in client.prompt(text).context, text
         assert client.before(client.write(HELD, "new\n")).verdict == ""
+
+
+def test_several_files_in_any_order_and_all_or_none(ruled):
+    client = Codex(ruled)
+    call = client.patch(f"*** Add File: billing/new.py\n+x\n*** Delete File: {HELD}\n")
+    client.before(call)
+    assert "`typo.py` is no file" in client.prompt(f"{PHRASE} typo.py").notice
+    assert HELD in phrase_in(client.before(call))
+    client.prompt(f"{PHRASE}, billing/new.py")
+    assert client.before(call) == SILENT
 
 
 def test_nothing_else_allows_it(ruled):
