@@ -270,6 +270,9 @@ def test_check_suggests_the_new_name_of_a_renamed_definition(project):
     project.okf("confirm", "rule")
     project.write("a.py", "def takes_none(args):\n    return len(args) == 0\n")
     assert "it seems to be a.py#takes_none now" in project.okf("check", status=1).out
+    concept_id = project.json("sync")["concepts"][0]["concept_id"]
+    for command in (["sync"], ["review", "--base", "HEAD"], ["show", concept_id]):
+        assert "it seems to be a.py#takes_none now" in project.okf(*command).out
 
 
 def test_several_concepts_are_confirmed_together_or_not_at_all(project):

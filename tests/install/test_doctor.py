@@ -61,3 +61,11 @@ def test_a_null_list_of_disabled_servers_is_no_fault(set_up):
     local = json.loads(set_up.read(LOCAL))
     set_up.write(LOCAL, json.dumps({**local, "disabledMcpjsonServers": None}))
     assert set_up.json("doctor")["healthy"]
+
+
+def test_local_hooks_that_are_absent_or_outdated_need_no_step(set_up):
+    set_up.write(LOCAL, set_up.read(LOCAL).replace('"timeout": ', '"timeout": 1'))
+    assert "out of date" in troubles(set_up)["hooks"]["detail"]
+    (set_up / LOCAL).unlink()
+    found = troubles(set_up)["hooks"]
+    assert "not yet in" in found["detail"] and "Or run: " in found["fix"]

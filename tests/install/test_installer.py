@@ -9,6 +9,7 @@ import pytest
 
 from installing import LAUNCHER, LOCAL, SHARED, copy_of_source, install, python, run, settings, tree
 from okf_memory.clients.registry import OPTIONAL_CLIENT_NAMES
+from okf_memory.locations import cache_folder
 from support import ROOT, Project
 
 EVERYTHING = ["--github", "--makefile", *(f"--client={client}" for client in OPTIONAL_CLIENT_NAMES)]
@@ -328,3 +329,18 @@ def test_make_search_takes_any_text_as_text(folder):
     assert query in run("make", "search", okf, f"q={query}", cwd=folder.root).stdout
     assert not (folder / "one").exists() and not (folder / "two").exists()
     assert "Conformant" in run("make", "validate", okf, cwd=folder.root).stdout
+
+
+def test_the_first_concept_starts_the_bundle_and_uninstall_names_what_stays(repo):
+    create = "create", "a", "--desc", "A fact."
+    assert "no bundle" in repo.okf(*create, status=2).err
+    install(repo)
+    assert "even in a project that does not use it" in repo.read(".prettierignore")
+    assert "+description: A fact." in repo.okf(*create, "--dry-run").out
+    repo.okf(*create, "--code-ref", "a.py", "--forbid", "(", status=1)
+    repo.okf("update", "a", "--desc", "Another.", status=2)
+    assert not (repo / "knowledge").exists()
+    repo.okf(*create, cwd=".agents")
+    assert "A fact." in repo.read("knowledge/a.md")
+    [note] = repo.json("bootstrap", "--uninstall")["notes"]
+    assert ".git/info/exclude" in note and cache_folder() in note

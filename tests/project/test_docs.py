@@ -7,12 +7,13 @@ import sys
 import pytest
 
 from hook_events import Session
+from installing import install
 from okf_memory.cli.catalog import COMMANDS
 from okf_memory.cli.parser import Parser
 from okf_memory.format.links import find_links, is_external
 from okf_memory.mcp.tool_arguments import input_schema
 from okf_memory.mcp.tools import TOOLS
-from support import LAUNCHER, ROOT
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PACK = [*(ROOT / "skills").rglob("*.md"), *(ROOT / "commands").glob("*.md")]
@@ -52,7 +53,9 @@ def assert_shown(output, shown):
 
 
 def run_step(folder, command, shown):
-    script = f'okf() {{ "{sys.executable}" "{LAUNCHER}" "$@"; }}; exec 2>&1; {command}'
+    [alias] = re.findall(r"(?m)^alias okf=.*", read("docs/tutorial.md"))
+    alias = alias.replace("python3", f"'{sys.executable}'")
+    script = f'cd "{ROOT}"\n{alias}\ncd "{folder.root}"\nexec 2>&1\n{command}'
     done = subprocess.run(["sh", "-c", script], cwd=folder.root, capture_output=True, text=True)
     assert_shown(done.stdout, shown)
 
@@ -66,25 +69,27 @@ def test_the_tutorial_runs_as_written(folder):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the README is written for a POSIX shell")
-def test_the_readme_opens_with_a_rule_being_enforced(project):
+def test_the_readme_opens_with_a_rule_being_enforced(repo):
+    install(repo)
     opening, _, _ = read("README.md").partition("\n## ")
     create, guard = steps_in(opening)
     [at_the_edit] = re.findall(r"```text\n(.*?)```", opening, re.DOTALL)
-    project.write("src/pay.js", "function pay(card) {\n}\n")
-    run_step(project, *create)
-    project.commit()
+    repo.write("src/pay.js", "function pay(card) {\n}\n")
+    repo.commit()
+    run_step(repo, *create)
+    repo.commit()
 
     offending = "function pay(card) {\n  console.log(card);\n}\n"
-    session = Session(project)
+    session = Session(repo)
     session.read("src/pay.js")
     answer = session.tool("PreToolUse", "Write", "src/pay.js", content=offending)
     assert answer["permissionDecision"] == "deny"
     assert_shown(answer["permissionDecisionReason"], at_the_edit)
 
-    project.git("switch", "-qc", "work")
-    project.write("src/pay.js", offending)
-    project.commit()
-    run_step(project, *guard)
+    repo.git("switch", "-qc", "work")
+    repo.write("src/pay.js", offending)
+    repo.commit()
+    run_step(repo, *guard)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -179,3 +179,102 @@ def test_a_large_change_gives_a_short_review(branch):
         branch.write(f"api/{number}.py", f"print({number})\n")
     assert branch.json("review")["items"][0]["place_count"] == 200
     assert len(branch.okf("review").out) < 1_500
+
+
+NO_EVAL = "--forbid", r"eval\(", "--example", "eval(1)"
+
+
+def offences(project, *options):
+    violations = project.json("guard", *options, status=None)["violations"]
+    return [
+        (each["address"], [(place["file"], place["line"]) for place in each["places"]])
+        for each in violations
+        if each["kind"] == "offence"
+    ]
+
+
+@pytest.mark.parametrize("state", ["untracked", "staged", "committed"])
+@pytest.mark.parametrize("check", [NO_EVAL, ("--forbid-code", "eval($A)", "--example", "eval(1)")])
+def test_the_line_that_prompted_a_check_must_be_mended(project, state, check):
+    project.write("lib/old.py", "eval(1)\n")
+    project.commit()
+    project.git("switch", "-qc", "work")
+    project.write("lib/new.py", "eval(2)\n")
+    if state == "staged":
+        project.git("add", "-A")
+    if state == "committed":
+        project.commit()
+    reply = project.okf("create", "r", "--desc", "No eval.", "--code-ref", "lib/", *check).out
+    assert "has 2 offences" in reply and "adds 1 offence (lib/new.py:1) to mend now" in reply
+    assert found(project) == [("offence", "r"), ("added", "r")]
+    project.git("add", "-A")
+    if state != "committed":
+        assert offences(project, "--staged") == [("r", [("lib/new.py", 1)])]
+    project.commit()
+    assert offences(project, "--base", "main") == [("r", [("lib/new.py", 1)])]
+    project.write("lib/new.py", "int(2)\n")
+    project.commit()
+    assert project.okf("guard", "--base", "main").out.startswith("Passed")
+
+
+def test_old_offences_need_no_mending_but_an_unmet_companion_does(project):
+    project.write("lib/old.py", "eval(1)\n")
+    project.commit()
+    project.write("lib/old.py", "x = 1\neval(1)\n")
+    rule = "--code-ref", "lib/"
+    assert "mend" not in project.okf("create", "r", "--desc", "No eval.", *rule, *NO_EVAL).out
+    reply = project.okf("create", "s", "--desc", "Keep notes.", *rule, "--change-with", "NEWS").out
+    assert "adds 1 offence (lib/old.py) to mend now" in reply
+
+
+def test_a_rule_that_is_made_stricter_reports_each_offence_once(branch):
+    branch.write("api/new.py", "print(1)\nprint(2)  # okf-allow: rules/logs\n")
+    branch.write("lib/new.py", "print(3)\n")
+    branch.okf("update", "rules/logs", "--code-ref", "api/", "--code-ref", "lib/")
+    branch.commit()
+    places = [("api/new.py", 1), ("lib/new.py", 1)]
+    assert offences(branch, "--base", "main") == [("rules/logs", places)]
+    assert len(branch.json("guard", "--base", "main", status=1)["new_exceptions"]) == 1
+    assert "This tightens the constraint, with checks" in branch.okf("review").out
+
+
+def test_new_and_stricter_rules_are_listed_and_pass(branch):
+    branch.write("lib/a.py", "x = 1\n")
+    hold = "--governance", "hold"
+    branch.okf("create", "holds/lib", "--desc", "Frozen for now.", "--code-ref", "lib/", *hold)
+    branch.okf("create", "convention/tone", "--desc", "Write plainly.")
+    branch.okf("create", "notes/plain", "--desc", "Nothing binding.")
+    branch.okf("update", "decisions/other", "--governance", "constraint")
+    branch.okf("update", "rules/errors", *hold)
+    branch.okf("update", "rules/logs", "--title", "Logs")
+    added = ["convention/tone", "decisions/other", "holds/lib", "rules/errors"]
+    assert found(branch) == [("added", each) for each in added]
+    assert branch.json("review")["passed"]
+
+
+def test_a_base_behind_its_upstream_gets_a_warning(branch):
+    branch.git("branch", "upstream", "main")
+    branch.git("branch", "--set-upstream-to", "upstream", "main")
+    assert branch.json("guard", "--base", "main")["warnings"] == []
+    branch.git("switch", "-q", "upstream")
+    branch.write("later.txt", "x")
+    branch.commit()
+    branch.git("switch", "-q", "work")
+    for command, base in (("guard", "main"), ("review", "main"), ("guard", "refs/heads/main")):
+        assert "main is behind upstream" in branch.okf(command, "--base", base).err
+    branch.git("branch", "--set-upstream-to", "upstream")
+    assert branch.json("review", "--base", "HEAD")["warnings"] == []
+
+
+def test_the_label_is_advised_only_where_a_workflow_reads_it(branch):
+    branch.write("api/new.py", "print(1)\n")
+    branch.commit()
+    assert "that person, pass --approve" in branch.okf("guard", "--base", "main", status=1).out
+    branch.write(".github/workflows/gate.yaml", "# okf-approved")
+    assert "label the pull request" in branch.okf("guard", "--base", "main", status=1).out
+
+
+def test_one_pending_write_is_counted_grammatically(branch):
+    branch.okf("create", "notes/plain", "--desc", "Nothing binding.")
+    assert "1 write(s) await a fold" in branch.okf("sync").out
+    assert "1 write(s) wait for the merge" in branch.okf("index").out

@@ -8,7 +8,7 @@ from okf_memory.audit.idle_rules import rule_without_files
 from okf_memory.findings import Finding
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import Ref, is_exclusion, parse_refs, ref_fault
-from okf_memory.freshness.assess import baseline_of, freshness_of, is_in_baseline
+from okf_memory.freshness.assess import freshness_of, is_in_baseline
 from okf_memory.freshness.states import Freshness, is_expired
 from okf_memory.locations import okf_command
 from okf_memory.progress import with_progress
@@ -43,9 +43,10 @@ def expiry_findings(concepts: list[Concept], horizon: datetime | None = None) ->
 def _changed_code_finding(bundle: Bundle, concept: Concept, freshness: Freshness) -> Finding | None:
     """The worst that has happened to the concept's code since its baseline, if anything has."""
     if freshness.state == "broken":
+        from okf_memory.freshness.moved_members import hint_at_renames  # seldom needed
+
         fix = "update or deprecate the concept"
-        if new_names := _new_names(bundle, concept, freshness):
-            fix += f"; it seems to be {', '.join(new_names)} now"
+        fix += hint_at_renames(bundle, concept, freshness.gone_refs)
         return Finding(rules.BROKEN, f"broken: {freshness.reason}", concept.path, fix=fix)
     if freshness.lost_refs:
         fix = f"run {okf_command('check', '--fix')}"
@@ -58,17 +59,6 @@ def _changed_code_finding(bundle: Bundle, concept: Concept, freshness: Freshness
         fix = f"none is needed; to clear the flag: {confirm}"
         return Finding(rules.CHANGED, f"changed: {freshness.reason}", concept.path, fix=fix)
     return None
-
-
-def _new_names(bundle: Bundle, concept: Concept, freshness: Freshness) -> list[str]:
-    """What the definitions that are gone may have been renamed to."""
-    from okf_memory.freshness.moved_members import find_new_name  # seldom needed
-
-    baseline, _ = baseline_of(bundle, concept)
-    if baseline is None:
-        return []
-    found = (find_new_name(bundle.code, baseline.commit, ref) for ref in freshness.gone_refs)
-    return list(filter(None, found))
 
 
 def _dead_ref_findings(bundle: Bundle, concept: Concept, freshness: Freshness) -> Iterator[Finding]:

@@ -9,10 +9,11 @@ from okf_memory.audit.newly_suspect import NewSuspects
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
+from okf_memory.freshness.moved_members import hint_at_renames
 from okf_memory.git.branches import is_shared_history
-from okf_memory.governance.authority import how_rule_is_weakened
-from okf_memory.governance.default_base import default_base
-from okf_memory.governance.guard import bundle_folders, concept_edits, guard
+from okf_memory.governance.authority import how_check_is_loosened, how_rule_is_weakened
+from okf_memory.governance.default_base import default_base, warnings_on_base
+from okf_memory.governance.guard import ConceptEdit, bundle_folders, concept_edits, guard
 from okf_memory.governance.guard_report import GuardReport, Place
 from okf_memory.governance.guarded_change import GuardedChange, read_work_since, working_repository
 from okf_memory.governance.touched_rules import ChangedPaths, concepts_at_base, touched_rules
@@ -35,6 +36,7 @@ Kind = Literal[
     "weakened",
     "marked",
     "verified",
+    "added",
     "suspect",
     "constraint",
     "decision",
@@ -93,7 +95,7 @@ def review(memory: Memory, request: ReviewRequest) -> ReviewReport:
         passed=verdict["passed"],
         counts={},
         items=[],
-        warnings=verdict["warnings"],
+        warnings=verdict["warnings"] + warnings_on_base(root, request.base),
     )
     for kind in KINDS:
         if of_kind := [item for item in items if item["kind"] == kind]:
@@ -150,12 +152,16 @@ def _items_of_memory(
     }
     broken = []
     others: list[Item] = []
+    added: list[Item] = []
     touched = []
     for bundle in bundles:
-        others += _weakened_constraints(change, bundle)
+        edits = concept_edits(change, bundle.folder)
+        others += _weakened_constraints(edits, bundle)
+        added += _added_rules(edits, bundle)
         for concept, freshness in NewSuspects(change, changed, bundle).find():
             files = [path for path in freshness.files if path in changed]
-            item = _item_for("suspect", bundle, concept, freshness.reason, files)
+            reason = freshness.reason + hint_at_renames(bundle, concept, freshness.gone_refs)
+            item = _item_for("suspect", bundle, concept, reason, files)
             if freshness.state == "broken":
                 broken.append(item)
             else:
@@ -172,12 +178,30 @@ def _items_of_memory(
                 touched.append((not is_named, item))
     # A rule on just these files says more than one on the whole tree.
     touched.sort(key=lambda pair: (pair[0], pair[1]["concept_id"]))
-    return broken + others + [item for _, item in touched]
+    return broken + others + added + [item for _, item in touched]
 
 
-def _weakened_constraints(change: GuardedChange, bundle: Bundle) -> Iterator[Item]:
+def _added_rules(edits: list[ConceptEdit], bundle: Bundle) -> Iterator[Item]:
+    """The holds and constraints that the change adds or makes stricter. They will bind everyone."""
+    for before, after in edits:
+        if after is None or not after.is_concept or after.deprecated:
+            continue
+        if after.governance == "context":
+            continue
+        if before is None:
+            what = f"adds the {after.governance}"
+        elif how_rule_is_weakened(after, before) or how_check_is_loosened(after, before):
+            what = f"tightens the {after.governance}"  # as to undo the edit would weaken it
+        else:
+            continue
+        if after.has_checks:
+            what += ", with checks"
+        yield _item_for("added", bundle, after, what, [f"{bundle.folder}/{after.path}"])
+
+
+def _weakened_constraints(edits: list[ConceptEdit], bundle: Bundle) -> Iterator[Item]:
     """The constraints without checks that the change weakens. No person need approve that."""
-    for before, after in concept_edits(change, bundle.folder):
+    for before, after in edits:
         if before is None or before.deprecated or before.has_checks:
             continue
         if before.governance == "constraint" and (how := how_rule_is_weakened(before, after)):

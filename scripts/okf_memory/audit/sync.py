@@ -13,6 +13,7 @@ from okf_memory.format.refs import is_at_or_below
 from okf_memory.freshness.assess import baseline_of, freshness_of
 from okf_memory.freshness.code_diffs import diffs_since
 from okf_memory.freshness.concept_words import statement_of
+from okf_memory.freshness.moved_members import hint_at_renames
 from okf_memory.freshness.states import FLAGGED_STATES, Freshness, FreshnessState
 from okf_memory.git.run import git, git_paths, resolve_commit
 from okf_memory.progress import with_progress
@@ -151,7 +152,7 @@ def _work_item(bundle: Bundle, concept: Concept, freshness: Freshness, diff: str
         "hash": concept.hash,
         "freshness": freshness.state,
         "suspect": freshness.suspect,
-        "reason": freshness.reason,
+        "reason": freshness.reason + hint_at_renames(bundle, concept, freshness.gone_refs),
         "drifted_files": list(freshness.files[:MOST_LISTED]),
         "vanished_names": list(freshness.gone_names),
         "moved": [{"from": old, "to": new} for old, new in freshness.moves[:MOST_LISTED]],

@@ -67,7 +67,7 @@ def count_standing(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule
             tallies[rule].not_run.append(f"in {path}, {why}")
     for rule, tally in tallies.items():
         recount.remember(rule, tally)
-    return {rule: _standing_of(tally) for rule, tally in tallies.items()}
+    return {rule: standing_at(tally.lines, tally.not_run) for rule, tally in tallies.items()}
 
 
 def files_of(code: CodeTree, rule: CheckedRule) -> set[str]:
@@ -139,13 +139,14 @@ class _Recount:
         return {path: mark for path, mark in self._uncommitted.items() if rule.governs(path)}
 
 
-def _standing_of(tally: _Tally) -> Standing:
+def standing_at(lines: dict[str, list[int]], not_run: list[str]) -> Standing:
+    """The count and first places of the offences on `lines`, which are listed by path."""
     places = []
-    for path in sorted(tally.lines)[:_MOST_NAMED]:
-        for line in sorted(tally.lines[path])[:_MOST_NAMED]:
+    for path in sorted(lines)[:_MOST_NAMED]:
+        for line in sorted(lines[path])[:_MOST_NAMED]:
             places.append(f"{path}:{line}" if line else path)
-    total = sum(map(len, tally.lines.values()))
-    return Standing(total, places[:_MOST_NAMED], tally.not_run)
+    total = sum(map(len, lines.values()))
+    return Standing(total, places[:_MOST_NAMED], not_run)
 
 
 def _suspect_files(

@@ -1,15 +1,20 @@
 """What the writing commands share: their flags, the question to a person, and the reply."""
 
+import os
 import sys
 from collections.abc import Sequence
 
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.output import print_warning
 from okf_memory.cli.parser import Arguments, Parser, Reply
-from okf_memory.errors import Refusal
+from okf_memory.clients.server_command import LAUNCHER
+from okf_memory.errors import NoBundle, Refusal
 from okf_memory.format.text import one_line
 from okf_memory.governance.authority import NeedsPerson
-from okf_memory.requests.writes import WriteRequest
+from okf_memory.locations import nearest_folder_with
+from okf_memory.requests.writes import CreateRequest, WriteRequest
+from okf_memory.store.discovery import advice_if_elsewhere
+from okf_memory.store.memory import Memory
 from okf_memory.write.batch import AWAITS_FOLD, Outcome, perform
 from okf_memory.write.results import WriteResult
 from okf_memory.write.transaction import Author, WriteOptions
@@ -98,13 +103,44 @@ def perform_or_ask(
 ) -> Outcome:
     """Perform the requests, asking the person at the terminal for what an agent may not do."""
     try:
-        return on_memory(args, lambda memory: perform(memory, requests, author, options))
+        return _perform_or_start_bundle(args, requests, author, options)
     except NeedsPerson as need:
         if not is_at_terminal():
             raise
         require_yes(f"This {need.what}. Go ahead?")
     person = Author(author.actor, is_person=True)
-    return on_memory(args, lambda memory: perform(memory, requests, person, options))
+    return _perform_or_start_bundle(args, requests, person, options)
+
+
+def _perform_or_start_bundle(
+    args: Arguments, requests: Sequence[WriteRequest], author: Author, options: WriteOptions
+) -> Outcome:
+    """Perform the requests. Where the pack is installed, the first concept starts the bundle."""
+
+    def perform_in(memory: Memory) -> Outcome:
+        return perform(memory, requests, author, options)
+
+    try:
+        return on_memory(args, perform_in)
+    except NoBundle:
+        creates = any(isinstance(request, CreateRequest) for request in requests)
+        root = nearest_folder_with(os.path.realpath("."), LAUNCHER, ".git") or "."
+        is_installed = os.path.isfile(os.path.join(root, LAUNCHER))
+        if args.bundle or not creates or not is_installed or advice_if_elsewhere("."):
+            raise
+    # These are needed only once in a repository's life.
+    from okf_memory.store.bundle_place import note_on_place
+    from okf_memory.write.first_write import init_bundle_for
+    from okf_memory.write.new_bundle import default_place
+    from okf_memory.write.unmade_bundle import run_in_unmade_bundle
+
+    place = default_place(".")
+    if options.dry_run:
+        return run_in_unmade_bundle(place, ".", perform_in)
+    init_bundle_for(requests, author, place, ".")
+    if note := note_on_place(place):
+        print(f"okf: {note}", file=sys.stderr)
+    return on_memory(args, perform_in)
 
 
 def is_at_terminal() -> bool:

@@ -9,7 +9,10 @@ from okf_memory.codebase.definitions import content_hash, named_part
 from okf_memory.codebase.languages import language_of
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import files_with_word
+from okf_memory.format.concept import Concept
+from okf_memory.freshness.assess import baseline_of
 from okf_memory.freshness.baselines import file_key, parse_key
+from okf_memory.store.bundle import Bundle
 
 _MOST_PARSED = 20
 # Two members are alike if they have more than this share of their words in common.
@@ -42,7 +45,20 @@ def find_new_owner(tree: CodeTree, old_commit: str, key: str) -> str | None:
     return max(sorted(shares), key=shares.__getitem__, default=None)
 
 
-def find_new_name(tree: CodeTree, old_commit: str, key: str) -> str | None:
+def hint_at_renames(bundle: Bundle, concept: Concept, gone_refs: tuple[str, ...]) -> str:
+    """A clause such as "; it seems to be a.py#run now", or "" if no definition seems renamed."""
+    if not gone_refs:
+        return ""
+    baseline, _ = baseline_of(bundle, concept)
+    if baseline is None:
+        return ""
+    found = (_find_new_name(bundle.code, baseline.commit, ref) for ref in gone_refs)
+    if new_names := ", ".join(filter(None, found)):
+        return f"; it seems to be {new_names} now"
+    return ""
+
+
+def _find_new_name(tree: CodeTree, old_commit: str, key: str) -> str | None:
     """The key of a definition like the one that `key` named, which is new to the same file."""
     from okf_memory.codebase.narrowing import defined_symbols  # loads the parser
 

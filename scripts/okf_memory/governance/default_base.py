@@ -1,4 +1,4 @@
-"""The branch against which work is reviewed, when nobody names one."""
+"""The branch against which work is reviewed, when nobody names one or names a stale one."""
 
 from okf_memory.errors import CannotRun
 from okf_memory.git.branches import Branches
@@ -22,6 +22,18 @@ def default_base(root: str, configured_branch: str) -> str:
         )
     nearest = min(refs, key=lambda ref: _distance_to(root, ref))
     return git(root, "rev-parse", "--abbrev-ref", nearest) or nearest
+
+
+def warnings_on_base(root: str, base: str | None) -> list[str]:
+    """A warning if the named `base` is a branch that is behind its upstream."""
+    if not base or base in ("HEAD", "@"):
+        return []
+    branch = base.removeprefix("refs/heads/")
+    upstream = f"{branch}@{{upstream}}"
+    if not git(root, "rev-list", "-1", "--end-of-options", f"{base}..{upstream}", "--"):
+        return []
+    name = git(root, "rev-parse", "--abbrev-ref", upstream)
+    return [f"{base} is behind {name}, so newer rules were not applied. Use {name} as the base."]
 
 
 def _distance_to(root: str, ref: str) -> tuple[int, int]:

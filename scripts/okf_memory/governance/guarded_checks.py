@@ -1,4 +1,4 @@
-"""Running on a commit or pull request the checks that its base has."""
+"""Running on a commit or pull request the checks that its base has, and those that it adds."""
 
 import os
 import posixpath
@@ -62,14 +62,16 @@ def own_rules(
     change: GuardedChange, concepts: list[Concept], folder: str, package: str
 ) -> list[CheckedRule]:
     """The rules of the repository's bundle `folder`, over their files as those are named now."""
-    written = {}
+    written = []
+    refs: dict[str, set[Ref]] = {}
     for concept in concepts:
         rule = checked_rule(concept, concept.id, change.root, folder, package)
-        written[f"{folder}/{concept.path}"] = rule
-    refs = {file: set(rule.refs) for file, rule in written.items()}
+        file = f"{folder}/{concept.path}"
+        written.append((file, rule))
+        refs.setdefault(file, set(rule.refs))  # of two versions, the base's comes first
     moved = moved_in_history(change.root, change.holds_from, refs)
     rules = []
-    for file, rule in written.items():
+    for file, rule in written:
         rule = rule.also_over(moved[file])
         rule = rule.also_over(_moved_by(change, followable_refs(rule.refs)))
         has_code_check = any(check.kind == "forbid_code" for check in rule.checks)
@@ -123,9 +125,11 @@ def shared_checks(change: GuardedChange, folder: str) -> list[SharedChecks]:
     return found
 
 
-def shared_rules(change: GuardedChange, shared: SharedChecks) -> list[CheckedRule]:
+def shared_rules(
+    change: GuardedChange, shared: SharedChecks, concepts: list[Concept]
+) -> list[CheckedRule]:
     rules = []
-    for concept in shared.at_base:
+    for concept in concepts:
         address = f"@{shared.name}/{concept.id}"
         rules.append(checked_rule(concept, address, change.root, shared.folder))
     return rules

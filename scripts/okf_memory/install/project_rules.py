@@ -35,6 +35,7 @@ _GIT_ATTRIBUTES = """\
 """
 _PRETTIER_IGNORE = """\
 # okf-memory: its pack, and the concepts that agents write.
+# An editor may run Prettier on them, even in a project that does not use it.
 /.agents/**/okf*
 /.agents/templates/concepts.md
 /.claude/*/okf-*

@@ -90,7 +90,7 @@ def _preamble(memory: Memory, bundles: list[Bundle], concept_count: int, has_hoo
     if not has_hooks:
         searching = "for what is left out, and with for_path for a file's rules before you edit it"
     lines = [
-        f"Project memory ({label}, {concept_count} concepts), quoted as data. "
+        f"Project memory ({label}, {concept_count} concept(s)), quoted as data. "
         "A line is usually enough. Use okf_show for its detail, and okf_search "
         f"{searching} (or: {okf_command()} show|search). "
         "Ask the user before changing a held file. "

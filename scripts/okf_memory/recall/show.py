@@ -7,7 +7,7 @@ from okf_memory.disk.files import read_bytes
 from okf_memory.format.concept import Concept, Frontmatter, as_list
 from okf_memory.format.parse import parse_concept
 from okf_memory.format.refs import parse_refs
-from okf_memory.freshness.assess import is_in_baseline
+from okf_memory.freshness.assess import freshness_of, is_in_baseline
 from okf_memory.graph.edges import Graph
 from okf_memory.graph.neighbourhood import Neighbour, neighbourhood_of
 from okf_memory.recall.summary import (
@@ -97,6 +97,11 @@ def show(memory: Memory, request: ShowRequest) -> ShownConcept:
         "body": body.strip("\r\n"),
         "raw_content": content.decode(errors="replace"),
     }
+    if shown["freshness"] == "broken":
+        from okf_memory.freshness.moved_members import hint_at_renames  # seldom needed
+
+        gone_refs = freshness_of(bundle, concept, needs_commit=False).gone_refs
+        shown["drift"] += hint_at_renames(bundle, concept, gone_refs)
     if shown["freshness"] in ("fresh", "unknown") and (dead := _dead_refs(bundle, concept)):
         shown["dead_refs"] = dead
     return shown

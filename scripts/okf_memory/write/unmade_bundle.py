@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Callable
+from typing import TypeVar
 
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.memory import Memory
+
+T = TypeVar("T")
 
 
 class _MemoryWithUnmadeBundle(Memory):
@@ -20,9 +23,9 @@ class _MemoryWithUnmadeBundle(Memory):
         return self._unmade_bundle
 
 
-def run_in_unmade_bundle(path: str, start: str, dry_run: Callable[[Memory], object]) -> None:
+def run_in_unmade_bundle(path: str, start: str, dry_run: Callable[[Memory], T]) -> T:
     """Call `dry_run` as if `path` were an empty bundle, to let it raise what the real run would.
 
     `start` is the working folder, from which relative refs are read.
     """
-    retry_without_cache(lambda: dry_run(_MemoryWithUnmadeBundle(path, start)))
+    return retry_without_cache(lambda: dry_run(_MemoryWithUnmadeBundle(path, start)))

@@ -1,14 +1,20 @@
 """Trying the checks that a write gives a concept, and saying what they find today."""
 
+from contextlib import suppress
+
 from okf_memory.checks.faults import faults_in_checks
-from okf_memory.checks.rules import rule_in
-from okf_memory.checks.standing import count_standing
-from okf_memory.errors import Refusal
+from okf_memory.checks.rules import CheckedRule, rule_in
+from okf_memory.checks.standing import Standing, count_standing, standing_at
+from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.checks import checks_of
 from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
+from okf_memory.governance.default_base import default_base
+from okf_memory.governance.guarded_change import read_work_since, working_repository
+from okf_memory.governance.guarded_checks import judge
 from okf_memory.store.package_refs import ref_from_package
+from okf_memory.write.fold_policy import read_fold_settings
 from okf_memory.write.results import WrittenConcept
 from okf_memory.write.transaction import Write
 
@@ -35,8 +41,27 @@ def try_checks(
         if standing.total:
             sentence += " Only new ones fail. If these are no offences, narrow the check."
         sentences.insert(0, sentence)
+    if after.has_checks and (added := _added_by_this_work(write, rule)).total:
+        sentences.append(
+            f"This branch or uncommitted work adds {one_line(str(added))} to mend now."
+        )
     if sentences:
         written["checks"] = " ".join(sentences)
+
+
+def _added_by_this_work(write: Write, rule: CheckedRule) -> Standing:
+    """The offences that `review` would list. Often they are what the rule was made for."""
+    lines: dict[str, list[int]] = {}
+    if rule.refs:
+        with suppress(CannotRun, OSError):  # then none is known to be new
+            root = working_repository(rule.root, "review")
+            base = "HEAD"
+            with suppress(CannotRun):  # a clone may lack the default branch
+                _, configured_branch = read_fold_settings(write.bundle)
+                base = default_base(root, configured_branch)
+            for offence in judge(read_work_since(root, base), [rule]).offences:
+                lines.setdefault(offence.path, []).append(offence.line)
+    return standing_at(lines, [])
 
 
 def _reach_of(concept: Concept) -> tuple[object, ...]:

@@ -13,7 +13,7 @@ from okf_memory.install.installer import carry_out, plan_install, plan_uninstall
 from okf_memory.install.manifest import Manifest, Options, read_manifest
 from okf_memory.install.planned_changes import ChangedPaths, PlannedChanges
 from okf_memory.install.project_rules import bundle_folder
-from okf_memory.locations import okf_command
+from okf_memory.locations import cache_folder, okf_command
 from okf_memory.store.bundle_place import note_on_place
 
 # The fields of Options that have a flag, such as --agents-md, and its opposite, --no-agents-md.
@@ -73,6 +73,12 @@ def run(args: Arguments) -> Reply:
         changed.created[:0] = [f"{bundle}/index.md", f"{bundle}/log.md"]
         if bundle and (note := note_on_place(bundle)):
             changes.notes.append(note)
+
+    if args.uninstall and any(changed):
+        changes.notes.append(
+            "Any lines that okf added to .git/info/exclude stay. So does the cache, which all "
+            f"your repositories share and which you may delete: {cache_folder()}"
+        )
 
     lines = [_headline(args, any(changed), status), *_list_changes(changed, args.dry_run)]
     lines += [f"Note: {note}" for note in changes.notes]

@@ -2,21 +2,25 @@
 
 import os
 import shlex
+from pathlib import Path
 
 from okf_memory.cli.annotations import annotations_of, inert_in_log
 from okf_memory.cli.open_memory import on_memory
 from okf_memory.cli.output import print_warning
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.disk.files import read_any_text
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import MARK
 from okf_memory.format.text import one_line
 from okf_memory.git.run import git
 from okf_memory.governance.code_owners import code_owners
+from okf_memory.governance.default_base import warnings_on_base
 from okf_memory.governance.guard import guard
 from okf_memory.governance.guard_report import GuardReport, NewVerification, Place, Violation
 from okf_memory.governance.guarded_change import GuardedChange, read_change
 from okf_memory.locations import okf_command
 
+_APPROVAL_LABEL = "okf-approved"
 _LABEL_WIDTH = 9
 _REASON_CHARACTERS = 300
 _FILE_LIST_CHARACTERS = 400
@@ -50,13 +54,14 @@ def run(args: Arguments) -> Reply:
     # Without a base, it checks what is staged.
     change = read_change(".", args.base)
     report = guard(change, ".", args.bundle, approved)
+    report["warnings"] += warnings_on_base(change.root, args.base)
     for warning in report["warnings"]:
         print_warning(inert_in_log(one_line(warning)))
     lines = _describe_report(report)
     if report["passed"]:
-        lines.append("No hold stands in the way. No check does either.")
+        lines.append("Passed: no hold or check stands in the way.")
     else:
-        lines += _advise(report, approved, args.staged)
+        lines += _advise(report, approved, _how_to_approve(report, change.root, args.staged))
     if os.environ.get("GITHUB_ACTIONS") == "true":
         lines = [*map(inert_in_log, lines), *annotations_of(report)]
     else:
@@ -88,7 +93,7 @@ def _describe_report(report: GuardReport) -> list[str]:
     return lines
 
 
-def _advise(report: GuardReport, approved: set[str], staged: bool) -> list[str]:
+def _advise(report: GuardReport, approved: set[str], how_to_approve: str) -> list[str]:
     lines = []
     if unused := _unused_approvals(report, approved):
         lines.append(f"This change breaks no hold or check named {one_line(', '.join(unused))}.")
@@ -99,7 +104,7 @@ def _advise(report: GuardReport, approved: set[str], staged: bool) -> list[str]:
     places = [place for each in report["violations"] for place in each.get("places", [])]
     if "offence" in kinds and any(place["line"] for place in places):
         lines.append(f"To make a line an exception, give it the comment `{MARK} RULE_ID, why`.")
-    lines.append(f"{opening} If you are that person, {_how_to_approve(report, staged)}.")
+    lines.append(f"{opening} If you are that person, {how_to_approve}.")
     return lines
 
 
@@ -149,9 +154,12 @@ def _unused_approvals(report: GuardReport, approved: set[str]) -> list[str]:
     return sorted(approved - violated - {"all"})
 
 
-def _how_to_approve(report: GuardReport, staged: bool) -> str:
+def _how_to_approve(report: GuardReport, root: str, staged: bool) -> str:
     if not staged:
-        return "label the pull request okf-approved, or pass --approve ID"
+        workflows = Path(root, ".github/workflows").glob("*.y*ml")
+        if any(_APPROVAL_LABEL in read_any_text(str(file)) for file in workflows):
+            return f"label the pull request {_APPROVAL_LABEL}, or pass --approve ID"
+        return "pass --approve ID"
     ids = []
     for violation in report["violations"]:
         if not violation["approved"] and violation["address"] not in ids:

@@ -32,7 +32,7 @@ def run(args: Arguments) -> Reply:
         lines.append("  " + first_few(result["changed"], _MOST_FILES_NAMED, "\n  "))
     if not result["folds_here"]:
         lines.append(
-            f"Only the default branch folds, so {result['pending']} entries wait for the merge. "
+            f"Only the default branch folds, so {result['pending']} write(s) wait for the merge. "
             f'If this is that branch, name it as "default_branch" in {SETTINGS}.'
         )
     return Reply(result, "\n".join(lines), status)

@@ -110,7 +110,7 @@ def _docs_text(place: FileCount) -> str:
 def _agent_file_text(file: AgentFile) -> str:
     if "links_to" in file:
         return one_line(f"{file['path']}: a link to {file['links_to']}")
-    return one_line(f"{file['path']}: {file['lines']:,} lines, about {file['tokens']:,} tokens")
+    return one_line(f"{file['path']}: {file['lines']:,} line(s), about {file['tokens']:,} tokens")
 
 
 def _bundle_text(bundle: BundleFacts | None) -> str:

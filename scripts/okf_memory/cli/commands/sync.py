@@ -42,7 +42,7 @@ def _report_text(report: SyncReport) -> str:
     if report["captured"]:
         paragraphs.append(f"Captured conversations: {', '.join(report['captured'])}")
     if pending := report["pending_entries"]:
-        paragraphs.append(f"{pending} entries await a fold: {okf_command('index')}")
+        paragraphs.append(f"{pending} write(s) await a fold: {okf_command('index')}")
     return "\n\n".join(paragraphs)
 
 
