@@ -218,6 +218,7 @@ def cut_unpacked_program(scene):
 
 
 def break_package(scene):
+    scene.use_own_cache()  # or it may start from that of another test, and need no parser
     shadows = Project(scene.folder / "shadows")
     shadows.write("yaml.py", scene.random.choice(["", "raise ImportError('cut short')", "def ("]))
     scene.env["PYTHONPATH"] = str(shadows.root)
