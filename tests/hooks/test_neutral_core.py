@@ -37,7 +37,7 @@ def test_an_edit_of_several_files_asks_about_each_held_one_until_it_is_approved(
     first = edit(origin, *paths)
     assert first.verdict == "ask"
     assert "billing/ledger.py is on hold" in first.reason
-    assert "billing/new.py is on hold" in first.reason
+    assert "more held files: billing/new.py" in first.reason
     decide(EditDone(origin, [f"{origin.cwd}/billing/ledger.py"]), CLAUDE_CODE)
     second = edit(origin, *paths)
     assert "billing/ledger.py" not in second.reason

@@ -118,3 +118,79 @@ def test_it_works_while_the_hooks_fail(ruled, monkeypatch):
     client.prompt(phrase_in(client.before(call)))
     assert "Not applied yet" in client.before(call).reason  # as is any first edit then
     assert client.before(call).verdict == ""
+
+
+@pytest.mark.parametrize("by_patch", [False, True])
+@pytest.mark.parametrize("is_refused_first", [False, True])
+def test_what_was_allowed_follows_a_rename(ruled, by_patch, is_refused_first):
+    ruled.okf("create", "one", "--governance=hold", "--desc=Frozen.", "--code-ref=plain.py")
+    ruled.commit()
+    client = Codex(ruled)
+    move = client.shell("git mv plain.py moved.py")
+    if by_patch:
+        move = client.patch("*** Update File: plain.py\n*** Move to: moved.py\n")
+    if is_refused_first:
+        assert phrase_in(client.before(move)) == "okf allow plain.py"
+    client.prompt("okf allow plain.py")
+    assert client.before(move).verdict == ""
+    ruled.git("mv", "plain.py", "moved.py")
+    after = client.after(move)
+    assert not after.notice and "ask the user" not in after.context
+    edit = client.write("moved.py", "new\n")
+    assert client.before(edit).verdict == ""
+    assert Codex(ruled).before(edit).verdict == "deny"
+    assert phrase_in(client.before(client.shell("mv moved.py billing/"))).endswith("g/moved.py")
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "opencode", "cursor"])
+def test_one_refusal_has_the_rule_the_hold_and_the_words(ruled, name):
+    ruled.okf("create", "cents", "--governance=constraint", "--desc=In cents.", "--code-ref", HELD)
+    client = CLIENTS[name](ruled)
+    call = client.write(HELD, "new\n")
+    refusal = client.before(call)
+    assert phrase_in(refusal) == PHRASE and "In cents." in refusal.reason + refusal.context
+    client.prompt(PHRASE)
+    assert client.before(call).verdict == ""
+
+
+def test_the_words_come_wherever_the_agent_is_told_to_ask(ruled):
+    client = Gemini(ruled)
+    assert "okf allow PATH" in client.start().context
+    assert PHRASE in client.around(client.read(HELD))
+    client = Copilot(ruled)
+    assert "okf allow" not in client.start().context + client.around(client.read(HELD))
+
+
+def test_the_message_brings_the_rules_that_a_resume_lost(ruled):
+    ruled.okf("create", "cents", "--governance=constraint", "--desc=In cents.", "--code-ref", HELD)
+    client = Gemini(ruled)
+    call = client.write(HELD, "new\n")
+    client.before(call)
+    client.send("SessionStart", source="resume")
+    context = client.prompt(PHRASE).context
+    assert "In cents." in context and "already allowed" in context and "ask the" not in context
+    assert client.before(call) == SILENT
+
+
+def test_an_edit_that_is_turned_back_after_the_message_says_that_it_counted(ruled):
+    ruled.okf("create", "cents", "--governance=constraint", "--desc=In cents.", "--code-ref", HELD)
+    client = Copilot(ruled)
+    client.prompt(PHRASE)
+    client.send("SessionStart", source="resume")  # Copilot sends this after the prompt
+    assert "already allowed" in client.before(client.write(HELD, "new\n")).reason
+
+
+def test_a_message_that_allows_nothing_says_why(ruled):
+    client = Codex(ruled)
+    assert "is a folder" in client.prompt("okf allow billing/").notice
+    assert "other words" in client.prompt(f"yes, {PHRASE}.").context
+    assert client.prompt("what does okf allow do?") == SILENT
+
+
+def test_a_hold_is_quoted_once_and_a_code_says_what_it_covered(ruled):
+    client = Codex(ruled)
+    refusal = client.before(
+        client.patch("".join(f"*** Add File: billing/{name}\n+x\n" for name in "abcd"))
+    )
+    assert refusal.reason.count("frozen") == 1 and "billing/d" in refusal.reason
+    assert "allowed billing/a, billing/b" in client.prompt(phrase_in(refusal)).notice

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from client_events import CLIENTS
+from client_events import CLIENTS, Codex
 from installing import install, settings, tree
+from okf_memory.clients.codex_settings import approvals_for
 from okf_memory.clients.hook_clients import HOOK_CLIENT_NAMES
 from okf_memory.clients.registry import HOOK_CLIENTS, OPTIONAL_CLIENTS
 from okf_memory.install.doctor_for_clients import check_client
@@ -15,6 +16,7 @@ from okf_memory.mcp.workspace import Workspace
 from support import Project
 
 EVERY_CLIENT = [f"--client={name}" for name in CLIENTS]
+CODEX_HOOKS = ".codex/hooks.json"
 CURSOR_HOOKS = ".cursor/hooks.json"
 
 
@@ -22,6 +24,8 @@ CURSOR_HOOKS = ".cursor/hooks.json"
 def home(tmp_path, monkeypatch):
     for variable in ("CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
+    for variable in ("COPILOT_ALLOW_ALL", "GEMINI_CLI_TRUST_WORKSPACE"):
+        monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("OKF_PYTHON", sys.executable)
     return tmp_path
 
@@ -71,19 +75,32 @@ def states(repo, launch="."):
     return {each.part: each.state for each in found if each.state != "ok"}
 
 
+def trust_in_all(repo, home):
+    approvals = ""
+    for event, groups in settings(repo, CODEX_HOOKS)["hooks"].items():
+        for place, digest in approvals_for(event, groups):
+            key = json.dumps(f"{(repo / CODEX_HOOKS).resolve()}:{place}")
+            approvals += f'[hooks.state.{key}]\ntrusted_hash = "{digest}"\n'
+    (home / "config.toml").write_text(approvals)
+    trusted = json.dumps({"trustedFolders": [str(repo.root)]})
+    (home / "config.json").write_text(f"// Managed automatically.\n{trusted}")
+    Project(home).write(".gemini/trustedFolders.json", json.dumps({str(repo.root): "TRUST_FOLDER"}))
+
+
 def test_doctor_and_the_server_know_whether_each_clients_hooks_run(repo, home, monkeypatch):
     monkeypatch.chdir(repo.root)
     assert "Holds are off" in Workspace(None).instructions("codex-mcp-client")
     install(repo, *EVERY_CLIENT)
     findings = repo.json("doctor")["findings"]
-    assert [each["part"] for each in findings if each["state"] == "warn"] == ["codex", "bundle"]
+    warned = [each["part"] for each in findings if each["state"] == "warn"]
+    assert warned == ["codex", "gemini", "copilot", "bundle"]
+    assert "only if you have trusted" in str(findings)  # Cursor's trust cannot be read
     assert "If no hook gave you" in Workspace(None).instructions("codex-mcp-client")
 
     (home / "config.toml").write_text("```")
     assert "config.toml is not valid TOML" in repo.okf("doctor").out
 
-    key = json.dumps(f"{(repo / '.codex/hooks.json').resolve()}:pre_tool_use:0:0")
-    (home / "config.toml").write_text(f'[hooks.state.{key}]\ntrusted_hash = "sha256:0"\n')
+    trust_in_all(repo, home)
     assert states(repo) == {}
     server = Workspace(None)
     assert not any("edit" in server.instructions(client.mcp_name) for client in HOOK_CLIENTS)
@@ -108,3 +125,86 @@ def test_doctor_knows_a_plugin_that_is_not_ours(repo):
     repo.write(".opencode/plugins/okf.js", "mine\n")
     install(repo, "--client=opencode")
     assert states(repo)["opencode"] == "fail"
+
+
+def test_a_codex_approval_that_is_outdated_or_shifted_is_seen(repo, home):
+    theirs = {"hooks": [{"type": "command", "command": "theirs"}]}
+    repo.write(CODEX_HOOKS, json.dumps({"hooks": {"PreToolUse": [theirs]}}))
+    install(repo, *EVERY_CLIENT)
+    assert Codex(repo).start().notice == ""  # as with --dangerously-bypass-hook-trust
+    trust_in_all(repo, home)
+    assert Codex(repo).start().notice == ""
+    hooks = settings(repo, CODEX_HOOKS)["hooks"]
+    _, ours = hooks["PreToolUse"]
+    for event, groups in [
+        ("PreToolUse", [ours]),
+        ("PreToolUse", [theirs, theirs, ours]),
+        ("PreToolUse", [theirs, ours | {"matcher": "Bash"}]),
+        ("PreToolUse", [theirs, ours | {"hooks": theirs["hooks"] + ours["hooks"]}]),
+        ("Stop", [theirs, *hooks["Stop"]]),
+    ]:
+        repo.write(CODEX_HOOKS, json.dumps({"hooks": hooks | {event: groups}}))
+        assert states(repo) == {"codex": "warn"}
+        start = Codex(repo).start()
+        assert f"hooks for {event} do not run" in start.notice and start.notice in start.context
+        assert ("holds are not" in start.notice) == (event == "PreToolUse")
+    repo.write(CODEX_HOOKS, json.dumps({"hooks": hooks | {"PreToolUse": [{}, ours, theirs]}}))
+    assert states(repo) == {}
+
+
+def test_doctor_reads_geminis_trust_as_gemini_does(repo, home):
+    install(repo, *EVERY_CLIENT)
+    root, above = str(repo.root), str(repo.root.parent)
+    for levels, is_trusted in [
+        ({above: "TRUST_FOLDER"}, True),
+        ({f"{above}/other": "TRUST_PARENT"}, True),
+        ({f"{above}/other": "TRUST_FOLDER"}, False),
+        ({above: "TRUST_FOLDER", root: "DO_NOT_TRUST"}, False),
+        ([1], False),
+    ]:
+        Project(home).write(".gemini/trustedFolders.json", json.dumps(levels))
+        assert ("gemini" not in states(repo)) == is_trusted
+    Project(home).write(".gemini/settings.json", '{"security":{"folderTrust":{"enabled":false}}}')
+    assert "gemini" not in states(repo)
+
+
+def test_a_block_that_codex_would_not_read_is_pointed_out(repo, home):
+    rules = "A rule of the team.\n" * 2_000
+    repo.write("AGENTS.md", rules)
+    assert install(repo, *EVERY_CLIENT).out.count("does not read okf's block") == 1
+    trust_in_all(repo, home)
+    assert states(repo) == {"codex": "warn"}
+    config = repo.read(".codex/config.toml")
+    repo.write(".codex/config.toml", f"project_doc_max_bytes = 65536\n{config}")
+    assert states(repo) == {}
+    repo.write(".codex/config.toml", config)
+    repo.write("AGENTS.md", repo.read("AGENTS.md").removeprefix(rules) + rules)
+    assert "does not read" not in install(repo).out and states(repo) == {}
+    repo.write("AGENTS.override.md", "Mine.\n")
+    assert "reads AGENTS.override.md instead" in install(repo).out
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
+def test_one_client_is_dropped_and_all_else_stays(repo, name):
+    install(repo, "--github", "--client=copilot")
+    before = tree(repo)
+    install(repo, f"--client={name}")
+    out = install(repo, "--uninstall", f"--client={name}").out
+    assert f"the set-up for {name}" in out and "Note" not in out
+    assert tree(repo) == before
+    for flag, cause in [(f"--client={name}", "is not set up"), ("--github", "--no-github")]:
+        assert cause in repo.okf("bootstrap", "--uninstall", flag, status=None).err
+    assert tree(repo) == before
+
+
+def test_only_claude_code_gets_its_local_settings(repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    install(repo, *EVERY_CLIENT)
+    local = repo / ".claude/settings.local.json"
+    local.unlink()
+    for client in OPTIONAL_CLIENTS:
+        CLIENTS[client.name](repo).start()
+        Workspace(None).instructions(client.mcp_name)
+    assert not local.exists()
+    Workspace(None).instructions("claude-code")
+    assert local.exists()

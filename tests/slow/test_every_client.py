@@ -108,6 +108,16 @@ def test_a_held_file_is_unchanged_and_an_ungoverned_one_adds_no_text(harness, ru
     assert [text.count(HOLD) for text in refusals] == [1] * len(attempts)
 
 
+@only(["codex"])
+def test_an_approval_that_a_neighbour_shifts_brings_a_warning(harness, ruled):
+    conversation = harness.start(ruled)
+    hooks = json.loads(ruled.read(".codex/hooks.json"))
+    hooks["hooks"]["PreToolUse"].insert(0, {"hooks": [{"type": "command", "command": "true"}]})
+    ruled.write(".codex/hooks.json", json.dumps(hooks))
+    # Just that one is named, so our hashes for the other events are Codex's own.
+    assert "not being enforced. The hooks for PreToolUse do" in conversation.ask("go").at_prompt
+
+
 @only(["gemini"])  # the others take a path as it is written
 def test_rules_follow_a_path_that_the_client_corrects(harness, ruled):
     ruled.write("lib/free.py", f"{OLD}\n")

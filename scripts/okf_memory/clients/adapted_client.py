@@ -27,6 +27,7 @@ class AdaptedClient(HookClient):
     title: str  # its name in a sentence
     signs: tuple[str, ...]  # files and folders which show that a repository is used with it
     trust_step = ""  # what a person must do before it runs a project's hooks
+    hides_trust = False  # no file of its own shows whether they have
     hooks_file: str  # from the repository root
     switched_off = "(?!)"  # the pattern of a JSON setting that turns hooks off, if it has one
     # Its own names, each with Claude Code's. An argument that is not listed has the same name.
@@ -73,6 +74,14 @@ class AdaptedClient(HookClient):
 
     def why_hooks_are_off(self, root: str, launch_folder: str) -> tuple[str, str] | None:
         """The cause and the fix, if it would not run hooks that are registered."""
+        return None
+
+    def trusts(self, root: str) -> bool:
+        """Whether the person has trusted the folder, as far as its settings show."""
+        return True
+
+    def why_block_is_unread(self, root: str, block_end: int) -> tuple[str, str] | None:
+        """The cause and the fix, if it would not read AGENTS.md up to that byte."""
         return None
 
     def is_hook_settings(self, path: str) -> bool:
@@ -154,6 +163,16 @@ def settings_match(file: str, pattern: str) -> bool:
     """Whether a file of settings has the pattern. It may have comments, so it is not parsed."""
     without_comments = re.sub(r"(?ms)^[ \t]*(//[^\n]*|/\*.*?\*/)", "", read_any_text(file))
     return bool(re.search(pattern, without_comments))
+
+
+def read_commented_settings(file: str) -> JsonObject:
+    """The settings in a JSON file that may have comments. It has none if it is invalid."""
+    from okf_memory.format.commented_json import parse
+
+    try:
+        return dict(parse(read_any_text(file), comments=True))
+    except (ValueError, TypeError):
+        return {}
 
 
 def _as_object(arguments: object) -> JsonObject:

@@ -113,6 +113,10 @@ class HookClient(Client, Protocol):
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
         """Whether its settings make it call us, when it is started in `launch_folder`."""
 
+    def skipped_events(self, root: str) -> list[str]:
+        """The events whose hook lacks the person's approval, if each needs its own."""
+        return []
+
     def has_skipped_hooks(self, server_start: float) -> bool:
         """Whether a call to the server, which started at that time, shows that no hook runs."""
         return False

@@ -7,12 +7,22 @@ import re
 from okf_memory.clients.adapted_client import PATCH, AdaptedClient
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition
+from okf_memory.clients.codex_settings import (
+    HOOKS,
+    SETTINGS,
+    parse_toml,
+    read_toml,
+    skipped_events,
+    table,
+    users_file,
+)
 from okf_memory.clients.events import Origin
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
 from okf_memory.disk.files import read_any_text
 from okf_memory.errors import Refusal
 
-_SETTINGS = ".codex/config.toml"
+AGENTS_MD_BYTES = 32 * 1024  # where it stops reading, by default
+_OVERRIDE = "AGENTS.override.md"
 # Not `required`, with which Codex would not start at all where the server cannot.
 _SERVER = f'[mcp_servers.okf]\ncommand = "python3"\nargs = {json.dumps(SERVER_ARGUMENTS)}\n'
 _EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
@@ -31,13 +41,13 @@ class Codex(AdaptedClient):
     mcp_name = "codex-mcp-client"
     signs = (".codex",)
     trust_step = "Start codex there, trust the folder, and approve okf's hooks with /hooks."
-    hooks_file = ".codex/hooks.json"
+    hooks_file = HOOKS
     event_names = {event: event for event in _EVENTS}
     tool_names = {"apply_patch": PATCH, "Bash": "Bash"}
     argument_names = {}
 
     def text_additions(self, root: str, with_agents_md: bool) -> list[TextAddition]:
-        return [TextAddition(_SETTINGS, _SERVER, _has_our_server)]
+        return [TextAddition(SETTINGS, _SERVER, _has_our_server)]
 
     def settings_entries(self, root: str) -> list[SettingsEntry]:
         return self.hook_entries()
@@ -59,44 +69,40 @@ class Codex(AdaptedClient):
         return {"hooks": [hook]}
 
     def why_hooks_are_off(self, root: str, launch_folder: str) -> tuple[str, str] | None:
-        home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-        users_file = os.path.join(home, "config.toml")
-        for file in (users_file, os.path.join(root, _SETTINGS)):
-            settings = _read_toml(read_any_text(file))
+        for file in (users_file(), os.path.join(root, SETTINGS)):
+            settings = parse_toml(read_any_text(file))
             if settings is None:
                 return f"{file} is not valid TOML", "Mend it."
             if _switches_hooks_off(settings):
                 return f"hooks are switched off in {file}", "Take that out of [features] there."
-        states = _table(_table(_read_toml(read_any_text(users_file)) or {}, "hooks"), "state")
-        for key in self._keys_of_approval(root):
-            state = _table(states, key)
-            if "trusted_hash" in state and state.get("enabled", True):
-                return None
-        return "you have not approved the hooks", self.trust_step
+        if "PreToolUse" in skipped_events(root):
+            return f"you have not approved the hooks as they now stand in {HOOKS}", self.trust_step
+        return None
 
-    def _keys_of_approval(self, root: str) -> list[str]:
-        """How the user's settings may name our hook before a tool: by its file and its place."""
-        from okf_memory.clients.claude_code.hook_commands import all_hook_groups
-        from okf_memory.clients.claude_code.settings_layers import read_settings
-        from okf_memory.git.worktrees import common_folder
+    def skipped_events(self, root: str) -> list[str]:
+        return skipped_events(root)
 
-        hooks = read_settings(os.path.join(root, self.hooks_file)).get("hooks")
-        groups = all_hook_groups(hooks).get("PreToolUse", [])
-        places = [place for place, group in enumerate(groups) if self.is_our_hook(group)]
-        keys = []
-        for worktree in (root, os.path.dirname(common_folder(root))):
-            file = os.path.normpath(os.path.join(worktree, self.hooks_file))
-            keys += [f"{file}:pre_tool_use:{place}:0" for place in places]
-        return keys
+    def why_block_is_unread(self, root: str, block_end: int) -> tuple[str, str] | None:
+        override = read_any_text(os.path.join(root, _OVERRIDE))
+        if "OKF AGENT MEMORY" in override:
+            return None
+        if override.strip():
+            return f"it reads {_OVERRIDE} instead", "Copy the block into that file."
+        settings = read_toml(users_file()) | read_toml(os.path.join(root, SETTINGS))
+        limit = settings.get("project_doc_max_bytes", AGENTS_MD_BYTES)
+        if isinstance(limit, int) and block_end > limit:
+            fix = "Move the block, with its markers, to the top. Upgrades leave it there."
+            return f"it stops after {limit:,} bytes", fix
+        return None
 
     def is_hook_settings(self, path: str) -> bool:
-        return path.endswith((f"/{self.hooks_file}", f"/{_SETTINGS}"))
+        return path.endswith((f"/{self.hooks_file}", f"/{SETTINGS}"))
 
     def enforcement_in(self, path: str, settings_text: str) -> object:
-        if not path.endswith(_SETTINGS):
+        if not path.endswith(SETTINGS):
             return super().enforcement_in(path, settings_text)
-        settings = _read_toml(settings_text) or {}
-        return [_switches_hooks_off(settings), _table(settings, "hooks").get("state")]
+        settings = parse_toml(settings_text) or {}
+        return [_switches_hooks_off(settings), table(settings, "hooks").get("state")]
 
     def in_claude_terms(self, payload: JsonObject) -> JsonObject:
         payload = super().in_claude_terms(payload)
@@ -122,24 +128,7 @@ CLIENT = Codex()
 
 
 def _switches_hooks_off(settings: JsonObject) -> bool:
-    return any(_table(settings, "features").get(name) is False for name in _HOOK_FEATURES)
-
-
-def _table(settings: JsonObject, key: str) -> JsonObject:
-    table = settings.get(key)
-    if isinstance(table, dict):
-        return table
-    return {}
-
-
-def _read_toml(text: str) -> JsonObject | None:
-    """The settings in `text`, or None if it is invalid: then Codex does not start."""
-    import tomllib  # slow to import
-
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return None
+    return any(table(settings, "features").get(name) is False for name in _HOOK_FEATURES)
 
 
 def _has_our_server(text: str) -> bool:
@@ -149,7 +138,7 @@ def _has_our_server(text: str) -> bool:
         settings = tomllib.loads(text.removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
         raise Refusal(
-            f"{_SETTINGS} is not valid TOML with an [mcp_servers.okf] table ({error}). "
+            f"{SETTINGS} is not valid TOML with an [mcp_servers.okf] table ({error}). "
             "Mend it and run this again."
         ) from error
     return "okf" in settings.get("mcp_servers", {})

@@ -3,13 +3,19 @@
 import os
 import re
 
-from okf_memory.clients.adapted_client import PATCH, AdaptedClient, settings_match
+from okf_memory.clients.adapted_client import (
+    PATCH,
+    AdaptedClient,
+    read_commented_settings,
+    settings_match,
+)
 from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import InstructionFile, JsonObject, SettingsEntry
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Event, Origin, Start, Stop
 from okf_memory.clients.server_command import SERVER_IN_EDITOR
+from okf_memory.locations import is_inside
 
 # Its own payloads do not name their event. The first of these fields that one has tells which.
 _EVENT_BY_FIELD = {
@@ -92,13 +98,26 @@ class Copilot(AdaptedClient):
         return has_hooks and not self.why_hooks_are_off(root, launch_folder)
 
     def why_hooks_are_off(self, root: str, launch_folder: str) -> tuple[str, str] | None:
-        home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
-        files = [os.path.join(home, name) for name in _USER_SETTINGS]
+        files = _users_files()
         files += [os.path.join(root, name) for name in (*_PROJECT_SETTINGS, self.hooks_file)]
         for file in files:
             if settings_match(file, self.switched_off):
                 return f"hooks are switched off in {file}", "Take disableAllHooks out of it."
         return None
+
+    def trusts(self, root: str) -> bool:
+        from okf_memory.format.concept import as_list
+        from okf_memory.git.worktrees import common_folder
+
+        if os.environ.get("COPILOT_ALLOW_ALL") == "true":
+            return True
+        for file in _users_files():
+            for folder in as_list(read_commented_settings(file).get("trustedFolders")):
+                trusted = os.path.realpath(str(folder))
+                # A linked worktree shares the trust of the main one.
+                if is_inside(root, trusted) or is_inside(common_folder(root), trusted):
+                    return True
+        return False
 
     def is_hook_settings(self, path: str) -> bool:
         users_files = [f".copilot/{name}" for name in _USER_SETTINGS]
@@ -162,3 +181,8 @@ class Copilot(AdaptedClient):
 
 
 CLIENT = Copilot()
+
+
+def _users_files() -> list[str]:
+    home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    return [os.path.join(home, name) for name in _USER_SETTINGS]

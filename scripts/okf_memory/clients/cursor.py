@@ -20,6 +20,7 @@ class Cursor(AdaptedClient):
     commented_settings = (".cursor/",)
     instruction_file = InstructionFile("Cursor", ".cursorrules", "AGENTS.md")
     hides_batches = True
+    hides_trust = True
     hooks_file = ".cursor/hooks.json"
     event_names = {
         "sessionStart": "SessionStart",

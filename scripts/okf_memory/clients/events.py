@@ -47,6 +47,7 @@ class FileChange(NamedTuple):
     # The whole new text, or the way from the old text to it. None if the client does not say.
     effect: str | Callable[[str], str | None] | None
     removes: bool = False  # the file is deleted or moved away
+    moved_from: str = ""
 
     def text_after(self, text: str) -> str | None:
         """The file's text after this change, or None if that cannot be told.

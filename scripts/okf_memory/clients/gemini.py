@@ -3,7 +3,7 @@
 import os
 import re
 
-from okf_memory.clients.adapted_client import AdaptedClient, settings_match
+from okf_memory.clients.adapted_client import AdaptedClient, read_commented_settings, settings_match
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition, imports_agents_md
 from okf_memory.clients.decision import Decision
@@ -19,8 +19,10 @@ from okf_memory.clients.events import (
 )
 from okf_memory.clients.gemini_paths import corrected_path
 from okf_memory.clients.server_command import SERVER_ARGUMENTS
+from okf_memory.locations import is_inside
 
 _HOOK_NAME = "okf"
+_TRUSTS_ALL = r'"folderTrust"\s*:\s*\{[^}]*"enabled"\s*:\s*false'
 
 
 class Gemini(AdaptedClient):
@@ -81,11 +83,27 @@ class Gemini(AdaptedClient):
     def why_hooks_are_off(self, root: str, launch_folder: str) -> tuple[str, str] | None:
         if launch_folder != root:
             return "it reads no hooks in a subfolder", f"Start gemini in {root}"
-        for folder in (os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), root):
+        for folder in (_home(), root):
             file = os.path.join(folder, self.hooks_file)
             if settings_match(file, self.switched_off):
                 return f"hooks are switched off in {file}", "Take that out of hooksConfig there."
         return None
+
+    def trusts(self, root: str) -> bool:
+        if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+            return True
+        if settings_match(os.path.join(_home(), self.hooks_file), _TRUSTS_ALL):
+            return True
+        usual_file = os.path.join(_home(), ".gemini/trustedFolders.json")
+        file = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual_file
+        levels = read_commented_settings(file)
+        for path in sorted(levels, key=len, reverse=True):  # the longest that applies decides
+            folder = path
+            if levels[path] == "TRUST_PARENT":
+                folder = os.path.dirname(path)
+            if is_inside(root, os.path.realpath(folder)):
+                return levels[path] in ("TRUST_FOLDER", "TRUST_PARENT")
+        return False
 
     def in_claude_terms(self, payload: JsonObject) -> JsonObject:
         # With -p, our brief stands before the first prompt.
@@ -134,6 +152,10 @@ class Gemini(AdaptedClient):
 
 
 CLIENT = Gemini()
+
+
+def _home() -> str:
+    return os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
 
 
 def _changed_file(payload: JsonObject) -> str:

@@ -27,7 +27,10 @@ def changes_in_patch(patch_text: str, cwd: str) -> list[FileChange]:
     """One change for each file that the patch names. A move changes both of its paths."""
     sections = _sections_in(patch_text, cwd)
     is_removed: dict[str, bool] = {}
+    sources = {}
     for section in sections:
+        if section.destination != section.path:
+            sources[section.destination] = section.path
         is_removed[section.path] = True
         is_removed[section.destination] = section.action == "delete file"
     # Most edits are to files without checks, whose new text nobody asks for.
@@ -37,7 +40,8 @@ def changes_in_patch(patch_text: str, cwd: str) -> list[FileChange]:
         return texts()[path]
 
     return [
-        FileChange(path, partial(text_of, path), removes) for path, removes in is_removed.items()
+        FileChange(path, partial(text_of, path), removes, sources.get(path, ""))
+        for path, removes in is_removed.items()
     ]
 
 

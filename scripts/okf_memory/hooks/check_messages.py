@@ -10,7 +10,7 @@ _MOST_LISTED = 6
 _LINE_WIDTH = 400
 _REASON_WIDTH = 300
 
-IF_THE_RULE_IS_WRONG = "If the rule is wrong here, send the same again, and the user is asked."
+IF_THE_RULE_IS_WRONG = "If the rule is wrong here, send the same again, to put it to the user."
 _ON_EXCEPTIONS = f"A deliberate exception needs the user, and a comment `{MARK} ID` on its line."
 
 

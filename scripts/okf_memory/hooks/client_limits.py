@@ -22,9 +22,9 @@ def decide_within_limits(event: Event, client: HookClient, decide: Decide) -> De
         case Edit() | Shell():
             decision = _decide_on_call(event, conversation, decide)
         case Prompt():
-            from okf_memory.hooks.allowing import answer_if_allowing
+            from okf_memory.hooks.allowing import answer_prompt
 
-            decision = answer_if_allowing(event, conversation) or decide(event, client)
+            decision = answer_prompt(event, conversation, lambda prompt: decide(prompt, client))
         case BatchDone() if client.hides_agents and _is_new_agent(event, conversation):
             decision = combine(decide(event, client), decide(SubagentStart(event.origin), client))
         case _:

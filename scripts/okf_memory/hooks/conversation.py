@@ -23,7 +23,7 @@ class Conversation:
 
     def __init__(self, origin: Origin, client: HookClient) -> None:
         self.client = client
-        self._origin = origin
+        self.origin = origin
         self._notes = NoteFolder(origin.session)
         # A subagent shares its parent's session, but has seen nothing that the parent was shown.
         self.agent_key = file_name_for(origin.agent)
@@ -79,12 +79,12 @@ class Conversation:
         if self._batch:
             return False
         # If the client will never say that the batch is done, sending has to be enough.
-        return not (self._notes.has("batches") or self.client.reports_batches(self._origin))
+        return not (self._notes.has("batches") or self.client.reports_batches(self.origin))
 
     @cached_property
     def _batch(self) -> str:
         """What is unread in one batch has been read in any other, if the client names them."""
-        return self.client.batch_of(self._origin)
+        return self.client.batch_of(self.origin)
 
     def note_batch_done(self) -> None:
         self._notes.put_if_new("batches")

@@ -145,6 +145,9 @@ def _apply_rules(
     unseen = _with_unseen_rules(files, conversation)
     held = [file for file in files if needs_approval(file, conversation)]
     must_turn_back = _must_turn_back(event, unseen, conversation)
+    if (held or questions) and not conversation.client.can_ask:
+        must_turn_back = False  # the question is a refusal there, and brings the rules with it
+    _let_approval_follow_moves(event, files, conversation)
     if not (must_turn_back or held or questions):
         return SILENCE
     from okf_memory.hooks import rule_messages
@@ -154,7 +157,7 @@ def _apply_rules(
     # With no note of it, the edit would be turned back for good. Then the rules come beside it.
     if must_turn_back and not conversation.save_failure:
         return Decision("deny", rule_messages.turned_back(unseen, conversation))
-    questions += [rule_messages.hold_question(file) for file in held]
+    questions += rule_messages.hold_questions(held)
     held_paths = tuple(os.path.realpath(file.path) for file in held)
     for path in held_paths:
         conversation.note_asked(path)
@@ -165,6 +168,16 @@ def _apply_rules(
     if not questions:
         return Decision(context=f"Check that this edit follows these rules.\n{context}")
     return Decision("ask", "\n".join(questions), context, held=held_paths)
+
+
+def _let_approval_follow_moves(
+    event: Edit, files: list[GovernedFile], conversation: Conversation
+) -> None:
+    """A hold follows a file that moves. If the move goes through, the person has allowed it."""
+    held = {file.path for file in files if file.of_tier("hold")}
+    for change in event.changes:
+        if change.moved_from in held and change.path not in held:
+            conversation.note_asked(os.path.realpath(change.path))
 
 
 def _with_unseen_rules(files: list[GovernedFile], conversation: Conversation) -> list[GovernedFile]:

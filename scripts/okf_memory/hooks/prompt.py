@@ -63,6 +63,8 @@ def _rules_for_mentions(event: Prompt, conversation: Conversation) -> list[str]:
 
 def _find_offers(memory: Memory, event: Prompt, conversation: Conversation) -> dict[str, str]:
     """A line for each strong hit that the model has not been sent, by a key for the concept."""
+    if not event.text:
+        return {}
     if is_capturing(memory.root):
         _keep_for_capture(event.text, conversation)
     if event.text.startswith("/okf") or not memory.has_project_bundle():

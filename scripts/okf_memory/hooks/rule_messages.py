@@ -5,6 +5,7 @@ import os
 from okf_memory.format.text import first_few, one_line
 from okf_memory.governance.tiers import tier_of
 from okf_memory.hooks.conversation import Conversation
+from okf_memory.hooks.file_rules import needs_approval
 from okf_memory.hooks.governed_file import GovernedFile
 from okf_memory.locations import display_path
 from okf_memory.recall.fitting import fit_concepts
@@ -12,6 +13,7 @@ from okf_memory.recall.quoting import FullQuote, escape_tags, headline, quotatio
 from okf_memory.store.bundle import ScopedConcept
 
 _MOST_NAMES = 5
+_MOST_HELD_NAMED = 10
 _NAME_WIDTH = 200
 _MOST_HOLDS_IN_QUESTION = 5
 _BODY_CHARACTERS_IN_QUESTION = 400
@@ -20,11 +22,18 @@ _BODY_CHARACTERS_IN_QUESTION = 400
 def at_read(files: list[GovernedFile], conversation: Conversation, beside: str = "") -> str:
     """The concepts of files that the agent reads. `beside` is any other text of the same reply."""
     opening = f"Project memory for {_names_of(files)}, quoted as data."
-    held = [file for file in files if file.of_tier("hold")]
+    held = [file for file in files if needs_approval(file, conversation)]
     if held and len(files) == 1:
         opening += " It is on hold: ask the user before you change it."
     elif held:
         opening += f" On hold, so ask the user before any change: {_names_of(held)}."
+    if held and not conversation.client.can_ask:
+        from okf_memory.hooks.allowing import names_to_type
+
+        paths = tuple(os.path.realpath(file.path) for file in held)
+        names = " ".join(names_to_type(paths, conversation.origin.cwd)) or "PATH"
+        opening += f" They allow it by sending just this: `okf allow {names}`."
+    opening += _on_allowed_holds(files, conversation)
     return f"{opening}\n{quote_concepts(files, conversation, beside + opening)}"
 
 
@@ -34,10 +43,33 @@ def turned_back(files: list[GovernedFile], conversation: Conversation) -> str:
         f"Not applied yet: {_names_of(files)} {verb} governed by rules you have not seen. Read "
         "them, then make the edit again so that it follows them."
     )
+    opening += _on_allowed_holds(files, conversation)
     return f"{opening}\n{quote_concepts(files, conversation, opening)}"
 
 
-def hold_question(file: GovernedFile) -> str:
+def _on_allowed_holds(files: list[GovernedFile], conversation: Conversation) -> str:
+    """Without this, a hold that is quoted after the person's yes would read as a no."""
+    held = [file for file in files if file.of_tier("hold")]
+    allowed = [file for file in held if not needs_approval(file, conversation)]
+    if not allowed:
+        return ""
+    return f" The user has already allowed changes to {_names_of(allowed)}."
+
+
+def hold_questions(files: list[GovernedFile]) -> list[str]:
+    """The questions about held files, which quote each hold once."""
+    first_of_each_hold: dict[tuple[str, str], GovernedFile] = {}
+    for file in files:
+        bundle, hold = file.concepts[0]
+        first_of_each_hold.setdefault((bundle.path, hold.id), file)
+    explained = list(first_of_each_hold.values())[:_MOST_HOLDS_IN_QUESTION]
+    questions = [_hold_question(file) for file in explained]
+    if others := [_name_of(file) for file in files if file not in explained]:
+        questions.append(f"It changes more held files: {first_few(others, _MOST_HELD_NAMED)}.")
+    return questions
+
+
+def _hold_question(file: GovernedFile) -> str:
     first, *others = file.of_tier("hold")[:_MOST_HOLDS_IN_QUESTION]
     lines = FullQuote(*first).cut(_BODY_CHARACTERS_IN_QUESTION)
     lines += [headline(*hold) for hold in others]

@@ -3,8 +3,10 @@
 A resumed conversation still has its brief, so it gets only what is new, changed or withdrawn.
 """
 
-from okf_memory.clients.decision import SILENCE, Decision
+from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
+from okf_memory.clients.decision import SILENCE, Decision, combine
 from okf_memory.clients.events import Start, SubagentStart
+from okf_memory.clients.hook_lines import unenforced
 from okf_memory.format.concept import IMPORT_KEY
 from okf_memory.format.text import one_line
 from okf_memory.freshness.assess import freshness_of
@@ -16,14 +18,35 @@ from okf_memory.store.bundle import ScopedConcept, deadline_soon
 from okf_memory.store.memory import Memory
 
 _WITHDRAWN_WIDTH = 1_000
+_HOW_TO_ALLOW = "The user allows a change to a held file by sending just this: okf allow PATH\n"
 
 
 def at_start(event: Start, conversation: Conversation) -> Decision:
     conversation.remove_old_conversations()
-    ensure_local_hooks(installed_root(event.origin.cwd))
+    root = installed_root(event.origin.cwd)
+    if conversation.client is CLAUDE_CODE:
+        ensure_local_hooks(root)
     if event.lost_context:
         conversation.forget_what_was_shown()
+    return combine(_warn_of_skipped_hooks(root, conversation), _give_brief(event, conversation))
 
+
+def _warn_of_skipped_hooks(root: str, conversation: Conversation) -> Decision:
+    skipped = conversation.client.skipped_events(root)
+    # If this hook runs without approval, the client was told to run them all.
+    if not skipped or "SessionStart" in skipped:
+        return SILENCE
+    problem = (
+        f"The hooks for {', '.join(skipped)} do not run, as the user has not approved them since "
+        "they changed or moved in their file. The user can do so with /hooks."
+    )
+    warning = f"okf: {problem}"
+    if "PreToolUse" in skipped:
+        warning = unenforced(problem)
+    return Decision(context=f"{warning} Tell them.", notice=warning)
+
+
+def _give_brief(event: Start, conversation: Conversation) -> Decision:
     earlier = None
     if event.is_resumed:
         earlier = conversation.briefed_versions()
@@ -37,6 +60,8 @@ def at_start(event: Start, conversation: Conversation) -> Decision:
         conversation.note_briefed(list(by_version))
         known = _loaded_by_client(concepts, event, conversation)
         if earlier is None:
+            if not conversation.client.can_ask and any(each.holds for _, each in concepts):
+                opening = _HOW_TO_ALLOW
             return known
         withdrawn = _rules_among(earlier) - _rules_among(list(by_version))
         # Only a whole brief shows that a hold is gone.

@@ -8,7 +8,6 @@ from okf_memory.clients.events import Edit, FileChange, Shell
 from okf_memory.clients.hook_clients import SETTINGS_FOLDERS
 from okf_memory.disk.spelling import stored_path, stored_real_path
 from okf_memory.format.refs import parse_refs
-from okf_memory.format.text import first_few, one_line
 from okf_memory.git.ignore_rules import ignored_paths
 from okf_memory.git.run import TRACKED_AND_UNTRACKED, git_bytes, git_paths, split_fields
 from okf_memory.git.worktrees import worktree_root
@@ -20,45 +19,34 @@ from okf_memory.hooks.rule_finder import RuleFinder
 from okf_memory.hooks.shell_changed_files import held_places, ignored_held_files
 from okf_memory.hooks.tampering import SCRIPTS_FOLDER, check_for_tampering
 from okf_memory.hooks.undecided import UNREADABLE_HOLD, warning_of
-from okf_memory.locations import display_path, is_inside, relative_path
+from okf_memory.locations import is_inside, relative_path
 from okf_memory.shell.script import Step
 from okf_memory.shell.writes import Write, plain_writes
-
-_MOST_QUESTIONS = 5
-_MOST_NAMED = 10
 
 
 def question_about(
     event: Shell, steps: list[Step], finder: RuleFinder, conversation: Conversation
 ) -> tuple[Decision, list[str]]:
-    """The question, if there is one, and the real paths of the held files that it is about."""
+    """The question, if there is one, and the real paths that are approved if the command runs."""
     writes = list(dict.fromkeys(plain_writes(steps)))
-    held = {}
-    for file in _held_files(writes, event.command, finder):
-        real_path = os.path.realpath(file.path)
-        if not conversation.is_approved(real_path):
-            held[real_path] = file
+    files = {
+        os.path.realpath(file.path): file for file in _held_files(writes, event.command, finder)
+    }
+    held = {path: file for path, file in files.items() if not conversation.is_approved(path)}
+    # A hold follows a file that moves, and so does the approval.
+    moved = []
+    if files:
+        moved = [os.path.realpath(write.path) for write in writes if write.action == "move in"]
     questions = _questions_on_tampering(event, writes)
     warning = warn_of_unreadable_holds(_near_unreadable_holds(writes, finder), conversation)
-    if warning.verdict == "deny" or not (held or questions):
+    if warning.verdict == "deny":
         return warning, []
+    if not (held or questions):
+        return warning, moved
     from okf_memory.hooks import rule_messages  # it loads the freshness code
 
-    files = list(held.values())
-    first_of_each_hold: dict[tuple[str, str], GovernedFile] = {}
-    for file in files:
-        bundle, hold = file.concepts[0]
-        first_of_each_hold.setdefault((bundle.path, hold.id), file)
-    explained = list(first_of_each_hold.values())[:_MOST_QUESTIONS]
-    questions += [rule_messages.hold_question(file) for file in explained]
-    if others := [file for file in files if file not in explained]:
-        names = [one_line(display_path(os.path.normpath(file.path))) for file in others]
-        questions.append(f"It changes more held files: {first_few(names, _MOST_NAMED)}.")
-    # A hold follows a file that moves, and so does the approval.
-    moved = [os.path.realpath(write.path) for write in writes if write.action == "move in"]
-    question = Decision("ask", "\n".join(questions), warning.context)
-    if held:
-        question = question._replace(held=(*held, *moved))
+    questions += rule_messages.hold_questions(list(held.values()))
+    question = Decision("ask", "\n".join(questions), warning.context, held=tuple(held))
     return question, [*held, *moved]
 
 

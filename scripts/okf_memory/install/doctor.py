@@ -145,7 +145,9 @@ def _check_bundle(launch_folder: str) -> Diagnosis:
         root = worktree_root(launch_folder)
         if root and (folders := repository_bundles(root)):
             return Diagnosis("bundle", "ok", f"in packages: {first_few(folders, MOST_NAMED)}")
-        fix = f"Type /okf-init, or run: {okf_command('init')}"
+        fix = (
+            f"Type /okf-init, ask your agent for the skill okf-init, or run: {okf_command('init')}"
+        )
         return Diagnosis("bundle", "warn", "none yet", fix)
     name = display_path(path)
     if not dependencies.activate():

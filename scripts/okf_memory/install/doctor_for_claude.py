@@ -63,11 +63,11 @@ def check_hooks(files: PlannedChanges, launch_folder: str, reinstall: str) -> Di
         detail = f"not in {SHARED_SETTINGS}: {first_few(missing, MOST_NAMED)}"
         return Diagnosis("hooks", "fail", detail, reinstall)
     if local != shared and runs_our_hooks(files.root, files.root):
-        detail = f"not yet in {LOCAL_SETTINGS}, so a launch from a subfolder has none"
+        detail = f"not yet in {LOCAL_SETTINGS}, so Claude Code has none in a subfolder"
         if local:
-            detail = f"out of date in {LOCAL_SETTINGS}, which a launch from a subfolder uses"
+            detail = f"out of date in {LOCAL_SETTINGS}, which Claude Code uses in a subfolder"
         or_reinstall = reinstall.replace("Run:", "Or run:", 1)
-        fix = f"The next conversation launched from the root mends this. {or_reinstall}"
+        fix = f"Its next launch from the root mends this. {or_reinstall}"
         return Diagnosis("hooks", "warn", detail, fix)
     return check_hooks_run(files.root, launch_folder, reinstall)
 

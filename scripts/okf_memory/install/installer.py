@@ -16,6 +16,7 @@ from okf_memory.format.refs import is_at_or_below
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.git.run import git_paths
 from okf_memory.install import owned_files, pack
+from okf_memory.install.doctor_for_clients import check_block_is_read
 from okf_memory.install.json_layout import project_indent_step
 from okf_memory.install.links_in_git import can_make_links, untrack_links_replaced_by_copies
 from okf_memory.install.local_hooks import set_local_hooks
@@ -56,6 +57,16 @@ def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedCha
     if new != installed:
         changes.put(MANIFEST, new.as_text(project_indent_step(changes.root)))
     return changes
+
+
+def plan_dropping_clients(root: str, names: list[str]) -> PlannedChanges:
+    """The changes that take out these clients' parts, and keep every other choice."""
+    options = (read_manifest(root) or Manifest()).options
+    for name in names:
+        if name not in options.clients:
+            raise Refusal(f"{name} is not set up in '{root}', so nothing was removed.")
+    kept = [name for name in options.clients if name not in names]
+    return plan_install(root, replace(options, clients=kept), overwrite_block=False)
 
 
 def plan_uninstall(root: str) -> PlannedChanges:
@@ -150,10 +161,15 @@ def _notes_on_clients(changes: PlannedChanges, old: Manifest, new: Manifest) -> 
     unchosen = []
     for client in OPTIONAL_CLIENTS:
         if client.name not in new.options.clients:
-            if any(os.path.exists(changes.full_path(sign)) for sign in client.signs):
+            is_seen = any(os.path.exists(changes.full_path(sign)) for sign in client.signs)
+            if is_seen and client.name not in old.options.clients:  # else it is being dropped
                 unchosen.append(client)
-        elif client.trust_step and client.hooks_file in added_to:
-            notes.append(f"{client.title} runs no hooks until you do this: {client.trust_step}")
+            continue
+        if client.trust_step and client.hooks_file in added_to:
+            step = client.trust_step
+            notes.append(f"{client.title} runs no hooks until each person does this: {step}")
+        if unread := check_block_is_read(client, changes):
+            notes.append(f"{unread.detail}. {unread.fix}")
     if unchosen:
         titles = ", ".join(client.title for client in unchosen)
         flags = " ".join(f"--client {client.name}" for client in unchosen)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 
 from okf_memory import dependencies
 from okf_memory.clients.client import HookClient
-from okf_memory.clients.registry import HOOK_CLIENTS
+from okf_memory.clients.registry import HOOK_CLIENTS, OPTIONAL_CLIENTS
 from okf_memory.errors import CannotRun, NoBundle, OkfError
 from okf_memory.install.local_hooks import ensure_local_hooks, installed_root
 from okf_memory.locations import launcher_path, pack_folder
@@ -43,13 +43,12 @@ class Workspace:
         self._places = Places(bundle, launch_folder)
         self._memories: dict[tuple[str, str | None], Memory] = {}  # by start and bundle
         self._seen: dict[str, str] = {}  # a digest of each body that the client knows
-        installed = installed_root(self._places.own.start)
+        self._installed = installed_root(self._places.own.start)
         # Asked first: the client takes some seconds to notice settings that are written now.
         self._warnings = {
-            client.mcp_name: _warning_for(client, installed, launch_folder)
+            client.mcp_name: _warning_for(client, self._installed, launch_folder)
             for client in HOOK_CLIENTS
         }
-        ensure_local_hooks(installed)
         self._start = time.time()
         self._client: HookClient | None = None  # the caller, if it is one that has hooks
         self._has_answered = False
@@ -57,11 +56,13 @@ class Workspace:
 
     def instructions(self, client: str) -> str:
         """What the client's model is told about this server at the start."""
+        self._client = next((each for each in HOOK_CLIENTS if each.mcp_name == client), None)
+        if self._client not in OPTIONAL_CLIENTS:
+            ensure_local_hooks(self._installed)
         try:
             _require_packages()
         except CannotRun as error:
             return str(error)
-        self._client = next((each for each in HOOK_CLIENTS if each.mcp_name == client), None)
         return _INSTRUCTIONS + self._warnings.get(client, _HOLDS_OFF)
 
     def listing(self) -> list[Message]:

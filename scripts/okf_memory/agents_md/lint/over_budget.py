@@ -6,11 +6,10 @@ from okf_memory.agents_md.lint import rule_table
 from okf_memory.agents_md.lint.block_text import BlockText
 from okf_memory.agents_md.token_estimate import estimate_tokens
 from okf_memory.clients.claude_code.claude_code import CLAUDE_MD_FILES
+from okf_memory.clients.codex import AGENTS_MD_BYTES
 from okf_memory.findings import Finding
 from okf_memory.requests.agents import BLOCK_TOKENS, LintOptions
 
-# Codex stops reading an AGENTS.md here, by default.
-_CODEX_BYTES = 32 * 1024
 _ADVICE = "Keep the rules that every task needs, and move the rest into concepts."
 
 
@@ -52,7 +51,7 @@ def check_budget(
         limit = options.file_budget
 
     size = len(text.encode())
-    if size > _CODEX_BYTES and name not in CLAUDE_MD_FILES:
+    if size > AGENTS_MD_BYTES and name not in CLAUDE_MD_FILES:
         findings.append(_cut_off_finding(size, is_over_file_budget))
     elif is_over_file_budget:
         message = _over_budget_message("file", total, options.file_budget)
@@ -72,7 +71,7 @@ def _over_budget_message(part: str, tokens: int, budget: int) -> str:
 
 def _cut_off_finding(size: int, is_over_file_budget: bool) -> Finding:
     """The finding on a file too long for Codex. It only warns if the user allowed that much."""
-    message = f"The file is {size:,} bytes, and Codex reads only the first {_CODEX_BYTES:,}."
+    message = f"The file is {size:,} bytes, and Codex reads only the first {AGENTS_MD_BYTES:,}."
     rule = rule_table.FILE_OVER_BUDGET
     if is_over_file_budget:
         rule = rule_table.FILE_OVER_BUDGET_AND_CUT_OFF

@@ -4,12 +4,19 @@ import argparse
 import os
 from contextlib import chdir
 from dataclasses import replace
+from typing import Any
 
 from okf_memory import __version__, dependencies
 from okf_memory.cli.parser import Arguments, Parser, Reply
+from okf_memory.clients.claude_code.hook_commands import LOCAL_SETTINGS
 from okf_memory.clients.registry import OPTIONAL_CLIENT_NAMES
 from okf_memory.errors import OkfError, Refusal
-from okf_memory.install.installer import carry_out, plan_install, plan_uninstall
+from okf_memory.install.installer import (
+    carry_out,
+    plan_dropping_clients,
+    plan_install,
+    plan_uninstall,
+)
 from okf_memory.install.manifest import Manifest, Options, read_manifest
 from okf_memory.install.planned_changes import ChangedPaths, PlannedChanges
 from okf_memory.install.project_rules import bundle_folder
@@ -41,7 +48,7 @@ def add_arguments(parser: Parser) -> None:
         action="append",
         default=[],
         choices=OPTIONAL_CLIENT_NAMES,
-        help="also set up this client (repeatable)",
+        help="also set up this client, or with --uninstall remove only that (repeatable)",
     )
     for name, meaning in _SWITCHES.items():
         add("--" + name.replace("_", "-"), action=argparse.BooleanOptionalAction, help=meaning)
@@ -55,7 +62,14 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Arguments) -> Reply:
     if not os.path.isdir(args.folder) and (args.pack_only or args.uninstall):
         raise Refusal(f"There is no folder '{args.folder}'. Name your repository's folder.")
-    if args.uninstall:
+    if args.uninstall and _given_switches(args):
+        raise Refusal(
+            "--uninstall removes all of okf, or the clients that --client names. To remove "
+            "another part, leave --uninstall out and pass that part's flag, such as --no-github."
+        )
+    if args.uninstall and args.client:
+        changes = plan_dropping_clients(args.folder, args.client)
+    elif args.uninstall:
         changes = plan_uninstall(args.folder)
     else:
         changes = plan_install(args.folder, _asked_options(args), args.overwrite_agents_md)
@@ -74,8 +88,9 @@ def run(args: Arguments) -> Reply:
         if bundle and (note := note_on_place(bundle)):
             changes.notes.append(note)
 
-    if args.uninstall and any(changed):
+    if args.uninstall and any(changed) and not args.client:
         changes.notes.append(
+            f"Teammates must take okf's hooks out of their own {LOCAL_SETTINGS}. "
             "Any lines that okf added to .git/info/exclude stay. So does the cache, which all "
             f"your repositories share and which you may delete: {cache_folder()}"
         )
@@ -96,13 +111,16 @@ def run(args: Arguments) -> Reply:
 def _asked_options(args: Arguments) -> Options:
     """The options of the last installation, as this command's flags change them."""
     manifest = read_manifest(args.folder) or Manifest()
-    switches = {name: getattr(args, name) for name in _SWITCHES}
-    given = {name: value for name, value in switches.items() if value is not None}
-    options = replace(manifest.options, **given)
+    options = replace(manifest.options, **_given_switches(args))
     options.clients = sorted({*options.clients, *args.client})
     if options.makefile is None and not args.pack_only:
         options.makefile = True
     return options
+
+
+def _given_switches(args: Arguments) -> dict[str, Any]:
+    switches = {name: getattr(args, name) for name in _SWITCHES}
+    return {name: value for name, value in switches.items() if value is not None}
 
 
 def _finish_setting_up(changes: PlannedChanges, args: Arguments, bundle: str | None) -> int:
@@ -128,6 +146,8 @@ def _headline(args: Arguments, anything_changed: bool, status: int) -> str:
         return f"okf-memory {__version__} is up to date in {where}."
     if args.dry_run:
         return f"Dry run in {where}; nothing was changed."
+    if args.uninstall and args.client:
+        return f"Removed the set-up for {', '.join(args.client)} from {where}."
     if args.uninstall:
         return f"Removed okf-memory from {where}. The bundle, if there is one, is still there."
     if args.pack_only or status:

@@ -44,7 +44,7 @@ _MATCHERS = {
 _FIND_ROOT = find_root("${CLAUDE_PROJECT_DIR:-$PWD}")
 _HAS_LAUNCHER = f'[ -f "$d/{LAUNCHER}" ]'
 _HAS_PYTHON = f'command -v "{PYTHON}" >/dev/null'
-_NO_LAUNCHER = f"{LAUNCHER} is missing."
+_NO_LAUNCHER = f"{LAUNCHER} is missing. If okf was removed, take it out of {LOCAL_SETTINGS} too."
 _NO_PYTHON = "There is no python3. Install Python 3.11 or newer, or set OKF_PYTHON to one."
 
 
