@@ -34,7 +34,7 @@ def freshness_of(bundle: Bundle, concept: Concept, *, needs_commit: bool = True)
         undo_reverted_confirms(bundle.code, baseline)
     reworded = checked_claims != concept.claims and bool(concept.refs)
     if reworded:
-        _drop_names_no_longer_quoted(baseline, concept, bundle.body(concept.id))
+        _drop_names_no_longer_said(baseline, concept, bundle.body(concept.id))
     freshness = compare(bundle.code, concept, baseline, reworded)
     if freshness.files or any(kind in ("path", "quote", "source") for kind, _ in baseline.traces):
         from okf_memory.freshness.suspicion import with_suspicion
@@ -91,8 +91,8 @@ def _stored_baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | N
     return baseline_from_history(bundle.code, concept, known_ids), concept.claims
 
 
-def _drop_names_no_longer_quoted(baseline: "Baseline", concept: Concept, body: str) -> None:
-    from okf_memory.freshness.quoted_names import names_quoted_by
+def _drop_names_no_longer_said(baseline: "Baseline", concept: Concept, body: str) -> None:
+    from okf_memory.codebase.word_search import has_word
 
-    quoted = names_quoted_by(concept, body)
-    baseline.names = {name: path for name, path in baseline.names.items() if name in quoted}
+    text = f"{concept.description}\n{body}".encode(errors="replace")
+    baseline.names = {name: path for name, path in baseline.names.items() if has_word(text, name)}

@@ -191,22 +191,22 @@ def _covers_any(ref: Ref, keys: Iterable[str]) -> bool:
 def _gone_names(
     tree: CodeTree, baseline: Baseline, unchanged: set[str], own_code: list[Ref]
 ) -> list[str]:
-    """The quoted names that have left the code, sorted.
-
-    A name is looked for in the file where the baseline saw it, and then everywhere else. Tests and
-    docs count only if they are among the concept's `own_code`.
-    """
+    """The quoted names that have left the code, sorted."""
     gone = []
     for name, path in sorted(baseline.names.items()):
-        if path in unchanged or file_has_word(tree, path, name):
-            continue
-        if not _is_still_used(tree, name, own_code):
+        if path not in unchanged and is_name_gone(tree, name, path, own_code):
             gone.append(name)
     return gone
 
 
-def _is_still_used(tree: CodeTree, name: str, own_code: list[Ref]) -> bool:
+def is_name_gone(tree: CodeTree, name: str, old_path: str, own_code: list[Ref]) -> bool:
+    """Whether `name` is neither in the file that had it, nor anywhere else in the code.
+
+    Tests and docs count only if they are among the concept's `own_code`.
+    """
+    if file_has_word(tree, old_path, name):
+        return False
     for path in files_with_word(tree, name):
         if is_source(path) or any(ref.matches(path) for ref in own_code):
-            return True
-    return False
+            return False
+    return True

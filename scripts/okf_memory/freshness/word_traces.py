@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from okf_memory.codebase.plain_tokens import statements_of
 from okf_memory.format.text import decode_any, short_hash
-from okf_memory.freshness.concept_words import Word
+from okf_memory.freshness.concept_words import Word, words_of
 from okf_memory.freshness.passages import Passages
 
 _STORED_ITEM = r" (?P<term>\w{5})(?P<digest>\w{6})?:(?P<count>\d{1,9})"
@@ -90,6 +90,12 @@ def bearing_of(subject: str, words: dict[str, Word], traces: list[Trace], new: P
     if changes:
         return f"{subject} changed"
     return ""
+
+
+def lost_words(bearing: str) -> list[str]:
+    """The concept's words that, by a sentence from `bearing_of`, the code has lost."""
+    _, _, listing = bearing.partition(" lost ")
+    return words_of(" ".join(re.findall(r"`([^`]+)`", listing)))
 
 
 def _quote(term: str, word: Word) -> str:

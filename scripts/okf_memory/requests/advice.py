@@ -12,6 +12,10 @@ from okf_memory.requests.declaration import Field, Request, command_of, fields_o
 # A batch file names arguments as MCP does, but its author runs commands.
 Caller = Literal["command line", "batch file", "mcp"]
 
+# What a suggested command leaves to be filled in. A write refuses them.
+BLANK_TEXT = "..."
+BLANK_PATH = "PATH"
+
 _caller: ContextVar[Caller] = ContextVar("caller", default="command line")
 # Over MCP these are operations of okf_batch, and not tools.
 _BATCH_ONLY = ("confirm", "move", "deprecate")

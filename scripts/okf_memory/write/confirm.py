@@ -4,7 +4,7 @@ from okf_memory.errors import Refusal
 from okf_memory.format.refs import parse_refs
 from okf_memory.freshness.assess import freshness_of
 from okf_memory.locations import okf_command
-from okf_memory.requests.advice import suggest
+from okf_memory.requests.advice import BLANK_PATH, suggest
 from okf_memory.requests.writes import ConceptFields, ConfirmRequest, UpdateRequest
 from okf_memory.write.results import ConfirmResult, describe_written, ref_warnings
 from okf_memory.write.transaction import Write
@@ -19,7 +19,7 @@ def confirm(write: Write, request: ConfirmRequest) -> ConfirmResult:
     if freshness.lost_refs:
         # Confirming would leave the concept bound to nothing, and silent for good.
         if freshness.gone_refs:
-            advice = suggest(UpdateRequest(address, ConceptFields(code_refs=["PATH"])))
+            advice = suggest(UpdateRequest(address, ConceptFields(code_refs=[BLANK_PATH])))
         else:
             advice = okf_command("check", "--fix")
         raise Refusal(

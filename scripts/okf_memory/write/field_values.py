@@ -21,7 +21,7 @@ from okf_memory.format.yaml_nodes import plain_value
 from okf_memory.format.yaml_writing import inline_yaml
 from okf_memory.graph.vocabulary import vocabulary_of
 from okf_memory.locations import is_inside, okf_command, relative_path
-from okf_memory.requests.advice import is_answering_mcp, name_argument
+from okf_memory.requests.advice import BLANK_PATH, BLANK_TEXT, is_answering_mcp, name_argument
 from okf_memory.requests.declaration import given_values
 from okf_memory.requests.writes import ConceptFields, UpdateRequest
 from okf_memory.write.transaction import Write
@@ -92,6 +92,8 @@ def _check_key(key: str) -> None:
 def _value_to_store(write: Write, key: str, value: object, before: Concept | None) -> object:
     """The value in the form that its key takes, or None if the key is to be removed."""
     _check_fits_in_yaml(key, value, limits.YAML_DEPTH)
+    if before and key == "description" and value == BLANK_TEXT:
+        raise Refusal(f"'{BLANK_TEXT}' is a blank to fill in. Give the new description.")
     if key == CHECKS_KEY:
         return [_check_to_store(write, item, before) for item in as_list(value)] or None
     if key not in _NAMED_KEYS:
@@ -166,6 +168,8 @@ def _refs_to_store(write: Write, given_refs: list[str], before: Concept | None) 
 def _check_new_ref(write: Write, given_ref: str) -> str:
     """The ref from the repository root. Refuses one that is malformed or leads outside."""
     root = write.bundle.root
+    if given_ref == BLANK_PATH and not os.path.exists(os.path.join(root, BLANK_PATH)):
+        raise Refusal(f"{BLANK_PATH} is a blank to fill in. Give the path of the code.")
     path, hash_sign, symbol = given_ref.removeprefix("!").replace("\\", "/").partition("#")
     path = _path_from_root(path.strip(), root, write.memory.start).removeprefix("./")
     ref = ref_for_path(path + hash_sign + symbol)

@@ -7,7 +7,7 @@ from okf_memory.disk.spelling import stored_path
 from okf_memory.errors import Refusal
 from okf_memory.format.ids import check_new_id
 from okf_memory.locations import fold_name
-from okf_memory.requests.advice import suggest
+from okf_memory.requests.advice import BLANK_TEXT, suggest
 from okf_memory.requests.writes import ConceptFields, UpdateRequest
 from okf_memory.write.staging import Staging
 
@@ -26,7 +26,7 @@ def check_id_is_free(staging: Staging, concept_id: str) -> None:
         existing = _find_same_name(staging, folder, name)
         if wanted == file_path and staging.exists(existing):
             address = staging.bundle.address(existing.removesuffix(".md"))
-            change_it = suggest(UpdateRequest(address, ConceptFields(description="...")))
+            change_it = suggest(UpdateRequest(address, ConceptFields(description=BLANK_TEXT)))
             raise Refusal(
                 f"Concept '{address}' already exists. Choose another id, or change it: {change_it}"
             )
