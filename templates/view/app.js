@@ -7,6 +7,10 @@ function handleKey(event) {
     $("#search").focus();
     $("#search").select();
   }
+  if (event.key === "Escape" && event.target.closest("#reader")) {
+    showPane("browse");
+    ($("#list [aria-current]") ?? $("#search")).focus();
+  }
   // Only the panes scroll. From anywhere else, the browser's own paging goes to the reader.
   const isPaging = event.key === "PageDown" || event.key === "PageUp";
   if (isPaging && !event.target.closest("#list, #reader")) focusOn($("#reader"));

@@ -1,6 +1,7 @@
 // The page of one concept.
 
 const MARKDOWN_LINK = /\[([^\]]*)\]\([^)]*\)/g;
+const SHORT_CELL = 16; // characters
 
 function conceptPage(concept) {
   const body = bodyOf(concept);
@@ -13,7 +14,7 @@ function conceptPage(concept) {
     successorNotice(concept),
     isRule(concept) && ruleBox(concept),
     concept.review.map(concernNotice),
-    concept.drift && driftNote(concept.drift),
+    concept.drift && driftNote(concept),
     body,
     section("Tasks", someOf(concept.tasks, taskRow)),
     !isRule(concept) && section("Code refs", placeList(concept, 30)),
@@ -40,6 +41,9 @@ function bodyOf(concept) {
   for (const wide of body.querySelectorAll("pre, table")) {
     wide.tabIndex = 0; // so that the keyboard can scroll it
   }
+  for (const cell of body.querySelectorAll("td")) {
+    if (cell.textContent.length > SHORT_CELL) cell.classList.add("wordy");
+  }
   return body;
 }
 
@@ -59,13 +63,18 @@ function pathLinks(id) {
 
 function standingOf(concept) {
   const list = element("dl.standing");
-  const add = (name, ...words) => {
-    list.append(element("div", element("dt", name), element("dd", words.map(badge))));
+  const addItem = (name, content) => {
+    list.append(element("div", element("dt", name), element("dd", content)));
   };
-  if (!concept.deprecated) add("Governance", concept.governance);
+  const add = (name, ...words) => addItem(name, words.map(badge));
+  const stillInForce = isExpiredRule(concept) && "still in force";
+  if (!concept.deprecated) add("Governance", concept.governance, stillInForce);
+  if (hasOffences(concept)) addItem("Checks", offencesBadge(concept));
   add("Trust", concept.trust);
   const isSuspect = concept.review.some((concern) => concern.word === "suspect");
   add("Freshness", concept.freshness, isSuspect && "suspect");
+  const [, due] = concept.fields.find(([key]) => key === "stale_after") ?? [];
+  if (due) addItem("Review by", due.replace(/T\d.*/, ""));
   if (concept.state) add("Progress", concept.state);
   if (concept.status !== "stable") add("Status", concept.status);
   return list;

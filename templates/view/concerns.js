@@ -1,5 +1,6 @@
 // Showing why a concept needs review: the reasons, the evidence, and the commands to run.
 
+// The words of viewer/concerns.py, most pressing first.
 const CONCERN_MEANINGS = {
   broken: "Code that it describes is gone.",
   suspect: "The code has changed in a way that bears on what it says.",
@@ -17,17 +18,22 @@ function concernNotice(concern) {
 }
 
 // Most changes have nothing to do with a concept, so these stay folded away.
-function driftNote(drift) {
+// But a change to a guarded file may break the rule.
+function driftNote(concept) {
+  if (isGuarded(concept)) {
+    const heading = element("p.verdict", "Its files have changed since it was checked.");
+    return element("div.notice", heading, particularsOf(concept.drift));
+  }
   const summary = element("summary", "Changed since it was checked, but probably still true");
-  return element("details.drift", summary, particularsOf(drift));
+  return element("details.drift", summary, particularsOf(concept.drift));
 }
 
 function particularsOf(concern) {
   return [
     someOf(concern.reasons, (reason) => element("p.reason", withCode(reason)), 8),
     concern.commit && element("p.commit", withCode(concern.commit)),
-    concern.diff && diffBlock(concern.diff),
     concern.steps.map(stepBlock),
+    concern.diff && diffBlock(concern.diff),
   ];
 }
 
@@ -49,9 +55,11 @@ function diffBlock(diff) {
 }
 
 function stepBlock([when, command]) {
+  if (!command) return element("p.step", withCode(`${when}.`));
   const code = element("code", command);
   const copy = button("button", "Copy", () => copyTextOf(code, copy));
-  return element("div.step", element("p", `${when}:`), element("p.command", code, copy));
+  const condition = element("p", withCode(`${when}:`));
+  return element("div.step", condition, element("p.command", code, copy));
 }
 
 async function copyTextOf(source, pressed) {

@@ -70,12 +70,15 @@ function ruleRow(rule) {
 function reviewListing() {
   const flagged = conceptsToReview();
   const drifted = concepts.filter((concept) => concept.drift && !needsReview(concept));
+  const harmless = drifted.filter((concept) => !isGuarded(concept));
   const driftRow = (concept) => detailedRow(concept, [reasonsInBrief(concept.drift)]);
   const content = [
     listed(flagged, flaggedRow),
-    section("Changed, but probably still true", listed(drifted, driftRow, 8)),
+    section("Rules that the code breaks", listed(concepts.filter(hasOffences), offendedRow, 8)),
+    section("Rules whose files have changed", listed(drifted.filter(isGuarded), driftRow, 8)),
+    section("Changed, but probably still true", listed(harmless, driftRow, 8)),
   ];
-  if (!flagged.length) return { content, status: "Nothing needs review." };
+  if (!flagged.length) return { content, status: "No concept is flagged." };
   return { content, lit: flagged };
 }
 

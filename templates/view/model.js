@@ -1,7 +1,5 @@
 // The bundle as the page holds it. viewer/page_data.py says what each concept has.
 
-// The words of viewer/concerns.py, most pressing first.
-const CONCERNS = ["broken", "suspect", "expired", "malformed", "unproven", "edited", "dead link"];
 const OTHER_COLOUR = 8;
 
 const bundle = JSON.parse($("#data").textContent);
@@ -70,13 +68,27 @@ function rulesOfTier(tier, among = concepts) {
   return among.filter((concept) => isRule(concept) && concept.governance === tier);
 }
 
+function hasOffences(concept) {
+  return concept.offences?.total > 0;
+}
+
+// Whether `okf guard` judges changes to its files.
+function isGuarded(concept) {
+  return isRule(concept) && (concept.governance === "hold" || concept.checks.length > 0);
+}
+
+function isExpiredRule(concept) {
+  return isRule(concept) && concept.review.some((concern) => concern.word === "expired");
+}
+
 function needsReview(concept) {
   return concept.review.length > 0;
 }
 
 // The concepts that need review, most pressing first. Of two alike, a rule leads.
 function conceptsToReview() {
-  const urgency = (concept) => CONCERNS.indexOf(concept.review[0].word);
+  const words = Object.keys(CONCERN_MEANINGS);
+  const urgency = (concept) => words.indexOf(concept.review[0].word);
   const flagged = concepts.filter(needsReview);
   return flagged.sort((one, other) => urgency(one) - urgency(other) || isRule(other) - isRule(one));
 }

@@ -39,7 +39,16 @@ function tierBadge(concept) {
 }
 
 function concernBadges(concept) {
-  return concept.review.map((concern) => badge(concern.word));
+  return [
+    concept.review.map((concern) => badge(concern.word)),
+    isExpiredRule(concept) && badge("still in force"),
+    offencesBadge(concept),
+  ];
+}
+
+function offencesBadge(concept) {
+  if (!hasOffences(concept)) return null;
+  return element("span.badge.bad", counted(concept.offences.total, "offence"));
 }
 
 // A link with the concept's title, followed by `after`.
@@ -65,6 +74,10 @@ function flaggedRow(concept) {
   const item = detailedRow(concept, concept.review.map(reasonsInBrief));
   item.classList.add("in-full");
   return item;
+}
+
+function offendedRow(rule) {
+  return detailedRow(rule, [rule.offences.places.join(", ")]);
 }
 
 function reasonsInBrief(concern) {

@@ -1,8 +1,8 @@
 // Showing a rule: what its tier means, the paths that it governs, and its checks.
 
 const TIER_MEANINGS = {
-  hold: "A hold freezes its paths: an agent needs a person's approval to edit them.",
-  constraint: "A constraint is a rule that an agent is shown before it edits these paths.",
+  hold: "A hold freezes its paths: whoever changes them needs a person's approval.",
+  constraint: "A constraint is a rule for anyone who changes its paths. Agents are shown it first.",
 };
 const CHECK_MEANINGS = {
   forbid: "Forbids text matching",
@@ -19,6 +19,7 @@ function ruleCard(rule) {
     governedPaths(rule, 6),
     rule.description && element("p.sentence", withCode(rule.description)),
     checkList(rule),
+    offencesOf(rule),
     row(rule, element("span.badges", tierBadge(rule), concernBadges(rule))),
   );
 }
@@ -29,8 +30,30 @@ function ruleBox(rule) {
     `div.rule.${rule.governance}`,
     governedPaths(rule, 30),
     checkList(rule),
+    offencesOf(rule),
     rule.places.length && element("p.quiet", TIER_MEANINGS[rule.governance]),
+    rule.places.length && rule.governance === "hold" && approvalLine(rule),
   );
+}
+
+function approvalLine(hold) {
+  const flag = element("code", `--approve ${hold.id}`);
+  return element("p.quiet", withCode("`okf guard` passes a change only with "), flag, ".");
+}
+
+// What the rule's checks find in the code.
+function offencesOf(rule) {
+  if (!rule.offences) return null;
+  const { total, places, not_run: notRun } = rule.offences;
+  const lines = notRun.map((why) => element("p.offences", withCode(`Not fully checked: ${why}.`)));
+  if (!total) return lines;
+  const where = places.map((place) => [element("code", place), " "]);
+  const count = element("b", `The code has ${counted(total, "offence")}: `);
+  return [
+    element("p.offences", count, where, total > places.length && "and more"),
+    element("p.quiet", withCode("Only new ones fail. `okf review` tells which a branch adds.")),
+    lines,
+  ];
 }
 
 function governedPaths(rule, most) {

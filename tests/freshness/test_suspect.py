@@ -579,7 +579,7 @@ def test_a_concept_on_one_item_outlasts_the_others(project, description, items, 
 @pytest.mark.parametrize(
     ("removed", "expected"),
     [
-        ("doc/yaml.go", (True, "doc/yaml.go was removed, the last file named for `YAML`")),
+        ("doc/yaml.go", (True, "doc/yaml.go was removed, and no file left is named for `YAML`")),
         ("doc/man_util.go", (False, "doc/man_util.go was removed")),
     ],
 )

@@ -3,21 +3,26 @@
 import json
 import re
 import shlex
+import shutil
 
 from graphs import concept
 
 
-def entries(project):
-    project.okf("view")
+def page_data(project, *options):
+    project.okf("view", *options)
     data = re.search(r'type="application/json">([^<]*)</script>', project.read("okf-view.html"))
-    return {entry["id"]: entry for entry in json.loads(data[1])["concepts"]}
+    return json.loads(data[1])
+
+
+def entries(project, *options):
+    return {entry["id"]: entry for entry in page_data(project, *options)["concepts"]}
 
 
 def words(entry):
     return [concern["word"] for concern in entry["review"]]
 
 
-def test_the_first_command_of_each_concern_clears_it(project):
+def test_the_commands_run_as_they_are_and_change_no_text(project):
     project.write("src/a.py", "MAX_ROWS = 100\n")
     project.write("src/b.py", "def greet():\n    return 'hello'\n")
     project.write("src/c.py", "LOST = True\n")
@@ -39,13 +44,61 @@ def test_the_first_command_of_each_concern_clears_it(project):
         "task": ["unproven"],
     }
     assert found["rows"]["review"][0]["commit"] == "The change is not yet committed."
+    reason = "src/a.py lost `100`, which this concept mentions"
+    assert found["rows"]["review"][0]["reasons"] == [reason]
+    assert found["gone"]["review"][0]["diff"] == ""
+    assert "`knowledge/rows.md`" in found["rows"]["review"][0]["steps"][0][0]
     for entry in found.values():
         [concern] = entry["review"] or [entry["drift"]]
         _, command = concern["steps"][0]
-        program, *arguments = shlex.split(command.replace("EACH REF", "src/a.py"))
+        program, *arguments = shlex.split(command)
         assert program == "okf"
-        project.okf(*arguments)
-    assert [each for each in entries(project).values() if each["review"] or each["drift"]] == []
+        # The audit fails, as one concept stays broken.
+        project.okf(*arguments, status=int(arguments[0] == "check"))
+    after = entries(project)
+    # These two must be mended in their files.
+    assert [name for name in after if after[name]["review"] or after[name]["drift"]] == [
+        "gone",
+        "task",
+    ]
+    assert all(after[name]["description"] == found[name]["description"] for name in found)
+
+
+def test_a_guarded_file_that_changed_leads_to_review_and_offences_are_counted(project):
+    project.write("src/a.py", "OLD = True\n")
+    project.write("LICENSE", "Mine\n")
+    project.okf("create", "held", "--governance", "hold", "--code-ref", "LICENSE")
+    project.okf("create", "quiet", "--code-ref", "src/", "--forbid", "print", "--example", "print")
+    commit = project.commit()
+    project.git("checkout", "-qb", "work")
+    assert page_data(project)["revision"] == f"branch `work` at `{commit[:7]}`"
+    project.write("src/a.py", "OLD = True\nprint(OLD)\n")
+    project.write("LICENSE", "Mine\n\n# 2\n")
+    found = entries(project)
+    assert found["quiet"]["offences"] == {"total": 1, "places": ["src/a.py:2"], "not_run": []}
+    assert [command for _, command in found["held"]["drift"]["steps"]] == ["okf review"]
+    project.git("checkout", "-q", "--detach")
+    project.write("knowledge/loose.md", "No type.\n")
+    data = page_data(project)
+    assert data["revision"] == f"commit `{commit[:7]}`, with uncommitted changes"
+    assert data["untyped"] == 1
+
+
+def test_a_shared_concept_gets_no_command(project):
+    fields = "type: Fact\nstale_after: 2020-01-01"
+    project.write("vendor/org/index.md", '---\nokf_version: "0.2"\n---\n')
+    project.write("vendor/org/old.md", f"---\n{fields}\n---\n[gone](gone.md)\n")
+    project.okf("scopes", "add", "org", "vendor/org")
+    concerns = entries(project, "--scope", "all")["@org/old"]["review"]
+    step = ["`@org` is read-only here. Mend it where it comes from", ""]
+    assert [concern["steps"] for concern in concerns] == [[step], [step]]
+
+
+def test_a_bundle_outside_git_goes_by_its_own_name(project, tmp_path_factory):
+    bundle = tmp_path_factory.mktemp("downloads") / "cardpack"
+    shutil.copytree(project / "knowledge", bundle)
+    project.okf("view", "--bundle", bundle, "--out", project / "okf-view.html")
+    assert "<title>cardpack · memory</title>" in project.read("okf-view.html")
 
 
 def test_one_concern_hides_no_other_and_evidence_has_no_secret(project):

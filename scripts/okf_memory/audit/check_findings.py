@@ -1,6 +1,7 @@
 """Findings on the checks of rules: those that cannot work, and the offences that stand."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
@@ -11,6 +12,9 @@ from okf_memory.format.text import one_line
 from okf_memory.governance.rules_for_path import renamed_refs
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.package_refs import ref_from_package
+
+if TYPE_CHECKING:
+    from okf_memory.checks.standing import Standing
 
 
 def bad_check_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
@@ -24,19 +28,26 @@ def bad_check_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
         yield Finding(rules.BAD_CHECK, fault, concept.path, subject=fault)
 
 
-def offence_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
-    """For each rule, the offences that the code has, and a `change_with` that names no file."""
-    with_checks = {concept.id: concept for concept in concepts if concept.has_checks}
+def standing_by_id(bundle: Bundle, concepts: list[Concept]) -> dict[str, "Standing"]:
+    """The offences that the code has against each of the concepts whose checks read files."""
+    with_checks = [concept for concept in concepts if concept.has_checks]
     if not with_checks:
-        return
+        return {}
     from okf_memory.checks.rules import rule_in
     from okf_memory.checks.standing import count_standing
 
-    checked = []
-    for concept in with_checks.values():
-        checked.append(rule_in(bundle, concept).also_over(renamed_refs(bundle, concept)))
-    for rule, standing in count_standing(bundle.code, checked).items():
-        concept = with_checks[rule.concept_id]
+    ids = {}
+    for concept in with_checks:
+        ids[rule_in(bundle, concept).also_over(renamed_refs(bundle, concept))] = concept.id
+    counted = count_standing(bundle.code, list(ids))
+    return {ids[rule]: standing for rule, standing in counted.items()}
+
+
+def offence_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
+    """For each rule, the offences that the code has, and a `change_with` that names no file."""
+    with_checks = {concept.id: concept for concept in concepts if concept.has_checks}
+    for concept_id, standing in standing_by_id(bundle, concepts).items():
+        concept = with_checks[concept_id]
         path = concept.path
         # A check that fails on its own example has a finding already.
         if standing.not_run and not any(bad_check_findings(bundle, [concept])):

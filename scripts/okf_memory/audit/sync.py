@@ -132,8 +132,13 @@ def _work_items(listed: list[_Flagged], budget: int) -> list[WorkItem]:
     return items
 
 
-def evidence_against(bundle: Bundle, concept: Concept, freshness: Freshness, most: int) -> str:
-    """The changes that bear most on the concept, as a diff of at most `most` characters."""
+def evidence_against(
+    bundle: Bundle, concept: Concept, freshness: Freshness, most: int, *, shows_removed: bool = True
+) -> str:
+    """The changes that bear most on the concept, as a diff of at most `most` characters.
+
+    Without `shows_removed`, it leaves out the text of files that were removed whole.
+    """
     baseline, _claims = baseline_of(bundle, concept)
     if baseline is None:
         return ""
@@ -142,6 +147,9 @@ def evidence_against(bundle: Bundle, concept: Concept, freshness: Freshness, mos
     symbols = [ref.partition("#")[2] for ref in concept.refs]
     text = " ".join([statement_of(concept, bundle.body(concept.id)), *symbols])
     diffs = diffs_since(bundle.code, baseline, freshness)
+    if not shows_removed:
+        removed_files = [key for key in freshness.removed if "#" not in key]
+        diffs = [diff for diff in diffs if diff.old_key not in removed_files]
     return evidence(diffs, [text, concept.description, " ".join(quoted)], most)
 
 

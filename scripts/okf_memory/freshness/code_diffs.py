@@ -11,6 +11,7 @@ from okf_memory.format.text import decode_any
 from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import is_folder_key, parse_key
 from okf_memory.freshness.hunks import Hunk, Line, hunks_between, lines_of
+from okf_memory.freshness.moved_members import find_new_names
 from okf_memory.freshness.states import Freshness
 from okf_memory.secrets.source_files import redact_code
 
@@ -32,7 +33,7 @@ def diffs_since(tree: CodeTree, baseline: Baseline, freshness: Freshness) -> lis
 
     A file whose old text is in no commit of this clone is left out.
     """
-    moves = dict(freshness.moves)
+    moves = find_new_names(tree, baseline, freshness.gone_refs) | dict(freshness.moves)
     causes = {path for path, _ in freshness.doubts}
     causes.update(baseline.names[name] for name in freshness.gone_names)
     # A moved file is shown once, under its old key.

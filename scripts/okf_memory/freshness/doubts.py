@@ -185,7 +185,7 @@ class _Judge:
             return self._bearing_of_content(old_key, data)
         key = self.keys[old_key]
         if words := self._tracer.words_lost_with(parse_key(key).pattern):
-            return f"{key} was removed, the last file named for `{words[0]}`"
+            return f"{key} was removed, and no file left is named for `{words[0]}`"
         if self._bearing_of_content(old_key, None):
             return f"{key} was removed"
         return ""

@@ -9,8 +9,11 @@ from okf_memory.codebase.definitions import content_hash, named_part
 from okf_memory.codebase.languages import language_of
 from okf_memory.codebase.path_kinds import is_source
 from okf_memory.codebase.word_search import files_with_word
+from okf_memory.format.baseline_file import Baseline
 from okf_memory.format.concept import Concept
+from okf_memory.format.refs import parse_refs
 from okf_memory.freshness.assess import baseline_of
+from okf_memory.freshness.baseline_commits import find_baseline_commit
 from okf_memory.freshness.baselines import file_key, parse_key
 from okf_memory.store.bundle import Bundle
 
@@ -47,15 +50,32 @@ def find_new_owner(tree: CodeTree, old_commit: str, key: str) -> str | None:
 
 def hint_at_renames(bundle: Bundle, concept: Concept, gone_refs: tuple[str, ...]) -> str:
     """A clause such as "; it seems to be a.py#run now", or "" if no definition seems renamed."""
+    if new_names := new_names_of(bundle, concept, gone_refs):
+        return f"; it seems to be {', '.join(new_names.values())} now"
+    return ""
+
+
+def new_names_of(bundle: Bundle, concept: Concept, gone_refs: tuple[str, ...]) -> dict[str, str]:
+    """What the concept's definitions that are gone may have been renamed to, by their refs."""
     if not gone_refs:
-        return ""
+        return {}
     baseline, _ = baseline_of(bundle, concept)
     if baseline is None:
-        return ""
-    found = (_find_new_name(bundle.code, baseline.commit, ref) for ref in gone_refs)
-    if new_names := ", ".join(filter(None, found)):
-        return f"; it seems to be {new_names} now"
-    return ""
+        return {}
+    return find_new_names(bundle.code, baseline, gone_refs)
+
+
+def find_new_names(tree: CodeTree, baseline: Baseline, refs: tuple[str, ...]) -> dict[str, str]:
+    """The new key of each of `refs` whose definition seems to be renamed since `baseline`."""
+    new_keys = {}
+    for text, ref in parse_refs(list(refs)).items():
+        key = file_key(ref.pattern, ref.symbol)
+        if not (ref.symbol and key in baseline.files):
+            continue
+        old_commit = find_baseline_commit(tree, baseline, key)
+        if old_commit and (new_key := _find_new_name(tree, old_commit, key)):
+            new_keys[text] = new_key
+    return new_keys
 
 
 def _find_new_name(tree: CodeTree, old_commit: str, key: str) -> str | None:
@@ -63,8 +83,6 @@ def _find_new_name(tree: CodeTree, old_commit: str, key: str) -> str | None:
     from okf_memory.codebase.narrowing import defined_symbols  # loads the parser
 
     ref = parse_key(key)
-    if not (ref.symbol and old_commit):
-        return None
     old_data = tree.blobs.read(f"{old_commit}:{ref.pattern}", limits.SOURCE_BYTES) or b""
     data = tree.read(ref.pattern) or b""
     old_words = _words_in(tree, ref.pattern, old_data, ref.symbol)

@@ -1,6 +1,8 @@
 """Why a person should look at a concept: every reason, the evidence, and the commands to run."""
 
 import os
+import posixpath
+import re
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from okf_memory.audit.sync import evidence_against
@@ -10,6 +12,7 @@ from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
 from okf_memory.format.times import parse_time
 from okf_memory.freshness.assess import freshness_of
+from okf_memory.freshness.moved_members import new_names_of
 from okf_memory.freshness.states import FLAGGED_STATES, UNCOMMITTED, Freshness, is_expired
 from okf_memory.git.run import git
 from okf_memory.locations import command_line
@@ -26,13 +29,18 @@ _MOST_REASONS = 100
 _MOST_DIFFS = 50  # in a bundle, as each one runs git
 _DIFF_CHARACTERS = 3_000
 _COMMIT_WIDTH = 240
+# A reason that ends with words of the concept, such as "a.py lost `1`" or "a.py gained 5 (`five`)"
+_ENDS_IN_OWN_WORDS = r".* (lost|gained|changed at|named for) [`\d].*`\)?"
 
 
 class Step(NamedTuple):
-    """What may be done about a concern. The page's script gets it as an array, in this order."""
+    """What may be done about a concern. The page's script gets it as an array, in this order.
+
+    A command is pasted as it is, so it has no blank to fill in. Text is mended in its file.
+    """
 
     when: str
-    command: str
+    command: str  # may be empty
 
 
 class Concern(TypedDict):
@@ -63,6 +71,9 @@ class ConcernFinder:
         if concept.deprecated:
             return [], None
         address = summary["concept_id"]
+        if self._bundle.package and not self._bundle.prefix:
+            address = f"{self._bundle.folder}:{concept.id}"  # commands are run from the root
+        file = self._file_of(concept)
         concerns = []
         drift = None
         if summary["freshness"] in FLAGGED_STATES:
@@ -72,15 +83,15 @@ class ConcernFinder:
             if freshness.suspect:
                 concerns.append(self._suspicion(concept, address, freshness))
             elif freshness.reasons:
-                drift = self._drift(address, freshness)
+                drift = self._drift(concept, address, freshness)
         if is_expired(concept):
             concerns.append(self._expiry(concept, address))
         if faults := _faults_in(concept, summary):
-            step = self._step(f"Mend {concept.path}, then run", "validate")
+            step = self._step(f"Mend {file}, then run", "validate")
             concerns.append(_concern("malformed", faults, step))
         if is_unproven:
-            evidence = ["--set", "x-okf-evidence=HOW YOU KNOW"]
-            step = self._step("Say how you know that it is done", "update", address, *evidence)
+            when = f"Say how you know, under a heading `Evidence` in {file}. Then run"
+            step = self._step(when, "spec", address)
             concerns.append(_concern("unproven", ["it is marked done without evidence"], step))
         if summary.get("changed_since_review"):
             reason = "its text has changed since a person reviewed it"
@@ -91,34 +102,59 @@ class ConcernFinder:
             reasons = [f"`{href}` leads to no concept" for href in dict.fromkeys(hrefs)]
             step = self._step("Mend or remove each link. If its target was moved", "check", "--fix")
             concerns.append(_concern("dead link", reasons, step))
+        if self._bundle.scope.startswith("@"):
+            advice = f"`{self._bundle.scope}` is read-only here. Mend it where it comes from"
+            for concern in concerns:
+                concern["steps"] = [Step(advice, "")]
         return concerns, drift
 
+    def _file_of(self, concept: Concept) -> str:
+        """The concept's file, without a path that is only on this computer."""
+        bundle = self._bundle
+        if bundle.scope == "project":
+            return f"`{posixpath.normpath(f'{bundle.folder}/{concept.path}')}`"
+        return f"`{concept.path}` in the {bundle.scope} bundle"
+
     def _suspicion(self, concept: Concept, address: str, freshness: Freshness) -> Concern:
-        reasons = freshness._replace(commit="").reasons
-        reword = self._step("If it is now false", "update", address, "--desc", "WHAT IS TRUE NOW")
-        confirm = self._step("If it is still true", "confirm", address)
-        rebind = self._step("If the code is elsewhere", "update", address, "--code-ref", "EACH REF")
-        retire = self._step("If it no longer applies", "deprecate", address)
-        if freshness.gone_refs:
-            concern = _concern("broken", reasons, rebind, retire)
-        elif freshness.state == "broken":
-            concern = _concern("broken", reasons, reword, retire)
+        reasons = [_spelt_out(reason) for reason in freshness._replace(commit="").reasons]
+        if freshness.state == "broken":
+            concern = _concern("broken", reasons, *self._repairs(concept, address, freshness))
         else:
-            concern = _concern("suspect", reasons, confirm, reword)
+            file = self._file_of(concept)
+            when = f"Correct what is now false in {file}, its body too. Once all of it is true"
+            concern = _concern("suspect", reasons, self._step(when, "confirm", address))
         if freshness.commit:
             concern["commit"] = self._commit_line(freshness.commit)
         if self._diffs_left:
             self._diffs_left -= 1
-            concern["diff"] = evidence_against(self._bundle, concept, freshness, _DIFF_CHARACTERS)
+            concern["diff"] = evidence_against(
+                self._bundle, concept, freshness, _DIFF_CHARACTERS, shows_removed=False
+            )
         else:
             concern["steps"].insert(0, self._step("To see the changes", "sync"))
         return concern
 
-    def _drift(self, address: str, freshness: Freshness) -> Concern:
+    def _repairs(self, concept: Concept, address: str, freshness: Freshness) -> list[Step]:
+        """The steps for a broken concept. None clears the flag while it names what is gone."""
+        steps = []
+        if new_names := new_names_of(self._bundle, concept, freshness.gone_refs):
+            arguments = []
+            for ref in concept.refs:
+                arguments += ["--code-ref", new_names.get(ref, ref)]
+            when = f"If it was renamed to `{'`, `'.join(new_names.values())}`"
+            steps.append(self._step(when, "update", address, *arguments))
+        when = f"Correct each mention of what is gone in {self._file_of(concept)}, then run"
+        steps.append(self._step(when, "check"))
+        steps.append(self._step("If it no longer applies", "deprecate", address))
+        return steps
+
+    def _drift(self, concept: Concept, address: str, freshness: Freshness) -> Concern:
         if freshness.lost_refs:
             step = self._step("To follow the files that moved", "check", "--fix")
+        elif concept.holds or concept.has_checks:
+            step = self._step("To see whether this branch breaks the rule", "review")
         else:
-            step = self._step("To clear this note", "confirm", address)
+            step = self._step("If all of it is still true", "confirm", address)
         return _concern("changed", freshness.reasons, step)
 
     def _expiry(self, concept: Concept, address: str) -> Concern:
@@ -143,6 +179,12 @@ class ConcernFinder:
 
     def _step(self, when: str, *arguments: str) -> Step:
         return Step(when, command_line(*self._okf, *arguments))
+
+
+def _spelt_out(reason: str) -> str:
+    if re.fullmatch(_ENDS_IN_OWN_WORDS, reason):
+        return f"{reason}, which this concept mentions"
+    return reason
 
 
 def _concern(word: Word, reasons: list[str], *steps: Step) -> Concern:

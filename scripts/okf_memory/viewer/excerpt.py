@@ -1,6 +1,5 @@
 """The few concepts that an MCP App shows at once. templates/view/app/result.js reads these keys."""
 
-import os
 from contextlib import suppress
 from typing import TypedDict
 
@@ -11,6 +10,7 @@ from okf_memory.format.times import format_time, now
 from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.bundle import Bundle, ScopedConcept
 from okf_memory.store.memory import Memory
+from okf_memory.viewer.origin import project_name
 from okf_memory.viewer.page import redacted_entries
 from okf_memory.viewer.page_data import PageEntry
 
@@ -46,7 +46,7 @@ def excerpt(memory: Memory, opened: str, listed: list[str]) -> Excerpt:
     entries, secrets = redacted_entries(by_bundle, opened)
     _drop_links_that_lead_out(entries)
     return {
-        "name": redact_data(os.path.basename(memory.root), known=secrets),
+        "name": redact_data(project_name(memory), known=secrets),
         "made": format_time(now()),
         "opened": redact_data(opened, known=secrets),
         "listed": redact_data(list(subjects), known=secrets),

@@ -1,6 +1,7 @@
 """Rendered bodies, kept in the bundle's cache, since rendering is most of the work of a page.
 
-If body_html.py comes to give other HTML, raise the revision in store/database.py.
+If body_html.py, plain_text.py or format/links.py comes to give other HTML, raise the revision in
+store/database.py.
 """
 
 from typing import TypedDict

@@ -18,6 +18,7 @@ from okf_memory.locations import OPENED_BUNDLES, display_path
 from okf_memory.secrets.redaction import redact_data, values_in
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.memory import PERSONAL_SCOPES, Memory
+from okf_memory.viewer.origin import project_name, revision_of
 from okf_memory.viewer.page_data import PageEntry, page_entries
 from okf_memory.viewer.path_index import PathIndex, path_index
 from okf_memory.viewer.templates import CONCEPT_SCRIPTS, GRAPH_SCRIPTS, read_template
@@ -61,6 +62,8 @@ class _PageData(TypedDict):
 
     name: str  # of the repository
     made: str  # a timestamp
+    revision: str
+    untyped: int  # how many Markdown files are left out, as they are no concepts
     scopes: list[str]
     concepts: list[PageEntry]
     word_index: WordIndex
@@ -106,8 +109,10 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
     bundles = list(dict.fromkeys(named))
     entries, known = redacted_entries({bundle: bundle.concepts() for bundle in bundles})
     return {
-        "name": redact_data(os.path.basename(memory.root), known=known),
+        "name": redact_data(project_name(memory), known=known),
         "made": format_time(now()),
+        "revision": redact_data(revision_of(memory.root), known=known),
+        "untyped": sum(len(bundle.untyped_files()) for bundle in bundles),
         "scopes": redact_data(list(dict.fromkeys(each.scope for each in bundles)), known=known),
         "concepts": entries,
         "word_index": word_index(bundles, entries, known),

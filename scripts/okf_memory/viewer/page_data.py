@@ -2,8 +2,9 @@
 
 import posixpath
 from functools import cached_property, partial
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
+from okf_memory.audit.check_findings import standing_by_id
 from okf_memory.audit.link_findings import broken_links_by_path
 from okf_memory.format.checks import Check, checks_of
 from okf_memory.format.concept import CHECKS_KEY, Concept, Link, Tier, as_list, as_text
@@ -25,6 +26,14 @@ from okf_memory.viewer.places import Place, places_of
 _MOST_HISTORY_ROWS = 12
 
 
+class Offences(TypedDict):
+    """What a rule's checks find in the code, old and new alike."""
+
+    total: int
+    places: list[str]  # the first few
+    not_run: list[str]  # why the total may be too low
+
+
 class PageEntry(TypedDict):
     id: str
     title: str
@@ -40,6 +49,7 @@ class PageEntry(TypedDict):
     refs: list[str]
     places: list[Place]
     checks: list[Check]
+    offences: NotRequired[Offences]  # only if its checks read files
     state: State | Literal[""]  # empty unless it is a spec or a task
     tasks: list[str]
     review: list[Concern]  # most pressing first
@@ -73,6 +83,7 @@ class _EntryBuilder:
         self._renderer = KeptHtml(bundle.cache.memo)
         self._broken_links = broken_links_by_path(bundle, concepts)
         self._concerns = ConcernFinder(bundle, self._broken_links)
+        self._standing = standing_by_id(bundle, concepts)
         self._folders: set[str] = set()
         for concept in concepts:
             self._folders.update(folders_above(concept.id))
@@ -88,7 +99,7 @@ class _EntryBuilder:
             html = self._body_html(concept)
         state = self._state_of(concept)
         concerns, drift = self._concerns.about(concept, summary, is_unproven=state == "unproven")
-        return {
+        entry: PageEntry = {
             "id": summary["concept_id"],
             "title": summary["title"],
             "description": summary["description"],
@@ -113,6 +124,10 @@ class _EntryBuilder:
             "earlier": len(history[_MOST_HISTORY_ROWS:]),
             "html": html,
         }
+        if standing := self._standing.get(concept.id):
+            total, places, not_run = standing
+            entry["offences"] = {"total": total, "places": places, "not_run": not_run[:1]}
+        return entry
 
     @cached_property
     def _history(self) -> BundleHistory:

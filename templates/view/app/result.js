@@ -152,6 +152,7 @@ $("#show-map").addEventListener("click", () => showMap($("#map").hidden));
 $("#expand").addEventListener("click", switchFullScreen);
 startGraph();
 startGraphInput();
+say("Waiting for the result…");
 connectToHost({
   "ui/notifications/tool-input": (params) => (call.input = params.arguments ?? {}),
   "ui/notifications/tool-result": takeResult,

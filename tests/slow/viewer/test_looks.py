@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import sample_pages
 from browsers import firefox
+from graphs import concept
 from programs import from_npm
 from sample_pages import PHONE, section
 
@@ -28,6 +29,25 @@ def test_backticks_are_shown_as_code(shop):
         assert "`" not in page.locator("body").inner_text()
     page.get_by_role("button", name="Needs review").click()
     assert "`" not in page.locator("#list").inner_text()
+
+
+def table(project):
+    row = "| `ShellCompDirectiveFilterFileExt` | 8 | Use the completions as filters of extensions |"
+    concept(project, "table", f"| Directive | Value | Meaning |\n|---|---|---|\n{row}")
+
+
+def test_a_table_on_a_phone_keeps_its_sentences_in_view_and_readable(visit):
+    page = visit(table, "#/table", width=PHONE)
+    sentence = page.locator("td").last
+    expect(sentence).to_be_in_viewport(ratio=0.99)
+    assert sentence.bounding_box()["width"] >= 130
+
+
+def test_an_old_browser_is_told_what_the_page_needs(browser, page_file):
+    with browser.new_page() as page:
+        page.add_init_script("delete Map.groupBy")
+        page.goto(page_file(sample_pages.shop).as_uri())
+        expect(page.locator("#reader")).to_contain_text("use a newer browser")
 
 
 def test_task_lists_have_boxes(shop):

@@ -10,14 +10,14 @@ from sample_pages import PHONE, section, title_of
 def test_the_overview_starts_with_what_is_frozen(shop, width):
     page = shop(width=width)
     frozen = section(page, "Frozen")
-    expect(frozen).to_contain_text("an agent needs a person's approval to edit them")
+    expect(frozen).to_contain_text("whoever changes them needs a person's approval")
     expect(frozen.locator(".ref")).to_have_text(["src/audit/", "src/ledger/"])
     expect(frozen.locator(".sentence").first).to_have_text("The audit of 2026 covers these files.")
     expect(frozen.locator(".sentence").last).to_be_in_viewport()
 
     page.get_by_role("link", name="4 constraints").click()
-    rules = section(page, "Rules")
-    expect(rules).to_contain_text("A constraint is a rule that an agent is shown")
+    rules = section(page, "Constraints")
+    expect(rules).to_contain_text("A constraint is a rule for anyone who changes its paths")
     logging = rules.locator(".rule", has_text="No card data in logs")
     expect(logging).to_be_in_viewport()
     expect(logging.locator(".place")).to_have_text(["src/", "except src/dev/"])
@@ -27,7 +27,7 @@ def test_the_overview_starts_with_what_is_frozen(shop, width):
 
 def test_a_flagged_hold_keeps_its_badge_in_every_list(shop):
     page = shop()
-    badges = ["hold", "expired", "dead link"]
+    badges = ["hold", "expired", "dead link", "still in force"]
     for name in ("All", "Rules", "Needs review"):
         page.locator("#filters button", has_text=name).click()
         expect(page.locator("#list a[href='#/audit'] .badge")).to_have_text(badges)
@@ -81,7 +81,9 @@ def test_a_suspect_concept_shows_its_evidence_and_the_command(shop):
     expect(page.locator(".standing .badge")).to_have_text(standing)
     expect(page.locator(".checks")).to_contain_text(r"Forbids text matching uuid4\(")
     notice = page.locator(".notice")
-    expect(notice.locator(".reason")).to_have_text("src/payments/charge.py lost id")
+    reason = "src/payments/charge.py lost id, which this concept mentions"
+    expect(notice.locator(".reason")).to_have_text(reason)
+    expect(notice.locator(".step ~ .diff")).to_be_visible()
     expect(notice.locator(".commit")).to_contain_text("Rework charges")
     expect(notice.locator(".removed")).to_contain_text("order.id")
     expect(notice.locator(".added")).to_contain_text("order.attempt")
@@ -105,6 +107,45 @@ def test_dead_links_are_flagged_and_marked_where_they_stand(shop):
     expect(page.locator(".reason code")).to_have_text(["gone.md", "decisions/missing"])
     expect(page.locator(".body .dead")).to_have_text(["gone", "decisions/missing"])
     expect(page.locator(".body .elsewhere")).to_have_text(["code"])
+
+
+def branch(project):
+    """A branch that renames a function, breaks a rule and edits a held file."""
+    code = "def check_args(args):\n    return [each for each in args if each]\n"
+    project.write("a.py", code)
+    project.write("LICENSE", "Mine\n")
+    project.okf("create", "args", "--desc", "`check_args` tidies.", "--code-ref=a.py#check_args")
+    project.okf("create", "held", "--governance", "hold", "--code-ref", "LICENSE")
+    project.okf("create", "quiet", "--code-ref", "*.py", "--forbid", "print", "--example", "print")
+    project.commit()
+    project.git("checkout", "-qb", "work")
+    project.write("a.py", code.replace("check_args", "tidy_args") + "\n\nprint(1)\n")
+    project.write("LICENSE", "Mine\n\n# 2\n")
+    project.commit()
+
+
+def test_a_rule_that_the_code_breaks_does_not_look_fine(visit):
+    page = visit(branch)
+    expect(page.locator(".revision code")).to_contain_text(["work", "okf review"])
+    expect(section(page, "Constraints").locator(".offences")).to_contain_text("1 offence: a.py:5")
+    page.get_by_role("button", name="Needs review").click()
+    headings = ["Rules that the code breaks", "Rules whose files have changed"]
+    expect(page.locator("#list h2")).to_have_text(headings)
+    page.click("#list a[href='#/quiet']")
+    expect(page.locator(".standing")).to_contain_text("1 offence")
+    page.keyboard.press("Escape")
+    expect(page.locator("#list a[href='#/quiet']")).to_be_focused()
+    page.click("#list a[href='#/held']")
+    expect(page.locator(".rule")).to_contain_text("--approve held")
+    expect(page.locator(".notice .command code")).to_have_text(["okf review"])
+
+
+def test_a_rename_is_shown_as_one(visit):
+    page = visit(branch, "#/args")
+    expect(page.locator(".removed")).to_have_text(["-def check_args(args):"])
+    expect(page.locator(".added")).to_have_text(["+def tidy_args(args):"])
+    command = page.locator(".command code").first
+    expect(command).to_have_text("okf update args --code-ref 'a.py#tidy_args'")
 
 
 def nothing(project):
