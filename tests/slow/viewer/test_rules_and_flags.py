@@ -43,7 +43,7 @@ def test_a_path_is_answered_in_words_whatever_the_filter(shop):
     )
     expect(page.locator("#list a").first).to_contain_text("Append-only ledger")
     page.fill("#search", "tools/x.py")
-    expect(page.locator("#found")).to_have_text("No rule governs tools/x.py")
+    expect(page.locator("#found")).to_have_text("Cannot tell what governs tools/x.py")
 
 
 def test_the_review_filter_hides_no_match_of_a_search(shop):
