@@ -75,7 +75,9 @@ export const OkfMemory = async ({ client, directory }) => {
     if (isClosing) {
       // `opencode run` gives the agent no further turn, so the person is told.
       if (reply.systemMessage) console.error(reply.systemMessage);
-      if (reply.reason) console.error(`okf: the agent stopped before reading this.\n${reply.reason}`);
+      if (reply.reason) {
+        console.error(`okf: the agent stopped before reading this.\n${reply.reason}`);
+      }
     } else if (session.wasResumed) {
       const parts = [{ type: "text", text: reply.reason, synthetic: true }];
       await client.session.promptAsync({ path: { id }, body: { ...session.settings, parts } });

@@ -100,7 +100,10 @@ function linkRows(links) {
   }
   linked.sort((one, other) => other.relations.length - one.relations.length);
   return someOf(linked, ({ concept, relations }) => {
-    return row(concept, relations.map((relation) => element("code.relation", relation)));
+    return row(
+      concept,
+      relations.map((relation) => element("code.relation", relation)),
+    );
   });
 }
 

@@ -57,7 +57,10 @@ function section(title, ...children) {
 // The first few items, with a button for more. Null if there are none.
 function someOf(items, render, most = 12) {
   if (!items.length) return null;
-  const box = element("div", items.slice(0, most).map((item) => render(item)));
+  const box = element(
+    "div",
+    items.slice(0, most).map((item) => render(item)),
+  );
   const rest = items.slice(most);
   if (rest.length) box.append(moreButton(rest, render));
   return box;

@@ -4,7 +4,14 @@ const LABEL_HEIGHT = 14;
 const MOST_LABELS_TRIED = 150;
 // The ways from a node in which its label may lie, best first.
 const LABEL_DIRECTIONS = [
-  [0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 0.7], [-0.7, 0.7], [0.7, -0.7], [-0.7, -0.7],
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+  [0.7, 0.7],
+  [-0.7, 0.7],
+  [0.7, -0.7],
+  [-0.7, -0.7],
 ];
 // How far from its node a label may lie. Past the first distance, a line joins the two.
 const NEAR = [2];

@@ -78,8 +78,14 @@ function layOut(nodes, furtherLinks, tallness) {
   const isRoomy = nodes.length <= MOST_ROOMY_NODES;
   const pull = (node) => (node.degree ? 0.06 : 0.12);
   const simulation = d3.forceSimulation(nodes).stop();
-  simulation.force("x", d3.forceX().strength((node) => pull(node) * tallness));
-  simulation.force("y", d3.forceY().strength((node) => pull(node) / tallness));
+  simulation.force(
+    "x",
+    d3.forceX().strength((node) => pull(node) * tallness),
+  );
+  simulation.force(
+    "y",
+    d3.forceY().strength((node) => pull(node) / tallness),
+  );
   if (isRoomy) {
     simulation.alphaDecay(0.012);
     simulation.force("link", d3.forceLink(links).distance(95));

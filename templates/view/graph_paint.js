@@ -56,7 +56,8 @@ function strokeLinks(links, colour, withArrows) {
   for (const { source, target } of links) {
     pen.beginPath();
     pen.moveTo(source.left, source.top);
-    if (withArrows && source.concept) { // a group's links may run either way
+    if (withArrows && source.concept) {
+      // a group's links may run either way
       paintArrow(source, target);
     } else {
       pen.lineTo(target.left, target.top);

@@ -106,8 +106,11 @@ class WikilinkAudit:
     @cached_property
     def _links_start_above(self) -> bool:
         """Whether most links with a folder start above the bundle, as [[knowledge/a]] does."""
-        links = [link for concept in self._concepts for link in concept.links]
-        paths = [link.href.strip() for link in links if link.kind == "wiki" and "/" in link.href]
+        paths = []
+        for concept in self._concepts:
+            for link in concept.links:
+                if link.kind == "wiki" and "/" in link.href:
+                    paths.append(link.href.strip())
         from_above = [path for path in paths if path.partition("/")[0] in self._own_names]
         return len(from_above) > len(paths) / 2
 
