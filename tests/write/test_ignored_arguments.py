@@ -25,6 +25,9 @@ def notes(folder):
         (["update", "a", "--set", "k=1", "--set", "k=2"], "--set gives 'k' two values"),
         (["update", "a", "--set", "k=1", "--set", "k=true"], "--set gives 'k' two values"),
         (["confirm", "a", "knowledge", "--bundle", "other"], "Name the bundle once"),
+        (["update", "a", "--tags", "x", "-tags=y"], "Give --tags only once"),
+        (["search", "--filter", "type=A", "--filter", "tags=b"], "Give --filter only once"),
+        (["search", "--for-path", "a.py", "--for-path", "b.py"], "Give --for-path only once"),
     ],
 )
 def test_arguments_that_disagree_are_refused(notes, words, named):

@@ -9,6 +9,13 @@ from okf_memory.locations import okf_command
 
 Arguments = argparse.Namespace
 
+# Of a repeated flag, the last value counts. Whoever repeats one of these means both values.
+_INSTEAD_OF_REPEATING = {
+    "--tags": "Separate the tags with commas",
+    "--filter": "Separate the conditions with commas",
+    "--for-path": "Search for each path in turn",
+}
+
 # okf speaks only English, and looking for translations of argparse's words takes a fortieth of a
 # search's time. There is no public way to switch that off.
 argparse._ = str  # type: ignore[attr-defined]
@@ -43,6 +50,7 @@ class Parser(argparse.ArgumentParser):
     def read(self, words: Sequence[str]) -> Arguments:
         """Parse a command's words, with its flags moved ahead of its positionals."""
         flags, positionals = self._separate(words)
+        self._refuse_repeats(flags)
         if positionals:
             args = self.parse_args([*flags, "--", *positionals])
         else:
@@ -80,6 +88,12 @@ class Parser(argparse.ArgumentParser):
             else:
                 flags.append(flag + equals + value)
         return flags, positionals
+
+    def _refuse_repeats(self, flags: list[str]) -> None:
+        for name, advice in _INSTEAD_OF_REPEATING.items():
+            values = {flag for flag in flags if flag.startswith(f"{name}=")}
+            if len(values) > 1:
+                self.error(f"Give {name} only once. {advice}")
 
     def _refuse_if_meant_as_flag(self, word: str, name: str) -> None:
         if word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in word:
