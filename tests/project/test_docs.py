@@ -15,7 +15,7 @@ from okf_memory.mcp.tool_arguments import input_schema
 from okf_memory.mcp.tools import TOOLS
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "CHANGELOG.md", ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PACK = [*(ROOT / "skills").rglob("*.md"), *(ROOT / "commands").glob("*.md")]
 
 
