@@ -5,7 +5,6 @@ import os
 import re
 
 from okf_memory.clients.adapted_client import PATCH, AdaptedClient
-from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import JsonObject, SettingsEntry, TextAddition
 from okf_memory.clients.codex_settings import (
     HOOKS,
@@ -110,16 +109,13 @@ class Codex(AdaptedClient):
             payload["tool_input"] = {"patch": payload["tool_input"]["command"]}
         return payload
 
-    def origin_of(self, payload: JsonObject) -> Origin:
-        return super().origin_of(payload)._replace(step=text_at(payload, "tool_use_id"))
-
     def batch_of(self, origin: Origin) -> str:
         """The last news that the model had when it made the call, by the transcript."""
-        if not (origin.step and os.path.isfile(origin.transcript)):
+        if not (origin.call and os.path.isfile(origin.transcript)):
             return ""
         with open(origin.transcript, "rb") as file:
             file.seek(max(os.path.getsize(origin.transcript) - _TRANSCRIPT_TAIL_BYTES, 0))
-            before_call, _, _ = file.read().partition(f'"call_id":"{origin.step}"'.encode())
+            before_call, _, _ = file.read().partition(f'"call_id":"{origin.call}"'.encode())
         news = re.findall(_NEWS_FOR_MODEL, before_call)
         return repr(news[-1:])
 

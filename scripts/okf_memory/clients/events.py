@@ -13,6 +13,7 @@ class Origin(NamedTuple):
     transcript: str  # the client's file for the conversation, if it names one
     launch_folder: str = ""  # where the conversation was started, if the client says
     step: str = ""  # what the client needs to tell which of the model's responses made a call
+    call: str = ""  # the same before and after one tool call, if the client names its calls
 
 
 class Start(NamedTuple):

@@ -27,7 +27,7 @@ def after_edit(event: EditDone, conversation: Conversation) -> Decision:
 def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation) -> Decision:
     changes = {}
     standings: dict[str, Standing] = {}
-    was_foreseen = True
+    maybe_held = []
     for path in event.paths:
         real_path = os.path.realpath(path)
         commit = ""
@@ -37,12 +37,13 @@ def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation)
         changes[real_path] = commit
         conversation.note_change(real_path, commit)
         conversation.approve_if_asked(real_path)
-        kept = conversation.take_for_edit(real_path)
-        if kept is None:  # the client chose another file, or the hook before the edit did not run
-            was_foreseen = False
-        standings.update(kept or {})
+        was_free, kept = conversation.take_for_edit(real_path)
+        standings.update(kept)
+        # The edit did not break a hold that came after it, or that followed a file as it moved.
+        if not was_free:
+            maybe_held.append(path)
     # The hook before the edit found no concept, so no bundle need be opened.
-    if was_foreseen and not (standings or is_checked):
+    if not (maybe_held or standings or is_checked):
         return SILENCE
     from okf_memory.hooks.own_changes import tell_of_suspects
     from okf_memory.hooks.rule_finder import with_rule_finder
@@ -50,7 +51,8 @@ def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation)
     def tell(finder: "RuleFinder") -> Decision:
         files = [finder.governing(path) for path in event.paths]
         suspects = tell_of_suspects(files, changes, standings, conversation)
-        return combine(_alarm_for_holds(files, conversation), Decision(context=suspects))
+        alarm = _alarm_for_holds([finder.governing(path) for path in maybe_held], conversation)
+        return combine(alarm, Decision(context=suspects))
 
     return with_rule_finder(event.origin.cwd, event.origin.launch_folder, tell)
 
@@ -59,7 +61,8 @@ def _alarm_for_holds(files: "list[GovernedFile]", conversation: Conversation) ->
     from okf_memory.hooks.file_rules import needs_approval
 
     held = [file for file in files if needs_approval(file, conversation)]
-    if not held:
+    # Where notes cannot be saved, the person's yes leaves no trace.
+    if not held or conversation.save_failure:
         return SILENCE
     from okf_memory.hooks.alarm import change_of_held_file, raise_alarm
 

@@ -139,7 +139,7 @@ def _code_for(question: Decision, event: Edit | Shell) -> str:
 
 def _withdraw_question(event: Edit | Shell, conversation: Conversation) -> None:
     """A call that ends after a question counts as approved. This one was put to nobody."""
-    conversation.notes.take_all("asked")
+    conversation.withdraw_questions()
     if isinstance(event, Shell):
         conversation.take_for_command(event.call)
         conversation.notes.take("checked-call", event.call)

@@ -13,6 +13,7 @@ from okf_memory.hooks.own_steps import OwnSteps
 class CheckNotes:
     def __init__(self, conversation: Conversation) -> None:
         self._notes = conversation.notes
+        self._call = conversation.origin.call
         self.steps = OwnSteps(conversation)
 
     def note_allowed_change(self, change: ChangedFile) -> None:
@@ -22,15 +23,15 @@ class CheckNotes:
         return [ChangedFile(*fields) for fields in self._notes.get_all("allowed-change")]
 
     def keep_for_edit(self, foreseen: ChangedFile, is_asked: bool) -> None:
-        self._notes.put("checked-edit", foreseen.path, [foreseen, is_asked])
+        self._notes.put("checked-edit", foreseen.path, [foreseen, is_asked, self._call])
 
     def take_for_edit(self, path: str) -> tuple[ChangedFile, bool] | None:
         """What an edit was to do, and whether the person was asked about it."""
         kept = self._notes.take("checked-edit", path)
         if kept is None:
             return None
-        fields, was_asked = kept
-        return ChangedFile(*fields), was_asked
+        fields, was_asked, call = kept
+        return ChangedFile(*fields), was_asked and call == self._call
 
     def keep_copy(self, path: str, digest: str, text: str | None) -> None:
         self._notes.put("copy", f"{path} {digest}", text)

@@ -29,6 +29,8 @@ class Conversation:
         self.agent_key = file_name_for(origin.agent)
         self._sent = f"sent-{self.agent_key}"
         self._unread = f"unread-{self.agent_key}"
+        # A yes is known only by the call going through, so a question belongs to its call.
+        self._asked = f"asked-{file_name_for(origin.call)}"
         self.pages_just_changed: list[str] = []  # the Markdown files that this event has noted
         self.just_made_suspect: list[ScopedConcept] = []  # by the change that this event follows
 
@@ -132,11 +134,15 @@ class Conversation:
         return self._notes.has("turned-back", self.agent_key + arguments)
 
     def note_asked(self, path: str) -> None:
-        self._notes.put("asked", path)
+        self._notes.put(self._asked, path)
+
+    def withdraw_questions(self) -> None:
+        """Those of this event's call, or if it names none, those of all calls without a name."""
+        self._notes.take_all(self._asked)
 
     def approve_if_asked(self, path: str) -> None:
         """Call when an edit has gone through: if the person was asked, they must have agreed."""
-        if self._notes.take("asked", path):
+        if self._notes.take(self._asked, path):
             self.note_approved(path)
 
     def note_approved(self, path: str) -> None:
@@ -165,12 +171,14 @@ class Conversation:
     def take_taken_away(self) -> dict[str, list[str]]:
         return dict(self._notes.take_all("taken"))
 
-    def keep_for_edit(self, path: str, standings: object) -> None:
-        """Keep how the concepts of a file stand, until an edit of it has gone through."""
-        self._notes.put("standings", path, standings)
+    def keep_for_edit(self, path: str, is_free: bool, standings: object) -> None:
+        """Keep whether a file has no hold, and how its concepts stand, until it is edited."""
+        self._notes.put("before-edit", path, [is_free, standings])
 
-    def take_for_edit(self, path: str) -> Any:
-        return self._notes.take("standings", path)
+    def take_for_edit(self, path: str) -> tuple[bool, Any]:
+        """What was kept. A file that was not judged before the edit is not known to be free."""
+        was_free, standings = self._notes.take("before-edit", path) or (False, {})
+        return was_free, standings
 
     def keep_prompt(self, prompt: str) -> None:
         self._notes.put("prompt", value=prompt)

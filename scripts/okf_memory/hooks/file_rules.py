@@ -121,8 +121,8 @@ def _note_standings(files: list[GovernedFile], conversation: Conversation) -> No
             standings = standings_of([GovernedFile(file.path, unchecked)])
             for bundle in {bundle for bundle, _ in unchecked}:
                 bundle.cache.save()
-        # Even with no concepts, the note tells the hook after the edit that this file was judged.
-        conversation.keep_for_edit(os.path.realpath(file.path), standings)
+        is_free = not file.of_tier("hold")
+        conversation.keep_for_edit(os.path.realpath(file.path), is_free, standings)
 
 
 def warn_of_unreadable_holds(files: list[GovernedFile], conversation: Conversation) -> Decision:

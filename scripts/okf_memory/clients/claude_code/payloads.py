@@ -30,6 +30,7 @@ def origin_of(payload: JsonObject) -> Origin:
         cwd=plain_path(text_at(payload, "cwd") or os.getcwd()),
         transcript=text_at(payload, "transcript_path"),
         launch_folder=plain_path(os.environ.get("CLAUDE_PROJECT_DIR", "")),
+        call=text_at(payload, "tool_use_id"),
     )
 
 
@@ -96,7 +97,7 @@ def _decode_tool_event(payload: JsonObject, origin: Origin) -> Event | None:
 
     if tool in SHELL_TOOLS:
         command = text_at(arguments, "command")
-        call = text_at(payload, "tool_use_id") or command
+        call = origin.call or command
         is_in_background = tool == "Monitor" or bool(arguments.get("run_in_background"))
         if name == "PreToolUse" and tool == "PowerShell":
             return events.Shell(origin, command, call, "powershell", is_in_background)
