@@ -13,6 +13,8 @@ _launcher = ""
 OPENED_BUNDLES: "set[str]" = set()
 # In a bundle: a file for each cleared value, named by its digest, so that branches never conflict.
 CLEARED = ".okf-memory/not-secret"
+# In a repository: the record of what the installer put there.
+MANIFEST = ".agents/okf-memory.json"
 
 
 def pack_folder() -> str:

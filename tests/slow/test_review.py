@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
+from client_events import CLIENTS
 from hook_events import add_rules
+from installing import install
 from snapshots import built_once
 from support import Project
 
@@ -193,9 +195,14 @@ def offences(project, *options):
     ]
 
 
+def advice(project):
+    items = [item for item in project.json("review")["items"] if item["kind"] == "advice"]
+    return [(place["file"], place["line"]) for item in items for place in item["places"]]
+
+
 @pytest.mark.parametrize("state", ["untracked", "staged", "committed"])
 @pytest.mark.parametrize("check", [NO_EVAL, ("--forbid-code", "eval($A)", "--example", "eval(1)")])
-def test_the_line_that_prompted_a_check_must_be_mended(project, state, check):
+def test_the_line_that_prompted_a_check_gets_advice_and_fails_nothing(project, state, check):
     project.write("lib/old.py", "eval(1)\n")
     project.commit()
     project.git("switch", "-qc", "work")
@@ -205,16 +212,50 @@ def test_the_line_that_prompted_a_check_must_be_mended(project, state, check):
     if state == "committed":
         project.commit()
     reply = project.okf("create", "r", "--desc", "No eval.", "--code-ref", "lib/", *check).out
-    assert "has 2 offences" in reply and "adds 1 offence (lib/new.py:1) to mend now" in reply
-    assert found(project) == [("offence", "r"), ("added", "r")]
+    assert "has 2 offences" in reply and "adds 1 offence (lib/new.py:1). Mend any" in reply
+    assert found(project) == [("advice", "r"), ("added", "r")]
+    assert advice(project) == [("lib/new.py", 1)] and project.json("review")["passed"]
     project.git("add", "-A")
-    if state != "committed":
-        assert offences(project, "--staged") == [("r", [("lib/new.py", 1)])]
-    project.commit()
-    assert offences(project, "--base", "main") == [("r", [("lib/new.py", 1)])]
-    project.write("lib/new.py", "int(2)\n")
+    assert offences(project, "--staged") == []
     project.commit()
     assert project.okf("guard", "--base", "main").out.startswith("Passed")
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize("ref", ["app/", "app/*.py", "app/old.py"])
+@pytest.mark.parametrize("check", [NO_EVAL, ("--forbid-code", "eval($A)", "--example", "eval(1)")])
+def test_advice_leaves_out_lines_that_only_moved(project, is_committed, ref, check):
+    project.write("lib/old.py", "eval(1)\n")
+    project.write("lib/notes.txt", "Never eval(2).\n")
+    project.commit()
+    project.git("switch", "-qc", "work")
+    (project / "lib").rename(project / "app")
+    if is_committed:
+        project.commit()
+    rule = "--desc", "A rule.", "--allow-duplicate", "--code-ref", ref
+    assert "Mend" not in project.okf("create", "r", *rule, *check).out
+    assert "Mend" not in project.okf("create", "s", *rule, "--require", "SPDX").out
+    assert advice(project) == []
+    project.write("app/old.py", "eval(1)\n\n\neval(other)  # SPDX\n")
+    assert advice(project) == [("app/old.py", 4)]
+
+
+def test_advice_leaves_out_what_an_install_writes(project):
+    project.write("AGENTS.md", "Ours.\n")
+    project.write(".mcp.json", "{}\n")
+    project.commit()
+    project.git("switch", "-qc", "work")
+    install(project, "--github", *(f"--client={name}" for name in CLIENTS))
+    project.write(".github/workflows/ours.yml", "name: okf\n")
+    rule = "--desc", "A rule.", "--code-ref", "**", "--forbid", "okf", "--example", "okf"
+    assert "adds 1 offence (.github/workflows/ours.yml:1)" in project.okf("create", "r", *rule).out
+    assert advice(project) == [(".github/workflows/ours.yml", 1)]
+    project.commit()
+    project.git("branch", "-f", "main")
+    for name in ("okf-memory.yml", "okf-fold.yml"):  # as an upgrade changes them
+        project.write(f".github/workflows/{name}", "name: okf, but newer\n")
+    project.commit()
+    assert offences(project, "--base", "main") == []
 
 
 def test_old_offences_need_no_mending_but_an_unmet_companion_does(project):
@@ -222,9 +263,9 @@ def test_old_offences_need_no_mending_but_an_unmet_companion_does(project):
     project.commit()
     project.write("lib/old.py", "x = 1\neval(1)\n")
     rule = "--code-ref", "lib/"
-    assert "mend" not in project.okf("create", "r", "--desc", "No eval.", *rule, *NO_EVAL).out
+    assert "Mend" not in project.okf("create", "r", "--desc", "No eval.", *rule, *NO_EVAL).out
     reply = project.okf("create", "s", "--desc", "Keep notes.", *rule, "--change-with", "NEWS").out
-    assert "adds 1 offence (lib/old.py) to mend now" in reply
+    assert "adds 1 offence (lib/old.py). Mend any" in reply
 
 
 def test_a_rule_that_is_made_stricter_reports_each_offence_once(branch):
@@ -232,8 +273,8 @@ def test_a_rule_that_is_made_stricter_reports_each_offence_once(branch):
     branch.write("lib/new.py", "print(3)\n")
     branch.okf("update", "rules/logs", "--code-ref", "api/", "--code-ref", "lib/")
     branch.commit()
-    places = [("api/new.py", 1), ("lib/new.py", 1)]
-    assert offences(branch, "--base", "main") == [("rules/logs", places)]
+    assert offences(branch, "--base", "main") == [("rules/logs", [("api/new.py", 1)])]
+    assert advice(branch) == [("lib/new.py", 1)]
     assert len(branch.json("guard", "--base", "main", status=1)["new_exceptions"]) == 1
     assert "This tightens the constraint, with checks" in branch.okf("review").out
 
@@ -250,6 +291,13 @@ def test_new_and_stricter_rules_are_listed_and_pass(branch):
     added = ["convention/tone", "decisions/other", "holds/lib", "rules/errors"]
     assert found(branch) == [("added", each) for each in added]
     assert branch.json("review")["passed"]
+
+
+def test_a_rule_that_follows_a_rename_is_no_stricter(branch):
+    branch.git("mv", "api", "web")
+    branch.okf("check", "--fix", status=None)
+    assert "web/" in branch.read("knowledge/rules/logs.md")
+    assert "added" not in branch.json("review")["counts"]
 
 
 def test_a_base_behind_its_upstream_gets_a_warning(branch):

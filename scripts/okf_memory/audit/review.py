@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Literal, TypedDict, get_args
 
 from okf_memory.audit.newly_suspect import NewSuspects
+from okf_memory.checks.rules import rule_in
 from okf_memory.errors import CannotRun, Refusal
 from okf_memory.format.concept import Concept
 from okf_memory.format.text import one_line
@@ -14,8 +15,10 @@ from okf_memory.git.branches import is_shared_history
 from okf_memory.governance.authority import how_check_is_loosened, how_rule_is_weakened
 from okf_memory.governance.default_base import default_base, warnings_on_base
 from okf_memory.governance.guard import ConceptEdit, bundle_folders, concept_edits, guard
-from okf_memory.governance.guard_report import GuardReport, Place
+from okf_memory.governance.guard_report import GuardReport, Place, place_of
 from okf_memory.governance.guarded_change import GuardedChange, read_work_since, working_repository
+from okf_memory.governance.guarded_checks import with_followed_refs
+from okf_memory.governance.own_offences import own_offences
 from okf_memory.governance.touched_rules import ChangedPaths, concepts_at_base, touched_rules
 from okf_memory.requests.advice import name_argument
 from okf_memory.requests.audits import ReviewRequest
@@ -36,6 +39,7 @@ Kind = Literal[
     "weakened",
     "marked",
     "verified",
+    "advice",
     "added",
     "suspect",
     "constraint",
@@ -157,7 +161,8 @@ def _items_of_memory(
     for bundle in bundles:
         edits = concept_edits(change, bundle.folder)
         others += _weakened_constraints(edits, bundle)
-        added += _added_rules(edits, bundle)
+        others += _advice(change, edits, bundle, from_guard)
+        added += _added_rules(change, edits, bundle)
         for concept, freshness in NewSuspects(change, changed, bundle).find():
             files = [path for path in freshness.files if path in changed]
             reason = freshness.reason + hint_at_renames(bundle, concept, freshness.gone_refs)
@@ -166,8 +171,11 @@ def _items_of_memory(
                 broken.append(item)
             else:
                 others.append(item)
+    shared = _shared_bundles(change.root, bundles)
+    for bundle in shared:
+        others += _advice(change, concept_edits(change, bundle.folder), bundle, from_guard)
     named.update(item["concept_id"] for item in broken + others)
-    for bundle in bundles + _shared_bundles(change.root, bundles):
+    for bundle in bundles + shared:
         concepts = bundle.concepts()
         if not bundle.folder.startswith(".."):
             concepts = concepts_at_base(change, bundle.folder, concepts)
@@ -181,7 +189,27 @@ def _items_of_memory(
     return broken + others + added + [item for _, item in touched]
 
 
-def _added_rules(edits: list[ConceptEdit], bundle: Bundle) -> Iterator[Item]:
+def _advice(
+    change: GuardedChange, edits: list[ConceptEdit], bundle: Bundle, from_guard: list[Item]
+) -> Iterator[Item]:
+    """The offences against checks that the change adds or widens, but for those `guard` has."""
+    stricter = {}
+    for before, after in edits:
+        if after and how_check_is_loosened(after, before):  # to undo the edit would loosen it
+            stricter[rule_in(bundle, after)] = after
+    if not stricter:
+        return
+    failing = {tuple(place.values()) for item in from_guard for place in item["places"]}
+    offences = own_offences(change, list(stricter))
+    for rule, concept in stricter.items():
+        places = [place_of(offence) for offence in offences if offence.rule == rule]
+        if places := [place for place in places if tuple(place.values()) not in failing]:
+            files = sorted({place["file"] for place in places})
+            item = _item_for("advice", bundle, concept, "breaks checks that it adds", files)
+            yield {**item, "places": places, "place_count": len(places)}
+
+
+def _added_rules(change: GuardedChange, edits: list[ConceptEdit], bundle: Bundle) -> Iterator[Item]:
     """The holds and constraints that the change adds or makes stricter. They will bind everyone."""
     for before, after in edits:
         if after is None or not after.is_concept or after.deprecated:
@@ -190,13 +218,20 @@ def _added_rules(edits: list[ConceptEdit], bundle: Bundle) -> Iterator[Item]:
             continue
         if before is None:
             what = f"adds the {after.governance}"
-        elif how_rule_is_weakened(after, before) or how_check_is_loosened(after, before):
-            what = f"tightens the {after.governance}"  # as to undo the edit would weaken it
+        elif _is_stricter(after, before):
+            if not _is_stricter(after, with_followed_refs(change, bundle, before)):
+                continue
+            what = f"tightens the {after.governance}"
         else:
             continue
         if after.has_checks:
             what += ", with checks"
         yield _item_for("added", bundle, after, what, [f"{bundle.folder}/{after.path}"])
+
+
+def _is_stricter(after: Concept, before: Concept) -> bool:
+    """Whether to undo the edit would weaken the rule."""
+    return bool(how_rule_is_weakened(after, before) or how_check_is_loosened(after, before))
 
 
 def _weakened_constraints(edits: list[ConceptEdit], bundle: Bundle) -> Iterator[Item]:

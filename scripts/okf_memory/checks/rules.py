@@ -12,12 +12,23 @@ from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.format.checks import Check, checks_in_force, faults_of
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, is_markdown
 from okf_memory.format.refs import Ref, folders_above, parse_refs
+from okf_memory.locations import MANIFEST
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import is_bundle
 
 NO_LANGUAGE = "forbid_code cannot parse the language of its files; use forbid"
 # What an install puts in a repository.
-_INSTALLED = (".agents/scripts/okf", "/skills/okf-memory/", "/commands/okf-")
+_INSTALLED = (
+    MANIFEST,
+    ".agents/scripts/okf",
+    ".agents/skills/okf-",
+    "/skills/okf-memory/",
+    "/commands/okf-",
+    ".github/workflows/okf-memory.yml",
+    ".github/workflows/okf-fold.yml",
+    ".github/hooks/okf.json",
+    ".opencode/plugins/okf.js",
+)
 
 _Spell = Callable[[str, Ref], set[Ref]]  # `ref_spellings`, or a cache of it
 

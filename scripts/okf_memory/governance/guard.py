@@ -1,7 +1,6 @@
 """Enforcing holds and checks on a commit or pull request.
 
-They are read from the base of the change, so that no change can lift its own. The checks that it
-adds bind it too.
+They are read from the base of the change, so that no change can lift its own.
 """
 
 import os
@@ -74,7 +73,7 @@ def guard(change: GuardedChange, start: str, bundle: str | None, approved: set[s
         if bundle and folder == nearest:
             package = ""  # a named bundle is the whole project's, wherever it lies
         files = read_bundle_at_base(change, folder)
-        checked = concepts_with_checks(files) + _with_stricter_checks(edits)
+        checked = concepts_with_checks(files)
         rules = own_rules(change, checked, folder, package)
         by_bundle[folder] = [
             *added_secrets(change, folder),
@@ -119,13 +118,7 @@ def _against_shared(
     violations = [each for each in _weakened_rules(edits, address) if each["kind"] == "loosened"]
     for violation in violations:
         violation["concept_id"] = violation["address"] = f"{address}/{violation['concept_id']}"
-    rules = shared_rules(change, shared, shared.at_base + _with_stricter_checks(edits))
-    return violations + _failed_checks(change, rules, report)
-
-
-def _with_stricter_checks(edits: list[ConceptEdit]) -> list[Concept]:
-    """The concepts that gain checks or checked files: to undo the edit would loosen them."""
-    return [after for before, after in edits if after and how_check_is_loosened(after, before)]
+    return violations + _failed_checks(change, shared_rules(change, shared), report)
 
 
 def _mark_approved(by_bundle: dict[str, list[Violation]], nearest: str, approved: set[str]) -> None:

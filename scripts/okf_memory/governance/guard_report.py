@@ -5,8 +5,6 @@ from typing import Literal, NotRequired, TypedDict
 from okf_memory.checks.rules import CheckedRule, Offence, Verdict
 from okf_memory.format.concept import Concept
 
-_CheckFailure = Literal["offence", "not-run"]
-
 
 class Place(TypedDict):
     file: str
@@ -77,34 +75,27 @@ def unread_bundle(address: str, why: str) -> Violation:
 
 def violations_in(verdict: Verdict) -> list[Violation]:
     """One violation for each rule with offences, and one for each with checks that did not run."""
-    # By address, as a rule that the change makes stricter is judged in both its versions.
-    rules: dict[str, CheckedRule] = {}
-    places: dict[tuple[str, _CheckFailure], list[Place]] = {}
-    for offence in sorted(_each_once(verdict.offences), key=lambda each: (each.path, each.line)):
-        rules[offence.rule.address] = offence.rule
-        places.setdefault((offence.rule.address, "offence"), []).append(_place_of(offence))
+    offences: dict[CheckedRule, list[Place]] = {}
+    for offence in sorted(verdict.offences, key=lambda offence: (offence.path, offence.line)):
+        offences.setdefault(offence.rule, []).append(place_of(offence))
+    not_run: dict[CheckedRule, list[Place]] = {}
     for rule, path, why in verdict.not_run:
-        rules[rule.address] = rule
-        not_run = places.setdefault((rule.address, "not-run"), [])
-        if not any(place["what"] == why for place in not_run):
-            not_run.append(Place(file=path, line=0, what=why))
-    return [_at_places(rules[address], kind, found) for (address, kind), found in places.items()]
+        not_run.setdefault(rule, []).append(Place(file=path, line=0, what=why))
+    violations = [_at_places(rule, "offence", places) for rule, places in offences.items()]
+    return violations + [_at_places(rule, "not-run", places) for rule, places in not_run.items()]
 
 
 def exceptions_in(verdict: Verdict) -> list[NewException]:
-    return [{**_place_of(mark), "address": mark.rule.address} for mark in _each_once(verdict.marks)]
+    return [{**place_of(mark), "address": mark.rule.address} for mark in verdict.marks]
 
 
-def _each_once(offences: list[Offence]) -> list[Offence]:
-    unique = {(each.rule.address, each.path, each.line, each.what): each for each in offences}
-    return list(unique.values())
-
-
-def _place_of(offence: Offence) -> Place:
+def place_of(offence: Offence) -> Place:
     return Place(file=offence.path, line=offence.line, what=offence.what)
 
 
-def _at_places(rule: CheckedRule, kind: _CheckFailure, places: list[Place]) -> Violation:
+def _at_places(
+    rule: CheckedRule, kind: Literal["offence", "not-run"], places: list[Place]
+) -> Violation:
     phrases = {"offence": "breaks its checks", "not-run": "could not be checked"}
     return Violation(
         kind=kind,

@@ -1,4 +1,4 @@
-"""Running on a commit or pull request the checks that its base has, and those that it adds."""
+"""Running on a commit or pull request the checks that its base has."""
 
 import os
 import posixpath
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from okf_memory.checks.code_languages import language_name
 from okf_memory.checks.engine import ChangedFile, check_change, check_edits, text_of
 from okf_memory.checks.faults import held_to_its_files
-from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule
+from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule, rule_in
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import Concept
 from okf_memory.format.parse import parse_file
@@ -62,16 +62,14 @@ def own_rules(
     change: GuardedChange, concepts: list[Concept], folder: str, package: str
 ) -> list[CheckedRule]:
     """The rules of the repository's bundle `folder`, over their files as those are named now."""
-    written = []
-    refs: dict[str, set[Ref]] = {}
+    written = {}
     for concept in concepts:
         rule = checked_rule(concept, concept.id, change.root, folder, package)
-        file = f"{folder}/{concept.path}"
-        written.append((file, rule))
-        refs.setdefault(file, set(rule.refs))  # of two versions, the base's comes first
+        written[f"{folder}/{concept.path}"] = rule
+    refs = {file: set(rule.refs) for file, rule in written.items()}
     moved = moved_in_history(change.root, change.holds_from, refs)
     rules = []
-    for file, rule in written:
+    for file, rule in written.items():
         rule = rule.also_over(moved[file])
         rule = rule.also_over(_moved_by(change, followable_refs(rule.refs)))
         has_code_check = any(check.kind == "forbid_code" for check in rule.checks)
@@ -79,6 +77,14 @@ def own_rules(
             rule = _tried_on_its_files(change, rule, changed)
         rules.append(rule)
     return rules
+
+
+def with_followed_refs(change: GuardedChange, bundle: Bundle, concept: Concept) -> Concept:
+    """A rule of the base, with refs to where its files were renamed as well."""
+    [followed] = own_rules(change, [concept], bundle.folder, bundle.package)
+    moved = set(followed.refs).difference(rule_in(bundle, concept).refs)
+    refs = concept.refs + [ref.pattern for ref in moved]
+    return concept._replace(fields={**concept.fields, "code_refs": refs})
 
 
 def _moved_by(change: GuardedChange, refs: list[Ref]) -> set[Ref]:
@@ -125,11 +131,9 @@ def shared_checks(change: GuardedChange, folder: str) -> list[SharedChecks]:
     return found
 
 
-def shared_rules(
-    change: GuardedChange, shared: SharedChecks, concepts: list[Concept]
-) -> list[CheckedRule]:
+def shared_rules(change: GuardedChange, shared: SharedChecks) -> list[CheckedRule]:
     rules = []
-    for concept in concepts:
+    for concept in shared.at_base:
         address = f"@{shared.name}/{concept.id}"
         rules.append(checked_rule(concept, address, change.root, shared.folder))
     return rules

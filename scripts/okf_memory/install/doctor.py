@@ -18,9 +18,10 @@ from okf_memory.install.digests import is_exactly, is_unedited
 from okf_memory.install.doctor_for_claude import MOST_NAMED, python_of_clients
 from okf_memory.install.doctor_for_clients import check_client
 from okf_memory.install.doctor_for_machine import examine_machine
-from okf_memory.install.manifest import MANIFEST, Manifest, read_manifest
+from okf_memory.install.manifest import Manifest, read_manifest
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.locations import (
+    MANIFEST,
     display_path,
     launcher_path,
     nearest_folder_with,

@@ -20,7 +20,7 @@ from okf_memory.install.doctor_for_clients import check_block_is_read
 from okf_memory.install.json_layout import project_indent_step
 from okf_memory.install.links_in_git import can_make_links, untrack_links_replaced_by_copies
 from okf_memory.install.local_hooks import set_local_hooks
-from okf_memory.install.manifest import MANIFEST, Manifest, Options, read_manifest
+from okf_memory.install.manifest import Manifest, Options, read_manifest
 from okf_memory.install.planned_changes import PlannedChanges
 from okf_memory.install.program_files import install_program
 from okf_memory.install.project_rules import rule_additions, rule_entries
@@ -28,7 +28,7 @@ from okf_memory.install.settings_entries import reconcile_entries
 from okf_memory.install.settings_file import open_settings
 from okf_memory.install.size_limit import size_limit_notes
 from okf_memory.install.text_additions import reconcile_block, reconcile_lines
-from okf_memory.locations import pack_folder
+from okf_memory.locations import MANIFEST, pack_folder
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 

@@ -13,8 +13,8 @@ from okf_memory.clients.client import SettingsEntry
 from okf_memory.errors import Refusal
 from okf_memory.format.text import short_hash
 from okf_memory.install.json_layout import format_json
+from okf_memory.locations import MANIFEST
 
-MANIFEST = ".agents/okf-memory.json"
 FORMAT = 2
 _LIST_ITEM = "[]"  # in a stored entry, follows the keys of an array
 

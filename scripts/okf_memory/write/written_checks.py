@@ -12,7 +12,7 @@ from okf_memory.format.refs import parse_ref
 from okf_memory.format.text import one_line
 from okf_memory.governance.default_base import default_base
 from okf_memory.governance.guarded_change import read_work_since, working_repository
-from okf_memory.governance.guarded_checks import judge
+from okf_memory.governance.own_offences import own_offences
 from okf_memory.store.package_refs import ref_from_package
 from okf_memory.write.fold_policy import read_fold_settings
 from okf_memory.write.results import WrittenConcept
@@ -43,14 +43,14 @@ def try_checks(
         sentences.insert(0, sentence)
     if after.has_checks and (added := _added_by_this_work(write, rule)).total:
         sentences.append(
-            f"This branch or uncommitted work adds {one_line(str(added))} to mend now."
+            f"This branch or uncommitted work adds {one_line(str(added))}. Mend any that you wrote."
         )
     if sentences:
         written["checks"] = " ".join(sentences)
 
 
 def _added_by_this_work(write: Write, rule: CheckedRule) -> Standing:
-    """The offences that `review` would list. Often they are what the rule was made for."""
+    """The offences that `review` would advise on. Often they are what the rule was made for."""
     lines: dict[str, list[int]] = {}
     if rule.refs:
         with suppress(CannotRun, OSError):  # then none is known to be new
@@ -59,7 +59,7 @@ def _added_by_this_work(write: Write, rule: CheckedRule) -> Standing:
             with suppress(CannotRun):  # a clone may lack the default branch
                 _, configured_branch = read_fold_settings(write.bundle)
                 base = default_base(root, configured_branch)
-            for offence in judge(read_work_since(root, base), [rule]).offences:
+            for offence in own_offences(read_work_since(root, base), [rule]):
                 lines.setdefault(offence.path, []).append(offence.line)
     return standing_at(lines, [])
 

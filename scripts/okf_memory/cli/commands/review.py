@@ -40,6 +40,8 @@ def _report_lines(report: ReviewReport) -> list[str]:
             lines.append(_labelled(kind, f"and {count - len(listed):,} more; raise --limit"))
     if not report["passed"]:
         lines.append("guard will fail this change, unless it is mended or a person approves it.")
+    if "advice" in report["counts"]:
+        lines.append("Advice comes from checks that this change adds, and fails nothing.")
     if "suspect" in report["counts"]:
         lines.append("Read each suspect concept against the change, then update or confirm it.")
     return lines
