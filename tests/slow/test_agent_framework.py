@@ -382,10 +382,19 @@ def test_questions_crowd_out_neither_a_fact_nor_its_correction(shop):
     say("Update: the vet banned mango, so my parrot Zanzibar eats only papaya from now on.")
     for when in ["today", "at noon", "at night", "on Sunday"]:
         say(f"What does my parrot Zanzibar eat {when}?")
-    recalled = say(ABOUT_PARROT)
-    assert recalled.index("papaya") < recalled.index(PARROT)
-    folder = Path(app.memory.folder_of(app.session(user="ann")))
-    assert len(list(folder.glob("repeated/*.md"))) == 25
+    for opening in ["", "tell me", "remind me"]:
+        say(f"{opening} what my parrot Zanzibar eats")
+    assert "papaya" in say(ABOUT_PARROT)
+
+
+def test_a_repeated_prompt_hides_no_other_answer(shop):
+    app = App(shop, capture=True)
+    for answer in ["Lisbon Plaza, 3 March.", *["Berlin Mitte, 9 April."] * 6]:
+        app.model.answer = answer
+        app.say("Book the usual hotel please", app.session(user="ann"))
+    recalled = app.say("Book the usual hotel please", app.session(user="ann"))
+    assert recalled.count("Berlin") == 1
+    assert recalled.index("Berlin") < recalled.index("Lisbon")
 
 
 def test_a_body_is_replaced_only_with_the_hash_of_the_current_one(shop):

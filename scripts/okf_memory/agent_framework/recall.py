@@ -118,10 +118,8 @@ def _turns_for(turns: Memory, prompt: str, known: Known) -> list[_Offer]:
     def is_known(bundle: Bundle, turn: Concept) -> bool:
         return turn.id in known.keys or is_turn_of(known.prompts, bundle, turn)
 
-    offers = []
-    for bundle, turn in turns_for(turns, prompt, is_known):
-        offers.append(_Offer(turn.id, FullQuote(bundle, turn, rest="left out"), is_turn=True))
-    return offers
+    hits = turns_for(turns, prompt, is_known)
+    return [_Offer(hit[1].id, FullQuote(*hit, rest="left out"), is_turn=True) for hit in hits]
 
 
 def _text_of(offers: list[_Offer], room: int, rules_left_out: int) -> str:
@@ -147,13 +145,7 @@ def _longest_text(fitted_text: Callable[[int], str | None], most_room: int) -> s
     """The text with the most room that fits, by bisection. With no room, it must fit."""
     if whole := fitted_text(most_room):
         return whole
-    enough, too_much = 0, most_room
-    while too_much - enough > 1:
-        middle = (enough + too_much) // 2
-        if fitted_text(middle):
-            enough = middle
-        else:
-            too_much = middle
-    text = fitted_text(enough)
+    too_much = bisect_left(range(most_room), True, key=lambda room: not fitted_text(room))
+    text = fitted_text(too_much - 1)
     assert text
     return text

@@ -16,11 +16,8 @@ Marks = dict[str, int]  # the length of each secret, by its digest
 
 
 def marks_in(texts: Iterable[str], salt: str) -> Marks:
-    marks = {}
-    for text in texts:
-        for value in values_in(_valid(text), OPENED_BUNDLES):
-            marks[_digest(value, salt)] = len(value)
-    return marks
+    values = [value for text in texts for value in values_in(_valid(text), OPENED_BUNDLES)]
+    return {_digest(value, salt): len(value) for value in values}
 
 
 def without_secrets(text: str, marks: Marks, salt: str) -> str:
