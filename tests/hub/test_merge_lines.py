@@ -22,6 +22,9 @@ def hub_folder():
     [
         ("- Drop tables.\n", "\n## Production\n- Ask first.\n"),
         ("- Drop tables.\n", "\nIn production:\n- Ask first.\n"),
+        ("- Drop tables.\n", "Production:\n- Ask first.\n"),
+        ("- Drop tables.\n", "**Production**\n- Ask first.\n"),
+        ("- Drop tables.\n", "For production\n- Ask first.\n"),
         ("  - Even on Fridays.\n", "- Drop tables.\n"),
         ("\n### Tables\nDrop them.\n", "\n## Production\nAsk first.\n"),
         ("\nDrop tables.\n", "## Production\nAsk first.\n"),
@@ -38,11 +41,30 @@ def test_an_addition_that_continues_a_section_comes_first(first, second):
         ("- a\n", "- b\n"),
         ("\n## Billing\nNever force-push.\n", "\n## Website\nNever force-push.\n"),
         ("\n```sh\n# now\nmake deploy\n```\n", "\n```sh\n# now\nmake wipe\n```\n"),
-        ("\n<<<<<<< a\n=======\n", "\n||||||| b\n>>>>>>> c\n"),
+        ("\n```\n<<<<<<< a\n=======\n```\n", "\n```\n||||||| b\n>>>>>>> c\n```\n"),
     ],
 )
 def test_additions_in_one_place_are_kept_whole(theirs, ours):
     assert merge_lines(BASE, BASE + ours, BASE + theirs) == BASE + theirs + ours
+
+
+def test_a_shared_start_of_two_additions_is_kept_once():
+    merged = merge_lines(BASE, BASE + "- x\n- y\n", BASE + "- x\n- z\n")
+    assert merged == BASE + "- x\n- z\n- y\n"
+
+
+@pytest.mark.parametrize("label", ["{}:", "**{}**", "{}\n-----", "{}\n====="])
+def test_a_line_never_lands_under_another_label(label):
+    base = f"{label.format('Allowed')}\n\n- a\n- b\n- c\n"
+    forbidden = f"\n{label.format('Forbidden')}\n\n"
+    for one, other in [
+        (base.replace("Allowed", "Forbidden"), base + "- d\n"),
+        (base.replace("- b", forbidden + "- b"), base + "- d\n"),
+        (base + forbidden + "Pushing.\n", base + "\nPulling.\n"),
+    ]:
+        for ours, theirs in [(one, other), (other, one)]:
+            with pytest.raises(Conflict):
+                merge_lines(base, ours, theirs)
 
 
 SCRATCH = "## Scratch\n- a\n- b\n- c\n"
@@ -57,6 +79,7 @@ SCRATCH = "## Scratch\n- a\n- b\n- c\n"
         (SCRATCH.replace("- b", "## Production\n- b"), SCRATCH + "- Drop tables.\n"),
         (SCRATCH + "- d\n\n## Live\n- e\n", SCRATCH + "- f\n\n## Test\n- g\n"),
         (SCRATCH + "```\nopen\n", SCRATCH + "- d\n"),
+        (SCRATCH + "\nNow for production.\n", SCRATCH + "\nDrop tables.\n"),
         (SCRATCH + "- \0\n", SCRATCH + "- d\n"),
         (SCRATCH.replace("- b", "- x"), SCRATCH.replace("- b", "- y")),
     ],

@@ -1,6 +1,7 @@
 """A sync is never how the last copy of a note is lost."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -39,6 +40,11 @@ def test_a_scope_that_is_wiped_or_restored_changes_nothing_elsewhere(laptop, des
     else:
         (desktop / "data/hub/snapshot").write_bytes(b"damaged")
         shutil.rmtree(desktop / "data/hub/mirror.git")
+    if loss not in ("deleted", "restored whole", "restored without its position"):
+        here = desktop.notes()
+        assert "--bring-back" in desktop.okf("hub", "sync", status=1).err
+        assert desktop.notes() == here
+        desktop.okf("hub", "sync", "--bring-back")
     desktop.sync()
     report = laptop.sync()
     assert (report["received"], report["removed"]) == (["fresh.md"] * writes, [])
@@ -53,9 +59,58 @@ def test_an_edit_to_a_restored_note_is_kept_beside_the_newer_text(laptop, deskto
     settle(laptop, desktop)
     subprocess.run(LOSSES["copied over"], shell=True, cwd=desktop.scope, check=True)
     desktop.write("data/user/editor.md", desktop.note("editor").replace("Third", "3rd"))
-    assert "wiped or restored" in desktop.okf("hub", "sync").err
+    assert "log.md" in desktop.okf("hub", "sync", status=1).err
+    desktop.okf("hub", "sync", "--bring-back")
     [copy] = settle(laptop, desktop)["conflicts"]
     assert "1st" in laptop.note("editor") and b"3rd" in laptop.notes()[copy]
+
+
+@pytest.mark.parametrize("answer", ["--send-losses", "--bring-back"])
+@pytest.mark.parametrize("loss", ["most", "many", "old versions", "a note and its entry"])
+def test_a_large_loss_waits_for_the_persons_word(laptop, desktop, remote, loss, answer):
+    for number in range(9):
+        laptop.create(f"n{number}", "--no-log")
+    laptop.sync()
+    old = laptop.note("n0")
+    laptop.update("n0", "--body", "New.", "--no-log")
+    laptop.sync()
+    desktop.sync()
+    before, tip = laptop.notes(), remote.tip
+    removed = {"most": "*.md", "many": "n[1-4].md", "old versions": "n1.md"}.get(loss, "editor.md")
+    for file in laptop.scope.glob(removed):
+        if file.name != "log.md":
+            file.unlink()
+    if loss == "old versions":
+        laptop.write("data/user/n0.md", old)
+    if loss == "a note and its entry":
+        laptop.write("data/user/log.md", re.sub(r".*editor.*\n", "", laptop.note("log")))
+    after = laptop.notes()
+    for action in ("sync", "push", "pull"):
+        assert f"hub sync {answer}" in laptop.okf("hub", action, status=1).err
+    assert (laptop.notes(), remote.tip) == (after, tip)
+    assert laptop.json("hub", "sync", answer)["conflicts"] == {}
+    desktop.sync()
+    expected = {"--send-losses": after, "--bring-back": before}[answer]
+    assert laptop.notes() == desktop.notes() == expected
+
+
+def test_a_wipe_of_a_few_notes_that_have_no_log_is_not_sent(laptop):
+    (laptop.scope / "log.md").unlink()
+    laptop.okf("hub", "sync", "--send-losses")
+    subprocess.run(LOSSES["emptied"], shell=True, cwd=laptop.scope, check=True)
+    laptop.create("fresh")
+    assert "editor.md, tools/shell.md" in laptop.okf("hub", "sync", status=1).err
+
+
+def test_replacing_in_all_files_moving_all_and_undoing_one_edit_are_sent(laptop):
+    for file in laptop.scope.rglob("*.md"):
+        file.write_text(file.read_text().replace("About", "On").replace("Documented", "Wrote"))
+    assert laptop.sync()["sent"] == ["editor.md", "tools/shell.md"]
+    laptop.write("data/user/editor.md", laptop.note("editor").replace("On", "About"))
+    assert laptop.sync()["sent"] == ["editor.md"]
+    laptop.okf("move", "user:editor", "user:a")
+    (laptop.scope / "tools").rename(laptop.scope / "b")
+    assert laptop.sync()["sent"] == ["a.md", "b/shell.md"]
 
 
 def test_a_formatted_log_is_not_taken_for_a_restored_one(laptop):
@@ -88,7 +143,7 @@ def test_what_a_sync_removes_or_changes_is_kept_and_can_be_put_back(laptop, desk
 def test_a_push_that_fails_still_reports_the_merge(laptop, desktop, remote, flags):
     (laptop.scope / "editor.md").unlink()
     (laptop.scope / "tools/shell.md").unlink()
-    laptop.sync()
+    laptop.okf("hub", "sync", "--send-losses")
     desktop.reword("editor", "First", "1st")
     remote.write("hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
     result = desktop.okf("hub", "sync", *flags, status=2)

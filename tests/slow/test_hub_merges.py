@@ -143,6 +143,17 @@ def test_an_edit_never_lands_in_another_note_that_took_the_id(laptop, desktop, h
         assert "editor.md" in conflicts.values()
 
 
+def test_a_move_that_meets_an_edit_or_a_deletion_is_reported(laptop, desktop):
+    desktop.reword("editor", "First", "1st")
+    (desktop.scope / "tools/shell.md").unlink()
+    desktop.sync()
+    laptop.okf("move", "user:editor", "user:a")
+    laptop.okf("move", "user:tools/shell", "user:b")
+    report = laptop.sync()
+    assert report["received"] == ["a.md"]
+    assert report["sent"] == ["a.md", "b.md"]
+
+
 def test_two_moves_of_one_note_keep_both(laptop, desktop):
     laptop.okf("move", "user:editor", "user:a")
     desktop.okf("move", "user:editor", "user:b")
@@ -232,7 +243,7 @@ def test_three_machines_at_random_lose_no_line(laptop, desktop, remote, tmp_path
         if action == "create":
             machine.create(f"{chance.choice('ab')}/n{step}")
         elif action == "add":
-            written.append(f"Step {step}.")
+            written.append(f"- Step {step}.")
             machine.reword(name, "Second", f"{written[-1]}\nSecond")
         elif action == "move":
             machine.okf("move", f"user:{name}", f"user:{chance.choice('bc')}/m{step}")

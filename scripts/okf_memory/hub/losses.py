@@ -1,4 +1,4 @@
-"""Guarding against loss: noticing a wiped or restored scope, and keeping what a sync replaces."""
+"""Noticing a large loss before it is sent, and keeping what a sync replaces."""
 
 import os
 import re
@@ -6,30 +6,33 @@ import tempfile
 from collections import Counter
 
 from okf_memory.disk.durable import flush_folders, make_folders, save_file
-from okf_memory.format.list_items import split_into_items
-from okf_memory.format.log_file import skeleton_of
-from okf_memory.format.text import lines_of
 from okf_memory.format.times import now
-from okf_memory.hub.changes import Files
-from okf_memory.hub.merge_generated import LOG
+from okf_memory.hub.changes import Files, changed_paths
+from okf_memory.hub.history import History, Snapshot
+from okf_memory.hub.merge_generated import LOG, is_generated
+from okf_memory.hub.moves import moves_in
 from okf_memory.hub.state import PRIVATE_FOLDER
 from okf_memory.locations import data_folder
 
-_LOG_ENTRY = r"[-*+] +\*\*\w+\*\* \\?\["
+_FEW = 3
+_ENTRY_TIME = rb"\d\dT\d\d:\d\d:\d\dZ"  # which outlasts a rewording of the log
 
 
-def has_gone_back(files: Files, base: Files) -> bool:
-    """Whether a scope that held `base` has since been wiped or restored, and not just edited."""
-    shown = {path for path in base if not path.startswith(".")}
-    if shown and shown.isdisjoint(files):
-        return True
-    # The log only grows.
-    return files.get(LOG) != base.get(LOG) and bool(_log_entries(base) - _log_entries(files))
-
-
-def _log_entries(files: Files) -> Counter[bytes]:
-    items = split_into_items(lines_of(files.get(LOG, b"").decode(errors="replace")))
-    return Counter(skeleton_of(item) for item in items if re.match(_LOG_ENTRY, item))
+def large_loss(files: Files, base: Snapshot, history: History) -> list[str]:
+    """The paths that `files` has lost or set back since `base`, or none if the loss is small."""
+    notes = {path for path in base.files if not is_generated(path)}
+    touched = notes.intersection(changed_paths(base.files, files))
+    lost = touched - files.keys() - moves_in(files, base.files).keys()
+    is_large = len(lost) > min(_FEW, len(notes) / 2)
+    if len(touched) > 1:  # One note alone may go back, as when a box is unticked.
+        edited = {path: files[path] for path in touched & files.keys()}
+        old_versions = history.once_held(edited, base.commit)
+        lost |= old_versions
+        is_large |= bool(old_versions) and len(lost) > 1
+    entries = Counter(re.findall(_ENTRY_TIME, files.get(LOG, b"")))
+    if Counter(re.findall(_ENTRY_TIME, base.files.get(LOG, b""))) - entries:
+        return sorted({*lost, LOG})
+    return sorted(lost) if is_large else []
 
 
 def keep_copies(files: Files) -> str:

@@ -14,7 +14,10 @@ _MOST_CONFLICTS = 127  # git's exit status counts them, and any above this is a 
 _HUNK = r"(?ms)^<{7}[^\n]*\n(.*?)^\|{7}[^\n]*\n(.*?)^={7}\n(.*?)^>{7}[^\n]*\n"
 _HEADING = r"(#{1,6})\s"
 _FENCE = r"(?m)^\s*(?:```|~~~)"
-_DEPTH_OF_TEXT = 7  # below every heading
+_UNDERLINED = r"(?m)^(?=\w.*\n(?:==+|--+)$)"  # the start of a heading that has no #
+_LABEL = r"(?![-*+] )\S.*(:|\*\*|__)\s*$"  # as in "Staging:" or "**Staging**"
+_IN_LIST = r"\s|[-*+] |\d+[.)] "
+_DEPTH_OF_LABEL = 7  # below every heading
 
 
 class Conflict(Exception):
@@ -100,16 +103,17 @@ def _join_additions(ours: str, theirs: str) -> str:
     """Both, in an order in which neither reads as a part of the other."""
     if any(len(re.findall(_FENCE, text)) % 2 for text in (ours, theirs)):
         raise Conflict
-    for first, second in ((theirs, ours), (ours, theirs)):
+    orders = (theirs, ours), (ours, theirs)
+    for first, second in orders:
         if first.startswith(second) or not second.strip():
             return first
-        # Both have opened the same section, as `okf relate` does.
-        opening = re.match(r"\n*#{1,6} .*\n(\n(?=[-*+] ))?", second)
-        if opening and first.startswith(opening[0]):
-            rest = second.removeprefix(opening[0])
-            if _may_follow(first.removeprefix(opening[0]), rest):
-                return first + rest
-    for first, second in ((theirs, ours), (ours, theirs)):
+        # Both may begin alike, as when `okf relate` opens its section.
+        opening = "".join(os.path.commonprefix([lines_of(first), lines_of(second)]))  # noqa: RUF071
+        rest = second.removeprefix(opening)
+        is_shared = opening.strip() and not re.search(_FENCE, opening)
+        if is_shared and _may_follow(first.removeprefix(opening), rest):
+            return first + rest
+    for first, second in orders:
         if _may_follow(first, second):
             return first + second
     raise Conflict
@@ -120,26 +124,31 @@ def _may_follow(first: str, second: str) -> bool:
     depth = _depth_of(second.lstrip("\n"))
     if any(_depth_of(line) < depth for line in first_lines if line.strip()):
         return False
-    # A line that continues the text above must not end up below a new paragraph.
-    return second.startswith(("\n", "#")) or "\n" not in lines_of(first)
+    if depth < _DEPTH_OF_LABEL:
+        return True
+    # Anything but a list might introduce what follows it, and a blank line might end the list.
+    is_list = all(re.match(_IN_LIST, line) for line in first_lines)
+    return is_list and (second.startswith("\n") or "\n" not in lines_of(first))
 
 
 def _depth_of(line: str) -> int:
-    """How deep a line lies in the outline that headings and indents make."""
+    """How deep a line lies in the outline that headings, labels and indents make."""
     if heading := re.match(_HEADING, line):
         return len(heading[1])
-    return _DEPTH_OF_TEXT + len(line) - len(line.lstrip())
+    if re.match(_LABEL, line):
+        return _DEPTH_OF_LABEL
+    return _DEPTH_OF_LABEL + 1 + len(line) - len(line.lstrip())
 
 
 def _placed_lines(text: str) -> Counter[int]:
-    """A hash for each line, which covers the headings and list items that it stands under."""
+    """A hash for each line, which covers the headings, labels and items that it stands under."""
     lines = plain_lines(text)
-    prose = lines_of(without_code_blocks("".join(lines)))
+    prose = lines_of(re.sub(_UNDERLINED, "## ", without_code_blocks("".join(lines))))
     placed: Counter[int] = Counter()
     above = [(0, 0)]  # the depth and the hash of each line that the next may stand under
     for line, prose_line in zip(lines, prose, strict=True):
         if prose_line.strip():
-            depth = _depth_of(line)
+            depth = _depth_of(prose_line)
             while above[-1][0] >= depth:
                 above.pop()
             above.append((depth, hash((above[-1][1], line))))

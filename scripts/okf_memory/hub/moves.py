@@ -16,8 +16,8 @@ def follow_moves(
     base: Files, ours: Files, theirs: Files, notices: list[str]
 ) -> tuple[Files, Files, Files]:
     """The three, renamed so that a path which is in `base` means the same file in each."""
-    our_moves = _moves_in(ours, base)
-    their_moves = _moves_in(theirs, base)
+    our_moves = moves_in(ours, base)
+    their_moves = moves_in(theirs, base)
     our_reused = _reused_paths(ours, base, our_moves)
     their_reused = _reused_paths(theirs, base, their_moves)
     for_ours = _moves_to_follow(their_moves, ours, our_reused)
@@ -40,7 +40,7 @@ def follow_moves(
     return _renamed(base, for_base), _renamed(ours, for_ours), _renamed(theirs, for_theirs)
 
 
-def _moves_in(side: Files, base: Files) -> dict[str, str]:
+def moves_in(side: Files, base: Files) -> dict[str, str]:
     """The new path of each file that `okf move` has moved, or that was renamed by hand."""
     origins = {path: path for path in base}  # by where the recorded moves have left each file
     for move in sorted(_recorded_moves(side) - _recorded_moves(base)):

@@ -4,14 +4,15 @@ A kill at any point loses nothing. The scope moves to its new commit before that
 push never lands, the next sync finds the commit's parent as the base, and so sends the same again.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from okf_memory.disk.durable import make_folders
 from okf_memory.errors import CannotRun, OkfError, Refusal
+from okf_memory.format.text import first_few
 from okf_memory.format.times import format_time, now
 from okf_memory.hub.changes import Files, changed_paths
 from okf_memory.hub.history import History, Snapshot
-from okf_memory.hub.losses import has_gone_back, keep_copies
+from okf_memory.hub.losses import keep_copies, large_loss
 from okf_memory.hub.merge import conflict_copies, merge_files
 from okf_memory.hub.merge_generated import is_generated
 from okf_memory.hub.mirror import Mirror
@@ -48,7 +49,10 @@ class SyncReport(NamedTuple):
 class Session:
     """One command's dealings with the hub. Use it with the hub's lock held."""
 
-    def __init__(self, state: HubState, key: str) -> None:
+    def __init__(
+        self, state: HubState, key: str, losses: Literal["send", "undo"] | None = None
+    ) -> None:
+        self._losses = losses  # what the person wants done about a large loss
         self._state = state
         self._mirror = Mirror(state.url)
         self._history = History(self._mirror, key)
@@ -111,20 +115,24 @@ class Session:
             base_commit = self._mirror.common_ancestor(scope.position, hub.commit)
             if base_commit != hub.commit:
                 base = self._history.snapshot_at(base_commit)
-            unseen = _files_left_out(scope, base.files)
+            # A file that something like a link has replaced here is not taken for deleted.
+            unseen = {path: base.files[path] for path in base.files if is_left_out(scope, path)}
             ours = {**unseen, **scope.files}
-            if has_gone_back(ours, base.files):
-                base = Snapshot("", {})
-                self._warnings.append(
-                    "This scope was wiped or restored, or its log was cut, so the hub's notes "
-                    "come back. If you meant to delete one, delete it again."
-                )
             if not pulls and base.files != hub.files:
                 sync = okf_command("hub", "sync")
                 raise Refusal(f"The hub has changes that are not here yet. Run: {sync}")
             # Saved before the scope changes, so that no remote can take back what has arrived.
             self._save(self._state._replace(newest=hub.commit))
 
+            if self._losses != "send" and (lost := large_loss(ours, base, self._history)):
+                if not self._losses:  # Only the person can tell a tidying from an accident.
+                    raise Refusal(
+                        f"Nothing was synced, as {len(lost)} file(s) here are gone, cut or back at "
+                        f"an old version: {first_few(lost, 5)}\n"
+                        f"To do that everywhere: {okf_command('hub', 'sync', '--send-losses')}\n"
+                        f"To get them back: {okf_command('hub', 'sync', '--bring-back')}"
+                    )
+                base = Snapshot("", {})  # as for a machine that joins
             outdated = set()
             if not base.commit:
                 outdated = self._history.once_held(ours, hub.commit)
@@ -137,10 +145,11 @@ class Session:
                 merged = self._history.add(hub, files)
             if replaced := {path: ours[path] for path in _notes_among(incoming) if path in ours}:
                 self._kept_in.append(keep_copies(replaced))
-            write_scope(scope, _without(files, unseen), merged.commit)
+            seen = {path: files[path] for path in files if path not in unseen}
+            write_scope(scope, seen, merged.commit)
+        own_texts = set(ours.values())  # A conflict's copy is one, and has not arrived.
         for path in incoming:
-            is_own_text = path in files and path not in hub.files  # as a conflict's copy is
-            if not is_own_text:
+            if path in hub.files or files.get(path) not in own_texts:
                 self._arrivals[path] = path in files
         self._warnings += notices
         for path, reason in sorted(scope.left_out.items()):
@@ -187,11 +196,6 @@ class Session:
         )
 
 
-def _files_left_out(scope: ScopeFiles, base: Files) -> Files:
-    """The files that something like a link has replaced here. They are not taken for deleted."""
-    return {path: content for path, content in base.items() if is_left_out(scope, path)}
-
-
 def _refuse_if_in_the_way(scope: ScopeFiles, incoming: list[str]) -> None:
     for path in incoming:
         if is_left_out(scope, path):
@@ -199,10 +203,6 @@ def _refuse_if_in_the_way(scope: ScopeFiles, incoming: list[str]) -> None:
                 f"The hub has a change to {path}, but a link or a very large file is in its way "
                 f"in {scope.folder}. Nothing changed here. Move that away, and sync again."
             )
-
-
-def _without(files: Files, others: Files) -> Files:
-    return {path: content for path, content in files.items() if path not in others}
 
 
 def _notes_among(paths: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import stat
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from okf_memory import dependencies
@@ -41,6 +42,9 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "--recover", action="store_true", help="for init: accept a remote that lacks changes"
     )
+    add_answer = partial(parser.add_argument, dest="losses", action="store_const")
+    add_answer("--send-losses", const="send", help="for sync: send even a large removal")
+    add_answer("--bring-back", const="undo", help="for sync: undo a large removal")
     parser.epilog = (
         "init: start a hub in an empty repository, or join one with its key\n"
         "key: print the key\n"
@@ -52,18 +56,20 @@ def add_arguments(parser: Parser) -> None:
 
 def run(args: Arguments) -> Reply:
     see_help = f"See: {okf_command('hub', '--help')}"
+    if args.losses and args.action != "sync":
+        raise Refusal(f"Only sync takes --send-losses or --bring-back. {see_help}")
     if args.action == "init":
         if not args.url or re.search(KEY, args.url):
             raise Refusal(f"init needs the URL of a git remote, and any key in a file. {see_help}")
         return _init(args)
     if args.url or args.key_file or args.recover:
-        raise Refusal(f"{args.action} takes no URL or flags; only init does. {see_help}")
+        raise Refusal(f"{args.action} takes no URL, --key-file or --recover. {see_help}")
     if args.action == "key":
         key = required_key()
         _refuse_agent("prints the key to all your personal notes")
         _make_output_private()
         return Reply({"key": key}, key, is_redacted=True)
-    return _sync(args.action)
+    return _sync(args)
 
 
 def _init(args: Arguments) -> Reply:
@@ -86,14 +92,15 @@ def _init(args: Arguments) -> Reply:
     return _reply(report, advice)
 
 
-def _sync(action: str) -> Reply:
+def _sync(args: Arguments) -> Reply:
     required_state()  # before anything is installed or made
     dependencies.provide(dependencies.HUB)
     from okf_memory.hub.sync import Session  # which needs pyrage
 
     with hold_hub_lock():
-        session = Session(required_state(), required_key())
-        report = session.exchange(session.fetch(), pulls=action != "push", pushes=action != "pull")
+        session = Session(required_state(), required_key(), args.losses)
+        hub = session.fetch()
+        report = session.exchange(hub, pulls=args.action != "push", pushes=args.action != "pull")
     return _reply(report)
 
 
