@@ -8,7 +8,16 @@ import pytest
 from okf_memory.secrets.finding import find_secrets
 from okf_memory.secrets.redaction import redact, redact_data
 from okf_memory.secrets.source_files import quote_code, redact_code
-from secret_texts import HARMLESS, KEY_FORMS, KEY_LINE, PASSWORD, PRIVATE_KEY, SENTENCES, SETTINGS
+from secret_texts import (
+    HARMLESS,
+    KEY_FORMS,
+    KEY_LINE,
+    PASSWORD,
+    PRIVATE_KEY,
+    SENTENCES,
+    SETTINGS,
+    SHAPED,
+)
 from support import public_data
 
 
@@ -150,3 +159,13 @@ def test_a_generated_value_goes_under_any_name_but_a_typed_commit_stays():
 def test_a_quotation_that_starts_inside_a_secret_keeps_none_of_it():
     text = "x = 1\n" * 20_000 + f"password = '{PASSWORD}'; go()"
     assert quote_code(text, "a.py", len(text) - 12, len(text)) == "[redacted]'; go()"
+
+
+def test_escaping_each_underscore_as_markdown_editors_do_changes_nothing():
+    def escaped(text):
+        return text.replace("_", "\\_")
+
+    named = [form.replace("§", "Plum_Kettle7x") for form in SETTINGS + SENTENCES]
+    for text in [*SHAPED, *named, *HARMLESS]:
+        text = f"See a_b and c_d.\n{text}\nAnd e_f."
+        assert redact(escaped(text)) == escaped(redact(text))

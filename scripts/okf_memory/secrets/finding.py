@@ -1,12 +1,15 @@
 """Finding the secrets in a text, but for the values that a person has cleared."""
 
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from okf_memory.format.text import one_line, short_hash
 from okf_memory.locations import OPENED_BUNDLES, cleared_digests
 from okf_memory.secrets.named import named_secrets
 from okf_memory.secrets.shapes import shaped_secrets
+from okf_memory.secrets.values import Span
 
 
 class Secret(NamedTuple):
@@ -20,8 +23,7 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> list[Secret]:
     """The credentials in `text`, in order. Those cleared in any of `bundles` are passed over."""
-    lowered = in_lower_case(text)
-    spans = [*shaped_secrets(text, lowered), *named_secrets(text, lowered)]
+    spans = _spans_in(text)
     if not spans:
         return []
     cleared = {digest for bundle in bundles for digest in cleared_digests(bundle)}
@@ -38,6 +40,20 @@ def find_secrets(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> list[Sec
         counted_to = start
         secrets.append(Secret(kind, line, start, end))
     return secrets
+
+
+def _spans_in(text: str) -> list[Span]:
+    """Markdown editors escape underscores, so the text is searched without those backslashes."""
+    pieces = text.split("\\_")
+    plain = "_".join(pieces)
+    lowered = in_lower_case(plain)
+    underscore_ends = list(accumulate(len(piece) + 1 for piece in pieces[:-1]))
+
+    def place_in_text(place: int) -> int:
+        return place + bisect(underscore_ends, place)
+
+    spans = [*shaped_secrets(plain, lowered), *named_secrets(plain, lowered)]
+    return [(place_in_text(start), place_in_text(end), kind) for start, end, kind in spans]
 
 
 def in_lower_case(text: str) -> str:
