@@ -29,7 +29,7 @@ DEAD = {
     "[[One Ledger!]]": "One Ledger!",
 }
 QUIET = [
-    "[[One Ledger]] [[one_ledger]] [[old/one-ledger]] [[knowledge/a/twin]] [[Why, and How]]",
+    "[[One Ledger]] rows[[one_ledger]] [[old/one-ledger]] [[knowledge/a/twin]] [[Why, and How]]",
     "![[notes/chart.PNG]] [[src/main.py]] [[i: j]] [[0: n]]",
     "[[decisions/one-ledger]] [[One-Ledger]] [[needs:one-ledger#Why|it]] [[source]] [[#Top]]",
     "[[index]] [[log]] [[decisions/index]] [[decisions]] [[decisions/]] [[README]]",
@@ -61,15 +61,49 @@ def test_dead_wikilinks_are_found_and_other_brackets_are_not(project):
     assert found[-1]["fix"] == "name it by its id: [[decisions/one-ledger]]"
 
 
-def test_a_name_written_as_a_title_is_a_link_for_every_command(project):
+TITLES = {
+    "In [[Unity Catalog]] tables.": "In [[tools/uc|Unity Catalog]] tables.",
+    "[[Unity Catalog|it]] [[Unity-Catalog]]": "[[tools/uc|it]] [[tools/uc|Unity-Catalog]]",
+    "[[needs:unity catalog#Why]]": "[[needs:tools/uc#Why|unity catalog]]",
+    "| [[Unity Catalog]] | b |": "| [[tools/uc\\|Unity Catalog]] | b |",
+    "[[unity-catalog]]": "[[tools/uc]]",
+}
+NO_TITLES = [
+    "In R write cfg[[unity_catalog]]. Bash: [[ unity_catalog ]], [[ unity catalog ]].",
+    "[[unity_catalog]]\nmax = 3",
+    "The [[UNITY_CATALOG]] tables, and [[vendor/Unity Catalog]].",
+]
+AMID_CODE = [
+    "[[Unity Catalog]](https://example.com) m[[Unity-Catalog]]",
+    "[[Unity-Catalog]]\na = 1",
+]
+
+
+def test_a_move_follows_a_title_keeps_its_words_and_leaves_code_alone(project):
     concept(project, "tools/unity-catalog")
-    concept(project, "a", "See [[Unity Catalog]].")
-    concept(project, "b", "See [[UNITY_CATALOG|it]].")
-    backlinks = project.json("show", "tools/unity-catalog")["backlinks"]
-    assert len(backlinks) == 2
-    assert project.json("move", "tools/unity-catalog", "tools/uc")["repaired"] == ["a", "b"]
-    assert "[[tools/uc]]" in project.read("knowledge/a.md")
-    assert "[[tools/uc|it]]" in project.read("knowledge/b.md")
+    concept(project, "a", "\n\n".join([*TITLES, *NO_TITLES, *AMID_CODE]))
+    concept(project, "b", "\n\n".join(NO_TITLES))
+    assert len(project.json("show", "tools/unity-catalog")["backlinks"]) == 2  # two relations
+    concept(project, "c", "\n\n".join(AMID_CODE))
+    assert project.json("move", "tools/unity-catalog", "tools/uc")["repaired"] == ["a"]
+    assert "\n\n".join([*TITLES.values(), *NO_TITLES, *AMID_CODE]) in project.read("knowledge/a.md")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"code_refs": ["src/"]},
+        {"governance": "constraint"},
+        {"verified": [{"by": "human:ana", "at": "2026-01-01T00:00:00Z"}]},
+    ],
+)
+def test_a_move_adds_no_label_to_text_that_was_checked(project, fields):
+    concept(project, "tools/unity-catalog")
+    concept(project, "a", "See [[Unity Catalog]].", **fields)
+    text = project.read("knowledge/a.md")
+    reply = project.okf("move", "tools/unity-catalog", "tools/uc")
+    assert (reply.out + reply.err).count("write [[tools/uc|Unity Catalog]]") == 1
+    assert project.read("knowledge/a.md") == text
 
 
 def test_the_name_as_spelled_wins_over_another_spelling(project):

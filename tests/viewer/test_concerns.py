@@ -132,3 +132,32 @@ def test_a_holds_paths_say_what_became_of_them(project):
         ["new/*.sql", ""],
         ["renamed", "after a rename"],
     ]
+
+
+def test_the_page_names_no_file_that_git_does_not_track(project):
+    project.write("src/a.py", "MAX_ROWS = 100\n")
+    project.write("src/b.py", "def greet():\n    return 'hello'\n")
+    project.okf("create", "rows", "--desc", "`MAX_ROWS` is 100.", "--code-ref", "**/*.py")
+    project.okf("create", "quiet", "--code-ref", "src/", "--forbid", "print", "--example", "print")
+    project.commit()
+    project.write("src/a.py", "MAX_ROWS = 7\nprint()\n")
+    (project / "src/b.py").rename(project / "src/for-bob-too.py")
+    for path in ("for-bob.md", "for-bob/a.py", "src/for-bob.py", "src/for-bob/a.py"):
+        project.write(path, "MAX_ROWS = 100\nprint()\n")
+    found = entries(project)
+    assert found["quiet"]["offences"]["places"] == ["src/a.py:2"]
+    assert words(found["rows"]) == ["suspect"]
+    assert "for-bob" not in project.read("okf-view.html")
+
+
+def test_the_steps_for_a_renamed_name_end_with_no_flag(project):
+    project.write("src/a.py", "MAX_ROWS = 100\n")
+    project.okf("create", "rows", "--desc", "`MAX_ROWS` is 100.", "--code-ref", "src/a.py")
+    project.commit()
+    project.write("src/a.py", "ROW_LIMIT = 100\n")
+    *steps, _deprecate = entries(project)["rows"]["review"][0]["steps"]
+    text = project.read("knowledge/rows.md")
+    project.write("knowledge/rows.md", text.replace("MAX_ROWS", "ROW_LIMIT"))
+    for _, command in steps:
+        project.okf(*shlex.split(command)[1:])
+    assert entries(project)["rows"]["freshness"] == "fresh"

@@ -1,6 +1,6 @@
 """Findings on the checks of rules: those that cannot work, and the offences that stand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from okf_memory.audit import rules
@@ -28,8 +28,13 @@ def bad_check_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
         yield Finding(rules.BAD_CHECK, fault, concept.path, subject=fault)
 
 
-def standing_by_id(bundle: Bundle, concepts: list[Concept]) -> dict[str, "Standing"]:
-    """The offences that the code has against each of the concepts whose checks read files."""
+def standing_by_id(
+    bundle: Bundle, concepts: list[Concept], counts: Callable[[str], bool] = bool
+) -> dict[str, "Standing"]:
+    """The offences that the code has against each of the concepts whose checks read files.
+
+    Only the files for which `counts` is true are counted.
+    """
     with_checks = [concept for concept in concepts if concept.has_checks]
     if not with_checks:
         return {}
@@ -39,7 +44,7 @@ def standing_by_id(bundle: Bundle, concepts: list[Concept]) -> dict[str, "Standi
     ids = {}
     for concept in with_checks:
         ids[rule_in(bundle, concept).also_over(renamed_refs(bundle, concept))] = concept.id
-    counted = count_standing(bundle.code, list(ids))
+    counted = count_standing(bundle.code, list(ids), counts)
     return {ids[rule]: standing for rule, standing in counted.items()}
 
 

@@ -10,7 +10,14 @@ from functools import cached_property
 from okf_memory.audit import rules
 from okf_memory.findings import Finding
 from okf_memory.format.concept import BUNDLE_NAMES, Concept, Link
-from okf_memory.format.links import Span, candidate_ids, find_links, is_external, target_path
+from okf_memory.format.links import (
+    Span,
+    candidate_ids,
+    find_links,
+    is_amid_code,
+    is_external,
+    target_path,
+)
 from okf_memory.format.text import first_few, slug
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
@@ -24,9 +31,7 @@ _NOT_A_NAME = r"""^[-!'.](?!\.?/)|[$="<>*{};~^]|(?<![^\W\d]{2}),|^\w?:|[,:](?! )
 _LETTER_OR_DATE = r"[^\W\d_]|\d{4}-\d\d"
 _DOTTED_ENDING = r"\.[A-Za-z][\w-]*$"  # such as [[src/a.py]], or TOML's [[tool.uv.index]]
 _ATTACHMENT = r"(?i)\.(avif|base|canvas|csv|excalidraw|gif|jpe?g|mov|mp[34]|pdf|png|svg|web[mp])$"
-# What follows "[[bin]]" where it is a table of TOML, or the text of a Markdown link.
-_AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *=| (?:table|section|array|attribute)s?\b"
-_BEFORE_AN_INDEX = r"[A-Za-z0-9_)]\[\["  # such as rows[[name]]
+_AFTER_TOML_NAME = r" (?:table|section|array|attribute)s?\b"  # as in "a [[bin]] table"
 # Markers for a table of contents, and the attributes of C++.
 _KEYWORDS = (
     "toc",
@@ -137,10 +142,8 @@ def _is_meant_as_link(text: str, span: Span) -> bool:
         return False
     if "/" in name:
         return True
-    opening = text.rindex("[[", 0, span.start)
     closing = text.index("]]", span.end) + len("]]")
-    is_index = opening > 0 and re.compile(_BEFORE_AN_INDEX).match(text, opening - 1)
-    return not is_index and not re.compile(_AFTER_NO_LINK).match(text, closing)
+    return not is_amid_code(text, span) and not re.compile(_AFTER_TOML_NAME).match(text, closing)
 
 
 def _is_page_or_folder(place: str) -> bool:

@@ -1,7 +1,7 @@
 """Counting the offences that the code has today."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -52,8 +52,13 @@ class _Tally(NamedTuple):
     not_run: list[str]
 
 
-def count_standing(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule, Standing]:
-    """The offences against each rule that reads files. Only changed files are counted again."""
+def count_standing(
+    code: CodeTree, rules: list[CheckedRule], counts: Callable[[str], bool] = bool
+) -> dict[CheckedRule, Standing]:
+    """The offences against each rule that reads files. Only changed files are counted again.
+
+    The result leaves out the files for which `counts` is false.
+    """
     rules = [rule for rule in rules if searches_of(rule, _READ_FILES)]
     if not rules:
         return {}
@@ -64,10 +69,16 @@ def count_standing(code: CodeTree, rules: list[CheckedRule]) -> dict[CheckedRule
         for offence in verdict.offences:
             tallies[offence.rule].lines.setdefault(offence.path, []).append(offence.line)
         for rule, path, why in verdict.not_run:
-            tallies[rule].not_run.append(f"in {path}, {why}")
+            place = path
+            if not counts(path):
+                place = "another file"
+            tallies[rule].not_run.append(f"in {place}, {why}")
+    standings = {}
     for rule, tally in tallies.items():
         recount.remember(rule, tally)
-    return {rule: standing_at(tally.lines, tally.not_run) for rule, tally in tallies.items()}
+        lines = {path: found for path, found in tally.lines.items() if counts(path)}
+        standings[rule] = standing_at(lines, tally.not_run)
+    return standings
 
 
 def files_of(code: CodeTree, rule: CheckedRule) -> set[str]:

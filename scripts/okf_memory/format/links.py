@@ -33,6 +33,11 @@ _MAYBE_DEFINITION = r"(?m)^ {0,3}\[.*\]:"
 _BULLET_RELATION = r"(?m)^[-*+] `(?P<relation>[\w-]+)` (?=\[)"
 # The `depends-on:` in `[[depends-on:cache]]`.
 _WIKI_RELATION = r"(?P<relation>[a-z][\w-]*):(?=[^\s/])"
+# Words with single spaces between them, and no sign of a path or of code.
+_TITLE_WORDS = r"[^\s/_]+(?: [^\s/_]+)+"
+_BEFORE_AN_INDEX = r"[A-Za-z0-9_)]\[\["  # such as rows[[name]]
+# What follows "[[bin]]" where it is the text of a Markdown link, or a table of TOML.
+_AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *="
 _RELATED_HEADING = r"(?im)^#{1,6}[ \t]+Related(?: Concepts)?[ \t\r]*$"
 _ANY_HEADING = r"(?m)^#{1,6}[ \t]"
 # A scheme such as `https:`, a host after `//`, or another bundle, as in `@team/a.md`.
@@ -98,6 +103,20 @@ def _find_bullet_relations(text: str, prose: str) -> dict[int, str]:
 
 def _target_span(link_match: re.Match[str]) -> tuple[int, int]:
     return link_match.span(link_match.lastindex or 0)
+
+
+def is_title(href: str) -> bool:
+    """Whether a wikilink's target is written as a title is, such as "Unity Catalog"."""
+    return bool(re.fullmatch(_TITLE_WORDS, href))
+
+
+def is_amid_code(text: str, wikilink: Span) -> bool:
+    """Whether the text around the double brackets shows them to be something other than a link."""
+    opening = text.rindex("[[", 0, wikilink.start)
+    closing = text.index("]]", wikilink.end) + len("]]")
+    if opening > 0 and re.compile(_BEFORE_AN_INDEX).match(text, opening - 1):
+        return True
+    return bool(re.compile(_AFTER_NO_LINK).match(text, closing))
 
 
 def related_section(prose: str) -> tuple[int, int] | None:

@@ -33,9 +33,7 @@ def freshness_of(bundle: Bundle, concept: Concept, *, needs_commit: bool = True)
 
         undo_reverted_confirms(bundle.code, baseline)
     reworded = checked_claims != concept.claims and bool(concept.refs)
-    if reworded:
-        _drop_names_no_longer_said(baseline, concept, bundle.body(concept.id))
-    freshness = compare(bundle.code, concept, baseline, reworded)
+    freshness = compare(bundle.code, concept, baseline, reworded, bundle.body)
     if freshness.files or any(kind in ("path", "quote", "source") for kind, _ in baseline.traces):
         from okf_memory.freshness.suspicion import with_suspicion
 
@@ -89,10 +87,3 @@ def _stored_baseline_of(bundle: Bundle, concept: Concept) -> tuple["Baseline | N
 
     known_ids = bundle.ledger.ids_of(concept.id)
     return baseline_from_history(bundle.code, concept, known_ids), concept.claims
-
-
-def _drop_names_no_longer_said(baseline: "Baseline", concept: Concept, body: str) -> None:
-    from okf_memory.codebase.word_search import has_word
-
-    text = f"{concept.description}\n{body}".encode(errors="replace")
-    baseline.names = {name: path for name, path in baseline.names.items() if has_word(text, name)}

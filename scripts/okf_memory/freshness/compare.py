@@ -1,6 +1,6 @@
 """Comparing a concept's baseline with the code as it is now. baselines.py explains the keys."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from okf_memory.codebase.code_tree import CodeTree
@@ -21,10 +21,16 @@ from okf_memory.freshness.baselines import (
     parse_key,
 )
 from okf_memory.freshness.other_bundles import paths_in_other_bundles
-from okf_memory.freshness.states import Freshness, FreshnessState, is_expired
+from okf_memory.freshness.states import Doubt, Freshness, FreshnessState, is_expired
 
 
-def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool) -> Freshness:
+def compare(
+    tree: CodeTree,
+    concept: Concept,
+    baseline: Baseline,
+    reworded: bool,
+    body_of: Callable[[str], str],
+) -> Freshness:
     """The concept's freshness by `baseline`. `reworded` says that it was made for other text."""
     ref_by_text = parse_refs(concept.refs)
     refs = list(ref_by_text.values())
@@ -40,10 +46,14 @@ def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool
         gone_names = _gone_names(tree, baseline, keys.unchanged, own_code)
     if gone_names and tree.git_fault:
         gone_names = []  # the search for them failed
+    doubts: list[Doubt] = []
+    if gone_names:
+        gone_names, doubts = _weigh_gone_names(gone_names, baseline, concept, body_of(concept.id))
 
     changed_keys = sorted({*keys.edited, *keys.added, *keys.missing})
     changed_files = {parse_key(key).pattern for key in changed_keys}
     changed_files.update(baseline.names[name] for name in gone_names)
+    changed_files.update(path for path, _ in doubts)
 
     state: FreshnessState
     if gone_refs or gone_names:
@@ -67,6 +77,7 @@ def compare(tree: CodeTree, concept: Concept, baseline: Baseline, reworded: bool
         keys=tuple(changed_keys),
         removed=tuple(key for key in keys.missing if key not in moves),
         edited_definitions=tuple(sorted(keys.edited & keys.parsed)),
+        doubts=tuple(doubts),
     )
 
 
@@ -197,6 +208,20 @@ def _gone_names(
         if path not in unchanged and is_name_gone(tree, name, path, own_code):
             gone.append(name)
     return gone
+
+
+def _weigh_gone_names(
+    names: list[str], baseline: Baseline, concept: Concept, body: str
+) -> tuple[list[str], list[Doubt]]:
+    """The `names` that the concept quotes, which break it, and a doubt for each other mention."""
+    from okf_memory.freshness.quoted_names import mentions, names_quoted_by  # seldom needed
+
+    quoted = names_quoted_by(concept, body)
+    doubts = []
+    for name in names:
+        if name not in quoted and mentions(f"{concept.description}\n{body}", name):
+            doubts.append((baseline.names[name], f"`{name}` is gone from the code"))
+    return [name for name in names if name in quoted], doubts
 
 
 def is_name_gone(tree: CodeTree, name: str, old_path: str, own_code: list[Ref]) -> bool:

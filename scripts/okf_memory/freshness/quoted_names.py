@@ -18,6 +18,7 @@ _LONG_FLAG = r"(?P<flag>--[a-z][\w-]+)([= ]\S+)?"
 _QUALIFIED_NAME = r"(?:\w+(?:\.|::|#|->))*(?P<name>[A-Za-z_]\w*)(?:\(.*\))?"
 # Where two words join in a name: load_all, loadAll or HTTPServer
 _WORD_JOINT = r"[^\W_]_+[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
+_ADDRESS = r"(?<=\])\([^()\n]*\)|://[^\s`]+"  # a link's target, or a URL
 
 
 def quoted_names(text: str) -> set[str]:
@@ -37,6 +38,14 @@ def quoted_names(text: str) -> set[str]:
 def names_quoted_by(concept: Concept, body: str) -> set[str]:
     """The quoted names in the concept's description and body."""
     return quoted_names(f"{concept.description}\n\n{body}")
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether `text` speaks of the code's `name`. A plain word must be a code span of its own."""
+    if _specific_name_in(name):
+        return has_word(re.sub(_ADDRESS, " ", text).encode(errors="replace"), name)
+    spans = [re.fullmatch(_QUALIFIED_NAME, span) for span in text.split("`")[1::2]]
+    return any(span and span["name"] == name for span in spans)
 
 
 def locate_quoted_names(

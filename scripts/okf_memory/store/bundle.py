@@ -39,10 +39,10 @@ def resolve_link(
 ) -> str | None:
     """The id of the concept that a link in `source_id` leads to, or None if it is broken.
 
-    A wikilink may give just a name, such as [[api-tokens]] or [[API Tokens]], if only one concept
-    has that name.
+    A wikilink may give just a name, such as [[api-tokens]], if only one concept has that name.
+    Only a title, such as [[API Tokens]], may spell it otherwise: [[api_tokens]] may be code.
     """
-    from okf_memory.format.links import candidate_ids  # a hook follows no link
+    from okf_memory.format.links import candidate_ids, is_title  # a hook follows no link
 
     for candidate in candidate_ids(source_id, link):
         if exists(candidate):
@@ -51,7 +51,7 @@ def resolve_link(
         return None
     _, _, name = link.href.strip().removesuffix(".md").rpartition("/")
     namesakes = [concept_id for concept_id in ids_named(name) if exists(concept_id)]
-    if len(namesakes) > 1:
+    if len(namesakes) > 1 or not is_title(link.href):
         ending = f"/{name}".casefold()
         namesakes = [each for each in namesakes if f"/{each}".casefold().endswith(ending)]
     if len(namesakes) == 1:

@@ -3,15 +3,18 @@
 import os
 import posixpath
 import re
+from functools import cached_property
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from okf_memory.audit.sync import evidence_against
 from okf_memory.clients.server_command import LAUNCHER
 from okf_memory.format.checks import faults_of, why_idle
 from okf_memory.format.concept import Concept
+from okf_memory.format.refs import parse_refs
 from okf_memory.format.text import one_line
 from okf_memory.format.times import parse_time
 from okf_memory.freshness.assess import freshness_of
+from okf_memory.freshness.baselines import parse_key
 from okf_memory.freshness.moved_members import new_names_of
 from okf_memory.freshness.states import FLAGGED_STATES, UNCOMMITTED, Freshness, is_expired
 from okf_memory.git.run import git
@@ -77,7 +80,7 @@ class ConcernFinder:
         concerns = []
         drift = None
         if summary["freshness"] in FLAGGED_STATES:
-            freshness = freshness_of(self._bundle, concept)
+            freshness = self._without_untracked(freshness_of(self._bundle, concept), concept)
             if freshness.state == "expired":  # which has a concern of its own
                 freshness = freshness._replace(state="changed")
             if freshness.suspect:
@@ -108,6 +111,24 @@ class ConcernFinder:
                 concern["steps"] = [Step(advice, "")]
         return concerns, drift
 
+    def _without_untracked(self, freshness: Freshness, concept: Concept) -> Freshness:
+        """`freshness` without the files that git does not track, unless a ref spells them out."""
+        named = {ref.pattern for ref in parse_refs(concept.refs).values()}
+
+        def may_show(key: str) -> bool:
+            path = parse_key(key).pattern
+            return path in named or path not in self._untracked
+
+        return freshness._replace(
+            files=tuple(filter(may_show, freshness.files)),
+            keys=tuple(filter(may_show, freshness.keys)),
+            moves=tuple((old, new) for old, new in freshness.moves if may_show(new)),
+        )
+
+    @cached_property
+    def _untracked(self) -> set[str]:
+        return set(self._bundle.code.untracked())
+
     def _file_of(self, concept: Concept) -> str:
         """The concept's file, without a path that is only on this computer."""
         bundle = self._bundle
@@ -135,7 +156,7 @@ class ConcernFinder:
         return concern
 
     def _repairs(self, concept: Concept, address: str, freshness: Freshness) -> list[Step]:
-        """The steps for a broken concept. None clears the flag while it names what is gone."""
+        """The steps for a broken concept. The confirm comes after the text is mended."""
         steps = []
         if new_names := new_names_of(self._bundle, concept, freshness.gone_refs):
             arguments = []
@@ -145,6 +166,8 @@ class ConcernFinder:
             steps.append(self._step(when, "update", address, *arguments))
         when = f"Correct each mention of what is gone in {self._file_of(concept)}, then run"
         steps.append(self._step(when, "check"))
+        when = "If it is then suspect, correct whatever else is false. Once all of it is true"
+        steps.append(self._step(when, "confirm", address))
         steps.append(self._step("If it no longer applies", "deprecate", address))
         return steps
 

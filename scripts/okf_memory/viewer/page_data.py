@@ -6,6 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.audit.check_findings import standing_by_id
 from okf_memory.audit.link_findings import broken_links_by_path
+from okf_memory.codebase.guest_tree import tracked_files
 from okf_memory.format.checks import Check, checks_of
 from okf_memory.format.concept import CHECKS_KEY, Concept, Link, Tier, as_list, as_text
 from okf_memory.format.links import candidate_ids, target_path
@@ -83,7 +84,7 @@ class _EntryBuilder:
         self._renderer = KeptHtml(bundle.cache.memo)
         self._broken_links = broken_links_by_path(bundle, concepts)
         self._concerns = ConcernFinder(bundle, self._broken_links)
-        self._standing = standing_by_id(bundle, concepts)
+        self._standing = standing_by_id(bundle, concepts, partial(may_name, bundle))
         self._folders: set[str] = set()
         for concept in concepts:
             self._folders.update(folders_above(concept.id))
@@ -183,3 +184,8 @@ def _other_fields_as_text(concept: Concept) -> list[tuple[str, str]]:
         if items and key not in (*SUMMARISED, CHECKS_KEY):
             fields.append((key, "\n".join(as_text(item) for item in items)))
     return fields
+
+
+def may_name(bundle: Bundle, path: str) -> bool:
+    """Whether the page may name the file. Others read it, and have only what git tracks."""
+    return not bundle.in_git or path in tracked_files(bundle.root, bundle.code.index_mark)

@@ -4,8 +4,10 @@ import fnmatch
 import itertools
 import os
 import re
+from functools import partial
 from typing import TypedDict
 
+from okf_memory.codebase.guest_tree import tracked_files
 from okf_memory.format.concept import Concept
 from okf_memory.format.refs import (
     FOLDS_CASE,
@@ -19,7 +21,7 @@ from okf_memory.format.refs import (
 from okf_memory.governance.rules_for_path import refs_of_hold, renamed_refs
 from okf_memory.secrets.redaction import redact_data
 from okf_memory.store.bundle import Bundle
-from okf_memory.viewer.page_data import PageEntry
+from okf_memory.viewer.page_data import PageEntry, may_name
 
 # What Python's regular expressions allow, and JavaScript's do not.
 _ESCAPED_SIGN = r"(?s)\\(.)"  # such as \#
@@ -88,12 +90,12 @@ def path_index(bundles: list[Bundle], entries: list[PageEntry], secrets: list[st
 
 
 def _names_at_root(bundles: list[Bundle]) -> tuple[set[str], set[str]]:
-    """The files and the folders at the repository's root, but for links and what git ignores."""
+    """The files and the folders at the repository's root that git tracks, but for links."""
     files: set[str] = set()
     folders: set[str] = set()
     # Outside git, what lies beside a bundle may be anything, and is not the page's to tell.
     if bundles and bundles[0].in_git:
-        for path in bundles[0].code.listing_of(".").paths:
+        for path in tracked_files(bundles[0].root, bundles[0].code.index_mark):
             name, slash, _ = path.partition("/")
             if slash:
                 folders.add(name)
@@ -116,7 +118,7 @@ def _folders_reached(bundle: Bundle, refs: set[Ref]) -> set[str]:
     for ref in refs:
         places.update(folders_above(f"{ref.fixed_folder}/"))
     for folder in {ref.fixed_folder for ref in refs if ref.is_glob}:
-        for path in bundle.code.matching(Ref(folder, "")):
+        for path in filter(partial(may_name, bundle), bundle.code.matching(Ref(folder, ""))):
             places.update(folders_above(path))
     return {place for place in places if os.path.isdir(os.path.join(bundle.root, place))}
 

@@ -33,8 +33,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
             continue
         if source.problem:
             warnings.append(f"Links in {source.path} were not repaired: it does not parse.")
-        else:
-            repair_links(write, source, moves)
+        elif repair_links(write, source, moves):
             repaired.append(write.bundle.address(source.id))
 
     text = relinker.relinked_text(old)
@@ -65,15 +64,16 @@ def _with_refs(root: str, texts: list[str], refs: set[Ref]) -> list[str]:
     return list(dict.fromkeys(items))
 
 
-def repair_links(write: Write, source: Concept, moves: dict[str, str]) -> None:
-    """Point `source`'s links at the new ids in `moves`. Its authorship and reviews stay."""
+def repair_links(write: Write, source: Concept, moves: dict[str, str]) -> bool:
+    """Point `source`'s links at the new ids; True if any changed. Authorship and reviews stay."""
     parsed = write.touched.get(source.id) or write.parse_or_recall(source.id)
     if parsed is None:
-        return
+        return False
     concept, body = parsed
     draft = Draft(concept, body, write.read(source.path) or "")
     text = Relinker(write, moves).relinked_text(draft)
     write.save(source.id, text, concept)
+    return text != draft.text
 
 
 def _files_that_may_link(write: Write, names: set[str]) -> list[Concept]:

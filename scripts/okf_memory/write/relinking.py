@@ -1,18 +1,21 @@
 """Rewriting a concept's links so that each leads where it did, once concepts have moved."""
 
+import re
 from collections.abc import Callable
 
 from okf_memory.format.concept import Concept, Link
-from okf_memory.format.links import find_links, retarget, target_path
+from okf_memory.format.links import Span, find_links, is_amid_code, retarget, target_path
 from okf_memory.format.parse import PATH_FIELDS
 from okf_memory.format.splice import set_fields
-from okf_memory.format.text import apply_edits
+from okf_memory.format.text import Edit, apply_edits
+from okf_memory.format.trust import verifications
 from okf_memory.store.bundle import resolve_link
 from okf_memory.store.cache import fold_name, name_of
 from okf_memory.write.transaction import Draft, Write
 
 # With one of these, as in my%20notes.md, a link can name a concept without spelling its name.
 _ESCAPE_SIGNS = ("%", "\\")
+_WIKILINK = r"\[\[[^\[\]]*\]\]"
 
 
 class Relinker:
@@ -34,9 +37,9 @@ class Relinker:
         source = draft.concept
         body_start = len(draft.text) - len(draft.body)
         edits = []
-        for link, start, end in find_links(draft.body):
-            edits.append((body_start + start, body_start + end, self._new_href(source.id, link)))
-        text = apply_edits(draft.text, edits)
+        for span in find_links(draft.body):
+            edits += self._edits_to(span, draft)
+        text = draft.text[:body_start] + apply_edits(draft.body, edits)
 
         changed_fields = {}
         for key in PATH_FIELDS:
@@ -47,6 +50,36 @@ class Relinker:
         if changed_fields:
             return set_fields(text, changed_fields)
         return text
+
+    def _edits_to(self, span: Span, draft: Draft) -> list[Edit]:
+        """The edits to the draft's body that keep one link leading where it did."""
+        link, start, end = span
+        source = draft.concept
+        href = self._new_href(source.id, link)
+        if href == link.href:
+            return []
+        new_target = (start, end, href)
+        if not self._is_written_as_words(source.id, link):
+            return [new_target]
+        if is_amid_code(draft.body, span):
+            return []
+        closing = draft.body.index("]]", end)
+        if "|" in draft.body[end:closing]:
+            return [new_target]
+        # A label is new text, which would void a baseline or a review, or reword a rule.
+        if source.is_watched or verifications(source) or source.governance != "context":
+            advice = f"To keep the link, write [[{href}|{link.href}]]."
+            self._write.memory.warnings.append(f"{source.path} still has [[{link.href}]]. {advice}")
+            return []
+        return [new_target, (closing, closing, _label_mark(draft.body, start) + link.href)]
+
+    def _is_written_as_words(self, source_id: str, link: Link) -> bool:
+        """Whether the link is text to read, as [[Unity Catalog]] is, and not its target's name."""
+        if link.kind != "wiki" or "/" in link.href:
+            return False
+        target_id = self._resolve(source_id, link, self._exists_before) or ""
+        _, _, name = target_id.rpartition("/")
+        return link.href.strip().removesuffix(".md") != name
 
     def _new_field_value(self, source_id: str, key: str, value: object) -> object:
         """A frontmatter value with its paths relinked: a path, {resource: path}, or a list."""
@@ -109,3 +142,12 @@ class Relinker:
         if concept_id in self._moves.values():
             return True
         return concept_id not in self._moves and self._exists_before(concept_id)
+
+
+def _label_mark(text: str, position: int) -> str:
+    """The bar before a wikilink's label. In a table's row, a bare one would end the cell."""
+    line_start = text.rfind("\n", 0, position) + 1
+    line, _, _ = text[line_start:].partition("\n")
+    if "|" in re.sub(_WIKILINK, "", line):
+        return "\\|"
+    return "|"
