@@ -74,7 +74,7 @@ def test_a_node_opens_its_concept(visit):
 def test_a_hub_of_a_large_bundle_stays_readable(visit):
     page = visit(rim, script=_READ_QUIETLY)
     expect(page.locator("[data-filter=all]")).to_have_text("All 1,838")
-    page.locator("#reader a", has_text="841 links").click()
+    page.locator("#reader a", has_text="from 841 concepts").click()
     expect(title_of(page)).to_contain_text("設定本文と実装予約の分離")
     assert page.locator("*").count() < 3_000
     assert sum(" in " in text for text in labels(page)) == 2
