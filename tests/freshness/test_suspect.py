@@ -606,3 +606,14 @@ def test_a_reason_gives_a_number_as_the_code_had_it():
 def test_digit_separators_change_no_definition(project, path, code, respelt):
     edit = {path: code.replace("1000", respelt)}
     assert reason_after(project, f"{path}#wait", "A second.", {path: code}, edit) == (False, "")
+
+
+def test_quoting_dot_git_in_a_linked_worktree_flags_nothing_elsewhere(project):
+    project.write("lock.py", "x = 1\n")
+    project.commit()
+    project.git("worktree", "add", "-q", "-b", "topic", "../linked")
+    linked = Project(project.root.parent / "linked")
+    linked.okf("create", "lock", "--desc", "The lock is outside `.git`.", "--code-ref", "lock.py")
+    linked.commit()
+    project.git("merge", "-q", "topic")
+    assert project.json("show", "lock")["freshness"] == "fresh"
