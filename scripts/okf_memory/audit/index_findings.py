@@ -26,16 +26,19 @@ def index_findings(bundle: Bundle, concepts: list[Concept], *, with_drift: bool)
     """Broken links in indexes and, `with_drift`, concepts that their index misses or misdescribes.
 
     Nothing is said of a path that awaits a fold, since the next fold puts its entry right.
-    Nor of one with a secret in it, which no index lists.
+    Nor of one that git ignores or that has a secret in it, which no index lists.
     """
     findings = list(_findings(bundle, concepts, set(), with_drift))
     # Learning what awaits a fold takes git, so it is left until there is something to excuse.
     if not findings:
         return []
+    from okf_memory.store.ignored_files import unshared_concepts
     from okf_memory.write.folding import awaiting_fold  # loads all that a write needs
 
     excused_paths = awaiting_fold(bundle)
     excused_paths.update(names_with_secrets(bundle.files.fingerprints, bundle.path))
+    for concept_id in unshared_concepts(bundle, [concept.id for concept in concepts]):
+        excused_paths.add(f"{concept_id}.md")
     if not excused_paths:
         return findings
     return list(_findings(bundle, concepts, excused_paths, with_drift))

@@ -1,4 +1,4 @@
-"""Keeping from a guest the files of a bundle that git ignores, which are the host's own."""
+"""The files of a bundle that git ignores. Neither a guest nor a committed file may tell of them."""
 
 import os
 from collections.abc import Iterable
@@ -6,9 +6,25 @@ from collections.abc import Iterable
 from okf_memory.codebase.guest_tree import tracked_files
 from okf_memory.errors import Refusal
 from okf_memory.git.faults import git_or_fail
-from okf_memory.git.run import git_bytes, split_fields
+from okf_memory.git.ignore_rules import ignored_paths
+from okf_memory.git.run import split_fields
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
+
+_GENERATED = {"index.md", "log.md"}
+
+
+def unshared_concepts(bundle: Bundle, concept_ids: Iterable[str]) -> set[str]:
+    """Those of the concepts that git ignores in a bundle that it shares. They need not exist."""
+    if bundle.scope != "project" or not bundle.in_git:
+        return set()
+    paths = [f"{concept_id}.md" for concept_id in concept_ids if concept_id]
+    # Git is slow to look paths up in its index, so at first only the rules are consulted.
+    matched = ignored_paths(bundle.path, [*_GENERATED, *paths], "--no-index")
+    if matched >= _GENERATED:
+        return set()  # The bundle is kept out of git as a whole.
+    untracked = ignored_paths(bundle.path, sorted(matched - _GENERATED))
+    return {path.removesuffix(".md") for path in untracked}
 
 
 def hidden_files(bundle: Bundle) -> set[str]:
@@ -40,10 +56,7 @@ def refuse_if_ignored(bundle: Bundle, paths: Iterable[str]) -> None:
     if not _is_in_repository(bundle):
         return
     visible = bundle.files.reserved
-    asked = os.fsencode("".join(f"./{path}\0" for path in [*visible, *paths]))
-    command = ["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"]
-    answer = git_bytes(bundle.path, *command, stdin=asked) or b""
-    ignored = {path.removeprefix("./") for path in split_fields(answer)}
+    ignored = ignored_paths(bundle.path, [*visible, *paths])
     # If an ignored file is visible, the bundle is one that is served as a whole.
     if ignored and ignored.isdisjoint(visible):
         raise Refusal(f"Git ignores {min(ignored)} here, so nothing was written. Use another id.")

@@ -14,6 +14,7 @@ from okf_memory.format.list_style import style_of
 from okf_memory.format.refs import folders_above
 from okf_memory.format.table_layout import realign_tables
 from okf_memory.secrets.finding import names_with_secrets
+from okf_memory.store.ignored_files import unshared_concepts
 from okf_memory.store.ledger import LISTED
 from okf_memory.write.bundle_style import bundle_style
 from okf_memory.write.emptied_folders import may_be_in_use_elsewhere
@@ -102,6 +103,8 @@ def rebuild_indexes(
     `after_merge`, the other indexes gain no entry, but lose those that are repeated or outdated.
     """
     pending = staging.bundle.ledger.pending
+    unshared_ids = unshared_concepts(staging.bundle, concepts)
+    concepts = {key: concept for key, concept in concepts.items() if key not in unshared_ids}
     contents = _StagedContents(staging, concepts, reword)
     # `--no-index` keeps a concept out only until every index is rebuilt.
     unlisted_ids = set()

@@ -43,6 +43,7 @@ from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_place import refuse_foreign_folder
 from okf_memory.store.discovery import notice_bundle
+from okf_memory.store.ignored_files import refuse_if_ignored, unshared_concepts
 from okf_memory.store.ledger import PENDING
 from okf_memory.store.memory import Memory
 from okf_memory.write import safeguards
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from okf_memory.search.similarity import Profile
 
 _OWNER_ONLY = 0o700  # the mode of a personal scope's folder
+_OPS_THAT_NEED_AN_ENTRY = ("Note", "Confirmation", "Move")
 
 
 class Author(NamedTuple):
@@ -225,6 +227,7 @@ class Write(Staging):
 
     def stage_bookkeeping(self) -> None:
         """Fold the recorded entries where this branch may, or else stage a file for each."""
+        self._drop_unshared_entries()
         if not self.entries:
             return
         add_missing_own_files(self)
@@ -234,6 +237,25 @@ class Write(Staging):
             for entry in self.entries:
                 self.put(f"{PENDING}/{entry.id}.entry", write_entry(entry))
         keep_emptied_folders(self)
+
+    def _drop_unshared_entries(self) -> None:
+        """Keep no record of a concept that git ignores: the record would be committed."""
+        if not self.entries or self.bundle.is_for_guest:  # a guest's write there is refused
+            return
+        unshared = unshared_concepts(self.bundle, {entry.concept for entry in self.entries})
+        if not unshared:
+            return
+        self.bundle.forget_ledger()
+        entries = self.entries
+        self.entries = []
+        for entry in entries:
+            if entry.concept not in unshared:
+                self.entries.append(entry)
+                self.bundle.ledger.add(entry)
+            elif entry.op in _OPS_THAT_NEED_AN_ENTRY:
+                raise Refusal(f"{_unshared_text(self.bundle, entry.concept)} Nothing was written.")
+        for concept_id in sorted(unshared):
+            self.memory.warnings.append(_unshared_text(self.bundle, concept_id))
 
     def _try_to_fold(self) -> None:
         """A log or index that cannot be rewritten leaves the entries pending; the write stands."""
@@ -303,8 +325,6 @@ def _commit(writes: list[Write]) -> None:
     for write in writes:
         write.bundle.cache.save()
         if write.bundle.is_for_guest:
-            from okf_memory.store.ignored_files import refuse_if_ignored
-
             refuse_if_ignored(write.bundle, [f"{each}.md" for each in write.touched])
     for write in writes:
         if write.memory.publish and write.bundle.scope == "project":
@@ -313,6 +333,14 @@ def _commit(writes: list[Write]) -> None:
             journal.replace_files(write.bundle.path, write.replacements)
         if write.bundle.scope == "project":
             notice_bundle(write.bundle.root, write.bundle.folder)
+
+
+def _unshared_text(bundle: Bundle, concept_id: str) -> str:
+    return (
+        f"Git ignores {bundle.shown_path(f'{concept_id}.md')}, so teammates do not get it, and it "
+        "has no place in the log, the index or the baselines. To share it, use another id or "
+        "change the ignore rule. For a note of your own, use the local scope."
+    )
 
 
 def _log_text(bundle: Bundle, text: str, note: str) -> str:
