@@ -35,7 +35,7 @@ def test_writes_to_it_are_made_with_a_warning_and_are_not_recorded(ignoring, con
     assert ignoring.json("show", concept_id)["description"] == "Layoffs come in March."
     assert committed_traces(ignoring) == []
     assert "private" not in ignoring.read("knowledge/index.md").lower()
-    assert_clean(ignoring)
+    assert ignoring.json("validate", "--drift")["warnings"] == []
 
 
 def test_the_rest_of_a_batch_is_recorded(ignoring):
