@@ -250,12 +250,23 @@ def test_advice_leaves_out_what_an_install_writes(project):
     rule = "--desc", "A rule.", "--code-ref", "**", "--forbid", "okf", "--example", "okf"
     assert "adds 1 offence (.github/workflows/ours.yml:1)" in project.okf("create", "r", *rule).out
     assert advice(project) == [(".github/workflows/ours.yml", 1)]
+
+
+def test_only_the_packs_own_files_are_spared_a_check(project):
+    rule = "--desc", "A rule.", "--code-ref", "**", "--forbid", "risky", "--example", "risky"
+    project.okf("create", "r", *rule)
     project.commit()
-    project.git("branch", "-f", "main")
-    for name in ("okf-memory.yml", "okf-fold.yml"):  # as an upgrade changes them
-        project.write(f".github/workflows/{name}", "name: okf, but newer\n")
+    project.git("switch", "-qc", "work")
+    spared = [".agents/skills/okf-sync/SKILL.md", ".claude/commands/okf-init.md"]
+    checked = [
+        ".agents/skills/okf-deploy/run.sh",
+        ".claude/commands/okf-release.md",
+        ".github/workflows/okf-memory.yml",
+    ]
+    for path in spared + checked:
+        project.write(path, "risky\n")
     project.commit()
-    assert offences(project, "--base", "main") == []
+    assert offences(project, "--base", "main") == [("r", [(path, 1) for path in checked])]
 
 
 def test_old_offences_need_no_mending_but_an_unmet_companion_does(project):

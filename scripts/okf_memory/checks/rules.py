@@ -17,17 +17,13 @@ from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import is_bundle
 
 NO_LANGUAGE = "forbid_code cannot parse the language of its files; use forbid"
-# What an install puts in a repository.
+# The pack's own files. The workflows and hook files that an install writes are checked like others.
 _INSTALLED = (
     MANIFEST,
     ".agents/scripts/okf",
-    ".agents/skills/okf-",
     "/skills/okf-memory/",
-    "/commands/okf-",
-    ".github/workflows/okf-memory.yml",
-    ".github/workflows/okf-fold.yml",
-    ".github/hooks/okf.json",
-    ".opencode/plugins/okf.js",
+    *(f"/skills/{name}/" for name in ("okf-check", "okf-init", "okf-sync")),
+    *(f"/commands/{name}.md" for name in ("okf-check", "okf-init", "okf-sync")),
 )
 
 _Spell = Callable[[str, Ref], set[Ref]]  # `ref_spellings`, or a cache of it
