@@ -4,7 +4,7 @@ import errno
 
 import pytest
 
-from client_events import CLIENTS, Client, Codex, Copilot
+from client_events import CLIENTS, Client, Codex, Copilot, Gemini
 from hook_events import add_checked_rules, add_rules
 from okf_memory.hooks import note_folder
 
@@ -103,3 +103,31 @@ def test_an_approved_edit_brings_none_where_no_note_can_be_saved(ruled, monkeypa
     held = client.write(HELD, "new\n")
     assert client.before(held).verdict == "ask"
     assert ALARM not in client.after(held).context
+
+
+def test_it_comes_on_a_disk_that_takes_only_empty_files(ruled, monkeypatch):
+    replace_file = note_folder.replace_file
+
+    def write_if_empty(path, content):
+        if content:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace_file(path, content)
+
+    monkeypatch.setattr(note_folder, "replace_file", write_if_empty)
+    client = Claude(ruled)
+    held = client.write(HELD, "new\n")
+    client.before(client.write("plain.py", "new\n"))
+    assert ALARM in client.after(held).context
+    assert client.before(held).verdict == "ask"
+    assert ALARM not in client.after(held).context
+
+
+@pytest.mark.parametrize("client_type", EVERY_CLIENT)
+def test_an_edit_that_never_went_through_excuses_no_later_one(ruled, client_type):
+    client = client_type(ruled)
+    client.before(client.write("core/auth.py", "new\n"))
+    if client_type in (Copilot, Gemini):  # their calls have no ids
+        client.stop()
+    ruled.okf(*NEW_HOLD)
+    client.before(client.write("plain.py", "new\n"))
+    assert ALARM in client.after(client.write("core/auth.py", "new\n")).context

@@ -61,8 +61,8 @@ def _alarm_for_holds(files: "list[GovernedFile]", conversation: Conversation) ->
     from okf_memory.hooks.file_rules import needs_approval
 
     held = [file for file in files if needs_approval(file, conversation)]
-    # Where notes cannot be saved, the person's yes leaves no trace.
-    if not held or conversation.save_failure:
+    # Where no note can be saved, the person's yes leaves no trace.
+    if not held or not conversation.can_note_approvals():
         return SILENCE
     from okf_memory.hooks.alarm import change_of_held_file, raise_alarm
 

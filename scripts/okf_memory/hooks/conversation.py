@@ -1,5 +1,6 @@
 """What one conversation has been shown, has been allowed and has changed."""
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
 ANSWER_LAST = (
     "This is said once. The user reads only your last message, so end with your full answer to "
     "their request again."
+)
+_NOTES_OF_A_TURN = (
+    "start",
+    "steps",
+    "allowed-change",
+    "copy",
+    "in-doubt",
+    "checked-edit",
+    "before-edit",
 )
 
 
@@ -145,6 +155,12 @@ class Conversation:
         if self._notes.take(self._asked, path):
             self.note_approved(path)
 
+    def can_note_approvals(self) -> bool:
+        """They are empty files, which a disk may still take when it refuses other notes."""
+        key = str(os.getpid())
+        self._notes.put("probe", key)
+        return bool(self._notes.take("probe", key))
+
     def note_approved(self, path: str) -> None:
         self._notes.put("approved", stored_real_path(path))
 
@@ -173,12 +189,12 @@ class Conversation:
 
     def keep_for_edit(self, path: str, is_free: bool, standings: object) -> None:
         """Keep whether a file has no hold, and how its concepts stand, until it is edited."""
-        self._notes.put("before-edit", path, [is_free, standings])
+        self._notes.put("before-edit", path, [is_free, standings, self.origin.call])
 
     def take_for_edit(self, path: str) -> tuple[bool, Any]:
-        """What was kept. A file that was not judged before the edit is not known to be free."""
-        was_free, standings = self._notes.take("before-edit", path) or (False, {})
-        return was_free, standings
+        """What was kept. A file is known to be free only if it was judged for this very call."""
+        was_free, standings, call = self._notes.take("before-edit", path) or (False, {}, "")
+        return was_free and call == self.origin.call, standings
 
     def keep_prompt(self, prompt: str) -> None:
         self._notes.put("prompt", value=prompt)
@@ -231,8 +247,8 @@ class Conversation:
         return self._notes.take("resumed") or []
 
     def end_turn(self) -> None:
-        """Remove what check_notes.py and own_steps.py have kept."""
-        for kind in ("start", "steps", "allowed-change", "copy", "in-doubt", "checked-edit"):
+        """Remove what was kept for the turn's checks, and for edits that never went through."""
+        for kind in _NOTES_OF_A_TURN:
             self._notes.take_all(kind)
 
 

@@ -22,7 +22,7 @@ _OPENING = "Project memory that may bear on this (okf_show has any detail):"
 def at_prompt(event: Prompt, conversation: Conversation) -> Decision:
     # A batch that the person interrupted is never reported as done.
     conversation.note_all_seen()
-    conversation.withdraw_questions()  # any that is still open was declined
+    conversation.withdraw_questions()  # an open one of a call without a name was declined
     if ANSWER_LAST in event.text:  # some clients send our request to go on as a prompt
         return SILENCE
     parts = []
