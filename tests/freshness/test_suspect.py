@@ -608,12 +608,13 @@ def test_digit_separators_change_no_definition(project, path, code, respelt):
     assert reason_after(project, f"{path}#wait", "A second.", {path: code}, edit) == (False, "")
 
 
-def test_quoting_dot_git_in_a_linked_worktree_flags_nothing_elsewhere(project):
+@pytest.mark.parametrize("quoted", ["`.git`", "`.git/`", "./.git/"])
+def test_quoting_dot_git_in_a_linked_worktree_flags_nothing_elsewhere(project, quoted):
     project.write("lock.py", "x = 1\n")
     project.commit()
     project.git("worktree", "add", "-q", "-b", "topic", "../linked")
     linked = Project(project.root.parent / "linked")
-    linked.okf("create", "lock", "--desc", "The lock is outside `.git`.", "--code-ref", "lock.py")
+    linked.okf("create", "lock", "--desc", f"It is outside {quoted} now.", "--code-ref", "lock.py")
     linked.commit()
     project.git("merge", "-q", "topic")
     assert project.json("show", "lock")["freshness"] == "fresh"

@@ -103,7 +103,7 @@ def with_lost_quotes(
 def _file_at(tree: CodeTree, concept: Concept, span: str) -> str:
     """A file at or below the path in `span`, which may start at the root or in a ref's folder."""
     # A linked worktree or a submodule has a file `.git`, which other checkouts have as a folder.
-    if not re.fullmatch(_PATH, span) or posixpath.basename(span) == ".git":
+    if not re.fullmatch(_PATH, span) or ".git" in span.split("/"):
         return ""
     refs = parse_refs(concept.refs).values()
     for folder in dict.fromkeys([".", *(ref.fixed_folder for ref in refs)]):
