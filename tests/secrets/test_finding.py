@@ -169,3 +169,9 @@ def test_escaping_each_underscore_as_markdown_editors_do_changes_nothing():
     for text in [*SHAPED, *named, *HARMLESS]:
         text = f"See a_b and c_d.\n{text}\nAnd e_f."
         assert redact(escaped(text)) == escaped(redact(text))
+
+
+@pytest.mark.parametrize("named", ["Plum_Kettle7x9Q", "Plum\\_Kettle7x9Q"])
+def test_a_known_value_is_blanked_with_its_underscores_escaped_or_not(named):
+    text = f'db_password = "{named}"\nType Plum\\_Kettle7x9Q, that is Plum_Kettle7x9Q there.'
+    assert "Kettle" not in redact(text)

@@ -104,7 +104,12 @@ def values_of(text: str, secrets: list[Secret]) -> list[str]:
     """The values to blank wherever they stand, longest first, as one may hold another."""
     values = dict.fromkeys(text[secret.start : secret.end] for secret in secrets)
     long_values = [value for value in values if len(value) >= _SHORTEST_REPEATED_VALUE]
-    return sorted(long_values[:MOST_REPEATED_VALUES], key=len, reverse=True)
+    spellings = []
+    for value in long_values[:MOST_REPEATED_VALUES]:
+        # Markdown editors escape underscores in prose, and leave those in code.
+        plain = value.replace("\\_", "_")
+        spellings += [value, plain, plain.replace("_", "\\_")]
+    return sorted(dict.fromkeys(spellings), key=len, reverse=True)
 
 
 def without_values(text: str, values: list[str]) -> str:
