@@ -106,6 +106,23 @@ def test_a_move_adds_no_label_to_text_that_was_checked(project, fields):
     assert project.read("knowledge/a.md") == text
 
 
+def test_a_link_that_a_move_left_is_reported_though_it_is_still_the_title(project):
+    project.okf("create", "tools/auth", "--title", "Auth")
+    concept(project, "a", "See [[Auth]].", governance="constraint")
+    project.okf("move", "tools/auth", "tools/login")
+    [finding] = broken_links(project)
+    assert finding["fix"] == "its target has moved; write [[tools/login|Auth]]"
+
+
+def test_a_move_tells_emphasis_from_an_index(project):
+    concept(project, "auth")
+    concept(project, "a", "_[[Auth]]_ __[[auth]]__ cfg[[auth]] cfg_[[auth]]")
+    reply = project.okf("move", "auth", "login")
+    relinked = "_[[login|Auth]]_ __[[login]]__ cfg[[auth]] cfg_[[auth]]"
+    assert relinked in project.read("knowledge/a.md")
+    assert "a.md still has [[auth]]" in reply.out + reply.err
+
+
 def test_the_name_as_spelled_wins_over_another_spelling(project):
     concept(project, "x/a-b")
     concept(project, "y/a_b")

@@ -21,7 +21,7 @@ from okf_memory.format.links import (
 from okf_memory.format.text import first_few, slug
 from okf_memory.locations import okf_command
 from okf_memory.store.bundle import Bundle
-from okf_memory.store.cache import fold_name
+from okf_memory.store.cache import fold_name, name_of
 from okf_memory.store.memory import PERSONAL_SCOPES
 
 _MOST_SUGGESTED = 3
@@ -78,7 +78,7 @@ class WikilinkAudit:
         if path.startswith("../") or re.search(_ATTACHMENT, name):
             return True
         # A title that is not its concept's name joins nothing, but it is no mistake either.
-        if self._title_counts[fold_name(name)] == 1:
+        if self._title_counts[fold_name(name)] == 1 and fold_name(name) not in self._moved_by_name:
             return True
         for candidate in filter(None, candidate_ids(source_id, link)):
             if _is_page_or_folder(os.path.join(bundle.path, candidate)):
@@ -99,6 +99,16 @@ class WikilinkAudit:
     @cached_property
     def _title_counts(self) -> Counter[str]:
         return Counter(fold_name(concept.text("title")) for concept in self._concepts)
+
+    @cached_property
+    def _moved_by_name(self) -> dict[str, str]:
+        """The present id of each concept that a move has renamed, by its old name."""
+        moved = {}
+        for old_id, _ in self._bundle.ledger.moves:
+            concept = self._bundle.moved_from(old_id)
+            if concept and not self._bundle.cache.ids_named(posixpath.basename(old_id)):
+                moved[name_of(old_id)] = concept.id
+        return moved
 
     @cached_property
     def _other_page_names(self) -> set[str]:
@@ -122,6 +132,8 @@ class WikilinkAudit:
     def _fix_for(self, name: str) -> str:
         if self._bundle.moved_from(name):
             return f"its target has moved; run {okf_command('check', '--fix')}"
+        if new_id := self._moved_by_name.get(fold_name(name)):
+            return f"its target has moved; write [[{new_id}|{name}]]"
         last_part = posixpath.basename(name.removesuffix(".md"))
         cache = self._bundle.cache
         # Several concepts have the name, or the link gives a title in place of an id.

@@ -35,7 +35,8 @@ _BULLET_RELATION = r"(?m)^[-*+] `(?P<relation>[\w-]+)` (?=\[)"
 _WIKI_RELATION = r"(?P<relation>[a-z][\w-]*):(?=[^\s/])"
 # Words with single spaces between them, and no sign of a path or of code.
 _TITLE_WORDS = r"[^\s/_]+(?: [^\s/_]+)+"
-_BEFORE_AN_INDEX = r"[A-Za-z0-9_)]\[\["  # such as rows[[name]]
+# What ends the text before rows[[name]] or rows_[[name]]. A lone underscore starts italics.
+_BEFORE_AN_INDEX = r"[A-Za-z0-9)]_{0,2}\Z"
 # What follows "[[bin]]" where it is the text of a Markdown link, or a table of TOML.
 _AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *="
 _RELATED_HEADING = r"(?im)^#{1,6}[ \t]+Related(?: Concepts)?[ \t\r]*$"
@@ -114,7 +115,7 @@ def is_amid_code(text: str, wikilink: Span) -> bool:
     """Whether the text around the double brackets shows them to be something other than a link."""
     opening = text.rindex("[[", 0, wikilink.start)
     closing = text.index("]]", wikilink.end) + len("]]")
-    if opening > 0 and re.compile(_BEFORE_AN_INDEX).match(text, opening - 1):
+    if re.compile(_BEFORE_AN_INDEX).search(text, max(opening - 3, 0), opening):
         return True
     return bool(re.compile(_AFTER_NO_LINK).match(text, closing))
 

@@ -59,19 +59,23 @@ class Relinker:
         if href == link.href:
             return []
         new_target = (start, end, href)
+        if link.kind == "wiki" and "/" not in link.href and is_amid_code(draft.body, span):
+            self._warn_of_left_link(source, link, f"If it is a link, write [[{href}]].")
+            return []
         if not self._is_written_as_words(source.id, link):
             return [new_target]
-        if is_amid_code(draft.body, span):
-            return []
         closing = draft.body.index("]]", end)
         if "|" in draft.body[end:closing]:
             return [new_target]
         # A label is new text, which would void a baseline or a review, or reword a rule.
         if source.is_watched or verifications(source) or source.governance != "context":
             advice = f"To keep the link, write [[{href}|{link.href}]]."
-            self._write.memory.warnings.append(f"{source.path} still has [[{link.href}]]. {advice}")
+            self._warn_of_left_link(source, link, advice)
             return []
         return [new_target, (closing, closing, _label_mark(draft.body, start) + link.href)]
+
+    def _warn_of_left_link(self, source: Concept, link: Link, advice: str) -> None:
+        self._write.memory.warnings.append(f"{source.path} still has [[{link.href}]]. {advice}")
 
     def _is_written_as_words(self, source_id: str, link: Link) -> bool:
         """Whether the link is text to read, as [[Unity Catalog]] is, and not its target's name."""
