@@ -110,6 +110,7 @@ function pathListing(result) {
   const content = [
     !result.isPlaced && element("p.quiet", withCode(HOW_TO_GIVE_A_PATH)),
     uncheckedNote(),
+    result.unsureIn && unsureNote(result.unsureIn),
     sectionsByTier(hits),
     section("May govern it", listed(conceptsAt(result.maybe), ruleRow)),
     section("Also about it", listed(context, describedRow)),
@@ -126,10 +127,17 @@ function uncheckedNote() {
   return element("p.quiet", note, withCode(" Ask `okf search --for-path`."));
 }
 
+function unsureNote(place) {
+  const where = place === "." ? bundle.name : place;
+  const note = ["This page may lack links or rules in ", element("code", where), "."];
+  return element("p.quiet", note, withCode(" Ask `okf search --for-path` there."));
+}
+
 // For example "1 hold and 2 constraints govern".
-function whatGoverns(rules, { isPlaced, maybe }) {
-  const isSure = isPlaced && !maybe.length && !bundle.unchecked.length;
-  if (!rules.length) return isSure ? "No rule governs" : "Cannot tell what governs";
+function whatGoverns(rules, { isPlaced, unsureIn, maybe }) {
+  const isSure = isPlaced && !unsureIn && !maybe.length && !bundle.unchecked.length;
+  // The reader may have personal rules, of which the page knows nothing.
+  if (!rules.length) return isSure ? "No project rule governs" : "Cannot tell what governs";
   const counts = [];
   for (const [tier, members] of Map.groupBy(rules, (rule) => rule.governance)) {
     counts.push(counted(members.length, tier));

@@ -14,6 +14,8 @@ const PATH_TRIMMINGS = [
 ];
 // Signs that more than a path is left: an odd character, or words after a file's name.
 const MORE_THAN_A_PATH = /[^\p{L}\p{M}\p{N}_./ @+$()[\]-]|\.\w+[ (]/u;
+// After a link, `..` leads up from its target.
+const GOES_BACK = /[^./]\/\.\.(\/|$)/;
 const STARTS_ELSEWHERE = /^(~?|\.\.|[a-z]:)\//i;
 
 function withoutTrimmings(query, isKnownPlace) {
@@ -40,8 +42,9 @@ function segmentsOf(text) {
 function placePath(text, repositoryName, isKnownPlace) {
   const segments = segmentsOf(text);
   const written = segments.join("/") || ".";
+  const isPlain = (path) => !MORE_THAN_A_PATH.test(path) && !GOES_BACK.test(text);
   if (text.startsWith("./") || written === ".") {
-    return { path: written, others: [], isPlaced: !MORE_THAN_A_PATH.test(written) };
+    return { path: written, others: [], isPlaced: isPlain(written) };
   }
   // Git's diffs put a/ or b/ before each path.
   const hasPrefix = STARTS_ELSEWHERE.test(text) || ["a", "b", repositoryName].includes(segments[0]);
@@ -54,7 +57,7 @@ function placePath(text, repositoryName, isKnownPlace) {
 
   let path = written;
   if (hasPrefix && readings.length > 0) path = readings[0];
-  const isPlaced = readings.includes(path) && !MORE_THAN_A_PATH.test(path);
+  const isPlaced = readings.includes(path) && isPlain(path);
   if (isPlaced && !hasPrefix) return { path, others: [], isPlaced };
   return { path, others: [written, ...readings], isPlaced };
 }

@@ -2,8 +2,9 @@
 
 function createPathRules(data) {
   const index = data.path_index;
-  const folders = new Set(index.folders);
+  const folders = new Set([...index.folders, ...data.worktree.linked_folders]);
   const rootFiles = new Set(index.root_files);
+  const links = new Map(data.worktree.links);
   const allRefs = index.bound.flatMap((bound) => [...bound.refs, ...bound.other_names]);
   const tiers = ["hold", "constraint", "context"];
   const expressions = new Map();
@@ -69,18 +70,45 @@ function createPathRules(data) {
     return ref.globs.some((glob) => globMayMatchInside(glob, folder.split("/")));
   }
 
+  // The path as written, and as it reads after each link on its way, as in `repository_paths`.
+  function spellingsOf(path) {
+    const spellings = [comparable(path)];
+    const rest = spellings[0].split("/");
+    const joined = (segments) => segmentsOf(segments.join("/")).join("/") || ".";
+    let reached = ".";
+    while (rest.length > 0) {
+      reached = joined([reached, rest.shift()]);
+      if (!links.has(reached)) continue;
+      reached = links.get(reached);
+      spellings.push(joined([reached, ...rest]));
+    }
+    return spellings;
+  }
+
+  // The file or folder around `path` that may have links or rules which the page lacks, if any.
+  function unsurePlaceOf(path) {
+    for (const form of spellingsOf(path)) {
+      // Package managers link to the repository's own packages from there.
+      if (form.split("/").includes("node_modules")) return "node_modules";
+      for (const [place, sureNames] of data.worktree.unsure) {
+        const start = place === "." ? "" : `${place}/`;
+        const isSure = sureNames.some((name) => isWithin(form, start + name));
+        if (isWithin(form, place) && !isSure) return place;
+      }
+    }
+    return null;
+  }
+
   // The places of the concepts that govern `path`: by tier, and first those that name it exactly.
   function governing(path, endsInSlash) {
-    const form = comparable(path);
-    const isFolder = endsInSlash || form === "." || folders.has(form);
-    const byRef = index.bound.filter(({ refs }) =>
-      refs.some((ref) => matches(ref, form) || (isFolder && mayMatchIn(ref, form))),
-    );
-    const byOtherName = index.bound.filter((bound) =>
-      bound.other_names.some((ref) => matches(ref, form)),
-    );
+    const forms = spellingsOf(path);
+    const isFolder = endsInSlash || forms.some((form) => form === "." || folders.has(form));
+    const matchesPath = (ref) => forms.some((form) => matches(ref, form));
+    const reachesIn = (ref) => isFolder && forms.some((form) => mayMatchIn(ref, form));
+    const byRef = index.bound.filter(({ refs }) => refs.some(matchesPath) || refs.some(reachesIn));
+    const byOtherName = index.bound.filter((bound) => bound.other_names.some(matchesPath));
     const tierOf = (bound) => tiers.indexOf(data.concepts[bound.place].governance);
-    const isExact = (bound) => bound.patterns.includes(path);
+    const isExact = (bound) => [path, ...forms].some((each) => bound.patterns.includes(each));
     const found = [...new Set([...byRef, ...byOtherName])];
     return found
       .sort((one, other) => tierOf(one) - tierOf(other) || isExact(other) - isExact(one))
@@ -107,5 +135,5 @@ function createPathRules(data) {
     return found.map((bound) => bound.place);
   }
 
-  return { governing, isRootFile, isKnownPlace, withRefEndingIn };
+  return { governing, unsurePlaceOf, isRootFile, isKnownPlace, withRefEndingIn };
 }

@@ -2,14 +2,16 @@
 
 const LONGEST_PATH = 1000;
 
-// Returns a function from a query to { hits, path }, which for a path has three more keys.
+// Returns a function from a query to { hits, path }, which for a path has four more keys.
 //   hits      places in data.concepts, best first. For a path, the concepts that govern it.
 //   path      the path that the query named, from the repository's root, or else null
 //   isPlaced  false if the page cannot tell which file the query means
+//   unsureIn  a place around the path whose links or rules the page lacks, or else null
 //   maybe     the further rules that govern it if it is read in another way
 //   mentions  the other concepts that match the query's words
 function createSearch(data) {
-  const { governing, isRootFile, isKnownPlace, withRefEndingIn } = createPathRules(data);
+  const { governing, unsurePlaceOf, isRootFile, isKnownPlace, withRefEndingIn } =
+    createPathRules(data);
   const placeById = new Map(data.concepts.map((concept, place) => [concept.id, place]));
   // The index is unpacked just after the page shows, or by a search that comes sooner.
   let rank;
@@ -65,12 +67,14 @@ function createSearch(data) {
       return { hits: [...new Set([...wordHits, ...namesakes])], path: null };
     }
     // What was trimmed may be part of the file's name.
-    const possible = [...others, segmentsOf(typed).join("/")].flatMap(rulesFor);
+    const otherPaths = [...others, segmentsOf(typed.replaceAll("\\", "/")).join("/")];
+    const possible = otherPaths.flatMap(rulesFor);
     if (!isPlaced) possible.push(...namesakes);
     const isRuleAt = (place) => data.concepts[place].governance !== "context";
     const maybe = placesNotIn(rules, possible.filter(isRuleAt));
     const mentions = placesNotIn([...rules, ...maybe], [...namesakes, ...wordHits]);
-    return { hits: rules, path, isPlaced, maybe, mentions };
+    const unsureIn = [path, ...otherPaths].map(unsurePlaceOf).find(Boolean) ?? null;
+    return { hits: rules, path, isPlaced, unsureIn, maybe, mentions };
   };
 }
 

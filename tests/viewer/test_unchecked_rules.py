@@ -26,6 +26,15 @@ def test_a_shared_bundle_is_named_until_it_is_shown(project):
     assert unchecked(project, "--scope", "all") == ["@org"]
 
 
+def test_a_shared_bundle_is_named_whether_its_author_can_read_it_or_not(project):
+    project.write("../org/knowledge/index.md", INDEX)
+    project.okf("scopes", "add", "org", "../org/knowledge")
+    project.okf("scopes", "allow", "org")
+    assert unchecked(project) == ["@org"]
+    (project / "../org").rename(project / "../gone")
+    assert unchecked(project) == ["@org"]
+
+
 def test_a_package_beside_this_one_is_named_if_it_has_rules(project):
     for name in ("api", "web", "docs"):
         project.write(f"packages/{name}/knowledge/index.md", INDEX)
@@ -35,10 +44,30 @@ def test_a_package_beside_this_one_is_named_if_it_has_rules(project):
     assert unchecked(project, folder="packages/web") == ["packages/api/knowledge"]
 
 
-def test_personal_rules_and_unreadable_files_are_named(project):
-    concept(project, "a")
-    project.okf("create", "user:note")
-    assert unchecked(project) == []
-    project.okf("create", "local:mine", "--governance", "constraint", "--code-ref", "src")
+def test_a_page_of_one_named_bundle_names_the_others(project):
+    project.write("packages/api/knowledge/go.md", RULE)
+    assert unchecked(project, "knowledge") == ["packages/api/knowledge"]
+
+
+def test_a_bundle_that_only_a_package_shares_is_named(project):
+    project.write("org/rules/go.md", RULE)
+    settings = {"format": 1, "shared": {"org": {"path": "org/rules"}}}
+    project.write("packages/api/knowledge/.okf-memory/settings.json", json.dumps(settings))
+    assert unchecked(project, "--scope", "all") == ["@org"]
+
+
+def test_an_unreadable_file_is_named(project):
     (project / "knowledge/b.md").write_bytes(b"\0\xff\0\0\xfe\x81")
-    assert unchecked(project) == ["local", "b"]
+    assert unchecked(project) == ["b"]
+
+
+def test_the_page_is_the_same_whatever_personal_rules_its_author_has(project):
+    def page():
+        project.okf("view")
+        return re.sub(r'"made":"[^"]*"', "", project.read("okf-view.html"))
+
+    concept(project, "a")
+    without = page()
+    for address in ("user:mine", "local:mine"):
+        project.okf("create", address, "--governance", "constraint", "--code-ref", "src")
+    assert page() == without

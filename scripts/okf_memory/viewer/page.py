@@ -22,8 +22,9 @@ from okf_memory.viewer.origin import project_name, revision_of
 from okf_memory.viewer.page_data import PageEntry, page_entries
 from okf_memory.viewer.path_index import PathIndex, path_index
 from okf_memory.viewer.templates import CONCEPT_SCRIPTS, GRAPH_SCRIPTS, read_template
-from okf_memory.viewer.unchecked_rules import unchecked_rules
+from okf_memory.viewer.unchecked_rules import project_bundles, unchecked_rules
 from okf_memory.viewer.word_index import WordIndex, word_index
+from okf_memory.viewer.worktree_map import WorktreeMap, map_worktree
 
 DEFAULT_NAME = "okf-view.html"
 _MOST_FOUND_VALUES = 200  # each takes a pass over the page
@@ -68,6 +69,7 @@ class _PageData(TypedDict):
     concepts: list[PageEntry]
     word_index: WordIndex
     path_index: PathIndex
+    worktree: WorktreeMap
     unchecked: list[str]  # where there are rules that the page cannot match to a path
 
 
@@ -117,7 +119,8 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
         "concepts": entries,
         "word_index": word_index(bundles, entries, known),
         "path_index": path_index(bundles, entries, known),
-        # Last, as what is cleared of secrets in the bundles that this opens must stay hidden.
+        # Last, as what is cleared of secrets in the bundles that these open must stay hidden.
+        "worktree": map_worktree(bundles + project_bundles(memory), known),
         "unchecked": redact_data(unchecked_rules(memory, bundles, entries), known=known),
     }
 

@@ -90,16 +90,16 @@ def path_index(bundles: list[Bundle], entries: list[PageEntry], secrets: list[st
 
 
 def _names_at_root(bundles: list[Bundle]) -> tuple[set[str], set[str]]:
-    """The files and the folders at the repository's root that git tracks, but for links."""
+    """The files and the folders at the repository's root that git tracks."""
     files: set[str] = set()
     folders: set[str] = set()
     # Outside git, what lies beside a bundle may be anything, and is not the page's to tell.
     if bundles and bundles[0].in_git:
         for path in tracked_files(bundles[0].root, bundles[0].code.index_mark):
             name, slash, _ = path.partition("/")
-            if slash:
+            if slash or os.path.isdir(os.path.join(bundles[0].root, name)):
                 folders.add(name)
-            elif not os.path.islink(os.path.join(bundles[0].root, name)):
+            else:
                 files.add(name)
     return files, folders
 

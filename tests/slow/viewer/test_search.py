@@ -67,7 +67,8 @@ def command_ids(project, requests):
     def ask(memory):
         return [search(memory, request, with_links=False) for request in requests]
 
-    return [[hit["concept_id"] for hit in hits] for hits in Memory(str(project.root)).run(ask)]
+    memory = Memory(start=str(project.root))
+    return [[hit["concept_id"] for hit in hits] for hits in memory.run(ask)]
 
 
 def many_tongues(project):
@@ -209,10 +210,10 @@ def some_free_files(project):
 def test_a_path_is_called_free_only_if_the_page_can_tell(visit):
     page = visit(some_free_files)
     expected = {
-        "README.md": "No rule governs README.md",
-        "Justfile": "No rule governs Justfile",
-        "b/lib/new.py": "No rule governs lib/new.py",
-        "./new/a.py": "No rule governs new/a.py",
+        "README.md": "No project rule governs README.md",
+        "Justfile": "No project rule governs Justfile",
+        "b/lib/new.py": "No project rule governs lib/new.py",
+        "./new/a.py": "No project rule governs new/a.py",
         "Makefile:12": "1 hold governs Makefile",
         "./Makefile:12": "1 hold governs Makefile",
         "src/pay/*.py": "1 hold governs src/pay",
