@@ -1,7 +1,6 @@
 """The links that a page can follow, and the places where its refs are not the whole answer."""
 
 import os
-import posixpath
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypedDict
 
@@ -64,13 +63,17 @@ def _links_and_unsure_places(code: CodeTree, checked: Collection[str]) -> Worktr
     files = tracked_files(code.root, code.index_mark)
     tracked = _with_folders(files)
     ignored = code.ask_git("ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+    tracked_links = _tracked_with_mode(code, _LINK_MODE)
+    modified = code.ask_git("ls-files", "--modified")  # A file may have become a link.
 
-    unsure = _submodules_and_absent_links(code)
+    unsure = _tracked_with_mode(code, _SUBMODULE_MODE)  # It may have rules of its own.
     unsure |= _folders_with_other_bundle(code, tracked | _with_folders(untracked), checked)
     links = []
-    for path in sorted({*tracked, *untracked, *ignored}):
+    for path in sorted({*tracked_links, *modified, *untracked, *ignored}):
         file = os.path.join(code.root, path)
         if not os.path.islink(file):
+            if path in tracked_links:  # On Windows, git checks a link out as a plain file.
+                unsure.add(path)
             continue
         real_path = os.path.realpath(file)
         target = relative_path(real_path, code.root)
@@ -97,21 +100,14 @@ def _at_or_below_targets(folders: set[str], links: list[Link]) -> list[str]:
 def _with_folders(paths: Iterable[str]) -> set[str]:
     """The paths and every folder above them, the root too."""
     places = {".", *paths}
-    for folder in {posixpath.dirname(path) for path in places} - {""}:
+    for folder in {path.rpartition("/")[0] for path in places} - {""}:
         places.update(folders_above(f"{folder}/"))
     return places
 
 
-def _submodules_and_absent_links(code: CodeTree) -> set[str]:
-    """A submodule may have rules of its own. On Windows, git checks a link out as a plain file."""
-    paths = set()
-    for entry in code.ask_git("ls-files", "--stage"):
-        mode = entry.partition(" ")[0]
-        path = entry.partition("\t")[2]
-        is_absent_link = mode == _LINK_MODE and not os.path.islink(os.path.join(code.root, path))
-        if is_absent_link or mode == _SUBMODULE_MODE:
-            paths.add(path)
-    return paths
+def _tracked_with_mode(code: CodeTree, mode: str) -> set[str]:
+    entries = code.ask_git("ls-files", "--stage")
+    return {entry.partition("\t")[2] for entry in entries if entry.startswith(mode)}
 
 
 def _folders_with_other_bundle(

@@ -58,8 +58,11 @@ def links(project):
     link(project, "lib/loop", "loop")
     link(project, "lib/away", project.root.parent)
     link(project, "BOOK", project / "src/ledger/book.py")
+    project.write("lib/was_a_file.py", "")
     project.write(".gitignore", "my-*\nnode_modules\n")
     project.commit()
+    (project / "lib/was_a_file.py").unlink()
+    link(project, "lib/was_a_file.py", "book.py")
     link(project, "app/unadded/book.py", "../../src/ledger/book.py")
     link(project, "etc/my-book", "../src/ledger/book.py")
     link(project, "my-ledger", "src/ledger")
@@ -73,6 +76,7 @@ def test_a_path_through_a_link_has_its_targets_rules_or_no_verdict(project, visi
         "lib/api.py": "1 constraint governs",
         "lib/code/ledger/new.py": HELD,
         "lib/twice/book.py": HELD,
+        "lib/was_a_file.py": HELD,
         "BOOK": HELD,
         "lib/twice/../ledger/book.py": UNSURE,
         "lib/built/a.js": UNSURE,
