@@ -29,11 +29,11 @@ def bad_check_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Find
 
 
 def standing_by_id(
-    bundle: Bundle, concepts: list[Concept], counts: Callable[[str], bool] = bool
+    bundle: Bundle, concepts: list[Concept], may_name: Callable[[str], bool] | None = None
 ) -> dict[str, "Standing"]:
     """The offences that the code has against each of the concepts whose checks read files.
 
-    Only the files for which `counts` is true are counted.
+    With `may_name`, only the files for which that is true are counted.
     """
     with_checks = [concept for concept in concepts if concept.has_checks]
     if not with_checks:
@@ -44,7 +44,7 @@ def standing_by_id(
     ids = {}
     for concept in with_checks:
         ids[rule_in(bundle, concept).also_over(renamed_refs(bundle, concept))] = concept.id
-    counted = count_standing(bundle.code, list(ids), counts)
+    counted = count_standing(bundle.code, list(ids), may_name)
     return {ids[rule]: standing for rule, standing in counted.items()}
 
 

@@ -53,11 +53,11 @@ class _Tally(NamedTuple):
 
 
 def count_standing(
-    code: CodeTree, rules: list[CheckedRule], counts: Callable[[str], bool] = bool
+    code: CodeTree, rules: list[CheckedRule], may_name: Callable[[str], bool] | None = None
 ) -> dict[CheckedRule, Standing]:
     """The offences against each rule that reads files. Only changed files are counted again.
 
-    The result leaves out the files for which `counts` is false.
+    With `may_name`, the result leaves out the files for which that is false.
     """
     rules = [rule for rule in rules if searches_of(rule, _READ_FILES)]
     if not rules:
@@ -70,13 +70,15 @@ def count_standing(
             tallies[offence.rule].lines.setdefault(offence.path, []).append(offence.line)
         for rule, path, why in verdict.not_run:
             place = path
-            if not counts(path):
+            if may_name and not may_name(path):
                 place = "another file"
             tallies[rule].not_run.append(f"in {place}, {why}")
     standings = {}
     for rule, tally in tallies.items():
         recount.remember(rule, tally)
-        lines = {path: found for path, found in tally.lines.items() if counts(path)}
+        lines = tally.lines
+        if may_name:
+            lines = {path: found for path, found in lines.items() if may_name(path)}
         standings[rule] = standing_at(lines, tally.not_run)
     return standings
 
