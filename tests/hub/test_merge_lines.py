@@ -127,3 +127,26 @@ def test_random_additions_keep_their_headings():
             assert (placed(ours) | placed(theirs)) - placed(base) <= placed(merged.splitlines())
             merges += 1
     assert merges > 10
+
+
+@pytest.mark.parametrize("title", ["Forbidden", "**Forbidden**", "`rm` is forbidden"])
+@pytest.mark.parametrize(("underline", "marks"), [("=====", "##"), ("= ", "##"), (" --- ", "###")])
+def test_a_section_never_lands_under_an_underlined_heading(title, underline, marks):
+    underlined = f"{title}\n{underline}\n- x\n"
+    section = f"{marks} Sub\n- y\n"
+    for ours, theirs in [(underlined, section), (section, underlined)]:
+        for gap in ["", "\n"]:
+            with pytest.raises(Conflict):
+                merge_lines(BASE, BASE + gap + ours, BASE + gap + theirs)
+
+
+def test_a_section_may_follow_an_underlined_one_of_its_level():
+    underlined, section = "\nBilling\n-------\nAsk.\n", "\n## Website\nPush.\n"
+    for ours, theirs in [(underlined, section), (section, underlined)]:
+        assert merge_lines(BASE, BASE + ours, BASE + theirs) == BASE + underlined + section
+
+
+def test_a_section_added_under_a_renamed_underlined_title_conflicts():
+    base = "Allowed\n=======\n\n## Files\n- a\n- b\n"
+    with pytest.raises(Conflict):
+        merge_lines(base, base.replace("Allowed", "Forbidden"), base + "\n## Tables\n- c\n")

@@ -14,7 +14,8 @@ _MOST_CONFLICTS = 127  # git's exit status counts them, and any above this is a 
 _HUNK = r"(?ms)^<{7}[^\n]*\n(.*?)^\|{7}[^\n]*\n(.*?)^={7}\n(.*?)^>{7}[^\n]*\n"
 _HEADING = r"(#{1,6})\s"
 _FENCE = r"(?m)^\s*(?:```|~~~)"
-_UNDERLINED = r"(?m)^(?=\w.*\n(?:==+|--+)$)"  # the start of a heading that has no #
+# The start of a heading that has no #, and its underline.
+_UNDERLINED = r"(?m)^(?![-*+] |#+ )(?=\S.*\n {0,3}(=+|--+)[ \t]*$)"
 _LABEL = r"(?![-*+] )\S.*(:|\*\*|__)\s*$"  # as in "Staging:" or "**Staging**"
 _IN_LIST = r"\s|[-*+] |\d+[.)] "
 _DEPTH_OF_LABEL = 7  # below every heading
@@ -120,7 +121,7 @@ def _join_additions(ours: str, theirs: str) -> str:
 
 
 def _may_follow(first: str, second: str) -> bool:
-    first_lines = lines_of(without_code_blocks(first))
+    first_lines = lines_of(_with_marked_headings(without_code_blocks(first)))
     depth = _depth_of(second.lstrip("\n"))
     if any(_depth_of(line) < depth for line in first_lines if line.strip()):
         return False
@@ -129,6 +130,11 @@ def _may_follow(first: str, second: str) -> bool:
     # Anything but a list might introduce what follows it, and a blank line might end the list.
     is_list = all(re.match(_IN_LIST, line) for line in first_lines)
     return is_list and (second.startswith("\n") or "\n" not in lines_of(first))
+
+
+def _with_marked_headings(text: str) -> str:
+    """`text` with # or ## before each underlined heading, so that its line shows its level."""
+    return re.sub(_UNDERLINED, lambda heading: "# " if "=" in heading[1] else "## ", text)
 
 
 def _depth_of(line: str) -> int:
@@ -143,7 +149,7 @@ def _depth_of(line: str) -> int:
 def _placed_lines(text: str) -> Counter[int]:
     """A hash for each line, which covers the headings, labels and items that it stands under."""
     lines = plain_lines(text)
-    prose = lines_of(re.sub(_UNDERLINED, "## ", without_code_blocks("".join(lines))))
+    prose = lines_of(_with_marked_headings(without_code_blocks("".join(lines))))
     placed: Counter[int] = Counter()
     above = [(0, 0)]  # the depth and the hash of each line that the next may stand under
     for line, prose_line in zip(lines, prose, strict=True):
