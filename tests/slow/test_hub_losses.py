@@ -94,6 +94,69 @@ def test_a_large_loss_waits_for_the_persons_word(laptop, desktop, remote, loss, 
     assert laptop.notes() == desktop.notes() == expected
 
 
+@pytest.mark.parametrize("loss", ["one note", "a folder", "an old version", "a note's text"])
+def test_bring_back_undoes_a_small_loss_too(laptop, desktop, remote, loss):
+    old = laptop.note("editor")
+    laptop.create("a")
+    laptop.reword("editor", "First", "1st")
+    settle(laptop, desktop)
+    before, tip = laptop.notes(), remote.tip
+    if loss == "one note":
+        (laptop.scope / "a.md").unlink()
+    elif loss == "a folder":
+        shutil.rmtree(laptop.scope / "tools")
+    elif loss == "an old version":
+        laptop.write("data/user/editor.md", old)
+    else:
+        laptop.write("data/user/editor.md", "Oops.\n")
+    report = laptop.json("hub", "sync", "--bring-back")
+    assert report["deleted"] == []
+    assert laptop.notes()["editor.md"] == before["editor.md"]
+    if loss == "a note's text":
+        [copy] = report["conflicts"]
+        assert laptop.notes()[copy] == b"Oops.\n"
+    else:
+        assert (laptop.notes(), remote.tip) == (before, tip)
+
+
+@pytest.mark.parametrize("lost", [1, 4])
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_bring_back_keeps_an_unsent_move(laptop, desktop, lost, by_hand):
+    for number in range(4):
+        laptop.create(f"n{number}")
+    laptop.create("linking", body="See [it](tools/shell.md) and [[tools/shell]].")
+    laptop.okf("relate", "user:editor", "user:tools/shell", "--desc", "Runs it.")
+    laptop.update("tools/shell", "--body", "See [the editor](../editor.md).")
+    settle(laptop, desktop)
+    if by_hand:
+        (laptop.scope / "tools/shell.md").rename(laptop.scope / "zsh.md")
+    else:
+        laptop.okf("move", "user:tools/shell", "user:zsh")
+    moved = laptop.notes()
+    for number in range(lost):
+        (laptop.scope / f"n{number}.md").unlink()
+    report = laptop.json("hub", "sync", "--bring-back")
+    assert (report["conflicts"], report["warnings"]) == ({}, [])
+    desktop.sync()
+    assert laptop.notes() == desktop.notes() == moved
+
+
+@pytest.mark.parametrize("editor", ["laptop", "desktop"])
+def test_bring_back_keeps_both_names_of_a_note_that_was_moved_and_edited(laptop, desktop, editor):
+    laptop.okf("move", "user:editor", "user:vim")
+    if editor == "laptop":
+        laptop.reword("vim", "First", "1st")
+    else:
+        desktop.reword("editor", "First", "1st")
+        desktop.sync()
+    (laptop.scope / "tools/shell.md").unlink()
+    warnings = laptop.okf("hub", "sync", "--bring-back").err
+    assert "editor.md was moved to vim.md" in warnings and "both stay" in warnings
+    settle(laptop, desktop)
+    texts = desktop.note("editor") + desktop.note("vim")
+    assert "First" in texts and "1st" in texts
+
+
 def test_a_wipe_of_a_few_notes_that_have_no_log_is_not_sent(laptop):
     (laptop.scope / "log.md").unlink()
     laptop.okf("hub", "sync", "--send-losses")

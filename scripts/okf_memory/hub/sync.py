@@ -13,7 +13,7 @@ from okf_memory.format.times import format_time, now
 from okf_memory.hub.changes import Files, changed_paths
 from okf_memory.hub.history import History, Snapshot
 from okf_memory.hub.losses import keep_copies, large_loss
-from okf_memory.hub.merge import conflict_copies, merge_files
+from okf_memory.hub.merge import Merge, conflict_copies, merge_files
 from okf_memory.hub.merge_generated import is_generated
 from okf_memory.hub.mirror import Mirror
 from okf_memory.hub.scope_files import (
@@ -24,6 +24,7 @@ from okf_memory.hub.scope_files import (
     write_scope,
 )
 from okf_memory.hub.state import PRIVATE_FOLDER, HubState, save_state
+from okf_memory.hub.unsent_moves import with_unsent_moves
 from okf_memory.locations import okf_command
 from okf_memory.store.journal import hold_write_lock
 from okf_memory.store.scope_folders import user_bundle
@@ -52,7 +53,7 @@ class Session:
     def __init__(
         self, state: HubState, key: str, losses: Literal["send", "undo"] | None = None
     ) -> None:
-        self._losses = losses  # what the person wants done about a large loss
+        self._losses = losses  # what the person wants done about what is lost here
         self._state = state
         self._mirror = Mirror(state.url)
         self._history = History(self._mirror, key)
@@ -124,19 +125,12 @@ class Session:
             # Saved before the scope changes, so that no remote can take back what has arrived.
             self._save(self._state._replace(newest=hub.commit))
 
-            if self._losses != "send" and (lost := large_loss(ours, base, self._history)):
-                if not self._losses:  # Only the person can tell a tidying from an accident.
-                    raise Refusal(
-                        f"Nothing was synced, as {len(lost)} file(s) here are gone, cut or back at "
-                        f"an old version: {first_few(lost, 5)}\n"
-                        f"To do that everywhere: {okf_command('hub', 'sync', '--send-losses')}\n"
-                        f"To get them back: {okf_command('hub', 'sync', '--bring-back')}"
-                    )
-                base = Snapshot("", {})  # as for a machine that joins
-            outdated = set()
-            if not base.commit:
-                outdated = self._history.once_held(ours, hub.commit)
-            files, notices = merge_files(folder, base.files, ours, hub.files, outdated)
+            if not self._losses:
+                _refuse_large_loss(ours, base, self._history)
+            if self._losses == "undo" or not base.commit:
+                files, notices = self._merge_as_newcomer(folder, base, ours, hub)
+            else:
+                files, notices = merge_files(folder, base.files, ours, hub.files, outdated=set())
             incoming = changed_paths(ours, files)
             _refuse_if_in_the_way(scope, incoming)
             merged = Snapshot(hub.commit, files)
@@ -155,6 +149,16 @@ class Session:
         for path, reason in sorted(scope.left_out.items()):
             self._warnings.append(f"{path} {reason}, so it is not synced.")
         return merged
+
+    def _merge_as_newcomer(self, folder: str, base: Snapshot, ours: Files, hub: Snapshot) -> Merge:
+        """Merge so that the hub loses no text, whatever is gone or changed here since `base`."""
+        outdated = self._history.once_held(ours, hub.commit)
+        # An old version under its old name is no move.
+        set_back = outdated.intersection(changed_paths(base.files, ours))
+        current = {path: ours[path] for path in ours if path not in set_back}
+        theirs, warnings = with_unsent_moves(hub.files, current, base.files)
+        files, notices = merge_files(folder, {}, ours, theirs, outdated)
+        return Merge(files, warnings + notices)
 
     def _try_to_push(self, merged: Snapshot, hub: Snapshot) -> bool:
         """False if another machine has pushed since `hub` was fetched."""
@@ -193,6 +197,17 @@ class Session:
             unsent=_notes_among(changed_paths(newest.files, files_here)),
             conflicts=conflict_copies(files_here),
             warnings=list(dict.fromkeys(self._warnings)),
+        )
+
+
+def _refuse_large_loss(ours: Files, base: Snapshot, history: History) -> None:
+    """Only the person can tell a tidying from an accident."""
+    if lost := large_loss(ours, base, history):
+        raise Refusal(
+            f"Nothing was synced, as {len(lost)} file(s) here are gone, cut or back at "
+            f"an old version: {first_few(lost, 5)}\n"
+            f"To do that everywhere: {okf_command('hub', 'sync', '--send-losses')}\n"
+            f"To get them back: {okf_command('hub', 'sync', '--bring-back')}"
         )
 
 

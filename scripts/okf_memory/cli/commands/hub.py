@@ -44,7 +44,7 @@ def add_arguments(parser: Parser) -> None:
     )
     add_answer = partial(parser.add_argument, dest="losses", action="store_const")
     add_answer("--send-losses", const="send", help="for sync: send even a large removal")
-    add_answer("--bring-back", const="undo", help="for sync: undo a large removal")
+    add_answer("--bring-back", const="undo", help="for sync: undo any unsent removal")
     parser.epilog = (
         "init: start a hub in an empty repository, or join one with its key\n"
         "key: print the key\n"
