@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from okf_memory.agent_framework.session_workspace import SessionWorkspace
-from okf_memory.agent_framework.turns import is_turn_of, turns_for
+from okf_memory.agent_framework.turn_choice import turns_for
+from okf_memory.agent_framework.turns import is_turn_of
 from okf_memory.format.concept import Concept
 from okf_memory.governance.rules_for_path import concepts_governing, repository_paths, tier_rank
 from okf_memory.governance.tiers import tier_of
@@ -127,10 +128,11 @@ def _text_of(offers: list[_Offer], room: int, rules_left_out: int) -> str:
     concepts: list[str] = []
     turns: list[str] = []
     for offer in offers:
+        if not offer.is_turn:
+            concepts += offer.quote.cut(room)
+    for offer in sorted(offers, key=lambda offer: offer.key, reverse=True):  # ids sort by time
         if offer.is_turn:
             turns += offer.quote.cut(room)
-        else:
-            concepts += offer.quote.cut(room)
     if turns:
         turns.insert(0, _TURNS_OPENING)
     parts = []

@@ -43,9 +43,6 @@ def strong_hits(
     prompt: str,
     scope: str = "all",
     passes_over: Callable[[Bundle, Concept], bool] = is_captured,
-    *,
-    most: int = _MOST_HITS,
-    candidates: int = _CANDIDATES,
 ) -> list[ScopedConcept]:
     """The concepts that have much of what is distinctive in `prompt`, best first."""
     words = subject_words(without_folders(prompt, memory.start))
@@ -62,7 +59,7 @@ def strong_hits(
     ranking = ranker.rank(" ".join(words), forgiving=False)
     weights = [_rarity(ranker.scorer.count, len(term.scores)) for term in ranking.terms]
     strong = []
-    for candidate in islice(ranking.candidates(), candidates):
+    for candidate in islice(ranking.candidates(), _CANDIDATES):
         if candidate.concept.deprecated or passes_over(candidate.bundle, candidate.concept):
             continue
         if _is_strong(candidate, ranking, weights, ranker.scorer):
@@ -71,7 +68,7 @@ def strong_hits(
         return []
     least_score = _NEAR_THE_BEST * strong[0].score
     near_the_best = [hit for hit in strong if hit.score >= least_score]
-    return [(hit.bundle, hit.concept) for hit in near_the_best[:most]]
+    return [(hit.bundle, hit.concept) for hit in near_the_best[:_MOST_HITS]]
 
 
 def subject_words(prompt: str) -> list[str]:
