@@ -15,7 +15,7 @@ def lines_for(project, *refs):
     """The patterns that a hold on `refs` gets, and what is said on stderr."""
     project.write("knowledge/h.md", f"---\ngovernance: hold\ncode_refs: {json.dumps(refs)}\n---\n")
     result = project.okf("guard", "--codeowners", "--owner", "@org/audit")
-    *lines, last = result.out.splitlines()
+    *lines, last = result.out.strip().splitlines()
     assert last == "/knowledge/h.md @org/audit"
     return [line.removesuffix(" @org/audit") for line in lines], result.err
 
@@ -43,6 +43,12 @@ def test_refs_that_can_be_expressed(files):
     }.items():
         assert lines_for(files, ref) == (expected, "")
     assert lines_for(files, "src/a.py", "!**/*.md") == (["/src/a.py"], "")
+
+
+def test_the_lines_can_be_appended_to_a_file_with_no_last_line_end(project):
+    lines_for(project, "billing/")
+    appended = "* @org/all" + project.okf("guard", "--codeowners", "--owner", "@a").out
+    assert appended.splitlines() == ["* @org/all", "/billing @a", "/knowledge/h.md @a"]
 
 
 def test_other_refs_are_named_and_their_files_listed(files):

@@ -49,6 +49,7 @@ _FIX_IN_CHECK: dict[ErrorKind, str] = {
     "syntax": "put each pattern and example in single quotes, and line up the keys of a check",
     "repeated key": "start each check with a dash",
 }
+_ODD_INDENT = r" *[\t\xa0]"
 _LINE_OF_CHECK = r"^[ -].*\b(?:forbid\w*|require|change_with|example):|^x-okf-checks:.*\w"
 # A control character that no text has, or what Git LFS leaves in place of a file.
 _SIGN_OF_NO_TEXT = r"[\0-\x08]|\Aversion https://git-lfs"
@@ -170,8 +171,10 @@ def _read_fenced_head(source: str) -> _Head:
 
 
 def _fix_for(error: YamlError, source: str) -> str:
-    """In a check, double quotes would make an escape of each backslash."""
     line = line_or_empty(source.split("\n"), error.line - 1)
+    if re.match(_ODD_INDENT, line):
+        return "indent with plain spaces, not tabs or no-break spaces"
+    # In a check, double quotes would make an escape of each backslash.
     if re.search(_LINE_OF_CHECK, line):
         return _FIX_IN_CHECK[error.kind]
     return _FIX_FOR[error.kind]

@@ -9,10 +9,11 @@ from okf_memory.format.text import line_or_empty, lines_of
 from okf_memory.format.yaml_nodes import YamlError, parse_yaml
 from okf_memory.format.yaml_writing import inline_yaml
 
-# A key at the start of a line, but not the `https:` of a URL. The keys that make a hold are
+# A key at the start of a line, but not the `https:` of a URL. The keys that make a rule are
 # recognised even when they are indented, or have `=` for the colon.
 _KEY = re.compile(
-    r"^(?:[^\S\n]*+[\"'“]?(?P<hold_key>(?i:governance|code[ _-]?refs?))[\"'”]?[^\S\n]*[:=：]"
+    r"^(?:[^\S\n]*+[\"'“]?(?P<rule_key>(?i:governance|code[ _-]?refs?|x-okf-checks))"
+    r"[\"'”]?[^\S\n]*[:=：]"
     r"|(?P<key>[A-Za-z_][\w-]*)[ \t]*:(?!//))",
     re.MULTILINE,
 )
@@ -84,7 +85,7 @@ def _split_at_keys(source: str) -> Iterator[tuple[str, str]]:
         end = len(source)
         if following:
             end = following.start()
-        key = match["hold_key"] or match["key"]
+        key = match["rule_key"] or match["key"]
         yield key, source[match.end() : end]
         match = following
 

@@ -112,7 +112,8 @@ def _print_code_owners(args: Arguments) -> Reply:
     owners = on_memory(args, lambda memory: code_owners(memory, args.owner))
     for gap in owners.gaps:
         print_warning(one_line(gap))
-    return Reply(owners.lines, "\n".join(owners.lines))
+    # The lines are appended to a file, whose last line may have no line end.
+    return Reply(owners.lines, "\n".join(["", *owners.lines]))
 
 
 def _describe_violation(violation: Violation) -> list[str]:
