@@ -28,7 +28,7 @@ def test_damaged_choices_are_refused_before_anything_is_installed(
 ):
     monkeypatch.setenv("OKF_DATA_DIR", str(tmp_path))
     (tmp_path / "choices.json").write_text("{")
-    assert "Mend the JSON" in project.okf("config", "semantic", "on", status=2).err
+    assert "mend the JSON" in project.okf("config", "semantic", "on", status=2).err
     assert ((tmp_path / "choices.json").read_text(), prepared) == ("{", [])
 
 

@@ -189,6 +189,22 @@ def test_shared_checks_bind_everyone_and_personal_ones_do_not(project, tmp_path,
     assert "has not been fetched" in guard(project, status=1)
 
 
+def test_faulty_settings_do_not_let_a_change_past_shared_checks(project):
+    file = "knowledge/.okf-memory/settings.json"
+    project.write("team/logs.md", "---\ntype: Rule\n---\n")
+    project.write(file, '{"shared": {"team": {"path": "team", "checks": "yes"},}}')
+    project.commit()
+    project.write("src/a.js", "console.log(a)\n")
+    assert "comma after the last item" in guard(project, status=1)
+    guard(project, "--approve", "@*", status=0)
+    project.write(file, project.read(file).replace(",}", "}"))
+    guard(project, status=0)
+
+    project.write(file, '{"shared": {"team": {"path": "team"},}}')
+    project.commit()
+    assert "were not run" in project.okf("guard", "--staged").err
+
+
 def test_the_audit_counts_offences_and_names_rules_that_reach_nothing(ruled):
     typed(ruled, "code_refs: ['lib/*.js']\nx-okf-checks: [{ change_with: docs/gone.md }]")
     found = {each["rule"]: each["message"] for each in ruled.json("check")["findings"]}

@@ -113,11 +113,16 @@ def _tried_on_its_files(
 
 def shared_checks(change: GuardedChange, folder: str) -> list[SharedChecks]:
     """What the shared bundles have that the bundle `folder` names at the base."""
-    sources = _sources_at(change, change.holds_from, folder)
+    file = f"{folder}/{SETTINGS}"
+    settings = _settings_at(change, change.holds_from, file)
+    try:
+        sources = sources_in(parse_settings(file, settings))
+    except CannotRun as error:
+        return _unknown_sources(change, file, settings, str(error))
     sources_before = sources_after = sources
-    if f"{folder}/{SETTINGS}" in change.paths:
-        sources_before = _sources_at(change, change.before, folder)
-        sources_after = _sources_at(change, change.after, folder)
+    if file in change.paths:
+        sources_before = _sources_at(change, change.before, file)
+        sources_after = _sources_at(change, change.after, file)
     found = []
     for name, source in sources.items():
         at_base, fault = _read_shared(change, name, source)
@@ -196,13 +201,28 @@ def _text_on_disk(file: str) -> str | None:
         return text_of(start + opened.read())
 
 
-def _sources_at(change: GuardedChange, revision: str, folder: str) -> dict[str, SharedSource]:
-    file = f"{folder}/{SETTINGS}"
+def _settings_at(change: GuardedChange, revision: str, file: str) -> str:
+    [content] = read_versions(change.root, revision, [file])
+    return text_of(content) or ""
+
+
+def _sources_at(change: GuardedChange, revision: str, file: str) -> dict[str, SharedSource]:
+    """The shared bundles in a settings file. A faulty one has none."""
     try:
-        [content] = read_versions(change.root, revision, [file])
-        return sources_in(parse_settings(file, text_of(content) or ""))
+        return sources_in(parse_settings(file, _settings_at(change, revision, file)))
     except CannotRun:
-        return {}  # faulty settings must not stop the change that mends them
+        return {}
+
+
+def _unknown_sources(
+    change: GuardedChange, file: str, settings: str, fault: str
+) -> list[SharedChecks]:
+    """One unread bundle, `@*`, that stands for all which the base's faulty `settings` may name."""
+    if "shared" not in settings:
+        return []
+    # Faulty settings must not stop the change that mends them.
+    has_checks = "checks" in settings and file not in change.paths
+    return [SharedChecks("*", "..", [], None, fault, has_checks)]
 
 
 def _read_shared(

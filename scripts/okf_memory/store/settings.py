@@ -4,8 +4,10 @@ import json
 import os
 from typing import Any, Literal, TypedDict
 
-from okf_memory.disk.files import read_any_text, read_text
+from okf_memory.disk.files import read_any_text, read_bytes
 from okf_memory.errors import CannotRun
+from okf_memory.format.json_faults import RepeatedKeyError, describe_fault, object_with_unique_keys
+from okf_memory.format.text import BOM, NOT_UTF8, decode_utf8
 from okf_memory.locations import data_folder
 from okf_memory.store.bundle_signs import OWN_FOLDER
 
@@ -45,8 +47,11 @@ class UserChoices(TypedDict, total=False):
 
 
 def bundle_settings(bundle: str) -> BundleSettings:
-    text = read_text(bundle, SETTINGS)
-    settings: BundleSettings = parse_settings(os.path.join(bundle, SETTINGS), text)
+    file = os.path.join(bundle, SETTINGS)
+    text, bad_line = decode_utf8(read_bytes(bundle, SETTINGS) or b"")
+    if bad_line:
+        raise CannotRun(f"{file}:{bad_line}: {NOT_UTF8}.")
+    settings: BundleSettings = parse_settings(file, text.removeprefix(BOM))
     return settings
 
 
@@ -74,9 +79,11 @@ def parse_settings(path: str, text: str) -> Any:
     if not text.strip():
         return {}
     try:
-        settings = json.loads(text)
+        settings = json.loads(text, object_pairs_hook=object_with_unique_keys)
+    except RepeatedKeyError as error:
+        raise CannotRun(f'{path} has "{error.args[0]}" twice. Merge them, or keep one.') from None
     except json.JSONDecodeError as error:
-        raise CannotRun(f"{path}:{error.lineno}: {error.msg}. Mend the JSON.") from None
+        raise CannotRun(f"{path} is not valid JSON: {describe_fault(error)}.") from None
     if not isinstance(settings, dict):
         raise CannotRun(f"{path} must hold one JSON object. Mend it.")
     if str(settings.get("format", _FORMAT)) != str(_FORMAT):

@@ -12,6 +12,7 @@ from okf_memory.cli.write_commands import (
     reply_for_several,
 )
 from okf_memory.errors import Refusal
+from okf_memory.format.json_faults import RepeatedKeyError, describe_fault, object_with_unique_keys
 from okf_memory.locations import okf_command
 from okf_memory.requests.advice import answering
 from okf_memory.requests.batches import read_operations
@@ -45,7 +46,13 @@ def run(args: Arguments) -> Reply:
 def _read_batch_file(file: str) -> list[object]:
     """The operations in a file that holds a list of them, {"operations": [...]}, or just one."""
     try:
-        content = json.loads(read_input(file), object_pairs_hook=_read_json_object)
+        content = json.loads(read_input(file), object_pairs_hook=object_with_unique_keys)
+    except RepeatedKeyError as error:
+        raise Refusal(
+            f"An object in the batch gives {error.args[0]!r} two different values. Keep one."
+        ) from None
+    except json.JSONDecodeError as error:
+        raise Refusal(f"{file} is not a JSON list: {describe_fault(error)}.") from None
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{file} is not JSON: {error}. Give a list of operations.") from None
     if isinstance(content, dict):
@@ -61,13 +68,3 @@ def _read_batch_file(file: str) -> list[object]:
     if not isinstance(content, list):
         raise Refusal(f"{file} must hold a list of operations.")
     return content
-
-
-def _read_json_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """A JSON object. Where a key has two values, `json` by itself would keep only the last."""
-    members: dict[str, object] = {}
-    for key, value in pairs:
-        if key in members and repr(members[key]) != repr(value):  # 1 equals True
-            raise Refusal(f"An object in the batch gives {key!r} two different values. Keep one.")
-        members[key] = value
-    return members
