@@ -121,6 +121,43 @@ def test_doctor_and_the_server_know_whether_each_clients_hooks_run(repo, home, m
     assert states(repo) == dict.fromkeys(CLIENTS, "fail")
 
 
+def with_bom(text):
+    return "\ufeff" + text
+
+
+def with_last_comma(text):
+    return text.removesuffix("\n}\n") + ",\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "saved", "said"),
+    [
+        ("codex", CODEX_HOOKS, with_bom, "without BOM"),
+        ("gemini", ".gemini/settings.json", with_bom, "without BOM"),
+        ("gemini", ".gemini/settings.json", with_last_comma, "comma after the last item"),
+        ("copilot", ".github/hooks/okf.json", with_bom, "without BOM"),
+        ("copilot", ".mcp.json", with_bom, "without BOM"),
+    ],
+)
+def test_a_file_that_its_client_cannot_read_is_named(repo, home, name, file, saved, said):
+    install(repo, *EVERY_CLIENT)
+    trust_in_all(repo, home)
+    repo.write(file, saved(repo.read(file)))
+    assert states(repo) == {name: "fail"}
+    before = tree(repo)
+    error = install(repo, status=1).err
+    assert file in error and said in error
+    assert tree(repo) == before
+    install(repo, "--uninstall")
+    assert not (repo / file).exists() or "okf" not in repo.read(file)
+
+
+def test_a_file_with_only_a_byte_order_mark_is_empty(repo):
+    repo.write(CODEX_HOOKS, "\ufeff\r\n")
+    install(repo, "--client=codex")
+    assert "PreToolUse" in json.loads(repo.read(CODEX_HOOKS))["hooks"]
+
+
 def test_doctor_knows_a_plugin_that_is_not_ours(repo):
     repo.write(".opencode/plugins/okf.js", "mine\n")
     install(repo, "--client=opencode")

@@ -58,6 +58,14 @@ def test_claude_hooks_answer_another_client_once_or_leave_it_to_its_own(
     assert client.before(client.edit(HELD, OLD, NEW)) == SILENT
 
 
+def test_claude_hooks_answer_copilot_if_it_cannot_read_its_own(ruled, monkeypatch):
+    monkeypatch.setenv("COPILOT_PROJECT_DIR", str(ruled.root))
+    ruled.okf("bootstrap", "--pack-only", "--client=copilot")
+    ruled.write(".github/hooks/okf.json", "\ufeff" + ruled.read(".github/hooks/okf.json"))
+    client = CopilotByClaudeHooks(ruled, flags=[])
+    assert HOLD in client.before(client.edit(HELD, OLD, NEW)).reason
+
+
 def test_no_agent_switches_off_the_hooks_of_any_client_unasked(ruled):
     ruled.okf("bootstrap", "--pack-only", *(f"--client={name}" for name in CLIENTS))
     session = Session(ruled)
@@ -71,6 +79,7 @@ def test_no_agent_switches_off_the_hooks_of_any_client_unasked(ruled):
         (".codex/hooks.json", '"Stop": [', '"Stop": [ // it allows none\n', True),
         (".gemini/settings.json", '"mcpServers"', '// ours\n"ui": {}, "mcpServers"', False),
         (".gemini/settings.json", '"mcpServers"', '"hooksConfig": {"enabled": true}, "a"', False),
+        (".gemini/settings.json", "\n  }\n}", "\n  },\n}", True),
         (".github/hooks/okf.json", '"version"', '"disableAllHooks": true, "version"', True),
         (".github/copilot/settings.json", "", '{"disableAllHooks": true}', True),
         (".github/copilot/settings.json", "", '{"model": "other"}', False),

@@ -6,13 +6,15 @@ So a client lists its names. Its payloads are put in Claude Code's terms, and de
 import json
 import os
 import re
+from typing import Any
 
 from okf_memory.clients import events
 from okf_memory.clients.claude_code.payloads import decode_event, encode_reply, origin_of, text_at
 from okf_memory.clients.client import HookClient, JsonObject, SettingsEntry
 from okf_memory.clients.decision import Decision
 from okf_memory.clients.events import Event, FileChange, Origin
-from okf_memory.disk.files import read_any_text
+from okf_memory.disk.files import read_any_text, read_limited
+from okf_memory.format.text import BOM, NOT_UTF8, decode_utf8
 from okf_memory.locations import nearest_folder_with, plain_path
 
 # Claude Code has no tools like these two.
@@ -29,6 +31,8 @@ class AdaptedClient(HookClient):
     trust_step = ""  # what a person must do before it runs a project's hooks
     hides_trust = False  # no file of its own shows whether they have
     hooks_file: str  # from the repository root
+    # The JSON files of which it reads nothing if they have a byte order mark or a trailing comma.
+    strict_settings: tuple[str, ...] = ()
     switched_off = "(?!)"  # the pattern of a JSON setting that turns hooks off, if it has one
     # Its own names, each with Claude Code's. An argument that is not listed has the same name.
     event_names: dict[str, str]
@@ -67,7 +71,39 @@ class AdaptedClient(HookClient):
         return f"hook --client {self.name}" in json.dumps(settings_item)
 
     def has_own_hooks(self, root: str) -> bool:
+        return self.is_in_hooks_file(root) and not self.why_unreadable(root, self.hooks_file)
+
+    def is_in_hooks_file(self, root: str) -> bool:
+        """Whether that file names our hook, even if the client cannot read it."""
         return self.is_our_hook(read_any_text(os.path.join(root, self.hooks_file)))
+
+    def why_unreadable(self, root: str, name: str) -> str | None:
+        """The cause and the fix, if this is one of its strict settings and it cannot read it."""
+        if name not in self.strict_settings:
+            return None
+        text, bad_line = decode_utf8(read_limited(os.path.join(root, name), name) or b"")
+        if bad_line:
+            return NOT_UTF8
+        if not text.removeprefix(BOM).strip():
+            return None  # the installer fills it
+        try:
+            self._parse_settings(name, text)
+        except json.JSONDecodeError as error:
+            from okf_memory.format.json_faults import describe_fault
+
+            return describe_fault(error)
+        return None
+
+    def _parse_settings(self, name: str, text: str) -> Any:
+        """One of its JSON files in the repository, read as strictly as the client reads it."""
+        from okf_memory.format.commented_json import blank_comments, parse
+
+        comments = name.startswith(self.commented_settings)
+        if name not in self.strict_settings:
+            return parse(text, comments)
+        if comments:
+            text = blank_comments(text)
+        return json.loads(text)
 
     def runs_our_hooks(self, root: str, launch_folder: str) -> bool:
         return self.has_own_hooks(root) and not self.why_hooks_are_off(root, launch_folder)
@@ -89,15 +125,17 @@ class AdaptedClient(HookClient):
 
     def is_set_up_at(self, folder: str) -> bool:
         root = nearest_folder_with(folder, self.hooks_file)
-        return root is not None and self.has_own_hooks(root)
+        return root is not None and self.is_in_hooks_file(root)
 
     def enforcement_in(self, path: str, settings_text: str) -> object:
         from okf_memory.format.commented_json import parse
 
-        # A comment would cost us our hooks, if the client allows none in their file.
-        comments = self.hooks_file.startswith(self.commented_settings)
         try:
-            settings = parse(settings_text or "{}", comments or not path.endswith(self.hooks_file))
+            if path.endswith(self.hooks_file):
+                # A comment or a comma would cost us our hooks, if the client allows none there.
+                settings = self._parse_settings(self.hooks_file, settings_text or "{}")
+            else:
+                settings = parse(settings_text or "{}", comments=True)
             ours = []
             for event, items in settings.get("hooks", {}).items():
                 if self.is_our_hook(items):

@@ -95,7 +95,7 @@ class HookClient(Client, Protocol):
         return True
 
     def has_own_hooks(self, root: str) -> bool:
-        """Whether we are registered in its own settings, beside those of Claude Code."""
+        """Whether it finds us in its own settings, beside those of Claude Code."""
         return False
 
     def event_id(self, payload: JsonObject) -> str:

@@ -41,6 +41,7 @@ class Codex(AdaptedClient):
     signs = (".codex",)
     trust_step = "Start codex there, trust the folder, and approve okf's hooks with /hooks."
     hooks_file = HOOKS
+    strict_settings = (hooks_file,)
     event_names = {event: event for event in _EVENTS}
     tool_names = {"apply_patch": PATCH, "Bash": "Bash"}
     argument_names = {}

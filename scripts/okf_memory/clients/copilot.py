@@ -9,7 +9,7 @@ from okf_memory.clients.adapted_client import (
     read_commented_settings,
     settings_match,
 )
-from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE
+from okf_memory.clients.claude_code.claude_code import CLAUDE_CODE, SERVERS_FILE
 from okf_memory.clients.claude_code.payloads import text_at
 from okf_memory.clients.client import InstructionFile, JsonObject, SettingsEntry
 from okf_memory.clients.decision import Decision
@@ -45,6 +45,7 @@ class Copilot(AdaptedClient):
     )
     can_ask = True
     hooks_file = ".github/hooks/okf.json"
+    strict_settings = (hooks_file, SERVERS_FILE)
     switched_off = r'"disableAllHooks"\s*:\s*true'
     event_names = {
         "sessionStart": "SessionStart",

@@ -35,6 +35,7 @@ class Gemini(AdaptedClient):
     commented_settings = (".gemini/",)
     hides_agents = True
     hooks_file = ".gemini/settings.json"
+    strict_settings = (hooks_file,)
     switched_off = (
         rf'"hooksConfig"\s*:\s*\{{[^}}]*("enabled"\s*:\s*false|"disabled"\s*:[^\]]*"{_HOOK_NAME}")'
     )

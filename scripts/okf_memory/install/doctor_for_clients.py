@@ -15,6 +15,8 @@ from okf_memory.install.text_additions import AGENTS_MD
 def check_client(
     client: AdaptedClient, files: PlannedChanges, launch_folder: str, reinstall: str
 ) -> Diagnosis:
+    if unreadable := why_settings_are_unread(client, files.root):
+        return Diagnosis(client.name, "fail", unreadable)
     if missing := _missing_parts(client, files):
         return Diagnosis(
             client.name, "fail", f"missing: {first_few(missing, MOST_NAMED)}", reinstall
@@ -38,6 +40,14 @@ def check_client(
     if client.hides_trust:
         detail += ", and run only if you have trusted the folder"
     return Diagnosis(client.name, "ok", detail)
+
+
+def why_settings_are_unread(client: AdaptedClient, root: str) -> str | None:
+    """A sentence with the cause and the fix, if the client cannot read a file that we add to."""
+    for name in client.strict_settings:
+        if why := client.why_unreadable(root, name):
+            return f"{client.title} cannot read {name}: {why}."
+    return None
 
 
 def check_block_is_read(client: AdaptedClient, files: PlannedChanges) -> Diagnosis | None:

@@ -16,7 +16,7 @@ from okf_memory.format.refs import is_at_or_below
 from okf_memory.git.ignore_rules import hide_from_git
 from okf_memory.git.run import git_paths
 from okf_memory.install import owned_files, pack
-from okf_memory.install.doctor_for_clients import check_block_is_read
+from okf_memory.install.doctor_for_clients import check_block_is_read, why_settings_are_unread
 from okf_memory.install.json_layout import project_indent_step
 from okf_memory.install.links_in_git import can_make_links, untrack_links_replaced_by_copies
 from okf_memory.install.local_hooks import set_local_hooks
@@ -40,6 +40,7 @@ def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedCha
     old = installed or Manifest()
     _check_target(changes.root, old)
     new = Manifest(options=_workable_options(changes, asked, old))
+    _check_clients_read_their_settings(changes.root, new.options.clients)
 
     source = pack.read_pack()
     install_program(changes, source, old, new)
@@ -106,6 +107,13 @@ def _check_target(root: str, old: Manifest) -> None:
             f"This repository has okf-memory {old.version}, and this is {__version__}. "
             "Use the newer installer, or go back with --uninstall first."
         )
+
+
+def _check_clients_read_their_settings(root: str, names: list[str]) -> None:
+    """What we add to a file that its client cannot read would never run."""
+    for client in OPTIONAL_CLIENTS:
+        if client.name in names and (unreadable := why_settings_are_unread(client, root)):
+            raise Refusal(unreadable)
 
 
 def _version_numbers(version: str) -> list[int]:

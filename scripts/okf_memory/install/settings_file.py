@@ -7,6 +7,8 @@ from okf_memory.clients.client import SettingsEntry
 from okf_memory.clients.registry import allows_comments
 from okf_memory.errors import Refusal
 from okf_memory.format import commented_json
+from okf_memory.format.json_faults import describe_fault
+from okf_memory.format.text import BOM
 from okf_memory.install import json_text
 from okf_memory.install.json_layout import indent_step_in, project_indent_step
 from okf_memory.install.manifest import InstalledEntry, digest_of_value
@@ -27,10 +29,7 @@ class SettingsFile:
         try:
             value = commented_json.parse(self._text(), comments)
         except json.JSONDecodeError as error:
-            raise Refusal(
-                f"{self.name} is not valid JSON (line {error.lineno}: {error.msg}). "
-                "Mend it and run this again."
-            ) from error
+            raise Refusal(f"{self.name} is not valid JSON: {describe_fault(error)}.") from error
         for key in keys:
             if not isinstance(value, dict):
                 return None
@@ -116,7 +115,7 @@ class SettingsFile:
 
     def _text(self) -> str:
         text = self._changes.get_text(self._path) or ""
-        if not text.strip():
+        if not text.removeprefix(BOM).strip():
             return "{}\n"
         return text
 
