@@ -46,6 +46,11 @@ def test_faults_that_no_reinstall_mends(set_up, monkeypatch):
     assert "disableAllHooks" in found["hooks"]["fix"] and "validate" in found["bundle"]["fix"]
 
 
+def test_faulty_settings_of_the_bundle_are_named(project):
+    project.write("knowledge/.okf-memory/settings.json", '{"format": 1,}')
+    assert "comma after the last item" in troubles(project)["bundle"]["detail"]
+
+
 def test_a_secret_is_named_as_the_cause(set_up):
     set_up.write("knowledge/key.md", f"---\ntype: Fact\n---\n{TOKEN}\n")
     assert "1 secret(s)" in troubles(set_up)["bundle"]["detail"]

@@ -29,6 +29,7 @@ from okf_memory.locations import (
 )
 from okf_memory.requests.audits import ValidateRequest
 from okf_memory.store.discovery import advice_if_sparse, find_bundle, repository_bundles
+from okf_memory.store.scope_folders import shared_sources
 
 _VERSION_PROBE = "import sys; print(sys.version.split()[0]); sys.exit(sys.version_info < (3, 11))"
 
@@ -150,6 +151,10 @@ def _check_bundle(launch_folder: str) -> Diagnosis:
             f"Type /okf-init, ask your agent for the skill okf-init, or run: {okf_command('init')}"
         )
         return Diagnosis("bundle", "warn", "none yet", fix)
+    try:
+        shared_sources(path)  # faulty settings stop each write, and hide the shared bundles
+    except OkfError as error:
+        return Diagnosis("bundle", "fail", str(error))
     name = display_path(path)
     if not dependencies.activate():
         return Diagnosis("bundle", "skip", f"{name} not checked, as packages are missing")
