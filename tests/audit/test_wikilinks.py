@@ -123,6 +123,22 @@ def test_a_move_tells_emphasis_from_an_index(project):
     assert "a.md still has [[auth]]" in reply.out + reply.err
 
 
+def test_a_move_to_another_folder_mends_a_path_and_leaves_a_bare_name(project):
+    concept(project, "decisions/etag")
+    concept(project, "a", "[[decisions/etag]] [[etag]]")
+    project.okf("move", "decisions/etag", "http/etag")
+    assert "[[http/etag]] [[etag]]" in project.read("knowledge/a.md")
+
+
+def test_a_successor_that_has_moved_is_mended(project):
+    project.okf("create", "old")
+    project.okf("move", "old", "new")
+    concept(project, "retired", status="deprecated", superseded_by="old.md")
+    assert "check --fix" in project.okf("validate", status=1).out
+    project.okf("check", "--fix")
+    project.okf("validate")
+
+
 def test_the_name_as_spelled_wins_over_another_spelling(project):
     concept(project, "x/a-b")
     concept(project, "y/a_b")

@@ -57,14 +57,34 @@ def test_one_that_an_agent_wrote_as_a_file_is_not_booked(ignoring):
         ["confirm", "private/layoffs"],
         ["log", "private/layoffs", "--add", "Agreed."],
         ["move", "notes/shared", "private/shared"],
+        ["relate", "notes/shared", "private/layoffs"],
+        ["deprecate", "notes/shared", "--by", "private/layoffs"],
     ],
 )
-def test_a_write_that_means_nothing_without_its_record_is_refused(ignoring, words):
+def test_a_write_that_cannot_be_made_without_naming_it_is_refused(ignoring, words):
     ignoring.write("knowledge/private/layoffs.md", PRIVATE)
     create(ignoring, "notes/shared")
     before = ignoring.files()
     assert "Git ignores private/" in ignoring.okf(*words, status=1).err
     assert ignoring.files() == before
+
+
+def test_it_may_link_to_any_concept(ignoring):
+    batch(ignoring, *map(creation, ["private/layoffs", "private/dates", "notes/shared"]))
+    ignoring.okf("relate", "private/layoffs", "private/dates")
+    ignoring.okf("relate", "private/layoffs", "notes/shared")
+    assert len(ignoring.json("show", "private/layoffs")["links"]) == 2
+    assert committed_traces(ignoring) == []
+
+
+@pytest.mark.parametrize("rule", ["layoffs.md", "private/"])
+def test_one_that_is_ignored_later_loses_its_index_entry(project, rule):
+    create(project, "private/layoffs")
+    project.write(".gitignore", f"{rule}\n")
+    project.okf("index")
+    assert "private" not in project.read("knowledge/index.md").lower()
+    assert not (project / "knowledge/private/index.md").exists()
+    assert (project / "knowledge/private/layoffs.md").exists()
 
 
 def test_it_can_be_moved_to_where_it_is_shared(ignoring):

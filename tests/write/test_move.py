@@ -1,5 +1,7 @@
 """`okf move` and `okf deprecate`."""
 
+import sys
+
 import pytest
 
 from recording import assert_clean, batch, create, creation, fold, freshness, team_repository
@@ -168,3 +170,15 @@ def test_a_successor_must_be_another_concept_in_use(bundle, successor):
     create(bundle, "retired", "--status", "deprecated")
     bundle.okf("deprecate", "old/a", "--by", successor, status=1)
     assert bundle.json("show", "old/a")["status"] == "stable"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+def test_a_moved_file_keeps_its_permissions(project):
+    create(project, "first")
+    (project / "knowledge/first.md").chmod(0o600)
+    batch(
+        project,
+        {"op": "move", "concept_id": "first", "new_id": "second"},
+        {"op": "move", "concept_id": "second", "new_id": "notes/third"},
+    )
+    assert (project / "knowledge/notes/third.md").stat().st_mode & 0o777 == 0o600

@@ -38,8 +38,7 @@ def link_findings(bundle: Bundle, concepts: list[Concept]) -> Iterator[Finding]:
             body = bundle.body(concept.id)
             yield from wikilinks.findings_in(concept.path, body, unresolved_wikilinks)
         if concept.deprecated and not _successor_chain_ends(bundle, concept, known_chains):
-            message = "`superseded_by` names no concept, or leads in a circle"
-            yield Finding(rules.BAD_SUCCESSOR, message, concept.path, fix="name the concept in use")
+            yield _bad_successor_finding(bundle, concept)
     # A bundle's only concept has nothing to link to.
     if len(concepts) > 1:
         for concept in concepts:
@@ -63,7 +62,19 @@ def broken_link_finding(path: str, link: Link) -> Finding:
 
 
 def _broken_link_in_concept(bundle: Bundle, concept: Concept, link: Link) -> Finding:
-    finding = broken_link_finding(concept.path, link)
+    return _with_fix_if_moved(bundle, concept, link, broken_link_finding(concept.path, link))
+
+
+def _bad_successor_finding(bundle: Bundle, concept: Concept) -> Finding:
+    message = "`superseded_by` names no concept, or leads in a circle"
+    finding = Finding(rules.BAD_SUCCESSOR, message, concept.path, fix="name the concept in use")
+    link = next(link for link in concept.links if link.kind == "superseded_by")
+    if bundle.resolve(concept.id, link):
+        return finding
+    return _with_fix_if_moved(bundle, concept, link, finding)
+
+
+def _with_fix_if_moved(bundle: Bundle, concept: Concept, link: Link, finding: Finding) -> Finding:
     if bundle.ledger.moves and any(map(bundle.moved_from, candidate_ids(concept.id, link))):
         return finding._replace(fix=f"its target has moved; run {okf_command('check', '--fix')}")
     return finding

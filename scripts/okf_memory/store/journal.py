@@ -61,10 +61,15 @@ def await_or_undo_write(bundle: str) -> None:
         pass  # Taking the lock does both.
 
 
-def replace_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
-    """Make all the replacements, which are by path, or none. Call within `hold_write_lock`."""
+def replace_files(
+    bundle: str, replacements: Mapping[str, Replacement], origins: Mapping[str, str] | None = None
+) -> None:
+    """Make all the replacements, which are by path, or none. Call within `hold_write_lock`.
+
+    `origins` has, by the path of each moved file, the path of the one whose permissions it keeps.
+    """
     try:
-        _stage_files(bundle, replacements)
+        _stage_files(bundle, replacements, origins or {})
         _stage_journal(bundle, replacements)
         _note_written(bundle, replacements)
         _refuse_if_edited(bundle, replacements)
@@ -96,7 +101,9 @@ def time_of_last_write(bundle: str) -> float:
     return 0
 
 
-def _stage_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
+def _stage_files(
+    bundle: str, replacements: Mapping[str, Replacement], origins: Mapping[str, str]
+) -> None:
     for number, (path, (old, new)) in enumerate(replacements.items()):
         target = real_path_in(bundle, path)
         mode = None
@@ -105,6 +112,9 @@ def _stage_files(bundle: str, replacements: Mapping[str, Replacement]) -> None:
                 raise PermissionError(errno.EACCES, "Permission denied", target)
             mode = os.stat(target).st_mode
             _write_durably(_staged_file(bundle, number, "old"), old, mode)
+        if path in origins:
+            with suppress(FileNotFoundError):  # the same write made it
+                mode = os.stat(real_path_in(bundle, origins[path])).st_mode
         if new is not None:
             _write_durably(_staged_file(bundle, number, "new"), new, mode)
 

@@ -13,7 +13,7 @@ def deprecate(write: Write, request: DeprecateRequest) -> UpdateResult:
     """Stage an update of `status`, and of `superseded_by` if the request names a successor."""
     fields: Frontmatter = {"status": "deprecated"}
     if request.by is not None:
-        successor = write.existing(request.by)
+        successor = write.link_target(request.concept_id, request.by)
         if successor.id == request.concept_id or successor.deprecated:
             address = write.bundle.address(successor.id)
             raise Refusal(f"'{address}' cannot be the successor. Name a concept in use.")

@@ -34,7 +34,11 @@ class _StagedContents:
         self._staging = staging
         self._ledger = staging.bundle.ledger
         self._reword = reword
-        self.concepts = concepts
+        # To an index, a concept that git ignores is gone, as it is for teammates.
+        self._unshared_ids = unshared_concepts(staging.bundle, concepts)
+        self.concepts = dict(concepts)
+        for concept_id in self._unshared_ids:
+            del self.concepts[concept_id]
         # Of each title and description that we ever copied into an index.
         self.copy_hashes = set(re.findall(_COPY_HASH_LINE, staging.read(LISTED) or ""))
         for entry in self._ledger.pending:
@@ -53,7 +57,7 @@ class _StagedContents:
 
     def is_gone(self, path: str) -> bool:
         """Whether `path` names a concept or folder of this bundle that is no longer there."""
-        if path in self.emptied_folders:
+        if path in self.emptied_folders or path.removesuffix(".md") in self._unshared_ids:
             return True
         _, extension = posixpath.splitext(path)
         if path.startswith("..") or extension not in ("", ".md"):
@@ -103,15 +107,13 @@ def rebuild_indexes(
     `after_merge`, the other indexes gain no entry, but lose those that are repeated or outdated.
     """
     pending = staging.bundle.ledger.pending
-    unshared_ids = unshared_concepts(staging.bundle, concepts)
-    concepts = {key: concept for key, concept in concepts.items() if key not in unshared_ids}
     contents = _StagedContents(staging, concepts, reword)
     # `--no-index` keeps a concept out only until every index is rebuilt.
     unlisted_ids = set()
     if folders is not None:
         unlisted_ids = {entry.concept for entry in pending if entry.unlisted}
     unlisted_ids.update(names_with_secrets(concepts, staging.bundle.path))
-    listed = [concept for concept in concepts.values() if concept.id not in unlisted_ids]
+    listed = [concept for concept in contents.concepts.values() if concept.id not in unlisted_ids]
     filled_folders = _with_folders_above({"", *map(_folder_of, listed)})
 
     to_rebuild = filled_folders | _folders_with_index(staging)

@@ -22,7 +22,7 @@ def relate(write: Write, request: RelateRequest) -> RelateResult:
     """Stage a link from the source to the target, unless the source says as much already."""
     old = write.open(request.source_id, request.expected_hash)
     source = old.concept
-    target = write.existing(request.target_id)
+    target = write.link_target(source.id, request.target_id)
     if source.id == target.id:
         raise Refusal("A concept cannot be linked to itself. Name another target.")
     vocabulary = vocabulary_of(write.bundle, write.touched)

@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable
 
 from okf_memory.format.concept import Concept, Link
-from okf_memory.format.links import Span, find_links, is_amid_code, retarget, target_path
+from okf_memory.format.links import (
+    Span,
+    candidate_ids,
+    find_links,
+    is_amid_code,
+    retarget,
+    target_path,
+)
 from okf_memory.format.parse import PATH_FIELDS
 from okf_memory.format.splice import set_fields
 from okf_memory.format.text import Edit, apply_edits
@@ -104,7 +111,11 @@ class Relinker:
         if not target_id:
             return self._new_href_to_other_file(source_id, new_source_id, link)
         new_target_id = self._moves.get(target_id, target_id)
-        if self._resolve(new_source_id, link, self._exists_after) == new_target_id:
+        still_resolves = self._resolve(new_source_id, link, self._exists_after) == new_target_id
+        # [[old/name]] would be found by its last part alone, until another concept took that name.
+        was_spelt_out = "/" in link.href and target_id in candidate_ids(source_id, link)
+        loses_its_path = was_spelt_out and new_target_id not in candidate_ids(new_source_id, link)
+        if still_resolves and not loses_its_path:
             return link.href
         if link.kind == "wiki":
             return new_target_id

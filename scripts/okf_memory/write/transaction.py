@@ -43,7 +43,7 @@ from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_place import refuse_foreign_folder
 from okf_memory.store.discovery import notice_bundle
-from okf_memory.store.ignored_files import refuse_if_ignored, unshared_concepts
+from okf_memory.store.ignored_files import refuse_if_ignored
 from okf_memory.store.ledger import PENDING
 from okf_memory.store.memory import Memory
 from okf_memory.write import safeguards
@@ -52,12 +52,12 @@ from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import fold
 from okf_memory.write.own_files import add_missing_own_files
 from okf_memory.write.staging import Staging
+from okf_memory.write.unshared_entries import NewLink, shared_entries
 
 if TYPE_CHECKING:
     from okf_memory.search.similarity import Profile
 
 _OWNER_ONLY = 0o700  # the mode of a personal scope's folder
-_OPS_THAT_NEED_AN_ENTRY = ("Note", "Confirmation", "Move")
 
 
 class Author(NamedTuple):
@@ -95,6 +95,7 @@ class Write(Staging):
         self.options = options
         self.moment = now()
         self.entries: list[PendingEntry] = []
+        self._new_links: list[NewLink] = []
         self.folded = False
         self.profiles: dict[str, Profile] = {}  # for finding duplicates, by the file's hash
 
@@ -110,7 +111,7 @@ class Write(Staging):
 
     def open(self, concept_id: str, expected_hash: str | None = None) -> Draft:
         """The concept, ready to edit. Refuses one that is missing, unreadable or changed."""
-        self.existing(concept_id)
+        self._existing(concept_id)
         parsed = self.parse(concept_id)
         if parsed is None:
             raise self.memory.missing_concept_refusal(self.bundle, concept_id)
@@ -122,8 +123,12 @@ class Write(Staging):
             raise Refusal(f"{concept.path}:{line}: {message}. It is not rewritten until then.")
         return Draft(concept, body, self.read(concept.path) or "")
 
-    def existing(self, concept_id: str) -> Concept:
+    def link_target(self, source_id: str, target_id: str) -> Concept:
         """A concept to link to. Unlike one to edit, it need not parse."""
+        self._new_links.append(NewLink(source_id, target_id))
+        return self._existing(target_id)
+
+    def _existing(self, concept_id: str) -> Concept:
         concept = self.current(concept_id)
         if concept is None:
             raise self.memory.missing_concept_refusal(self.bundle, concept_id)
@@ -242,20 +247,14 @@ class Write(Staging):
         """Keep no record of a concept that git ignores: the record would be committed."""
         if not self.entries or self.bundle.is_for_guest:  # a guest's write there is refused
             return
-        unshared = unshared_concepts(self.bundle, {entry.concept for entry in self.entries})
-        if not unshared:
+        kept, warnings = shared_entries(self.bundle, self.entries, self._new_links)
+        if kept == self.entries:
             return
+        self.memory.warnings += warnings
+        self.entries = kept
         self.bundle.forget_ledger()
-        entries = self.entries
-        self.entries = []
-        for entry in entries:
-            if entry.concept not in unshared:
-                self.entries.append(entry)
-                self.bundle.ledger.add(entry)
-            elif entry.op in _OPS_THAT_NEED_AN_ENTRY:
-                raise Refusal(f"{_unshared_text(self.bundle, entry.concept)} Nothing was written.")
-        for concept_id in sorted(unshared):
-            self.memory.warnings.append(_unshared_text(self.bundle, concept_id))
+        for entry in kept:
+            self.bundle.ledger.add(entry)
 
     def _try_to_fold(self) -> None:
         """A log or index that cannot be rewritten leaves the entries pending; the write stands."""
@@ -330,17 +329,19 @@ def _commit(writes: list[Write]) -> None:
         if write.memory.publish and write.bundle.scope == "project":
             write.memory.publish(write.bundle, write.replacements)
         else:
-            journal.replace_files(write.bundle.path, write.replacements)
+            journal.replace_files(write.bundle.path, write.replacements, _origins(write.entries))
         if write.bundle.scope == "project":
             notice_bundle(write.bundle.root, write.bundle.folder)
 
 
-def _unshared_text(bundle: Bundle, concept_id: str) -> str:
-    return (
-        f"Git ignores {bundle.shown_path(f'{concept_id}.md')}, so teammates do not get it, and it "
-        "has no place in the log, the index or the baselines. To share it, use another id or "
-        "change the ignore rule. For a note of your own, use the local scope."
-    )
+def _origins(entries: list[PendingEntry]) -> dict[str, str]:
+    """By the path of each moved concept, its path before the write."""
+    origins: dict[str, str] = {}
+    for entry in entries:
+        if entry.moved_from:
+            old_path = f"{entry.moved_from}.md"
+            origins[f"{entry.concept}.md"] = origins.get(old_path, old_path)
+    return origins
 
 
 def _log_text(bundle: Bundle, text: str, note: str) -> str:
