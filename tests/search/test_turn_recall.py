@@ -55,6 +55,26 @@ CASES = {
         EAT,
         BOTH,
     ),
+    "requests": Case(
+        [
+            FACT,
+            CORRECTION,
+            *[f"Please list what Zanzibar the parrot eats {at}." for at in TIMES],
+        ],
+        EAT,
+        BOTH,
+    ),
+    "polite questions with no mark": Case(
+        [FACT, CORRECTION, *[f"Do you know what my parrot Zanzibar eats {each}" for each in TIMES]],
+        EAT,
+        BOTH,
+    ),
+    "a correction that starts like a question": Case(
+        [FACT, "When we moved, my parrot Zanzibar switched to papaya.", *CHAT[:2]]
+        + [f"{EAT[:-1]} {time}?" for time in TIMES],
+        EAT,
+        BOTH,
+    ),
     "two corrections": Case(
         [FACT, CORRECTION, "My parrot Zanzibar went over to figs.", *asked_often(EAT)],
         EAT,

@@ -21,11 +21,13 @@ _MOST_TURNS = 5
 _CANDIDATES = 1000
 _MOST_CHARACTERS_READ = 100_000  # of whole prompts, for speed. Older turns go by their titles.
 _NEAR = 4  # the most steps from one subject word to another, in a pair
-_SENTENCE = r"[^.!?\n\u3002\uff1f\u061f]+[?\uff1f\u061f]?"
-# People often leave out the question mark.
+_SENTENCE = r"[^.!?\n\u3002\uff1f\u061f]+[.!?\uff1f\u061f]?"
 _QUESTION = (
     r"(?i)[?\uff1f\u061f]$"
-    r"|^\W*(?:what|which|who|where|when|why|how|does|is|are|can|should|tell me|remind me)\b"
+    # People often leave out the question mark. With a full stop, "When we moved, ..." is none.
+    r"|^\W*(?:what|which|who|where|when|why|how|do you|does|did|is|are|can|could|should|would)\b"
+    r"(?!.*[.!]$)"
+    r"|^\W*(?:please )?(?:list|tell me|show me|remind me)\b"
 )
 
 Word = tuple[str, ...]  # its terms
