@@ -116,11 +116,14 @@ def test_a_link_that_a_move_left_is_reported_though_it_is_still_the_title(projec
 
 def test_a_move_tells_emphasis_from_an_index(project):
     concept(project, "auth")
-    concept(project, "a", "_[[Auth]]_ __[[auth]]__ cfg[[auth]] cfg_[[auth]]")
+    concept(project, "a", "_[[Auth]]_ __[[auth]]__ [[auth]][^1] cfg[[auth]] cfg_[[auth]]")
     reply = project.okf("move", "auth", "login")
-    relinked = "_[[login|Auth]]_ __[[login]]__ cfg[[auth]] cfg_[[auth]]"
+    relinked = "_[[login|Auth]]_ __[[login]]__ [[login]][^1] cfg[[auth]] cfg_[[auth]]"
     assert relinked in project.read("knowledge/a.md")
     assert "a.md still has [[auth]]" in reply.out + reply.err
+    before = project.files()
+    project.okf("check", "--fix")
+    assert project.files() == before
 
 
 def test_a_move_to_another_folder_mends_a_path_and_leaves_a_bare_name(project):

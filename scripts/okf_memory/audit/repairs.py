@@ -52,8 +52,8 @@ def _repair_concept(write: Write, concept: Concept) -> str:
             _stage_fields(write, concept, {"code_refs": followed.refs})
             snapshot = followed.snapshot
             done.append("followed moved files")
-        if new_ids := _moved_link_targets(bundle, concept):
-            repair_links(write, concept, new_ids)
+        new_ids = _moved_link_targets(bundle, concept)
+        if new_ids and repair_links(write, concept, new_ids):
             done.append("followed moved concepts")
     summary = ", ".join(done)
     if summary:

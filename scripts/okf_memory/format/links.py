@@ -38,7 +38,7 @@ _TITLE_WORDS = r"[^\s/_]+(?: [^\s/_]+)+"
 # What ends the text before rows[[name]] or rows_[[name]]. A lone underscore starts italics.
 _BEFORE_AN_INDEX = r"[A-Za-z0-9)]_{0,2}\Z"
 # What follows "[[bin]]" where it is the text of a Markdown link, or a table of TOML.
-_AFTER_NO_LINK = r"[(\[](?!\[)|[ \t\r]*\n\s*[\w.-]+ *="
+_AFTER_NO_LINK = r"[(\[](?![\[^])|[ \t\r]*\n\s*[\w.-]+ *="
 _RELATED_HEADING = r"(?im)^#{1,6}[ \t]+Related(?: Concepts)?[ \t\r]*$"
 _ANY_HEADING = r"(?m)^#{1,6}[ \t]"
 # A scheme such as `https:`, a host after `//`, or another bundle, as in `@team/a.md`.
