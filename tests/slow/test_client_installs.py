@@ -148,6 +148,8 @@ def test_a_file_that_its_client_cannot_read_is_named(repo, home, name, file, sav
     error = install(repo, status=1).err
     assert file in error and said in error
     assert tree(repo) == before
+    install(repo, "--uninstall", "--client=opencode")
+    assert not (repo / ".opencode/plugins/okf.js").exists()
     install(repo, "--uninstall")
     assert not (repo / file).exists() or "okf" not in repo.read(file)
 

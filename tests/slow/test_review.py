@@ -257,7 +257,7 @@ def test_only_the_packs_own_files_are_spared_a_check(project):
     project.okf("create", "r", *rule)
     project.commit()
     project.git("switch", "-qc", "work")
-    spared = [".agents/skills/okf-sync/SKILL.md", ".claude/commands/okf-init.md"]
+    spared = [".agents/skills/okf-sync/SKILL.md", ".opencode/plugins/okf.js"]
     checked = [
         ".agents/skills/okf-deploy/run.sh",
         ".claude/commands/okf-release.md",

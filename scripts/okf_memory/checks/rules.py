@@ -17,13 +17,16 @@ from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import is_bundle
 
 NO_LANGUAGE = "forbid_code cannot parse the language of its files; use forbid"
-# The pack's own files. The workflows and hook files that an install writes are checked like others.
+_COMMANDS = ("okf-check", "okf-init", "okf-sync")
+# The pack's own files. Its workflows are checked like any others, as they can push and use secrets.
 _INSTALLED = (
     MANIFEST,
     ".agents/scripts/okf",
     "/skills/okf-memory/",
-    *(f"/skills/{name}/" for name in ("okf-check", "okf-init", "okf-sync")),
-    *(f"/commands/{name}.md" for name in ("okf-check", "okf-init", "okf-sync")),
+    *(f"/skills/{name}/" for name in _COMMANDS),
+    *(f"/commands/{name}.md" for name in _COMMANDS),
+    ".github/hooks/okf.json",
+    ".opencode/plugins/okf.js",
 )
 
 _Spell = Callable[[str, Ref], set[Ref]]  # `ref_spellings`, or a cache of it

@@ -35,12 +35,16 @@ _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 def plan_install(root: str, asked: Options, overwrite_block: bool) -> PlannedChanges:
     """The changes that install the pack, or upgrade the one that is there."""
+    _check_clients_read_their_settings(root, asked.clients)
+    return _plan_pack(root, asked, overwrite_block)
+
+
+def _plan_pack(root: str, asked: Options, overwrite_block: bool) -> PlannedChanges:
     changes = PlannedChanges(root)
     installed = read_manifest(changes.root)
     old = installed or Manifest()
     _check_target(changes.root, old)
     new = Manifest(options=_workable_options(changes, asked, old))
-    _check_clients_read_their_settings(changes.root, new.options.clients)
 
     source = pack.read_pack()
     install_program(changes, source, old, new)
@@ -67,7 +71,7 @@ def plan_dropping_clients(root: str, names: list[str]) -> PlannedChanges:
         if name not in options.clients:
             raise Refusal(f"{name} is not set up in '{root}', so nothing was removed.")
     kept = [name for name in options.clients if name not in names]
-    return plan_install(root, replace(options, clients=kept), overwrite_block=False)
+    return _plan_pack(root, replace(options, clients=kept), overwrite_block=False)
 
 
 def plan_uninstall(root: str) -> PlannedChanges:
