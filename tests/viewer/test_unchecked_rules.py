@@ -56,6 +56,11 @@ def test_a_bundle_that_only_a_package_shares_is_named(project):
     assert unchecked(project, "--scope", "all") == ["@org"]
 
 
+def test_faulty_settings_are_named_as_they_may_list_a_shared_bundle(project):
+    project.write("knowledge/.okf-memory/settings.json", '{"shared": {},}')
+    assert unchecked(project) == ["knowledge/.okf-memory/settings.json"]
+
+
 def test_an_unreadable_file_is_named(project):
     (project / "knowledge/b.md").write_bytes(b"\0\xff\0\0\xfe\x81")
     assert unchecked(project) == ["b"]

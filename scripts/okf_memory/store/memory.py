@@ -290,7 +290,7 @@ class Memory:
         try:
             sources = scope_folders.shared_sources(project.path)
         except CannotRun as error:
-            self.warn(str(error))
+            self.warn(f"Any shared bundles are left out, so their rules do not apply. {error}")
             return []
         found = []
         for name in sources:

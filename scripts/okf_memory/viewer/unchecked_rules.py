@@ -12,6 +12,7 @@ from okf_memory.store.discovery import repository_bundles
 from okf_memory.store.memory import Memory
 from okf_memory.store.packages import readable_packages
 from okf_memory.store.scope_folders import shared_sources
+from okf_memory.store.settings import SETTINGS
 from okf_memory.store.sweep import UNREADABLE
 from okf_memory.viewer.page_data import PageEntry
 
@@ -62,12 +63,14 @@ def _shared_left_out(memory: Memory, projects: list[Bundle], shown: list[Bundle]
     shown_scopes = {bundle.scope for bundle in shown}
     names = []
     for bundle in projects:
-        with suppress(CannotRun):  # The hooks cannot use such settings either.
+        try:
             for name, source in shared_sources(bundle.path).items():
                 scope = f"@{name}"
                 # A package may mean another bundle by the name.
                 if scope not in shown_scopes or source != shared_sources(memory.project.path)[name]:
                     names.append(scope)
+        except CannotRun:  # Faulty settings may name any.
+            names.append(f"{bundle.folder}/{SETTINGS}")
     return names
 
 
