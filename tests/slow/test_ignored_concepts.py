@@ -3,7 +3,7 @@
 import pytest
 
 from hook_events import Session
-from recording import SETTINGS, assert_clean, batch, create, creation, pending
+from recording import SETTINGS, assert_clean, batch, create, creation, freshness, pending
 
 PRIVATE = "---\ntype: Fact\ntitle: Layoffs\ndescription: Layoffs come in March.\n---\n"
 
@@ -54,7 +54,6 @@ def test_one_that_an_agent_wrote_as_a_file_is_not_booked(ignoring):
 @pytest.mark.parametrize(
     "words",
     [
-        ["confirm", "private/layoffs"],
         ["log", "private/layoffs", "--add", "Agreed."],
         ["move", "notes/shared", "private/shared"],
         ["relate", "notes/shared", "private/layoffs"],
@@ -85,6 +84,23 @@ def test_one_that_is_ignored_later_loses_its_index_entry(project, rule):
     assert "private" not in project.read("knowledge/index.md").lower()
     assert not (project / "knowledge/private/index.md").exists()
     assert (project / "knowledge/private/layoffs.md").exists()
+
+
+def test_a_confirm_drops_the_baseline_from_before_it_was_ignored(project):
+    project.write("src/pay.py", "RATE = 1\n")
+    create(project, "private/rate", "--code-ref", "src/pay.py")
+    project.write(".gitignore", "private/\n")
+    project.write("src/pay.py", "RATE = 2\n")
+    assert freshness(project, "private/rate") == "changed"
+    project.okf("confirm", "private/rate")
+    assert freshness(project, "private/rate") == "unknown"
+
+
+def test_it_can_be_renamed_among_ignored_ids(ignoring):
+    create(ignoring, "private/plan")
+    ignoring.okf("move", "private/plan", "private/layoffs")
+    assert (ignoring / "knowledge/private/layoffs.md").exists()
+    assert committed_traces(ignoring) == []
 
 
 def test_it_can_be_moved_to_where_it_is_shared(ignoring):

@@ -44,7 +44,7 @@ from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_place import refuse_foreign_folder
 from okf_memory.store.discovery import notice_bundle
 from okf_memory.store.ignored_files import refuse_if_ignored
-from okf_memory.store.ledger import PENDING
+from okf_memory.store.ledger import PENDING, baseline_path
 from okf_memory.store.memory import Memory
 from okf_memory.write import safeguards
 from okf_memory.write.emptied_folders import keep_emptied_folders
@@ -52,7 +52,7 @@ from okf_memory.write.fold_policy import Folding, folding_of
 from okf_memory.write.folding import fold
 from okf_memory.write.own_files import add_missing_own_files
 from okf_memory.write.staging import Staging
-from okf_memory.write.unshared_entries import NewLink, shared_entries
+from okf_memory.write.unshared_entries import NewLink, advice_on_unshared, unshared_among
 
 if TYPE_CHECKING:
     from okf_memory.search.similarity import Profile
@@ -247,13 +247,16 @@ class Write(Staging):
         """Keep no record of a concept that git ignores: the record would be committed."""
         if not self.entries or self.bundle.is_for_guest:  # a guest's write there is refused
             return
-        kept, warnings = shared_entries(self.bundle, self.entries, self._new_links)
-        if kept == self.entries:
+        unshared = unshared_among(self.bundle, self.entries, self._new_links)
+        if not unshared:
             return
-        self.memory.warnings += warnings
-        self.entries = kept
+        for concept_id in sorted(unshared):
+            self.memory.warnings.append(advice_on_unshared(self.bundle, concept_id))
+            # One from before it was ignored could never be renewed.
+            self.put(baseline_path(concept_id), None)
+        self.entries = [entry for entry in self.entries if entry.concept not in unshared]
         self.bundle.forget_ledger()
-        for entry in kept:
+        for entry in self.entries:
             self.bundle.ledger.add(entry)
 
     def _try_to_fold(self) -> None:
