@@ -52,6 +52,17 @@ HOSTILE = [
     "kind: Secret\ndata:\n data:\n",
     "secret: |\n ",
     "token\n",
+    "://a@b:",
+    "curl -s ",
+    "curl -b sid ",
+    "http -a ",
+    "secret set ",
+    "secrets:\n ",
+    "secrets:[",
+    "API_KEYS=a,",
+    "password ?? ",
+    "password is:\n\n```\n",
+    "arn:aws:secret",
     " ",
 ]
 

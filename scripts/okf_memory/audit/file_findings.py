@@ -25,7 +25,8 @@ from okf_memory.format.text import (
     line_number,
 )
 from okf_memory.locations import okf_command
-from okf_memory.secrets.finding import find_secrets, names_with_secrets
+from okf_memory.secrets.copies import secrets_and_copies
+from okf_memory.secrets.finding import names_with_secrets
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.ledger import conflicted_tables
 
@@ -98,7 +99,7 @@ def _findings_in_text(bundle: Bundle, path: str, data: bytes) -> Iterator[Findin
     is_cached_whole = not is_index_or_log and len(data) <= limits.CONCEPT_BYTES
     secrets = []
     if not is_cached_whole or bundle.cache.has_secret(path):
-        secrets = find_secrets(text, [bundle.path])
+        secrets = secrets_and_copies(text, bundle.path)
     for secret in secrets:
         yield Finding(
             rules.SECRET,

@@ -97,15 +97,16 @@ def _recall_or_build_baseline(tree: CodeTree, concept: Concept, versions: list[s
 
 def _find_last_rewrite(tree: CodeTree, concept: Concept, versions: list[str]) -> _Rewrite:
     """The commit since which the concept has said what its newest version says, typos aside."""
-    from okf_memory.format.parse import parse_concept  # loads YAML
     from okf_memory.freshness.concept_words import is_small_rewording, statement_of
+    from okf_memory.secrets.parsed_files import parse_redacted  # loads YAML
 
+    bundle = os.path.join(tree.root, tree.bundle_folder)
     versions = versions[:_MOST_VERSIONS_READ]
     newest_text = None
     claims = ""
     rewrite = _Rewrite(commit="", body="")
     for version in versions:
-        parsed, body = parse_concept(concept.id, tree.blobs.read(version) or b"")
+        parsed, body = parse_redacted(concept.path, tree.blobs.read(version) or b"", bundle)
         text = statement_of(parsed, body)
         if newest_text is None:
             newest_text, claims = text, parsed.claims

@@ -8,7 +8,7 @@ from okf_memory.format.text import decode_any, short_hash
 from okf_memory.governance.guard_report import Place, Violation
 from okf_memory.governance.guarded_change import GuardedChange, read_versions
 from okf_memory.locations import CLEARED, okf_command
-from okf_memory.secrets.finding import find_secrets
+from okf_memory.secrets.copies import secrets_and_copies
 from okf_memory.store.bundle_signs import is_bundle
 
 
@@ -21,14 +21,15 @@ def added_secrets(change: GuardedChange, folder: str) -> list[Violation]:
     if not paths or not is_bundle(bundle):
         return []
     texts = _texts(change.root, change.after, paths)
-    found = {path: find_secrets(text, [bundle]) for path, text in texts.items()}
+    found = {path: secrets_and_copies(text, bundle) for path, text in texts.items()}
     if not any(found.values()):
         return []
     # In CI, what the change itself clears may not be on disk.
     passed = {posixpath.basename(path) for path in in_bundle if path.startswith(prefix + CLEARED)}
     # A secret that only moves between files is not added.
     for text in _texts(change.root, change.before, paths).values():
-        passed.update(short_hash(text[old.start : old.end]) for old in find_secrets(text, [bundle]))
+        for old in secrets_and_copies(text, bundle):
+            passed.add(short_hash(text[old.start : old.end]))
     violations = []
     for path, secrets in found.items():
         places = [

@@ -3,11 +3,11 @@
 import os
 
 from okf_memory.format.concept import Concept, may_be_concept
-from okf_memory.format.parse import parse_file
 from okf_memory.git.faults import git_fault
 from okf_memory.git.run import git_paths, read_blobs
 from okf_memory.git.worktrees import common_folder, worktree_root
 from okf_memory.locations import data_folder, is_inside
+from okf_memory.secrets.parsed_files import parse_redacted
 
 
 def committed_versions(bundle: str, concept: Concept) -> list[Concept]:
@@ -27,6 +27,6 @@ def committed_versions(bundle: str, concept: Concept) -> list[Concept]:
     blobs = read_blobs(bundle, [f"HEAD:./{path}" for path in paths])
     for path, blob in zip(paths, blobs, strict=True):
         if blob is not None:
-            version, _ = parse_file(path, blob)
+            version, _ = parse_redacted(path, blob, bundle)
             versions.append(version)
     return versions

@@ -13,7 +13,6 @@ from okf_memory.codebase.path_kinds import may_have_own_bundle
 from okf_memory.codebase.symlinks import ref_spellings
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import BUNDLE_NAMES, HOLD_SPELLINGS, Concept, may_be_concept
-from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, folders_above, parse_refs
 from okf_memory.format.text import decode_any
 from okf_memory.format.trust import human_verifications
@@ -44,6 +43,7 @@ from okf_memory.governance.guarded_checks import (
 )
 from okf_memory.governance.moved_holds import moved_in_history
 from okf_memory.locations import relative_path
+from okf_memory.secrets.parsed_files import parse_redacted
 from okf_memory.store.bundle_signs import version_in
 from okf_memory.store.discovery import bundles_above, find_bundle, package_of, repository_bundles
 from okf_memory.store.settings import SETTINGS
@@ -73,11 +73,12 @@ def guard(change: GuardedChange, start: str, bundle: str | None, approved: set[s
         if bundle and folder == nearest:
             package = ""  # a named bundle is the whole project's, wherever it lies
         files = read_bundle_at_base(change, folder)
-        checked = concepts_with_checks(files)
+        on_disk = os.path.join(change.root, folder)
+        checked = concepts_with_checks(files, on_disk)
         rules = own_rules(change, checked, folder, package)
         by_bundle[folder] = [
             *added_secrets(change, folder),
-            *_changes_to_held_files(change, _holds_in(files), folder, package),
+            *_changes_to_held_files(change, _holds_in(files, on_disk), folder, package),
             *_weakened_rules(edits, folder),
             *_failed_checks(change, rules, report),
         ]
@@ -281,13 +282,13 @@ def _content_of(concept: Concept) -> tuple[str, ...]:
     return (concept.claims, *concept.refs)
 
 
-def _holds_in(files: dict[str, bytes]) -> list[Concept]:
+def _holds_in(files: dict[str, bytes], bundle: str) -> list[Concept]:
     """The holds in force among a bundle's files. Only files that may have one are parsed."""
     holds = []
     for name, blob in files.items():
         text = blob.replace(b"\0", b"").lower()  # UTF-16 has a NUL beside each letter
         if any(word.encode() in text for word in HOLD_SPELLINGS):
-            concept, _ = parse_file(name, blob)
+            concept, _ = parse_redacted(name, blob, bundle)
             if concept.holds:
                 holds.append(concept)
     return holds
@@ -302,6 +303,6 @@ def read_concepts(root: str, revision: str, folder: str, paths: list[str]) -> li
     concepts = []
     for name, blob in zip(names, blobs, strict=True):
         if blob is not None:
-            concept, _ = parse_file(name, blob)
+            concept, _ = parse_redacted(name, blob, os.path.join(root, folder))
             concepts.append(concept)
     return concepts

@@ -10,7 +10,6 @@ from okf_memory.checks.faults import held_to_its_files
 from okf_memory.checks.rules import CheckedRule, Verdict, checked_rule, rule_in
 from okf_memory.errors import CannotRun
 from okf_memory.format.concept import Concept
-from okf_memory.format.parse import parse_file
 from okf_memory.format.refs import Ref, is_at_or_below
 from okf_memory.git.run import git, read_blobs
 from okf_memory.governance.guarded_change import (
@@ -23,6 +22,7 @@ from okf_memory.governance.guarded_change import (
 )
 from okf_memory.governance.moved_holds import moved_in_change, moved_in_history
 from okf_memory.governance.vanished_places import followable_refs
+from okf_memory.secrets.parsed_files import parse_redacted
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.database import retry_without_cache
 from okf_memory.store.guests import is_serving_guest
@@ -45,14 +45,14 @@ class SharedChecks(NamedTuple):
     has_checks: bool  # as its source records, which is known even if it cannot be read
 
 
-def concepts_with_checks(files: dict[str, bytes]) -> list[Concept]:
+def concepts_with_checks(files: dict[str, bytes], bundle: str) -> list[Concept]:
     """The concepts with checks in force among a bundle's files. Few others are parsed."""
     concepts = []
     for name, blob in files.items():
         text = blob.replace(b"\0", b"")  # UTF-16 has a NUL beside each letter
         frontmatter, _, _ = text.lstrip().partition(b"\n---")
         if b"okf-checks" in text or any(sign in frontmatter for sign in _SIGNS_OF_CHECKS):
-            concept, _ = parse_file(name, blob)
+            concept, _ = parse_redacted(name, blob, bundle)
             if concept.has_checks:
                 concepts.append(concept)
     return concepts
@@ -232,7 +232,7 @@ def _read_shared(
     folder = posixpath.normpath(source.get("path", ".."))
     is_inside = not folder.startswith("..") and not os.path.isabs(folder)
     if is_inside and (files := read_bundle_at_base(change, folder)):  # a submodule gives none
-        return concepts_with_checks(files), ""
+        return concepts_with_checks(files, os.path.join(change.root, folder)), ""
     try:
         path = shared_bundle(change.root, name, source)
     except CannotRun as error:

@@ -6,11 +6,11 @@ import posixpath
 from okf_memory.clients.decision import SILENCE, Decision
 from okf_memory.clients.events import Edit, FileChange
 from okf_memory.format.concept import RESERVED, Concept
-from okf_memory.format.parse import parse_file
 from okf_memory.format.text import decode_any
 from okf_memory.governance.authority import change_needing_person
 from okf_memory.recall.quoting import escape_tags
 from okf_memory.secrets.new_text import objection_to
+from okf_memory.secrets.parsed_files import parse_redacted
 
 
 def check_concept_edit(
@@ -24,7 +24,7 @@ def check_concept_edit(
     if posixpath.basename(path_in_bundle) in RESERVED:
         return SILENCE
 
-    before = _parse(path_in_bundle, old_text)
+    before = _parse(path_in_bundle, old_text, bundle)
     if before.is_undecodable:
         return Decision(
             "ask",
@@ -36,7 +36,7 @@ def check_concept_edit(
             question = f"This edits {path_in_bundle}, and may change a hold, a check or a review."
             return Decision("ask", question)
         return SILENCE
-    if what := change_needing_person(before, _parse(path_in_bundle, new_text), bundle):
+    if what := change_needing_person(before, _parse(path_in_bundle, new_text, bundle), bundle):
         return Decision("ask", escape_tags(f"This {what}, which only the user may do."))
     return SILENCE
 
@@ -49,6 +49,6 @@ def _read_as_the_agent_does(file: str) -> str:
         return decode_any(stream.read()).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _parse(path_in_bundle: str, text: str) -> Concept:
-    concept, _ = parse_file(path_in_bundle, text.encode(errors="replace"))
+def _parse(path_in_bundle: str, text: str, bundle: str) -> Concept:
+    concept, _ = parse_redacted(path_in_bundle, text.encode(errors="replace"), bundle)
     return concept

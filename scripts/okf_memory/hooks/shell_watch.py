@@ -171,12 +171,12 @@ def _deeds_in_other_bundle(bundle: Bundle, changes: Changes) -> list[str]:
     deeds = []
     for path, commit in changes.own.items():
         if commit and is_inside(path, bundle.path) and path.endswith(".md"):
-            from okf_memory.format.parse import parse_concept  # it loads the YAML parser
+            from okf_memory.secrets.parsed_files import parse_redacted  # it loads the YAML parser
 
             concept_id = relative_path(path, bundle.path).removesuffix(".md")
             before = None
             if content := read_blob(bundle.root, f"{commit}:{relative_path(path, bundle.root)}"):
-                before, _ = parse_concept(concept_id, content)
+                before, _ = parse_redacted(f"{concept_id}.md", content, bundle.path)
             deeds.append(_deed_needing_person(bundle, concept_id, before, was_stashed=False))
     return [deed for deed in deeds if deed]
 

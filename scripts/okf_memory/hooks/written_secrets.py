@@ -9,7 +9,7 @@ from okf_memory.format.text import first_few, one_line, short_hash
 from okf_memory.hooks.conversation import Conversation
 from okf_memory.locations import display_path, is_inside, okf_command
 from okf_memory.recall.quoting import escape_tags
-from okf_memory.secrets.finding import find_secrets
+from okf_memory.secrets.copies import secrets_and_copies
 from okf_memory.store.discovery import bundles_above
 
 _MOST_NAMED = 5
@@ -42,8 +42,10 @@ def _new_places(file: str, bundle: str, conversation: Conversation) -> list[str]
     """Such as "knowledge/db.md:5 (a password)". Nothing, if these values have been reported."""
     text = read_any_text(file, limits.CONCEPT_BYTES)
     places = []
-    for secret in find_secrets(text, [bundle])[:_MOST_NAMED]:
+    new_digests = set()
+    for secret in secrets_and_copies(text, bundle)[:_MOST_NAMED]:
         digest = short_hash(text[secret.start : secret.end])
-        if conversation.is_first_reminder(f"secret {file} {digest}"):
+        if digest in new_digests or conversation.is_first_reminder(f"secret {file} {digest}"):
+            new_digests.add(digest)
             places.append(f"{one_line(display_path(file))}:{secret.line} ({secret.kind})")
     return places

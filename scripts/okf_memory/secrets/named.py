@@ -7,9 +7,11 @@ proportion to its length.
 import re
 from collections.abc import Iterator
 
+from okf_memory.secrets.listed_values import listed_values
 from okf_memory.secrets.stated_values import Judge, later_values, other_cells, value_at
 from okf_memory.secrets.values import (
     Span,
+    describes_secret,
     is_long_key,
     is_secret_key,
     is_secret_key_or_phrase,
@@ -23,18 +25,11 @@ _KEY = "a secret key or token"
 _PASSWORD_STEMS = ("pass", "pw")
 _KEY_STEMS = ("secret", "token", "key", "auth", "credential", "_pat")
 _NAME = (
-    r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secret|token|key|auth|credentials?|_pat)"
+    r"(?i:pass(?:word|wd|phrase|code)?s?|pwd?|secrets?|tokens?|keys?|auth|credentials?|_pat)"
     r"(?:(?i:[_.-]?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|test|qa|uat|ci|old|new|admin|root|db"
     r"|primary|secondary|base|value|\d))?(?![_-]?[^\W_])"
     # Any other ending: PASSWORD_READONLY, passwordReadonly.
     r"|(?P<suffix>(?>[_-][^\W_]{1,20}+|[A-Z][a-z]{1,20}+){1,4}+))"
-)
-# An ending that names a fact about the secret, and not the secret.
-_DESCRIBING_SUFFIX = (
-    r"(?i)[_-](?:id|name|file|path|dir|ur[il]|hash|digest|sha\d*|md5|checksum|fingerprint|ref|arn"
-    r"|type|version|prefix|pattern|regexp?|format|header|field|class|alg|algorithm|endpoint|policy"
-    r"|addr(?:ess)?|contract|at|expir[a-z]+|char(?:set)?|alphabet|pub(?:lic)?|method|scheme|user"
-    r"|issuer|audience|provider|project|region|model|encoding|template)s?(?![a-z])"
 )
 # "key", "token" and "pass" have other meanings, so what stands before them counts.
 _BEFORE_OPEN_KEY = (
@@ -47,6 +42,8 @@ _BEFORE_SECRET_KEY = (
     r"|client|service|subscription|shared)[ _.-]?$"
 )
 _BEFORE_ANY_KEY = r"(?:[a-zA-Z][ _.-]?|[?&])$"  # "Mapbox key", mapsKey, ?key=
+_BEFORE_COOKIE_KEYS = r"(?i)cookie-?session"  # its option is just "keys"
+_IN_ARN = r"arn:aws[\w:/*.${}<>-]*$"  # which says where a secret is kept
 _BEFORE_PASS = r"(?i)(?:^|[^a-z]|db|require|pg|ssh|store|key|admin|user|root|smtp)$"
 _MARKS = r"""[\\"'`*_\])]{0,4}+"""  # what closes a name: "password", **password**
 _GAP = r"[ \t]{0,40}+"
@@ -59,25 +56,45 @@ _ASSIGNMENT = (
     r"""|[(,](?= ?["'])"""  # setPassword("..."), define("PASSWORD", "...")
     rf")(?:\*\*)?{_GAP}(?:(?:[|>]-?)?\r?\n(?:[ \t]{{1,40}}+|\s{{0,4}}```\w{{0,9}}\s{{1,9}}+))?"
 )
+# What is used if a variable is not set: ?? "X", or "X", ${PASSWORD:-X}
+_FALLBACK = (
+    rf"""{_MARKS}(?: ?[:=] ?[\w.?()\[\]"']{{1,80}}+)?"""
+    r"""(?:\s{0,20}+(?:\?\?|\|\|)=?|(?<=[)\]]) or)\s{0,20}+(?=["'`])|:-"""
+)
+# What leads to a list or a mapping, and not to a single value.
+_BEFORE_COLLECTION = rf"""["']? ?(?::=?|=>?){_GAP}(?=[\[{{\r\n]|[^\s,]{{1,200}}+,)"""
 _WORD = r"[\w'’`*@./()-]{1,40}+"
-_SPACE = r"(?:[ \xa0]{1,9}+|\r?\n {0,9}+)"
+_SPACE = r"(?:[ \xa0]{1,9}+|\r?\n[ >]{0,9}+)"
 _WHOSE = r"(?:for|of|to|on|in|at|we|you|I|they|he|she|that|which|used)\b"
-# "password is", "password for the staging database was changed to", "password (staging):"
-_STATEMENT = (
-    rf"{_MARKS}(?:{_SPACE}(?:{_WHOSE}|\([\w ]{{1,30}}\))"
-    rf"(?:{_SPACE}{_WORD}){{0,9}}?)?"
+_WHICH = rf"{_MARKS}(?:{_SPACE}(?:{_WHOSE}|\([\w ]{{1,30}}\))(?:{_SPACE}{_WORD}){{0,9}}?)?"
+_VERB = (
     rf"(?:(?>{_SPACE}(?:is|was|are|be|been|has|will|should|must|now|still|currently|just|always"
     rf"|(?:set|reset|changed|rotated|updated|defaults) (?:to|as)|to|as|remains|becomes|it's)\b)"
     r"{1,4}+:?"
     rf"|[;,.]{_SPACE}(?:[Tt]he new one|[Ii]t) is(?: now)?"
-    rf"|:|{_SPACE}(?:[-–—→=]|->)|['’]s){_SPACE}"
+    rf"|:|{_SPACE}(?:[-–—→=]|->)|['’]s)"
 )
+# "password is", "password for the staging database was changed to", "password (staging):"
+_STATEMENT = f"{_WHICH}{_VERB}{_SPACE}"
 _NEXT_CELL = rf"{_MARKS}(?: \([\w ]{{1,30}}\))?{_GAP}\|{_GAP}"
 _NEXT_WORD = rf"{_MARKS},? {{1,9}}+\(?"  # --password X, PASSWORD 'X', "with password X"
-_NEXT_PARAGRAPH = rf"{_MARKS}:?\r?\n\r?\n(?=\S{{6,200}}+(?![^\r\n]))"  # alone below a heading
+_NEW_LINE = rf"(?>{_GAP}\r?\n[ \t>]{{0,20}}+)"
+_FENCE = rf"{_NEW_LINE}{{1,2}}+(?:```|~~~)\w{{0,12}}+{_NEW_LINE}"
+# A value alone in a block or a paragraph, below a heading or a sentence.
+_NEXT_BLOCK = (
+    rf"(?:{_MARKS}:?{_NEW_LINE}{{2}}|{_WHICH}(?:{_VERB}\**{_NEW_LINE}{{2}}|{_VERB}?\**{_FENCE}))"
+    rf"(?=\S{{6,200}}+{_GAP}(?![^\r\n]))"
+)
 # "password was changed from X to Y"
 _CHANGED_FROM = rf"{_MARKS}(?: [\w-]{{1,20}}+){{0,5}}? from (?=\S{{1,200}}+\s(?:to|->|→)\s)"
-_LINKS = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _CHANGED_FROM, _NEXT_WORD, _NEXT_PARAGRAPH)
+_CLOSE_LINKS = (_FALLBACK, _ASSIGNMENT, _STATEMENT, _NEXT_CELL, _CHANGED_FROM, _NEXT_BLOCK)
+_LINKS = (*_CLOSE_LINKS, _NEXT_WORD)
+# Compiling takes longer than a short search, so these wait for a cheap sign just after the name.
+_SIGN_OF_LINK = {
+    _FALLBACK: r"\?\?|\|\||[)\]] or|:-",
+    _NEXT_BLOCK: r"\n[\s>]*+(?:```|~~~|\S{6,200}+[ \t]*+(?![^\r\n]))",
+}
+_LOOK_AHEAD = 400
 # "X is the password", "use X as the admin password"
 _VALUE_BEFORE = (
     r"""(?<![^\s"'`*])([^\s"'`*]{6,80}+)["'`*]{0,3} (?:is|as) (?:the|its|our|my) """
@@ -127,24 +144,31 @@ def _places_of(stem: str, lowered: str) -> Iterator[int]:
         place = lowered.find(stem, place + 1)
 
 
-def _judge_for(name: re.Match[str], stem: str, before: str) -> Judge | None:
+def _judge_for(name: re.Match[str], stem: str, lead: str) -> Judge | None:
     """How to tell whether a value under this name is a secret. None if the name is of no secret."""
+    if "arn:aws" in lead and re.search(_IN_ARN, lead):
+        return None
+    before = lead[-15:]
     suffix = name["suffix"] or ""
     word = name[0].removesuffix(suffix)
-    if suffix and re.search(_DESCRIBING_SUFFIX, re.sub("(?=[A-Z][a-z])", "_", suffix)):
+    if suffix and describes_secret(suffix):
         return None
     if word in ("pass", "pw", "PASS", "PW") and not re.search(_BEFORE_PASS, before):
         return None
     if stem in ("key", "token") and re.search(_BEFORE_OPEN_KEY, before):
         return None
     if stem == "key" and not re.search(_BEFORE_SECRET_KEY, before):
-        if re.search("[A-Z]_$", before):
+        if word == "keys" and re.search(_BEFORE_COOKIE_KEYS, lead):
+            return is_long_key
+        if re.search("[A-Z]_$", before) and word != "KEYS":
             return _is_key_in_variable
         if re.search(_BEFORE_ANY_KEY, before):
             return is_long_key
         return None
     if stem == "auth" and (suffix or not before.endswith("_")):
         return is_long_key
+    if word.lower() in ("secrets", "tokens", "keys"):
+        return _is_generated_key
     if suffix:
         return _is_key_in_variable
     if stem in _PASSWORD_STEMS:
@@ -157,20 +181,25 @@ def _judge_for(name: re.Match[str], stem: str, before: str) -> Judge | None:
 def _secrets_near(text: str, name: re.Match[str], stem: str) -> Iterator[Span]:
     """The secrets that a name stands for, if the text gives any."""
     before = text[max(name.start() - _LOOK_BACK, 0) : name.start()]
-    judge = _judge_for(name, stem, before[-15:])
+    judge = _judge_for(name, stem, before)
     if judge is None:
         return
     kind = _KEY
     if stem in _PASSWORD_STEMS:
         kind = _PASSWORD
+    if opening := re.compile(_BEFORE_COLLECTION).match(text, name.end()):
+        yield from listed_values(text, opening.end(), name[0], judge, kind)
     # By itself, "pass" is a verb unless something is assigned to it.
     is_verb = name[0].lower() == "pass" and not (before[-1:].isalpha() or before.endswith("_"))
     links: tuple[str, ...] = _LINKS
     if is_verb:
         links = (_ASSIGNMENT,)
     elif name["suffix"] or judge is is_long_key:
-        links = (_ASSIGNMENT, _STATEMENT, _NEXT_CELL, _CHANGED_FROM)
+        links = _CLOSE_LINKS
     for link in links:
+        sign = _SIGN_OF_LINK.get(link)
+        if sign and not re.search(sign, text[name.end() : name.end() + _LOOK_AHEAD]):
+            continue
         joint = re.compile(link).match(text, name.end())
         if joint is None:
             continue
@@ -208,6 +237,12 @@ def _is_commit(value: str, sentence: str) -> bool:
 def _is_key_in_variable(value: str) -> bool:
     """Under a name such as SHARD_KEY, words in lower case are an identifier: tenant42user7."""
     return is_secret_key(value) and (not value.islower() or looks_generated(value))
+
+
+def _is_generated_key(value: str) -> bool:
+    """A parser has tokens too, and a deployment lists its secrets by name."""
+    is_list = "," in value or value.startswith("[")  # its items are judged one by one
+    return not is_list and looks_generated(value) and is_secret_key(value)
 
 
 def _is_login_password(value: str) -> bool:

@@ -1,4 +1,4 @@
-"""What a change to a file may not do: add a secret, or put the mark of a redaction over one."""
+"""What a change to a file may not do: add a secret, expose a copy of one, or store a redaction."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.text import escape_markdown, line_number
 from okf_memory.locations import okf_command
+from okf_memory.secrets.copies import copy_left_behind
 from okf_memory.secrets.finding import find_secrets
 from okf_memory.secrets.redaction import MOST_REPEATED_VALUES, REDACTED
 
@@ -36,7 +37,24 @@ def objection_to(
             "secret, write where it is kept, or a placeholder such as <token>. If it is no secret, "
             f"the user can clear it at a terminal with {okf_command('allow')}; then read it again."
         )
+    if copy := copy_left_behind(text, old_text, bundle):
+        line = _line_as_stored(copy.line, text, old_text)
+        return (
+            f"Line {line} of {place} holds {copy.kind}{_part_at(text, copy.line)}. Without the "
+            "text that gives it away, okf would no longer hide it, so nothing was written. "
+            "Remove the copy first, or in the same write. If it is no secret, "
+            f"the user can clear it at a terminal with {okf_command('allow')}"
+        )
     return None
+
+
+def _line_as_stored(line: int, text: str, old_text: str) -> int:
+    """The number of a line of `text` in the stored file, which is the one that the writer sees."""
+    content = text.split("\n")[line - 1].rstrip()
+    old_lines = [each.rstrip() for each in old_text.split("\n")]
+    if content in old_lines:
+        return old_lines.index(content) + 1
+    return line
 
 
 def _part_at(text: str, line: int) -> str:

@@ -14,7 +14,7 @@ T = TypeVar("T")
 REDACTED = "[redacted]"
 # A value that is known as a secret is blanked wherever else it stands. That takes a pass for each.
 MOST_REPEATED_VALUES = 20
-_SHORTEST_REPEATED_VALUE = 8
+SHORTEST_REPEATED_VALUE = 8
 
 
 def redact(text: str, bundles: Iterable[str] = OPENED_BUNDLES) -> str:
@@ -71,8 +71,11 @@ def redact_concept(concept: Concept, body: str, head: str, bundle: str) -> tuple
     messages = [problem.message if problem else "" for problem in problems]
     fields, body, messages, _ = redact_data((concept.fields, body, messages, head), [bundle])
     for key in ("code_refs", CHECKS_KEY):
-        if key in fields:
+        if key in concept.fields:
             fields[key] = concept.fields[key]
+    # A password may be any word, such as "governance".
+    if concept._replace(fields=fields).governance != concept.governance:
+        fields["governance"] = concept.governance
     problem, cut_short, *slips = [
         Problem(old.line, message) if old else None
         for old, message in zip(problems, messages, strict=True)
@@ -103,13 +106,17 @@ def _blank(text: str, secrets: list[Secret]) -> str:
 def values_of(text: str, secrets: list[Secret]) -> list[str]:
     """The values to blank wherever they stand, longest first, as one may hold another."""
     values = dict.fromkeys(text[secret.start : secret.end] for secret in secrets)
-    long_values = [value for value in values if len(value) >= _SHORTEST_REPEATED_VALUE]
+    long_values = [value for value in values if len(value) >= SHORTEST_REPEATED_VALUE]
     spellings = []
     for value in long_values[:MOST_REPEATED_VALUES]:
-        # Markdown editors escape underscores in prose, and leave those in code.
-        plain = value.replace("\\_", "_")
-        spellings += [value, plain, plain.replace("_", "\\_")]
+        spellings += spellings_of(value)
     return sorted(dict.fromkeys(spellings), key=len, reverse=True)
+
+
+def spellings_of(value: str) -> list[str]:
+    """Markdown editors escape underscores in prose, and leave those in code."""
+    plain = value.replace("\\_", "_")
+    return [value, plain, plain.replace("_", "\\_")]
 
 
 def without_values(text: str, values: list[str]) -> str:

@@ -52,11 +52,18 @@ _SHAPES = [
     ("a Telegram token", (":AA",), r"(?<!\d)\d{8,10}:AA[\w-]{32,}"),
     ("a JSON web token", (".eyJ",), r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}"),
 ]
+# A user may be an e-mail address, but git@host:path is no login.
+_URL_USER = r"(?!git@|hg@)[^\s/:@]{0,200}+(?:@[\w.-]{1,200}+(?!:\d+[,;]))?"
 # user:password@host, but not a port, a password equal to the user, or an image digest.
-_URL_LOGIN = r'://([^\s/:@]{0,200}):(?!\d+[/?]|\1@)([^\s/"`]{3,200}|[\w+]{2,80}/[\w+/=]{2,80})@(?!sha256:)[\w\[]'
+_URL_LOGIN = (
+    rf"://({_URL_USER}):(?!\d+[/?]|\1@)"
+    r'([^\s/"`]{3,200}|[\w+]{2,80}/[\w+/=]{2,80})@(?!sha256:)[\w\[]'
+)
 _LOCAL_HOST = r"(?:localhost|127\.0\.0\.1)(?![\w.-])"
 _ARGUMENT = r"""\\?["']?([^\s"'`\\]{5,199}[^\s"'`\\.,;])"""
 _OTHER_ARGUMENTS = r"[^\n|;&]{0,200}? "
+_LATER_ARGUMENTS = r"(?:[^\n|;&]|\\\r?\n|&(?=\w)){0,200}? "  # perhaps on a continued line
+_CURL_USER = rf"""curl(?= ){_LATER_ARGUMENTS}(?:-[a-zA-Z]{{0,8}}u ?|--user[ =])["']?"""
 # Places where only a password stands. The first look is at the text in lower case.
 _PASSWORD_PLACES = [
     (("mysql", "mariadb"), rf"(?:mysql|mariadb){_OTHER_ARGUMENTS}-p{_ARGUMENT}"),
@@ -67,6 +74,12 @@ _PASSWORD_PLACES = [
     (("sqlcmd",), rf"sqlcmd{_OTHER_ARGUMENTS}-P ?{_ARGUMENT}"),
     (("redis-cli",), rf"redis-cli{_OTHER_ARGUMENTS}-a {_ARGUMENT}"),
     (("curl ",), rf""" (?:-u ?|--user[ =])["']?[\w.@-]{{1,80}}:{_ARGUMENT}"""),
+    (("curl ",), rf"{_CURL_USER}[\w.@-]{{1,80}}:{_ARGUMENT}"),
+    (
+        (" -a ", " --auth"),  # HTTPie and xh
+        rf"(?:http|xh)s?(?= ){_LATER_ARGUMENTS}(?:-a |--auth[ =])"
+        rf"""["']?[\w.@-]{{1,80}}:{_ARGUMENT}""",
+    ),
     (
         ("identified ",),  # in SQL, and not in "rows are identified by order_id2"
         r"(?:IDENTIFIED|(?i:(?:create|alter) user \S{1,80} identified|identified(?=[\w ]{4,50}')))"
@@ -87,9 +100,19 @@ _PASSWORD_PLACES = [
     (("jdbc:oracle",), r"jdbc:oracle:\w{1,9}:\w{1,80}/([^\s@]{6,200})@"),
 ]
 # Places where a long, generated value is a token. Sentry's key in a URL is meant to be public.
+_SESSION_COOKIE = r"(?i:sess|sid|auth)[\w.-]{0,20}=([\w%.+/-]{20,}+)"
+_LONG_WORD = r"""["'`]?([\w.+/=-]{20,}+)"""
 _TOKEN_PLACES = [
     (("@",), r"://([\w-]{20,200}+):?(?:x-oauth-basic)?@(?![\w.-]{0,80}sentry)"),
-    (("cookie",), r"(?i)cookie\b[^\n]{0,200}?(?:sess|sid|auth)[\w.-]{0,20}=([\w%.+/-]{20,}+)"),
+    (("cookie",), rf"(?i)cookie\b[^\n]{{0,200}}?{_SESSION_COOKIE}"),
+    (("curl ",), rf"curl(?= ){_LATER_ARGUMENTS}-[a-zA-Z]{{0,8}}b [^\n]{{0,200}}?{_SESSION_COOKIE}"),
+    (("curl ",), rf"""{_CURL_USER}([\w-]{{20,200}}+):[xX]?(?![^\s"'`])"""),
+    (("authorization",), rf"""(?:uthorization|UTHORIZATION)["'\]]{{0,2}} ?[:=] ?{_LONG_WORD}"""),
+    (
+        ("secret set ", "--secret-string"),  # gh, az and aws
+        rf"(?:secret set(?= ){_LATER_ARGUMENTS}(?:-b|--body|--value)|--secret-string)"
+        rf"[ =]{_LONG_WORD}",
+    ),
 ]
 _FOREIGN_NAMES = ("パスワード", "비밀번호", "密码", "ароль", "ontraseña", "Passwort", "ot de passe")
 _FOREIGN_STATEMENT = (

@@ -41,7 +41,7 @@ _AFTER_NAME_IN_SETTINGS = (
     r"""(?!:\?[A-Za-z ]{0,80}\}) {0,40}+[:=] {0,9}+([^\s"'$|>#][^\r\n]{3,}+)""",
     r": [|>][+-]?\r?\n {1,80}+([^\r\n]++)",
 )
-_URL_LOGIN = r"://[^\s/:@]{0,200}+:([^\s/@]{1,200}+)@"
+_URL_LOGIN = r"://(?!git@)[^\s/:]{0,200}+:([^\s/@]{1,200}+)@"
 _HAS_DIGIT = r"(?=[\w+/-]{0,40}\d)"
 _HAS_BOTH_CASES = r"(?=[\w+/]{0,40}[a-z])(?=[\w+/]{0,40}[A-Z])"
 # A line of a key in PEM's layout, and a long random value of a variable, whatever its name.

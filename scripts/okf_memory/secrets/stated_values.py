@@ -120,9 +120,12 @@ def other_cells(text: str, start: int, is_secret: Judge, kind: str) -> Iterator[
 
 
 def _random_values_at(text: str, places: list[int], is_secret: Judge, kind: str) -> Iterator[Span]:
-    """So far from the name, a value must look random, and like no commit, host or image."""
     for place in places:
         for start, end, _ in value_at(text, place, is_secret, kind):
-            value = text[start:end]
-            if is_secret_key(value) and not re.fullmatch(_HASH_OR_NAME, value):
+            if is_random(text[start:end]):
                 yield start, end, kind
+
+
+def is_random(value: str) -> bool:
+    """Far from its name, a value must look random, and like no commit, host or image."""
+    return is_secret_key(value) and not re.fullmatch(_HASH_OR_NAME, value)

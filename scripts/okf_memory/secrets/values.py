@@ -22,9 +22,12 @@ _REFERENCE = (
     r"|^[\w./-]+\.(?:txt|pem|key|json|ya?ml|env|md|py|[jt]sx?|go|sh|p12|com|org|io)(?:[:#]\w+)?$"
     r"|^[v^~<>=]*\d+(?:\.[\dx]+)+|^\d{4}-\d\d-\d\d"  # a version or a date
     r"|^\d+\+?(?:-\d+)?(?:-[a-z]+)+$|^(?:min|max)?\d+\+?(?:chars?|characters|digits|bytes|bits|days|ms)$"
+    r"|\]\(https?://"  # the last word of a link's text
     r"|^[A-Z]{2,10}-\d+$"  # a ticket: OPS-1234
     r"|^0x[\da-fA-F]{40}$"  # an account's address on a blockchain
-    r"|-(?:encoded|signed|hashed|encrypted|based|derived|generated|protected|scoped)$"
+    r"|^@?[a-z][a-z\d_./-]*(?:@|[=>~]=)[v^~]?\d{1,3}(?:\.[\dx]{1,3}){1,2}$"  # bcrypt@5.1.1
+    r"|-(?:(?:en|de)(?:coded|crypted)|signed|hashed|salted|based|derived|generated|protected|scoped"
+    r"|escaped|normali[sz]ed|formatted|padded|wrapped|compatible|compliant)$"
 )
 # A generated password can have any punctuation, so the next two do not hold for one.
 _SLOT = (
@@ -61,6 +64,13 @@ _TELLING_WORD = (
     r"(?i)(?<![a-z])(?:pass|secret|token|key|test|dev|local|vault"
     r"|(?:a|the|in|not|no|to|of|by|is|at|or|see|from|with|must|only|after|per|and|for)(?![a-z]))"
 )
+# An ending that names a fact about the secret, and not the secret.
+_DESCRIBING_SUFFIX = (
+    r"(?i)[_-](?:id|name|file|path|dir|ur[il]|hash|digest|sha\d*|md5|checksum|fingerprint|ref|arn"
+    r"|type|version|prefix|pattern|regexp?|format|header|field|class|alg|algorithm|endpoint|policy"
+    r"|addr(?:ess)?|contract|at|expir[a-z]+|char(?:set)?|alphabet|pub(?:lic)?|method|scheme|user"
+    r"|issuer|audience|provider|project|region|model|encoding|template)s?(?![a-z])"
+)
 _SPACED_PASSWORD = r"(?=.*[a-z]\d)[\w!]+(?: [\w!]+){1,4}"
 _PASSPHRASE = r"[a-z]{3,}(?:[-_ .][a-z]{3,}){3,}"
 _LETTER_GROUPS = r"[a-z]{4,6}(?:[- ][a-z]{4,6}){2,}"  # as in an app password
@@ -74,6 +84,11 @@ def is_placeholder(value: str) -> bool:
     if re.search(_SLOT, value):
         return not looks_generated(value)
     return not value.isdigit() and bool(re.fullmatch(_STOCK_VALUE, value))
+
+
+def describes_secret(suffix: str) -> bool:
+    """Whether the ending of a name, such as _FILE or Id, makes it a fact about the secret."""
+    return bool(re.search(_DESCRIBING_SUFFIX, re.sub("(?=[A-Z][a-z])", "_", suffix)))
 
 
 def looks_generated(value: str) -> bool:

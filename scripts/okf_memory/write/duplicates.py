@@ -46,7 +46,8 @@ def similar_to(write: Write, draft: Draft, *, allow_duplicate: bool) -> list[str
     similar = []
     for concept in concepts[:_MOST_NAMED]:
         if scores[concept.id] >= DUPLICATE and not allow_duplicate:
-            raise _duplicate_refusal(bundle.address(concept.id), concept)
+            redacted = write.concepts().get(concept.id, concept)
+            raise _duplicate_refusal(bundle.address(concept.id), redacted)
         # What the same batch wrote needs no mention, and a glossary shares words with everything.
         if concept.id in write.touched or concept.type == "Glossary":
             continue

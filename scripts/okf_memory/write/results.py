@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from okf_memory.format.concept import CHECKS_KEY, Concept
 from okf_memory.format.refs import is_exclusion, parse_refs
+from okf_memory.secrets.redaction import without_values
 from okf_memory.store.package_refs import ref_from_package
 from okf_memory.write.transaction import Write
 
@@ -68,7 +69,7 @@ def describe_written(
     written: WrittenConcept = {
         "concept_id": write.bundle.address(concept.id),
         "path": concept.path,
-        "title": concept.title,
+        "title": without_values(concept.title, write.bundle.cache.secret_values()),
         "hash": concept.hash,
     }
     if warnings:
