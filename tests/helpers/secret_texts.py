@@ -97,6 +97,7 @@ SETTINGS = [
     "postgres://app@myserver:§@myserver.postgres.database.azure.com/shop",
     "curl -su admin:§ https://host",
     "curl https://host \\\n  -fsSLu 'admin:§'",
+    "gh secret set DB_PASSWORD --body §",
     "http -a admin:§ host/orders",
     "https POST host/orders --auth=admin:§",
     "const password = process.env.DB_PASSWORD ?? '§'",

@@ -81,6 +81,10 @@ _PASSWORD_PLACES = [
         rf"""["']?[\w.@-]{{1,80}}:{_ARGUMENT}""",
     ),
     (
+        ("secret set ",),
+        rf"secret set \w{{0,40}}(?i:password)(?= ){_LATER_ARGUMENTS}(?:-b|--body)[ =]{_ARGUMENT}",
+    ),
+    (
         ("identified ",),  # in SQL, and not in "rows are identified by order_id2"
         r"(?:IDENTIFIED|(?i:(?:create|alter) user \S{1,80} identified|identified(?=[\w ]{4,50}')))"
         rf"(?i: with \w{{1,40}})? (?i:by) {_ARGUMENT}",
