@@ -213,12 +213,9 @@ def test_imported_text_that_the_client_loads_reaches_the_model_once(claude, inst
     # The brief names a rule for some files, as no read has brought that yet.
     expected = {"use the ledger": 1, "are cents": 1, "are versioned": 2, "Log no bodies": 2}
     read = tool("Read", file_path=str(installed / "api/a.py"))
-    # The hook learns the client's version from the transcript, which a scripted model can outrun.
-    pause = tool("Bash", command="sleep 1.5")
-    script = [pause, read, edit(installed, "api/a.py")]
-    args = [*ACCEPT, "--allowedTools", "Bash"]
-    result = claude.run(installed, "go", script, args=args, trust=installed)
-    assert {words: result.text(2).count(words) for words in expected} == expected
+    script = [read, edit(installed, "api/a.py")]
+    result = claude.run(installed, "go", script, args=ACCEPT, trust=installed)
+    assert {words: result.text(1).count(words) for words in expected} == expected
     assert installed.read("api/a.py") == "x = 2\n"
 
     resume = {"home": result.home, "args": ["--continue"]}

@@ -20,6 +20,9 @@ SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 _MENTION = r'(?:^|[\s。、？！])@(?:"([^"#]+)[^"]*"|([^\s#]+)\b)'
 # The oldest version in which we have seen PostToolBatch, and context from Stop.
 _FIRST_RECENT_VERSION = (2, 1, 358)
+# Programs that the agent starts, such as another client, get a value with another ending.
+_VERSION_FOR_HOOKS = r"claude-code_(\d+)-(\d+)-(\d+)_harness"
+_VERSION_IN_TRANSCRIPT = r'"version":"(\d+)\.(\d+)\.(\d+)'
 _TRANSCRIPT_HEAD_BYTES = 2**20
 
 
@@ -76,12 +79,12 @@ def encode_reply(payload: JsonObject, decision: Decision) -> JsonObject | None:
 
 
 def is_recent_version(transcript: str) -> bool:
-    """Whether a version with the newer hooks wrote this transcript. No payload says."""
-    if not os.path.isfile(transcript):
-        return False
-    with open(transcript, "rb") as file:
-        head = file.read(_TRANSCRIPT_HEAD_BYTES)
-    found = re.search(rb'"version":"(\d+)\.(\d+)\.(\d+)', head)
+    """Whether a version with the newer hooks sent this event. No payload says."""
+    # The variable may be the user's own, and the transcript may not be written yet.
+    found = re.fullmatch(_VERSION_FOR_HOOKS, os.environ.get("AI_AGENT", ""))
+    if found is None and os.path.isfile(transcript):
+        with open(transcript, encoding="latin-1") as file:
+            found = re.search(_VERSION_IN_TRANSCRIPT, file.read(_TRANSCRIPT_HEAD_BYTES))
     if found is None:
         return False
     version = tuple(int(number) for number in found.groups())
