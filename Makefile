@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-BENCH_WORK ?= .tools/bench
+# One for each checkout, and outside it, as this project's rules reach the repositories in it.
+BENCH_WORK ?= $(HOME)/.cache/okf-memory-bench$(CURDIR)
 
 .PHONY: test test-all lint
 

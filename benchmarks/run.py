@@ -81,11 +81,13 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--sets", nargs="+", help="default: all")
     parser.add_argument("--sizes", nargs="+", type=int, default=[100, 1_000, 10_000])
     parser.add_argument("--rounds", type=int, default=21)
-    parser.add_argument("--work", type=Path, default=ROOT / ".tools" / "bench", help="is reused")
+    parser.add_argument("--work", type=Path, required=True, help="a folder that is reused")
     args = parser.parse_args()
     args.parts = [p for part in args.parts or parts for p in (TIMED if part == "timed" else [part])]
     if unknown := set(args.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
+    if args.work.resolve().is_relative_to(ROOT):
+        parser.error("this project's rules would apply in that folder; give one outside it")
     return args
 
 
