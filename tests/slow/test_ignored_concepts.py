@@ -103,6 +103,15 @@ def test_it_can_be_renamed_among_ignored_ids(ignoring):
     assert committed_traces(ignoring) == []
 
 
+def test_it_is_not_renamed_if_a_shared_concept_would_get_the_new_name(ignoring):
+    create(ignoring, "private/plan")
+    create(ignoring, "private/dates", "--body", "See [the plan](plan.md).")
+    assert ignoring.json("move", "private/plan", "private/b")["repaired"] == ["private/dates"]
+    create(ignoring, "shared", "--body", "See [the plan](private/b.md).")
+    ignoring.okf("move", "private/b", "private/layoffs", status=1)
+    assert committed_traces(ignoring) == []
+
+
 def test_it_can_be_moved_to_where_it_is_shared(ignoring):
     create(ignoring, "private/cache")
     ignoring.okf("move", "private/cache", "notes/cache")

@@ -26,7 +26,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
 
     moves = {before.id: new_id}
     relinker = Relinker(write, moves)
-    repaired = []
+    repaired_ids = []
     warnings = []
     for source in _files_that_may_link(write, relinker.names):
         if source.id == before.id or not relinker.changes_links_of(source):
@@ -34,7 +34,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
         if source.problem:
             warnings.append(f"Links in {source.path} were not repaired: it does not parse.")
         elif repair_links(write, source, moves):
-            repaired.append(write.bundle.address(source.id))
+            repaired_ids.append(source.id)
 
     text = relinker.relinked_text(old)
     # The folder may be what gave it its tier.
@@ -46,9 +46,12 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
         text = set_fields(text, {"code_refs": _with_refs(write.bundle.root, before.refs, followed)})
     new = write.save(new_id, text, before)
     write.put(before.path, None)
+    for source_id in repaired_ids:
+        write.link_target(source_id, new_id)
     line = f"Moved concept `{redact(before.path)}` to `{new.concept.path}`."
     write.record("Move", new_id, line, note=request.change_note, before=before)
     written = describe_written(write, new.concept, warnings)
+    repaired = [write.bundle.address(source_id) for source_id in repaired_ids]
     return {"op": "move", **written, "from": write.bundle.address(before.id), "repaired": repaired}
 
 

@@ -18,7 +18,9 @@ class NewLink(NamedTuple):
 def unshared_among(bundle: Bundle, entries: list[PendingEntry], links: list[NewLink]) -> set[str]:
     """The concepts whose entries must be dropped. Refuses a write that would have to name one."""
     written = {entry.concept for entry in entries}
-    others = [entry.moved_from for entry in entries] + [link.target_id for link in links]
+    others = [entry.moved_from for entry in entries]
+    for link in links:
+        others += link
     unshared = unshared_concepts(bundle, written.union(others))
     for link in links:
         if link.target_id in unshared and link.source_id not in unshared:
