@@ -122,3 +122,18 @@ def test_the_copy_can_go_first_or_in_the_same_write(project):
     project.okf("update", "a", "--body", "In the vault.")
     project.okf("update", "b", "--desc", "Bridges.", "--body", "Ask Ann.")
     assert PASSWORD not in str(project.files())
+
+
+@pytest.mark.parametrize(
+    ("value", "lines"),
+    [
+        ("orders2024", ["code_refs: [src/orders2024/**]"]),
+        ("orders2024", ["code_refs:", "  - src/orders2024/**"]),
+        ("shopdb1", ["description: Connect to shopdb1-replica."]),
+    ],
+)
+def test_a_copy_that_was_never_hidden_does_not_stop_the_removal(project, value, lines):
+    text = "\n".join(["---", "type: Note", *lines, "---", "", f"DB_PASSWORD={value}", ""])
+    project.write("knowledge/stg.md", text)
+    project.okf("update", "stg", "--body", "In the vault.")
+    assert "DB_PASSWORD" not in project.read("knowledge/stg.md")

@@ -175,3 +175,15 @@ def test_escaping_each_underscore_as_markdown_editors_do_changes_nothing():
 def test_a_known_value_is_blanked_with_its_underscores_escaped_or_not(named):
     text = f'db_password = "{named}"\nType Plum\\_Kettle7x9Q, that is Plum_Kettle7x9Q there.'
     assert "Kettle" not in redact(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DB_PASSWORD=summer@20.24",
+        "DB_PASSWORD=Xk3Lm9Pq2R-salted",
+        "The password for staging is:\n\n```\nplum7-kettle\n```",
+    ],
+)
+def test_a_password_that_is_close_to_a_harmless_form_is_found(text):
+    assert len(find_secrets(text)) == 1

@@ -16,14 +16,17 @@ def secrets_and_copies(text: str, bundle: str) -> list[Secret]:
     return sorted(secrets + copies, key=lambda secret: secret.start)
 
 
-def copy_left_behind(text: str, old_text: str, bundle: str) -> Secret | None:
-    """The first place in `text` with the value of a secret that only `old_text` gives away."""
+def copies_left_behind(text: str, old_text: str, bundle: str) -> list[Secret]:
+    """The places in `text` with a value that was hidden, and that only `old_text` gives away."""
     old_kinds = _kinds_by_value(old_text, find_secrets(old_text, [bundle]))
     if not old_kinds:
-        return None
+        return []
     kept = _kinds_by_value(text, find_secrets(text, [bundle]))
-    unnamed = {value: kind for value, kind in old_kinds.items() if value not in kept}
-    return next(iter(_copies_in(text, unnamed)), None)
+    unnamed = {}
+    for value, kind in old_kinds.items():
+        if value not in kept and len(value) >= SHORTEST_REPEATED_VALUE:
+            unnamed[value] = kind
+    return _copies_in(text, unnamed)
 
 
 def _kinds_by_value(text: str, secrets: list[Secret]) -> dict[str, str]:

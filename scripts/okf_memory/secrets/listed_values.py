@@ -11,6 +11,7 @@ _MOST_LINES = 16
 _PLURALS = ("passwords", "secrets", "tokens", "keys")
 _IN_BRACKETS = rf"[\[{{]([^\[\]{{}}]{{1,{_REACH}}}+)[\]}}]"
 _WITH_COMMAS = r"""(["']?(?>[\w+/=.-]{1,200}+,){1,16}+[\w+/=.-]{1,200}+)"""
+_CLASS_NAME = r"(?:[A-Z][a-z]{1,20}+\d{0,4}+){2,9}"  # such as Route53Admin
 _LABEL = r"""["']?(?P<label>[\w.-]{1,40}+)["']?: ?"""
 # One word, perhaps quoted, that is all of its item.
 _VALUE = r"""["']?(?P<value>[^\s"',`]{8,200}+)["']?(?= {0,9}+(?:[,\r\n#]|$))"""
@@ -25,7 +26,8 @@ def listed_values(text: str, start: int, name: str, is_secret: Judge, kind: str)
         # Under the name of one secret, a mapping has that secret's settings.
         if item["label"] and (not is_plural or describes_secret(f"_{item['label']}")):
             continue
-        if item["value"] and is_random(item["value"]) and is_secret(item["value"]):
+        value = item["value"] or ""
+        if is_random(value) and is_secret(value) and not re.fullmatch(_CLASS_NAME, value):
             yield *item.span("value"), kind
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from okf_memory.secrets.listed_values import listed_values
-from okf_memory.secrets.stated_values import Judge, later_values, other_cells, value_at
+from okf_memory.secrets.stated_values import Judge, is_random, later_values, other_cells, value_at
 from okf_memory.secrets.values import (
     Span,
     describes_secret,
@@ -85,6 +85,8 @@ _NEXT_BLOCK = (
     rf"(?:{_MARKS}:?{_NEW_LINE}{{2}}|{_WHICH}(?:{_VERB}\**{_NEW_LINE}{{2}}|{_VERB}?\**{_FENCE}))"
     rf"(?=\S{{6,200}}+{_GAP}(?![^\r\n]))"
 )
+# "Get the password for the database at" may lead to a host. "... for staging is:" would not.
+_ONLY_MENTIONED = rf"(?s){_MARKS}{_SPACE}{_WHOSE}(?!.*\b(?:is|was|are)[\s:*]*+(?:[`~]|$))"
 # "password was changed from X to Y"
 _CHANGED_FROM = rf"{_MARKS}(?: [\w-]{{1,20}}+){{0,5}}? from (?=\S{{1,200}}+\s(?:to|->|→)\s)"
 _CLOSE_LINKS = (_FALLBACK, _ASSIGNMENT, _STATEMENT, _NEXT_CELL, _CHANGED_FROM, _NEXT_BLOCK)
@@ -162,9 +164,11 @@ def _judge_for(name: re.Match[str], stem: str, lead: str) -> Judge | None:
             return is_long_key
         if re.search("[A-Z]_$", before) and word != "KEYS":
             return _is_key_in_variable
-        if re.search(_BEFORE_ANY_KEY, before):
-            return is_long_key
-        return None
+        if not re.search(_BEFORE_ANY_KEY, before):
+            return None
+        if word.lower() == "keys":
+            return _is_generated_key
+        return is_long_key
     if stem == "auth" and (suffix or not before.endswith("_")):
         return is_long_key
     if word.lower() in ("secrets", "tokens", "keys"):
@@ -210,6 +214,8 @@ def _secrets_near(text: str, name: re.Match[str], stem: str) -> Iterator[Span]:
         ]
         if link is _CHANGED_FROM:  # a password also moves from one place or algorithm to another
             spans = [span for span in spans if _is_key_in_variable(text[span[0] : span[1]])]
+        if link is _NEXT_BLOCK and re.match(_ONLY_MENTIONED, joint[0]):
+            spans = [span for span in spans if is_random(text[span[0] : span[1]])]
         yield from spans
         if link is _NEXT_CELL:
             yield from other_cells(text, name.end(), judge, kind)
@@ -241,8 +247,7 @@ def _is_key_in_variable(value: str) -> bool:
 
 def _is_generated_key(value: str) -> bool:
     """A parser has tokens too, and a deployment lists its secrets by name."""
-    is_list = "," in value or value.startswith("[")  # its items are judged one by one
-    return not is_list and looks_generated(value) and is_secret_key(value)
+    return is_long_key(value) and is_random(value)
 
 
 def _is_login_password(value: str) -> bool:

@@ -4,14 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from okf_memory.format.concept import CHECKS_KEY
 from okf_memory.format.frontmatter_block import layout_of
 from okf_memory.format.text import escape_markdown, line_number
 from okf_memory.locations import okf_command
-from okf_memory.secrets.copies import copy_left_behind
+from okf_memory.secrets.copies import copies_left_behind
 from okf_memory.secrets.finding import find_secrets
 from okf_memory.secrets.redaction import MOST_REPEATED_VALUES, REDACTED
 
 _CONTEXT = 20  # so many characters before a mark tell it from the others
+_MOST_COPIES = 200  # each takes a pass over the text
+_PARTS_NEVER_HIDDEN = (" in its code_refs", f" in its {CHECKS_KEY}")
 
 
 def objection_to(
@@ -37,7 +40,9 @@ def objection_to(
             "secret, write where it is kept, or a placeholder such as <token>. If it is no secret, "
             f"the user can clear it at a terminal with {okf_command('allow')}; then read it again."
         )
-    if copy := copy_left_behind(text, old_text, bundle):
+    for copy in copies_left_behind(text, old_text, bundle)[:_MOST_COPIES]:
+        if _part_at(text, copy.line) in _PARTS_NEVER_HIDDEN:
+            continue
         line = _line_as_stored(copy.line, text, old_text)
         return (
             f"Line {line} of {place} holds {copy.kind}{_part_at(text, copy.line)}. Without the "
@@ -64,7 +69,7 @@ def _part_at(text: str, line: int) -> str:
         return ""
     if line >= line_number(text, layout.yaml_end):
         return " in its body"
-    keys = re.findall(r"(?m)^([a-z_]+):", "\n".join(text.split("\n")[:line]))
+    keys = re.findall(r"(?m)^([a-z_-]+):", "\n".join(text.split("\n")[:line]))
     if not keys:
         return ""
     return f" in its {keys[-1]}"

@@ -114,7 +114,8 @@ _TOKEN_PLACES = [
     (("authorization",), rf"""(?:uthorization|UTHORIZATION)["'\]]{{0,2}} ?[:=] ?{_LONG_WORD}"""),
     (
         ("secret set ", "--secret-string"),  # gh, az and aws
-        rf"(?:secret set(?= ){_LATER_ARGUMENTS}(?:-b|--body|--value)|--secret-string)"
+        r"(?:secret set(?= )(?! \w{1,80}_ID )"
+        rf"{_LATER_ARGUMENTS}(?:-b|--body|--value)|--secret-string)"
         rf"[ =]{_LONG_WORD}",
     ),
 ]

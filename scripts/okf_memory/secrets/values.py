@@ -25,9 +25,8 @@ _REFERENCE = (
     r"|\]\(https?://"  # the last word of a link's text
     r"|^[A-Z]{2,10}-\d+$"  # a ticket: OPS-1234
     r"|^0x[\da-fA-F]{40}$"  # an account's address on a blockchain
-    r"|^@?[a-z][a-z\d_./-]*(?:@|[=>~]=)[v^~]?\d{1,3}(?:\.[\dx]{1,3}){1,2}$"  # bcrypt@5.1.1
-    r"|-(?:(?:en|de)(?:coded|crypted)|signed|hashed|salted|based|derived|generated|protected|scoped"
-    r"|escaped|normali[sz]ed|formatted|padded|wrapped|compatible|compliant)$"
+    r"|^@?[a-z][a-z\d_./-]*(?:@|[=>~]=)[v^~]?\d{1,3}(?:\.[\dx]{1,3}){2}$"  # bcrypt@5.1.1
+    r"|\[[\w-]*(?:a-z|A-Z|0-9)[\w-]*\][{+*]"  # a pattern: tok_[a-z0-9]{24}
 )
 # A generated password can have any punctuation, so the next two do not hold for one.
 _SLOT = (
@@ -37,6 +36,8 @@ _SLOT = (
 )
 _CODE = (
     r"^--|^[a-zA-Z_.-]+=[^=]|\}\)|\);|\(\)"  # the next setting, or a run of code
+    r"|-(?:(?:en|de)(?:coded|crypted)|signed|hashed|salted|based|derived|generated|protected|scoped"
+    r"|escaped|normali[sz]ed|formatted|padded|wrapped|compatible|compliant)$"
     r"|^[a-z]{3}[a-z\d_.-]*(?:/[\w.-]+)+$"  # a path with capitals: prod/DbPassword2
     r"|^[^\W\d][\w.:?!>-]*(?:\(|\[|<)(?:$|.*[)\]>,(](?![^.;])|[a-z_.]+$)"  # a call or a type
     r"|^[a-zA-Z_.]{3,}\([^)]*$"  # or the start of one
@@ -69,7 +70,7 @@ _DESCRIBING_SUFFIX = (
     r"(?i)[_-](?:id|name|file|path|dir|ur[il]|hash|digest|sha\d*|md5|checksum|fingerprint|ref|arn"
     r"|type|version|prefix|pattern|regexp?|format|header|field|class|alg|algorithm|endpoint|policy"
     r"|addr(?:ess)?|contract|at|expir[a-z]+|char(?:set)?|alphabet|pub(?:lic)?|method|scheme|user"
-    r"|issuer|audience|provider|project|region|model|encoding|template)s?(?![a-z])"
+    r"|issuer|audience|provider|project|region|model|encoding|template|ttl)s?(?![a-z])"
 )
 _SPACED_PASSWORD = r"(?=.*[a-z]\d)[\w!]+(?: [\w!]+){1,4}"
 _PASSPHRASE = r"[a-z]{3,}(?:[-_ .][a-z]{3,}){3,}"

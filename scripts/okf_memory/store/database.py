@@ -15,7 +15,7 @@ from okf_memory.locations import cache_folder
 T = TypeVar("T")
 
 # Raise this when the tables, or what parsing and tokenising put in them, change.
-_REVISION = 35
+_REVISION = 36
 _UNUSED_SECONDS = 30 * 24 * 3600
 # After this, the work is done in memory. A client lets an edit pass if its hook takes too long.
 _LOCK_WAIT_SECONDS = 3
