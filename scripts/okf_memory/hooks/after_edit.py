@@ -49,9 +49,10 @@ def _note_changes(event: EditDone, is_checked: bool, conversation: Conversation)
     from okf_memory.hooks.rule_finder import with_rule_finder
 
     def tell(finder: "RuleFinder") -> Decision:
-        files = [finder.governing(path) for path in event.paths]
+        by_path = {path: finder.governing(path) for path in event.paths}
+        files = [by_path[path] for path in event.paths]
         suspects = tell_of_suspects(files, changes, standings, conversation)
-        alarm = _alarm_for_holds([finder.governing(path) for path in maybe_held], conversation)
+        alarm = _alarm_for_holds([by_path[path] for path in maybe_held], conversation)
         return combine(alarm, Decision(context=suspects))
 
     return with_rule_finder(event.origin.cwd, event.origin.launch_folder, tell)

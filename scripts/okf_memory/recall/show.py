@@ -18,7 +18,7 @@ from okf_memory.recall.summary import (
     summary_fields_of,
 )
 from okf_memory.requests.lookups import ShowRequest
-from okf_memory.secrets.redaction import redact_concept
+from okf_memory.secrets.redaction import redact_parsed
 from okf_memory.specs.progress_report import ItemProgress, progress_of
 from okf_memory.specs.task_board import is_spec_or_task
 from okf_memory.store.bundle import Bundle
@@ -86,8 +86,7 @@ def show(memory: Memory, request: ShowRequest) -> ShownConcept:
     content = read_bytes(bundle.path, cached.path) or b""
     concept, body = parse_concept(cached.id, content)
     if bundle.cache.has_secret(cached.path):
-        head = content.decode(errors="replace").removesuffix(body)
-        concept, body = redact_concept(concept, body, head, bundle.path)
+        concept, body = redact_parsed(concept, body, content.decode(errors="replace"), bundle.path)
     shown: ShownConcept = {
         "id": bundle.address(concept.id),
         "path": concept.path,

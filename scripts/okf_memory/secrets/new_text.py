@@ -14,7 +14,7 @@ from okf_memory.secrets.redaction import MOST_REPEATED_VALUES, REDACTED
 
 _CONTEXT = 20  # so many characters before a mark tell it from the others
 _MOST_COPIES = 200  # each takes a pass over the text
-_PARTS_NEVER_HIDDEN = (" in its code_refs", f" in its {CHECKS_KEY}")
+_PARTS_NEVER_HIDDEN = ("code_refs", CHECKS_KEY)
 
 
 def objection_to(
@@ -28,7 +28,7 @@ def objection_to(
     if found:
         line, kind = found
         return (
-            f"Line {line} of {place} would hold {kind}{_part_at(text, line)}, so nothing was "
+            f"Line {line} of {place} would hold {kind}{_in_part(text, line)}, so nothing was "
             "written. Say where the secret is kept, or use a placeholder such as <token>. "
             f"If it is no secret, the user can clear it with: {okf_command('allow', '--text')} LINE"
         )
@@ -45,7 +45,7 @@ def objection_to(
             continue
         line = _line_as_stored(copy.line, text, old_text)
         return (
-            f"Line {line} of {place} holds {copy.kind}{_part_at(text, copy.line)}. Without the "
+            f"Line {line} of {place} holds {copy.kind}{_in_part(text, copy.line)}. Without the "
             "text that gives it away, okf would no longer hide it, so nothing was written. "
             "Remove the copy first, or in the same write. If it is no secret, "
             f"the user can clear it at a terminal with {okf_command('allow')}"
@@ -62,17 +62,25 @@ def _line_as_stored(line: int, text: str, old_text: str) -> int:
     return line
 
 
+def _in_part(text: str, line: int) -> str:
+    """A phrase such as " in its body". The writer gave parts, and never saw the file."""
+    if part := _part_at(text, line):
+        return f" in its {part}"
+    return ""
+
+
 def _part_at(text: str, line: int) -> str:
-    """The part of a concept that has this line. The writer gave parts, and never saw the file."""
+    """The key of a concept that has this line, or "body". Empty if the text is no concept."""
     layout = layout_of(text)
     if not layout:
         return ""
     if line >= line_number(text, layout.yaml_end):
-        return " in its body"
+        return "body"
     keys = re.findall(r"(?m)^([a-z_-]+):", "\n".join(text.split("\n")[:line]))
     if not keys:
         return ""
-    return f" in its {keys[-1]}"
+    last_key: str = keys[-1]
+    return last_key
 
 
 def has_new_mark(text: str, old_text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from okf_memory.format.concept import Concept
 from okf_memory.format.parse import parse_file
-from okf_memory.secrets.redaction import redact_concept
+from okf_memory.secrets.redaction import redact_parsed
 
 
 def parse_redacted(path: str, content: bytes, bundle: str) -> tuple[Concept, str]:
@@ -11,5 +11,4 @@ def parse_redacted(path: str, content: bytes, bundle: str) -> tuple[Concept, str
     `path` is the file's in the bundle, and `bundle` is the bundle's folder on disk.
     """
     concept, body = parse_file(path, content)
-    head = content.decode(errors="replace").removesuffix(body)
-    return redact_concept(concept, body, head, bundle)
+    return redact_parsed(concept, body, content.decode(errors="replace"), bundle)

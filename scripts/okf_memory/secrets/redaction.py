@@ -84,6 +84,11 @@ def redact_concept(concept: Concept, body: str, head: str, bundle: str) -> tuple
     return redacted._replace(slips=tuple(filter(None, slips))), body
 
 
+def redact_parsed(concept: Concept, body: str, text: str, bundle: str) -> tuple[Concept, str]:
+    """As `redact_concept`, given the `text` of the whole file."""
+    return redact_concept(concept, body, text.removesuffix(body), bundle)
+
+
 def _lines_in(data: object, label: str = "") -> Iterator[str]:
     """Each text or number in the data, as a line of YAML would have it."""
     if isinstance(data, dict):

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 
 from okf_memory.codebase.guest_tree import tracked_files
 from okf_memory.errors import Refusal
+from okf_memory.format.concept import RESERVED
 from okf_memory.git.faults import git_or_fail
 from okf_memory.git.ignore_rules import ignored_paths
 from okf_memory.git.run import split_fields
 from okf_memory.locations import is_inside, relative_path
 from okf_memory.store.bundle import Bundle
-
-_GENERATED = {"index.md", "log.md"}
 
 
 def unshared_concepts(bundle: Bundle, concept_ids: Iterable[str]) -> set[str]:
@@ -20,10 +19,10 @@ def unshared_concepts(bundle: Bundle, concept_ids: Iterable[str]) -> set[str]:
         return set()
     paths = [f"{concept_id}.md" for concept_id in concept_ids if concept_id]
     # Git is slow to look paths up in its index, so at first only the rules are consulted.
-    matched = ignored_paths(bundle.path, [*_GENERATED, *paths], "--no-index")
-    if matched >= _GENERATED:
+    matched = ignored_paths(bundle.path, [*RESERVED, *paths], "--no-index")
+    if matched.issuperset(RESERVED):
         return set()  # The bundle is kept out of git as a whole.
-    untracked = ignored_paths(bundle.path, sorted(matched - _GENERATED))
+    untracked = ignored_paths(bundle.path, sorted(matched.difference(RESERVED)))
     return {path.removesuffix(".md") for path in untracked}
 
 

@@ -24,6 +24,6 @@ def revision_of(root: str) -> str:
     revision = f"commit `{commit}`"
     if branch := git(root, "branch", "--show-current"):
         revision = f"branch `{branch}` at `{commit}`"
-    if git(root, "--no-optional-locks", "status", "--porcelain"):
+    if git(root, "status", "--porcelain"):
         revision += ", with uncommitted changes"
     return revision

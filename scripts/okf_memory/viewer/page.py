@@ -110,18 +110,24 @@ def _gather_data(memory: Memory, scope: str) -> _PageData:
     named = [bundle for word in scope.split(",") for bundle in memory.bundles(word.strip())]
     bundles = list(dict.fromkeys(named))
     entries, known = redacted_entries({bundle: bundle.concepts() for bundle in bundles})
+    words = word_index(bundles, entries, known)
+    paths = path_index(bundles, entries, known)
+    name = redact_data(project_name(memory), known=known)
+    revision = redact_data(revision_of(memory.root), known=known)
+    scopes = redact_data(list(dict.fromkeys(each.scope for each in bundles)), known=known)
+    # Last, as what is cleared of secrets in the bundles that this opens must stay hidden.
+    readable = project_bundles(memory)
     return {
-        "name": redact_data(project_name(memory), known=known),
+        "name": name,
         "made": format_time(now()),
-        "revision": redact_data(revision_of(memory.root), known=known),
+        "revision": revision,
         "untyped": sum(len(bundle.untyped_files()) for bundle in bundles),
-        "scopes": redact_data(list(dict.fromkeys(each.scope for each in bundles)), known=known),
+        "scopes": scopes,
         "concepts": entries,
-        "word_index": word_index(bundles, entries, known),
-        "path_index": path_index(bundles, entries, known),
-        # Last, as what is cleared of secrets in the bundles that these open must stay hidden.
-        "worktree": map_worktree(bundles + project_bundles(memory), known),
-        "unchecked": redact_data(unchecked_rules(memory, bundles, entries), known=known),
+        "word_index": words,
+        "path_index": paths,
+        "worktree": map_worktree(bundles + readable, known),
+        "unchecked": redact_data(unchecked_rules(memory, readable, bundles, entries), known=known),
     }
 
 

@@ -17,9 +17,14 @@ from okf_memory.store.sweep import UNREADABLE
 from okf_memory.viewer.page_data import PageEntry
 
 
-def unchecked_rules(memory: Memory, shown: list[Bundle], entries: list[PageEntry]) -> list[str]:
-    """The names of the bundles that are left out, and the ids of what is unreadable or redacted."""
-    names = _bundles_left_out(memory, shown)
+def unchecked_rules(
+    memory: Memory, readable: list[Bundle], shown: list[Bundle], entries: list[PageEntry]
+) -> list[str]:
+    """The names of the bundles that are left out, and the ids of what is unreadable or redacted.
+
+    `readable` is what `project_bundles` gives.
+    """
+    names = _bundles_left_out(memory, readable, shown)
     for bundle in shown:
         names += _unreadable_in(bundle)
     for entry in entries:
@@ -45,9 +50,8 @@ def _package_folders(memory: Memory) -> list[str]:
     return memory.package_folders()
 
 
-def _bundles_left_out(memory: Memory, shown: list[Bundle]) -> list[str]:
+def _bundles_left_out(memory: Memory, readable: list[Bundle], shown: list[Bundle]) -> list[str]:
     """The other bundles that have rules for paths, or may have."""
-    readable = project_bundles(memory)
     readable_folders = {bundle.folder for bundle in readable}
     names = [folder for folder in _package_folders(memory) if folder not in readable_folders]
     shown_paths = {bundle.path for bundle in shown}

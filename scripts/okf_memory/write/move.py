@@ -47,7 +47,7 @@ def move(write: Write, request: MoveRequest) -> MoveResult:
     new = write.save(new_id, text, before)
     write.put(before.path, None)
     for source_id in repaired_ids:
-        write.link_target(source_id, new_id)
+        write.note_link(source_id, new_id)
     line = f"Moved concept `{redact(before.path)}` to `{new.concept.path}`."
     write.record("Move", new_id, line, note=request.change_note, before=before)
     written = describe_written(write, new.concept, warnings)

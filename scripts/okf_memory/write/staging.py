@@ -10,7 +10,7 @@ from okf_memory.disk.files import decode_or_refuse, read_bytes
 from okf_memory.errors import Refusal
 from okf_memory.format.concept import RESERVED, Concept
 from okf_memory.format.text import LONE_RETURNS, has_lone_returns, newline_of
-from okf_memory.secrets.redaction import redact, redact_concept
+from okf_memory.secrets.redaction import redact, redact_parsed
 from okf_memory.store.bundle import Bundle
 from okf_memory.store.bundle_signs import OWN_FOLDER
 from okf_memory.store.journal import Replacement
@@ -142,8 +142,7 @@ class Staging:
             if parsed and self.current(concept_id):
                 concept, body = parsed
                 text = (self.read_bytes(concept.path) or b"").decode(errors="replace")
-                head = text.removesuffix(body)
-                concepts[concept_id], _ = redact_concept(concept, body, head, self.bundle.path)
+                concepts[concept_id], _ = redact_parsed(concept, body, text, self.bundle.path)
         return concepts
 
     @contextmanager

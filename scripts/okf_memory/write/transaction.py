@@ -37,7 +37,7 @@ from okf_memory.governance.authority import (
     change_needing_person,
 )
 from okf_memory.locations import okf_command
-from okf_memory.secrets.redaction import redact, redact_concept
+from okf_memory.secrets.redaction import redact, redact_parsed
 from okf_memory.specs.progress_guard import refuse_unearned_progress
 from okf_memory.store import journal
 from okf_memory.store.bundle import Bundle
@@ -125,8 +125,12 @@ class Write(Staging):
 
     def link_target(self, source_id: str, target_id: str) -> Concept:
         """A concept to link to. Unlike one to edit, it need not parse."""
-        self._new_links.append(NewLink(source_id, target_id))
+        self.note_link(source_id, target_id)
         return self._existing(target_id)
+
+    def note_link(self, source_id: str, target_id: str) -> None:
+        """The write is refused if this link would name an ignored concept in a shared one."""
+        self._new_links.append(NewLink(source_id, target_id))
 
     def _existing(self, concept_id: str) -> Concept:
         concept = self.current(concept_id)
@@ -185,8 +189,7 @@ class Write(Staging):
             recorded = self.bundle.ledger.baselines(concept.id)
             baseline = recorded.get(concept.claims) or Baseline()
         # A baseline keeps some of the concept's words.
-        head = draft.text.removesuffix(draft.body)
-        concept, body = redact_concept(concept, draft.body, head, self.bundle.path)
+        concept, body = redact_parsed(concept, draft.body, draft.text, self.bundle.path)
         snapshot = snapshots.take_snapshot(self.bundle.code, concept, body, baseline)
         if not (concept.refs or snapshot.traces):
             return None

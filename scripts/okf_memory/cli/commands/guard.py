@@ -73,7 +73,7 @@ def _note_unchecked_work(change: GuardedChange, staged: bool) -> list[str]:
     """A line if the verdict could be taken for one on the work tree, and is not."""
     if staged and change.paths:
         return []
-    if not git(change.root, "--no-optional-locks", "status", "--porcelain", "-unormal"):
+    if not git(change.root, "status", "--porcelain", "-unormal"):
         return []
     what = "Uncommitted changes were not checked."
     if staged:
